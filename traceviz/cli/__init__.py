@@ -1,0 +1,86 @@
+"""The command line. A command's module is imported only when that command runs."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from traceviz.cli.output import warn
+from traceviz.errors import TracevizError
+
+# Each command is the function of that name in the module of that name.
+SECTIONS = {
+    "Look": {
+        "view": "Open a trace in the browser; `traceviz FILE` is short for this.",
+        "serve": "Serve a folder of traces, live.",
+    },
+    "Ask about a trace": {
+        "stats": "Print status, turns, tool calls and tokens.",
+        "events": "Print the timeline.",
+    },
+    "Get traces": {
+        "emit": "Append updates, read as JSON lines, to a trace.",
+    },
+}
+COMMANDS = [name for section in SECTIONS.values() for name in section]
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return COMMANDS
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own_options = {name for param in self.get_params(ctx) for name in param.opts}
+        if args and args[0] not in {*COMMANDS, *own_options} and _may_be_view_argument(args[0]):
+            args = ["view", *args]
+        return super().parse_args(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(7), text) for name, text in commands.items()])
+
+
+def _may_be_view_argument(word: str) -> bool:
+    """A bare word that names no file is a mistyped command."""
+    return not word.isalpha() or os.path.exists(word)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="traceviz")
+def traceviz() -> None:
+    """What did my agent do, and where did it go wrong?
+
+    \b
+    Examples:
+      traceviz run/trace.jsonl
+      traceviz serve ~/.traceviz/issues
+      traceviz stats run/trace.jsonl --json
+    """
+
+
+def run() -> None:
+    """Run the command line, turning every expected failure into one line on stderr."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        sys.exit(traceviz.main(prog_name="traceviz", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "traceviz"
+        warn(f"{error.format_message()} See `{command} --help`.")
+        sys.exit(error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except (TracevizError, OSError) as error:
+        warn(str(error))
+        sys.exit(1)

@@ -1,0 +1,5 @@
+"""The base of every error that traceviz raises on purpose."""
+
+
+class TracevizError(Exception):
+    """Its message is one line that names the cause and, where there is one, the way out."""

@@ -1,0 +1,42 @@
+"""Making untrusted text safe to encode and to print."""
+
+import re
+from typing import Any
+
+# A control sequence or string, in full, or any other escape with its final character.
+ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
+)
+# Everything that a terminal obeys, except tab and newline; and overrides of text direction.
+CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def mend(text: str) -> str:
+    """Rejoin surrogate halves that arrived apart; one that stays alone becomes U+FFFD."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def mend_all(value: Any) -> Any:
+    """`mend` every string in a JSON value."""
+    if isinstance(value, str):
+        return mend(value)
+    if isinstance(value, dict):
+        return {mend(key): mend_all(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [mend_all(item) for item in value]
+    return value
+
+
+def printable(text: str) -> str:
+    """Drop terminal codes and control characters, keeping tabs and newlines."""
+    return CONTROL.sub("", ESCAPE.sub("", mend(text)))
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text.replace("\r", " ")).split())
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
