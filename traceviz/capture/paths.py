@@ -1,0 +1,36 @@
+"""Where traces live. Each issue id names one folder, directly inside the trace folder."""
+
+import os
+from pathlib import Path
+from urllib.parse import quote
+
+from traceviz.errors import TracevizError
+
+TRACE_FILE = "trace.jsonl"
+MAX_FOLDER_NAME = 255  # The limit of every common file system.
+
+
+class InvalidIssueId(TracevizError, ValueError):
+    """The id cannot name a folder."""
+
+
+def default_trace_dir() -> Path:
+    return Path(os.environ.get("TRACEVIZ_DIR") or "~/.traceviz/issues").expanduser()
+
+
+def encode_issue_id(issue_id: str) -> str:
+    """The name of the issue's folder: JavaScript's `encodeURIComponent` of its id."""
+    if not isinstance(issue_id, str):
+        raise InvalidIssueId(f"an issue id must be a string, not {type(issue_id).__name__}")
+    if issue_id in ("", ".", ".."):
+        raise InvalidIssueId(f"{issue_id!r} cannot be an issue id; use a name such as 'ENG-1'")
+    try:
+        name = quote(issue_id, safe="!*'()")
+    except UnicodeEncodeError:
+        raise InvalidIssueId(f"the issue id {issue_id[:40]!r} is not valid Unicode") from None
+    if len(name) > MAX_FOLDER_NAME:
+        raise InvalidIssueId(
+            f"the issue id {issue_id[:40]!r}... is too long: {len(name):,} characters once "
+            f"percent-encoded, and the limit is {MAX_FOLDER_NAME}"
+        )
+    return name
