@@ -1,0 +1,66 @@
+"""An update as the bytes that are stored: redacted, on one line, and within the readers' limits.
+
+Encoding comes first. It is the snapshot, and one keyword search over its bytes clears most lines
+without a look at their strings.
+"""
+
+from typing import Any
+
+from traceviz.capture.codec import decode_json, encode_json
+from traceviz.capture.envelope import Update, build_line
+from traceviz.errors import TracevizError
+from traceviz.limits import MAX_LINE_BYTES, MAX_NESTING, MIB
+from traceviz.redaction.redactor import Redactor
+from traceviz.redaction.values import redact_value
+
+TOO_LONG = f"longer than {MAX_LINE_BYTES // MIB} MiB"
+TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
+
+
+class UnwritableUpdate(TracevizError, ValueError):
+    """The update is well formed, but what it holds cannot be stored."""
+
+
+def encode_line(
+    issue_id: str, issue_identifier: str, update: Update, redactor: Redactor | None
+) -> bytes:
+    """The line without its newline. Raises `InvalidUpdate` or `UnwritableUpdate`."""
+    line = build_line(issue_id, issue_identifier, update)
+    try:
+        data = encode_json(line)
+        if len(data) > 2 * MAX_NESTING:
+            _check_limits(data)
+        if redactor is not None and redactor.may_change(data):
+            data = encode_json(redact_value(decode_json(data), redactor))
+            _check_length(data)  # A placeholder can be longer than its secret.
+    except RecursionError:
+        raise UnwritableUpdate(TOO_DEEP) from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise UnwritableUpdate(str(error)) from None
+    return data
+
+
+def _check_length(data: bytes) -> None:
+    if len(data) >= MAX_LINE_BYTES:
+        raise UnwritableUpdate(TOO_LONG)
+
+
+def _check_limits(data: bytes) -> None:
+    _check_length(data)
+    brackets = data.count(b"{") + data.count(b"[")
+    if brackets > MAX_NESTING and _depth(decode_json(data)) > MAX_NESTING:
+        raise UnwritableUpdate(TOO_DEEP)
+
+
+def _depth(line: dict[str, Any]) -> int:
+    depth = 0
+    level: list[Any] = [line]
+    while level:
+        depth += 1
+        level = [
+            item
+            for container in level
+            for item in (container.values() if isinstance(container, dict) else container)
+            if isinstance(item, dict | list)
+        ]
+    return depth

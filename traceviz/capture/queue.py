@@ -1,0 +1,175 @@
+"""The bounded queue between an agent and its disk.
+
+One thread does all the writing, in rounds: removals, then each issue's lines in order, then the
+answers to those who wait. Lines count against the bound until they are written. The thread runs
+only while there is work, so an emitter that is never closed leaks nothing.
+"""
+
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from traceviz.capture.batches import Batch, BatchWriter
+from traceviz.capture.losses import Losses
+from traceviz.errors import TracevizError
+
+# After a round, lines gather for this long, so that a stream of them costs few writes.
+GATHER_SECONDS = 0.005
+# The thread ends after this long without work, unless it has a notice of loss to try again.
+IDLE_SECONDS = 1.0
+
+_FULL = TracevizError("the disk is not keeping up, and the queue is full")
+
+
+@dataclass(slots=True)
+class _Round:
+    removals: list[tuple[str, Future[None]]] = field(default_factory=list)
+    batches: dict[str, Batch] = field(default_factory=dict)
+    flushes: list[Future[None]] = field(default_factory=list)
+    size: int = 0
+    count: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.batches or self.removals or self.flushes)
+
+
+class WriteQueue:
+    def __init__(self, trace_dir: Path, max_bytes: int, *, block: bool) -> None:
+        self.blocks = block
+        self._trace_dir = trace_dir
+        self._max_bytes = max_bytes
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget everything, as a forked child must: it has no thread, and locks may be held."""
+        self.losses = Losses()
+        self._writer = BatchWriter(self._trace_dir, self.losses)
+        # Re-entrant, because a signal handler may emit while its thread is already doing so.
+        self._lock = threading.RLock()
+        self._changed = threading.Condition(self._lock)
+        self._next = _Round()
+        self._current = _Round()
+        self._running = False
+        self._stopping = False
+
+    @property
+    def waiting(self) -> int:
+        """The number of updates that are queued or being written."""
+        return self._next.count + self._current.count
+
+    def put(self, issue_id: str, identifier: str, line: bytes) -> None:
+        with self._lock:
+            while self.blocks and self._is_full():
+                self._changed.wait()
+            is_full = self._is_full()
+            if not is_full:
+                self._batch(issue_id, identifier).lines.append(line)
+                self._next.size += len(line)
+                self._next.count += 1
+        if is_full:
+            self.drop(issue_id, identifier, _FULL)
+        elif not self._running:
+            self._start()
+
+    def drop(self, issue_id: str, identifier: str, cause: Exception) -> None:
+        with self._lock:
+            self._batch(issue_id, identifier).dropped += 1
+        self._start()
+        self.losses.add(issue_id, 1, cause)
+
+    def flush(self) -> Future[None]:
+        """Done once everything that was put so far has been written or dropped."""
+        done = _uncancellable()
+        with self._lock:
+            if not self._running and not self._next and not self._writer.owes_notices:
+                done.set_result(None)
+                return done
+            self._next.flushes.append(done)
+            self._changed.notify_all()
+        self._start()
+        return done
+
+    def remove(self, issue_id: str) -> Future[None]:
+        """Discard the issue's waiting lines and delete its trace. Later lines start a new one."""
+        done = _uncancellable()
+        with self._lock:
+            discarded = self._next.batches.pop(issue_id, Batch()).lines
+            self._next.size -= sum(map(len, discarded))
+            self._next.count -= len(discarded)
+            self._next.removals.append((issue_id, done))
+            self._changed.notify_all()
+        self._start()
+        return done
+
+    def stop(self) -> Future[None]:
+        """Flush, and let the thread end as soon as it has."""
+        self._stopping = True
+        return self.flush()
+
+    def _is_full(self) -> bool:
+        return self._next.size + self._current.size >= self._max_bytes
+
+    def _batch(self, issue_id: str, identifier: str) -> Batch:
+        batch = self._next.batches.get(issue_id)
+        if batch is None:
+            if not self._next.batches:
+                self._changed.notify_all()
+            batch = self._next.batches[issue_id] = Batch()
+        batch.identifier = identifier
+        return batch
+
+    def _start(self) -> None:
+        with self._lock:
+            if self._running:
+                return
+            self._running = True
+        try:
+            # A daemon, so that a stalled disk cannot keep the process from ending.
+            threading.Thread(target=self._run, name="traceviz-writer", daemon=True).start()
+        except RuntimeError:  # The interpreter is shutting down, or is out of threads.
+            self._run(stay=False)
+
+    def _run(self, stay: bool = True) -> None:
+        while self._take_round(stay):
+            self._write_round(self._current)
+            with self._lock:
+                self._current = _Round()
+                self._changed.notify_all()
+                self._changed.wait_for(self._is_awaited, GATHER_SECONDS)
+
+    def _is_awaited(self) -> bool:
+        return bool(self._next.flushes or self._next.removals) or self._is_full()
+
+    def _take_round(self, stay: bool) -> bool:
+        with self._lock:
+            stay = stay and not self._stopping
+            if stay:
+                self._changed.wait_for(lambda: bool(self._next), IDLE_SECONDS)
+            self._running = bool(self._next) or (stay and self._writer.owes_notices)
+            self._current, self._next = self._next, _Round()
+            return self._running
+
+    def _write_round(self, work: _Round) -> None:
+        for issue_id, done in work.removals:
+            try:
+                self._writer.remove(issue_id)
+            except Exception as error:
+                done.set_exception(error)
+            else:
+                done.set_result(None)
+        for issue_id, batch in work.batches.items():
+            self._writer.write(issue_id, batch)
+            work.count -= len(batch.lines)
+        if work.flushes or not work:
+            self._writer.write_notices()
+        self.losses.log_if_due()
+        for done in work.flushes:
+            done.set_result(None)
+
+
+def _uncancellable() -> Future[None]:
+    """A waiter that gives up must not take the work back, or make its result an error."""
+    future: Future[None] = Future()
+    future.set_running_or_notify_cancel()
+    return future

@@ -1,0 +1,69 @@
+"""Secrets known by their place in a request: headers, URLs and curl's `--user`."""
+
+import re
+
+from traceviz.redaction.rule import pattern_rule
+from traceviz.redaction.shapes import is_stand_in, looks_generated
+
+HEADER_NAMES = ("authorization", "cookie")
+
+# Between a header's name and its value, on the wire or in source code.
+_IS = r"""(?:\\*["'])?\]?[ \t]*(?:=>|[:=,])[ \t]*(?:\\*["'`])?"""
+_CREDENTIAL = r"([A-Za-z0-9._~+/:|-]+=*)"
+_SCHEME = "(?:bearer|basic|token|bot|api-?key|key|negotiate|ntlm|oauth|dpop|ssws)"
+_USERINFO = r"""[^\s/"'`<>\\]"""
+
+
+def _follows_scheme(value: bytes) -> bool:
+    """After `Authorization: Bearer`, anything but a word or the name of a variable."""
+    is_word = re.fullmatch(rb"(?:[A-Za-z][a-z]{0,14}|[A-Z_]{1,19}|[a-z]+[-_]token)[.:]?", value)
+    return len(value) >= 6 and not is_word and not is_stand_in(value)
+
+
+def _is_long_and_generated(value: bytes) -> bool:
+    return looks_generated(value, shortest=16) and not value.startswith(b"AWS4-")
+
+
+def _holds_generated_cookie(cookies: bytes) -> bool:
+    return any(looks_generated(pair.partition(b"=")[2]) for pair in cookies.split(b";"))
+
+
+def _is_password(value: bytes) -> bool:
+    is_port = re.match(rb"\d+[?#,]", value)  # As in http://host:80?to=me@example.org
+    return not is_port and not is_stand_in(value)
+
+
+HTTP_RULES = (
+    pattern_rule(
+        "authorization",
+        "authorization",
+        f"(?i)authorization{_IS}{_SCHEME} +{_CREDENTIAL}",
+        _follows_scheme,
+    ),
+    pattern_rule(
+        "authorization",
+        "authorization",
+        rf"""(?i)authorization{_IS}(?:digest|oauth|aws4-\S{{1,20}}) +"""
+        r"""((?:\w+=(?:\\?"[^"\n]*"|[^\s,"'\\]+)(?:, *)?)+)""",
+    ),
+    pattern_rule(
+        "authorization",
+        "authorization bearer",
+        rf"(?i)(?:authorization{_IS}|bearer +){_CREDENTIAL}",
+        _is_long_and_generated,
+    ),
+    pattern_rule(
+        "cookie",
+        "cookie",
+        rf"""(?i)cookie{_IS}([\w.-]+=[^\s;"'`\\]*(?:; ?[\w.-]+=[^\s;"'`\\]*)*)""",
+        _holds_generated_cookie,
+    ),
+    pattern_rule("url-password", "://", rf"""://[^\s/:"'`<>\[?#]*:({_USERINFO}+)@""", _is_password),
+    pattern_rule("url-token", "://", r"://([\w-]{20,})(?::|:x-oauth-basic)?@", looks_generated),
+    pattern_rule(
+        "password",
+        "curl",
+        r"""\bcurl (?:[^\n|;&]{0,200}? )?(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`\\]+)""",
+        _is_password,
+    ),
+)

@@ -1,0 +1,96 @@
+"""Secrets known by their name: which names say so, and which values to believe of them.
+
+A name counts by its last word, so `DB_PASSWORD` does, and `max_tokens` and `token_url` do not.
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from traceviz.redaction.shapes import JUDGED_BYTES, is_stand_in, looks_generated
+
+LAST_WORDS = (
+    *("password", "passwd", "passphrase", "pass", "pwd"),
+    *("secret", "token", "key", "credentials", "credential", "auth"),
+)
+QUALIFIERS = ("_base", "_value", "_prod", "_production", "_staging", "_dev", "_old", "_new", "_")
+NAME_ENDING = rf"(?:{'|'.join(LAST_WORDS)})(?:{'|'.join(QUALIFIERS)})?\d*"
+LONGEST_NAME = 80
+
+_KEY_OWNERS = "api|access|secret|private|signing|encryption|master|account|auth|license|app|client"
+# Tokens that belong to a tokenizer, to pagination or to a protocol's bookkeeping.
+_HARMLESS = (
+    "(?:^|_)(?:page|next|continuation|sync|progress|cancel|cancellation|eos|bos|pad|unk|sep|cls"
+    "|mask|stop|start|end|first|last|per)_token$|(?:public|publishable|cache|idempotency)_key$"
+)
+_NOT_VALUES = (
+    rb"(?i)true|false|yes|no|on|off|null|none|nil|undefined|required|optional|include|omit"
+    rb"|same-origin|inherit|str|string|test|example|redacted|[01]"
+)
+
+
+class Name(NamedTuple):
+    """`shortest` is the length from which a value that looks generated is a secret.
+
+    Under a name that is `certain`, so is any other literal.
+    """
+
+    kind: str
+    certain: bool
+    shortest: int
+
+
+@lru_cache(maxsize=4096)
+def secret_name(name: str) -> Name | None:
+    words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", name).lower().strip("_")
+    words = re.sub(rf"(?:{'|'.join(QUALIFIERS)})?\d*$", "", words)
+    if not re.search(f"(?i){NAME_ENDING}$", name) or re.search(_HARMLESS, words):
+        return None
+    is_variable = name.isupper() and "_" in words
+    if words.endswith(("password", "passwd", "passphrase")):
+        return Name("password", True, 6)
+    if words.endswith(("_pass", "_pwd")) or name in ("pwd", "Pwd", "pass"):
+        return Name("password", is_variable, 6)
+    if words.endswith("secret"):
+        return Name("secret", True, 6)
+    if words.endswith("token"):
+        return Name(
+            "token", is_variable or bool(re.search("(?:access|auth|api|refresh)", words)), 8
+        )
+    if re.search(f"(?:{_KEY_OWNERS})_?key$", words):
+        return Name("key", is_variable or bool(re.search("(?:api|secret)", words)), 8)
+    if re.search("(?:credentials?|(?:^|_)auth)$", words) or (
+        is_variable and words.endswith("_key")
+    ):
+        return Name("secret", False, 16)
+    return None
+
+
+def is_secret_literal(name: Name, value: bytes) -> bool:
+    """Judge a value that is known to be data: a quoted string, or a variable's value."""
+    value = value[:JUDGED_BYTES]
+    if is_stand_in(value) or re.fullmatch(_NOT_VALUES, value) or _points_elsewhere(value):
+        return False
+    if not name.certain:
+        return looks_generated(value, name.shortest)
+    if len(value.split()) > 1:
+        return name.kind in ("password", "secret") and not _is_label(value)
+    return not _is_secret_name(value)
+
+
+def _points_elsewhere(value: bytes) -> bool:
+    """A path, an address, or the code that fetches the secret."""
+    place = rb"(?:~|\.\.?|/[a-z]+)/[\w./-]*$|https?://|(?:process\.env|os\.environ|secrets|env)\."
+    return re.match(place, value) is not None
+
+
+def _is_label(value: bytes) -> bool:
+    """Text about the field, as in `"password": "Enter your password"`."""
+    return re.search(rb"(?i)pass(?:word|phrase)|secret|required|must |[.:?]\s*$", value) is not None
+
+
+def _is_secret_name(value: bytes) -> bool:
+    """A constant that holds a field's name, as in `API_KEY = "OPENAI_API_KEY"`."""
+    form = rb"(?:[A-Z]+_)+(?:PASSWORD|SECRET|TOKEN|KEY|ID)"
+    form += rb"|(?i:password|token|(?:x-)?api[-_]?key|aws_[a-z_]+)"
+    return re.fullmatch(form, value) is not None

@@ -1,0 +1,98 @@
+"""Secrets in plain text. Time is linear in the text, and redacting twice changes nothing more."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from traceviz.redaction.assignments import ASSIGNMENT_RULE
+from traceviz.redaction.formats import FORMAT_RULES
+from traceviz.redaction.http import HTTP_RULES
+from traceviz.redaction.keywords import KeywordIndex
+from traceviz.redaction.registered import RegisteredSecrets
+from traceviz.redaction.rule import Hit, Rule
+
+# Where hits overlap, the earliest rule names the kind.
+_RULES = (*FORMAT_RULES, *HTTP_RULES, ASSIGNMENT_RULE)
+# No pattern: this keyword leads `values.py` to {"name": "API_KEY", "value": ...}.
+_NAMED_VALUE = Rule(("value:",), lambda data: iter(()))
+
+PLACEHOLDER = r"\[REDACTED:[a-z-]{1,40}\]"
+
+
+class Redactor:
+    """Finds the built-in kinds of secret, and the given values. Threads can share one."""
+
+    def __init__(self, secrets: Iterable[str] = ()) -> None:
+        self._keywords = _keyword_index()
+        self._registered = RegisteredSecrets()
+        for secret in secrets:
+            self.add_secret(secret)
+
+    def add_secret(self, value: str) -> None:
+        self._registered.add(value)
+
+    def find(self, text: str) -> list[Hit]:
+        """The secrets in `text`: in order, not overlapping, and measured in characters."""
+        data = text.encode(errors="surrogatepass")
+        hits = [hit for rule in self._keywords.rules_for(data) for hit in rule.find(data)]
+        hits += self._registered.find(data)
+        if not hits:
+            return hits
+        hits = _merged(_outside_placeholders(hits, data))
+        return hits if text.isascii() else list(_in_characters(hits, data))
+
+    def redact(self, text: str) -> str:
+        return replace_hits(text, self.find(text))
+
+    def may_change(self, encoded: bytes) -> bool:
+        """False if this JSON, written with no needless escapes, is sure to hold no secret."""
+        return self._keywords.occurs_in(encoded) or self._registered.occur_in_json(encoded)
+
+
+def replace_hits(text: str, hits: Iterable[Hit]) -> str:
+    pieces, done = [], 0
+    for kind, start, end in hits:
+        pieces += [text[done:start], f"[REDACTED:{kind}]"]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+@cache
+def _keyword_index() -> KeywordIndex:
+    return KeywordIndex((*_RULES, _NAMED_VALUE))
+
+
+def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:
+    spans = [match.span() for match in re.finditer(PLACEHOLDER.encode(), data)]
+    ends = [end for _, end in spans]
+
+    def is_clear(hit: Hit) -> bool:
+        following = bisect_right(ends, hit.start)
+        return following == len(spans) or hit.end <= spans[following][0]
+
+    return list(filter(is_clear, hits))
+
+
+def _merged(hits: list[Hit]) -> list[Hit]:
+    merged: list[Hit] = []
+    best_rank = 0
+    for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].start):
+        if merged and hit.start < merged[-1].end:
+            last = merged.pop()
+            hit = Hit(
+                hit.kind if rank < best_rank else last.kind, last.start, max(hit.end, last.end)
+            )
+            rank = min(rank, best_rank)
+        merged.append(hit)
+        best_rank = rank
+    return merged
+
+
+def _in_characters(hits: list[Hit], data: bytes) -> Iterator[Hit]:
+    done = characters = 0
+    for kind, start, end in hits:
+        first = characters + len(data[done:start].decode(errors="surrogatepass"))
+        characters = first + len(data[start:end].decode(errors="surrogatepass"))
+        done = end
+        yield Hit(kind, first, characters)

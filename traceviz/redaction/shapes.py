@@ -1,0 +1,38 @@
+"""What a value looks like: generated, written by a person, or standing in for a secret."""
+
+import re
+
+# Judging a value by its start keeps the cost of each judgement constant.
+JUDGED_BYTES = 256
+
+_STAND_IN = (
+    rb"(?is)\$[{(].*|(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d))(?:[^\w$@!#%].*)?|\$env:.*"  # variables
+    rb"|%\w+%|%s|%\(.*|#?\{.*\}|\{[a-z_]+\}.*|\{\{.*|<.*>|\[.*\]"  # templates
+    rb"|[\W_x]*|.*(?:\.\.\.|\xe2\x80\xa6|\*\*\*|xxxxx)"  # masks
+    rb"|your[-_ ].*|.*[-_]here"
+)
+_DOTTED_NAME = rb"[a-z_]+\d*(?:\.[A-Za-z_]\w{0,29})+|\d+(?:\.\d+)+"
+_WORD_PARTS = rb"[A-Z]?[a-z]+|[A-Z]+|\d+"
+
+
+def is_stand_in(value: bytes) -> bool:
+    """A variable, a template or a mask: `$TOKEN`, `{{ key }}`, `<password>`, `****`."""
+    if not value.isascii() and value.decode(errors="ignore").isalnum():
+        return False  # A word in another script, which the pattern would take for a mask.
+    return re.fullmatch(_STAND_IN, value[:JUDGED_BYTES]) is not None
+
+
+def looks_generated(value: bytes, shortest: int = 8) -> bool:
+    """One word that mixes letters with digits, or changes case too often to be a name."""
+    value = value[:JUDGED_BYTES]
+    if len(value) < shortest or len(value.split()) > 1 or is_stand_in(value):
+        return False
+    if re.fullmatch(_DOTTED_NAME, value):
+        return False
+    parts = re.findall(_WORD_PARTS, value)
+    numbers = sum(part.isdigit() for part in parts)
+    if numbers:
+        return numbers < len(parts) or len(value) >= 16
+    return (
+        len(value) >= 16 and value.isalpha() and not 3 * len(parts) < len(value) < 20 * len(parts)
+    )

@@ -1,0 +1,85 @@
+"""Secrets in a JSON value. Only strings change, and never one that gives a line its structure."""
+
+import re
+from typing import Any
+
+from traceviz.redaction.http import HEADER_NAMES
+from traceviz.redaction.names import LONGEST_NAME, is_secret_literal, secret_name
+from traceviz.redaction.redactor import PLACEHOLDER, Redactor, replace_hits
+from traceviz.redaction.rule import Hit
+
+# What readers dispatch on and pair by.
+_STRUCTURE = frozenset(
+    {"type", "sessionUpdate", "kind", "status", "state", "stopReason", "outcome", "timestamp"}
+    | {"issueId", "sessionId", "executorPid", "toolCallId", "messageId", "requestId", "optionId"}
+    | {"parentCallId", "parentToolUseId", "planId", "terminalId", "terminal_id", "compactionId"}
+    | {"senderSessionId", "recipientSessionId"}
+)
+# A tool's own data, where a key called `sessionId` is no part of the trace's structure.
+_PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
+
+
+def redact_value(value: Any, redactor: Redactor) -> Any:
+    """A redacted copy of a decoded line, or of any part of one."""
+    return _redact(value, "", False, redactor)
+
+
+def _redact(value: Any, name: str, in_payload: bool, redactor: Redactor) -> Any:
+    if isinstance(value, str):
+        hits = _named_hits(value, name, redactor)
+        return replace_hits(value, hits) if hits else value
+    if isinstance(value, dict):
+        return {
+            key: item
+            if _is_kept(value, key, in_payload)
+            else _redact(item, _name_of(value, key), in_payload or key in _PAYLOADS, redactor)
+            for key, item in value.items()
+        }
+    if isinstance(value, list):
+        return [
+            _redact(item, _flag(previous, item) or name, in_payload, redactor)
+            for previous, item in zip([None, *value], value, strict=False)
+        ]
+    return value
+
+
+def _is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
+    if key == "data":
+        # Base64 can spell a token by chance, and a placeholder would break the picture.
+        return fields.get("type") in ("image", "audio") and "mimeType" in fields
+    return key in _STRUCTURE and not in_payload and isinstance(fields[key], str)
+
+
+def _name_of(fields: dict[str, Any], key: str) -> str:
+    """Environment variables and headers are often listed as {"name": ..., "value": ...}."""
+    name = fields.get("name") if key == "value" else key
+    return name if isinstance(name, str) else key
+
+
+def _flag(previous: object, item: object) -> str | None:
+    """The flag that `item` is the value of, in a list of command-line arguments."""
+    if isinstance(previous, str) and previous.startswith("--") and isinstance(item, str):
+        return None if item.startswith("-") or "=" in previous else previous
+    return None
+
+
+def _named_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
+    name = name[-LONGEST_NAME:]
+    if name.lower().endswith(HEADER_NAMES):
+        return _header_hits(text, name.lower(), redactor)
+    hits = redactor.find(text)
+    meaning = secret_name(name)
+    if meaning is None or re.search(PLACEHOLDER, text):
+        return hits
+    if is_secret_literal(meaning, text.encode(errors="surrogatepass")):
+        return [Hit(hits[0].kind if hits else meaning.kind, 0, len(text))]
+    return hits
+
+
+def _header_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
+    prefix = next(f"{header}: " for header in HEADER_NAMES if name.endswith(header))
+    shift = len(prefix)
+    hits = redactor.find(prefix + text)
+    return [
+        Hit(kind, max(0, start - shift), end - shift) for kind, start, end in hits if end > shift
+    ]
