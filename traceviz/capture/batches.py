@@ -16,11 +16,11 @@ from traceviz.capture.losses import Losses
 
 @dataclass(slots=True)
 class Batch:
-    """An issue's waiting lines, and the number of its updates that were dropped among them."""
+    """An issue's waiting lines, and the number of its updates that were dropped after them."""
 
+    identifier: str
     lines: list[bytes] = field(default_factory=list)
     dropped: int = 0
-    identifier: str = ""
 
 
 class BatchWriter:

@@ -28,6 +28,8 @@ def encode_line(
     line = build_line(issue_id, issue_identifier, update)
     try:
         data = encode_json(line)
+        if b"\n" in data:  # A msgspec.Raw is copied in as it stands.
+            data = encode_json(decode_json(data))
         if len(data) > 2 * MAX_NESTING:
             _check_limits(data)
         if redactor is not None and redactor.may_change(data):

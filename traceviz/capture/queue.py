@@ -6,6 +6,7 @@ only while there is work, so an emitter that is never closed leaks nothing.
 """
 
 import threading
+import time
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,7 +26,7 @@ _FULL = TracevizError("the disk is not keeping up, and the queue is full")
 @dataclass(slots=True)
 class _Round:
     removals: list[tuple[str, Future[None]]] = field(default_factory=list)
-    batches: dict[str, Batch] = field(default_factory=dict)
+    batches: dict[str, list[Batch]] = field(default_factory=dict)
     flushes: list[Future[None]] = field(default_factory=list)
     size: int = 0
     count: int = 0
@@ -50,6 +51,7 @@ class WriteQueue:
         self._changed = threading.Condition(self._lock)
         self._next = _Round()
         self._current = _Round()
+        self._retry_at = 0.0
         self._running = False
         self._stopping = False
 
@@ -64,7 +66,7 @@ class WriteQueue:
                 self._changed.wait()
             is_full = self._is_full()
             if not is_full:
-                self._batch(issue_id, identifier).lines.append(line)
+                self._batch(issue_id, identifier, for_line=True).lines.append(line)
                 self._next.size += len(line)
                 self._next.count += 1
         if is_full:
@@ -74,7 +76,7 @@ class WriteQueue:
 
     def drop(self, issue_id: str, identifier: str, cause: Exception) -> None:
         with self._lock:
-            self._batch(issue_id, identifier).dropped += 1
+            self._batch(issue_id, identifier, for_line=False).dropped += 1
         self._start()
         self.losses.add(issue_id, 1, cause)
 
@@ -94,9 +96,9 @@ class WriteQueue:
         """Discard the issue's waiting lines and delete its trace. Later lines start a new one."""
         done = _uncancellable()
         with self._lock:
-            discarded = self._next.batches.pop(issue_id, Batch()).lines
-            self._next.size -= sum(map(len, discarded))
-            self._next.count -= len(discarded)
+            for discarded in self._next.batches.pop(issue_id, []):
+                self._next.size -= sum(map(len, discarded.lines))
+                self._next.count -= len(discarded.lines)
             self._next.removals.append((issue_id, done))
             self._changed.notify_all()
         self._start()
@@ -110,14 +112,16 @@ class WriteQueue:
     def _is_full(self) -> bool:
         return self._next.size + self._current.size >= self._max_bytes
 
-    def _batch(self, issue_id: str, identifier: str) -> Batch:
-        batch = self._next.batches.get(issue_id)
-        if batch is None:
+    def _batch(self, issue_id: str, identifier: str, *, for_line: bool) -> Batch:
+        """A line that follows a drop starts a new batch, which keeps the notice in its place."""
+        batches = self._next.batches.get(issue_id)
+        if batches is None:
             if not self._next.batches:
                 self._changed.notify_all()
-            batch = self._next.batches[issue_id] = Batch()
-        batch.identifier = identifier
-        return batch
+            batches = self._next.batches[issue_id] = [Batch(identifier)]
+        elif for_line and batches[-1].dropped:
+            batches.append(Batch(identifier))
+        return batches[-1]
 
     def _start(self) -> None:
         with self._lock:
@@ -158,11 +162,13 @@ class WriteQueue:
                 done.set_exception(error)
             else:
                 done.set_result(None)
-        for issue_id, batch in work.batches.items():
-            self._writer.write(issue_id, batch)
-            work.count -= len(batch.lines)
-        if work.flushes or not work:
+        for issue_id, batches in work.batches.items():
+            for batch in batches:
+                self._writer.write(issue_id, batch)
+                work.count -= len(batch.lines)
+        if work.flushes or time.monotonic() >= self._retry_at:
             self._writer.write_notices()
+            self._retry_at = time.monotonic() + IDLE_SECONDS
         self.losses.log_if_due()
         for done in work.flushes:
             done.set_result(None)

@@ -44,7 +44,7 @@ class Name(NamedTuple):
 def secret_name(name: str) -> Name | None:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", name).lower().strip("_")
     words = re.sub(rf"(?:{'|'.join(QUALIFIERS)})?\d*$", "", words)
-    if not re.search(f"(?i){NAME_ENDING}$", name) or re.search(_HARMLESS, words):
+    if not re.search(f"(?i){NAME_ENDING}\\Z", name) or re.search(_HARMLESS, words):
         return None
     is_variable = name.isupper() and "_" in words
     if words.endswith(("password", "passwd", "passphrase")):

@@ -13,7 +13,7 @@ _STRUCTURE = frozenset(
     {"type", "sessionUpdate", "kind", "status", "state", "stopReason", "outcome", "timestamp"}
     | {"issueId", "sessionId", "executorPid", "toolCallId", "messageId", "requestId", "optionId"}
     | {"parentCallId", "parentToolUseId", "planId", "terminalId", "terminal_id", "compactionId"}
-    | {"senderSessionId", "recipientSessionId"}
+    | {"senderSessionId", "recipientSessionId", "issueIdentifier"}
 )
 # A tool's own data, where a key called `sessionId` is no part of the trace's structure.
 _PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
