@@ -121,6 +121,19 @@ def test_overlapping_hits_take_the_most_specific_kind():
     assert redact(f"GH_TOKEN=x-{GITHUB_TOKEN}") == "GH_TOKEN=[REDACTED:github-token]"
 
 
+def test_secrets_that_are_glued_together_are_all_found():
+    aws_key = dict(TOKENS)["aws-key"]
+    text = f"é {aws_key}blue-moon, blue-moon{aws_key}."
+    assert Redactor(["blue-moon"]).redact(text) == (
+        "é [REDACTED:aws-key][REDACTED:registered], [REDACTED:registered][REDACTED:aws-key]."
+    )
+
+
+def test_text_that_will_not_settle_is_removed_as_one_secret(monkeypatch):
+    monkeypatch.setattr("traceviz.redaction.redactor._MOST_SEARCHES", 2)
+    assert Redactor(["blue-moon"]).redact(f"a blue-moon{GITHUB_TOKEN}") == "[REDACTED:secret]"
+
+
 def test_hits_are_measured_in_characters():
     text = f"é😀\ud83d {GITHUB_TOKEN} 語 password='{PASSWORD}é'"
     found = [(hit.kind, text[hit.start : hit.end]) for hit in Redactor().find(text)]

@@ -17,6 +17,7 @@ from traceviz.errors import TracevizError
 
 _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 _APPEND = os.O_RDWR | os.O_APPEND | os.O_CREAT | _NO_FOLLOW | getattr(os, "O_BINARY", 0)
+_FOLDER = os.O_RDONLY | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 _CAN_HOLD_FOLDERS = os.open in os.supports_dir_fd
 
 
@@ -86,7 +87,7 @@ def _inside_folder(path: Path) -> Iterator[tuple[int | None, str]]:
         _refuse_links(path)
         yield None, str(path)
         return
-    folder = os.open(path.parent, os.O_RDONLY | os.O_DIRECTORY | _NO_FOLLOW)
+    folder = os.open(path.parent, _FOLDER)
     try:
         yield folder, path.name
     finally:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
 
@@ -16,6 +17,8 @@ from traceviz.redaction.rule import Hit, Rule
 _RULES = (*FORMAT_RULES, *HTTP_RULES, ASSIGNMENT_RULE)
 # No pattern: this keyword leads `values.py` to {"name": "API_KEY", "value": ...}.
 _NAMED_VALUE = Rule(("value:",), lambda data: iter(()))
+
+_MOST_SEARCHES = 8
 
 PLACEHOLDER = r"\[REDACTED:[a-z-]{1,40}\]"
 
@@ -33,14 +36,18 @@ class Redactor:
         self._registered.add(value)
 
     def find(self, text: str) -> list[Hit]:
-        """The secrets in `text`: in order, not overlapping, and measured in characters."""
-        data = text.encode(errors="surrogatepass")
-        hits = [hit for rule in self._keywords.rules_for(data) for hit in rule.find(data)]
-        hits += self._registered.find(data)
-        if not hits:
-            return hits
-        hits = _merged(_outside_placeholders(hits, data))
-        return hits if text.isascii() else list(_in_characters(hits, data))
+        """The secrets in `text`: in order, not overlapping, and measured in characters.
+
+        A placeholder can uncover a secret that was glued to the one it replaced, so the result
+        is searched again. Text that will not settle is taken for one secret.
+        """
+        hits: list[Hit] = []
+        for _ in range(_MOST_SEARCHES):
+            more = self._search(replace_hits(text, hits) if hits else text)
+            if not more:
+                return hits
+            hits = list(_combined(hits, more))
+        return [Hit("secret", 0, len(text))]
 
     def redact(self, text: str) -> str:
         return replace_hits(text, self.find(text))
@@ -49,13 +56,39 @@ class Redactor:
         """False if this JSON, written with no needless escapes, is sure to hold no secret."""
         return self._keywords.occurs_in(encoded) or self._registered.occur_in_json(encoded)
 
+    def _search(self, text: str) -> list[Hit]:
+        data = text.encode(errors="surrogatepass")
+        hits = [hit for rule in self._keywords.rules_for(data) for hit in rule.find(data)]
+        hits += self._registered.find(data)
+        if not hits:
+            return hits
+        hits = _merged(_outside_placeholders(hits, data))
+        return hits if text.isascii() else list(_in_characters(hits, data))
+
 
 def replace_hits(text: str, hits: Iterable[Hit]) -> str:
     pieces, done = [], 0
     for kind, start, end in hits:
-        pieces += [text[done:start], f"[REDACTED:{kind}]"]
+        pieces += [text[done:start], _placeholder(kind)]
         done = end
     return "".join([*pieces, text[done:]])
+
+
+def _placeholder(kind: str) -> str:
+    return f"[REDACTED:{kind}]"
+
+
+def _combined(earlier: list[Hit], later: list[Hit]) -> Iterator[Hit]:
+    """All of the hits, in order. The later ones were found once the earlier were replaced."""
+    waiting = deque(earlier)
+    shift = 0
+    for kind, start, end in later:
+        while waiting and waiting[0].start <= start + shift:
+            replaced = waiting.popleft()
+            shift += replaced.end - replaced.start - len(_placeholder(replaced.kind))
+            yield replaced
+        yield Hit(kind, start + shift, end + shift)
+    yield from waiting
 
 
 @cache
