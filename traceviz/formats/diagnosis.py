@@ -1,0 +1,26 @@
+"""Why a file in which no line could be read is not a trace."""
+
+import codecs
+
+HEAD_BYTES = 4096
+
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+
+def why_not_a_trace(head: bytes, first_problem: str | None) -> str:
+    """Judge by the file's first bytes, and by what was wrong with its first line."""
+    text = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    first_line = text.partition(b"\n")[0].rstrip()
+    if first_problem is None:
+        return "the file is empty"
+    if head.startswith(_WIDE_MARKS) or head.startswith((b"{\0", b"\0{")):
+        return "the file is UTF-16 or UTF-32 text; save it as UTF-8"
+    if b"\0" in head:
+        return "the file is binary, not JSON lines"
+    if text.startswith(b"[") and text[1:].lstrip()[:1] in (b"{", b"]"):
+        return "the file is one JSON array, not JSON lines; `jq -c '.[]'` converts it"
+    if first_line == b"{":
+        return "the file is indented JSON, not JSON lines; `jq -c .` converts it"
+    if b"}\r{" in first_line:
+        return "the file's lines end in a carriage return alone; save it with LF or CRLF"
+    return f"not a trace: no line could be read ({first_problem})"

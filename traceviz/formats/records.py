@@ -1,0 +1,115 @@
+"""Lines into JSON records: quickly where a line is clean, and with a cause where it is bad."""
+
+import json
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from traceviz.limits import MAX_NESTING
+
+R = TypeVar("R")
+
+Time = Annotated[datetime, msgspec.Meta(tz=True)]
+Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+
+TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
+# No recording is from the year 5138, so a larger number counts milliseconds.
+_LARGEST_EPOCH_SECONDS = 10**11
+
+
+class BadLine(ValueError):
+    """Its message is the cause, worded to follow "line 12: "."""
+
+
+class Skipped(NamedTuple):
+    """Stands for a line that gave no record. A blank line has no cause."""
+
+    cause: str | None
+
+
+class RecordReader(Generic[R]):
+    """Decodes lines into a typed struct.
+
+    A line that msgspec refuses is read again by the standard library, which accepts the lone
+    surrogates that Node agents write, and is passed through `relax` for a second try.
+    """
+
+    def __init__(self, shape: type[R], relax: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+        self._shape = shape
+        self._relax = relax
+        self._decode = msgspec.json.Decoder(shape, strict=False).decode
+
+    def read(self, lines: list[bytes]) -> list[R | Skipped]:
+        records: list[R | Skipped] = []
+        remaining = iter(lines)
+        while len(records) < len(lines):
+            try:
+                records.extend(map(self._decode, remaining))
+            except (ValueError, RecursionError):
+                records.append(self._read_slowly(lines[len(records)]))
+        return records
+
+    def _read_slowly(self, line: bytes) -> R | Skipped:
+        if is_blank(line):
+            return Skipped(None)
+        try:
+            return convert(self._relax(load_object(line)), self._shape)
+        except BadLine as error:
+            return Skipped(str(error))
+
+
+def is_blank(line: bytes) -> bool:
+    return not line.removeprefix(b"\xef\xbb\xbf").strip()
+
+
+def load_object(line: bytes) -> dict[str, Any]:
+    try:
+        value = json.loads(line.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        cut_off = error.reason == "unexpected end of data"
+        raise BadLine("cut off" if cut_off else "not UTF-8") from None
+    except json.JSONDecodeError as error:
+        cut_off = error.doc.startswith("{") and not error.doc.rstrip().endswith("}")
+        raise BadLine("cut off" if cut_off else "not valid JSON") from None
+    except RecursionError:
+        raise BadLine(TOO_DEEP) from None
+    except ValueError:
+        raise BadLine("holds a number too long to read") from None
+    if not isinstance(value, dict):
+        raise BadLine("not a JSON object")
+    check_nesting(value)
+    return value
+
+
+def convert(value: Any, shape: type[R]) -> R:
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except ValueError as error:
+        raise BadLine(f"unexpected content: {str(error)[:200]}") from None
+
+
+def check_nesting(value: Any, room: int = MAX_NESTING) -> None:
+    """Refuse a value so deep that showing it could exhaust the stack."""
+    if room == 0:
+        raise BadLine(TOO_DEEP)
+    for item in value.values() if type(value) is dict else value if type(value) is list else ():
+        if type(item) is dict or type(item) is list:
+            check_nesting(item, room - 1)
+
+
+def parse_time(value: Any) -> datetime | None:
+    """The spellings of a time beyond RFC 3339: the rest of ISO 8601, and epoch numbers."""
+    if value is None or value == "":
+        return None
+    try:
+        if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
+            time = datetime.fromisoformat(value.strip().upper())
+            return time if time.tzinfo else time.replace(tzinfo=UTC)
+        number = float(value)
+        return datetime.fromtimestamp(
+            number / (1000 if number > _LARGEST_EPOCH_SECONDS else 1), UTC
+        )
+    except (TypeError, ValueError, OverflowError, OSError):
+        raise BadLine(f"the timestamp {str(value)[:40]!r} is not ISO 8601") from None

@@ -1,0 +1,1 @@
+"""The stored format, `trace.jsonl`, which docs/trace-format.md defines."""

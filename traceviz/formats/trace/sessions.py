@@ -1,0 +1,40 @@
+"""Whose line is this? A session id may be a subagent's, or a new name for a known session."""
+
+from traceviz.formats.trace.tokens import Meter
+
+
+class Speaker:
+    """What the decoder remembers of a session, or of a subagent that has an id of its own."""
+
+    __slots__ = ("api_failed", "meter", "parent", "session")
+
+    def __init__(self, session: str | None, parent: str | None = None) -> None:
+        self.session = session
+        self.parent = parent
+        self.meter = Meter()
+        self.api_failed = False
+
+
+class Speakers:
+    def __init__(self) -> None:
+        self.known: dict[str | None, Speaker] = {}
+        # The session whose turn has had no update yet.
+        self.prompted: Speaker | None = None
+
+    def named(self, session: str | None) -> Speaker:
+        if session not in self.known:
+            self.known[session] = Speaker(session)
+        return self.known[session]
+
+    def answering(self, session: str | None) -> Speaker:
+        """Some agents answer a prompt under a new id, which then names the prompted session."""
+        if self.prompted is not None and session not in self.known:
+            self.known[session] = self.prompted
+        speaker = self.named(session)
+        if speaker is self.prompted:
+            self.prompted = None
+        return speaker
+
+    def adopt(self, child: str, parent: Speaker) -> None:
+        if child not in self.known:
+            self.known[child] = Speaker(parent.session, parent=child)

@@ -1,0 +1,199 @@
+"""What a line means, whichever agent wrote it.
+
+A decoder turns lines into these, and nothing downstream knows which decoder that was. The
+timeline keeps little of an update's content: it is decoded again, by a fresh decoder, when an
+event's body is asked for. So content may depend only on the event's own lines; a decoder's
+other state may decide where an update goes, or that a line has none.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Role = Literal["user", "agent", "thought"]
+Status = Literal["running", "completed", "failed", "cancelled", "interrupted", "unfinished"]
+Sort = Literal[
+    "plan", "permission", "hook", "compaction", "checkpoint", "subagent", "notice", "loss"
+]
+
+
+def _add(first: int | None, second: int | None) -> int | None:
+    return second if first is None else first + (second or 0)
+
+
+class Usage(Struct, frozen=True, gc=False):
+    """Tokens spent. Input includes the cached tokens, which are None where not recorded."""
+
+    input: int = 0
+    output: int = 0
+    cached_read: int | None = None
+    cached_write: int | None = None
+
+    @property
+    def total(self) -> int:
+        return self.input + self.output
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            _add(self.cached_read, other.cached_read),
+            _add(self.cached_write, other.cached_write),
+        )
+
+    def __sub__(self, other: "Usage") -> "Usage":
+        read, write = other.cached_read, other.cached_write
+        return self + Usage(-other.input, -other.output, read and -read, write and -write)
+
+
+class Image(Struct, frozen=True, gc=False):
+    mime_type: str
+    base64: str
+
+
+class Diff(Struct, frozen=True, gc=False):
+    """A change to one file. The texts may be fragments; no old text means a new file."""
+
+    path: str
+    old_text: str | None = None
+    new_text: str | None = None
+
+
+class Step(Struct, frozen=True, gc=False):
+    """One entry of a plan."""
+
+    content: str = ""
+    status: str = "pending"
+
+
+class Update(Struct, gc=False):
+    """`start` and `stop` are the byte positions of the lines that it was decoded from."""
+
+    start: int
+    stop: int
+    time: datetime | None
+    session: str | None
+
+
+At = tuple[int, int, datetime | None, str | None]  # The fields that every update begins with.
+
+
+class Text(Update):
+    """Consecutive chunks of one message, the last of which arrived at `until`."""
+
+    role: Role
+    message_id: str | None
+    parts: list[str]
+    until: datetime | None
+    parent: str | None = None
+    images: Sequence[Image] = ()
+    whole: bool = False
+
+
+class Call(Update):
+    """The start of a tool call, or news of it. A field that is None stays as it was."""
+
+    call_id: str
+    opens: bool = False
+    status: Status | None = None
+    title: str | None = None
+    kind: str | None = None
+    name: str | None = None
+    input: Any = None
+    output: str | None = None
+    parent: str | None = None
+    paths: Sequence[str] = ()
+    diffs: Sequence[Diff] = ()
+    images: Sequence[Image] = ()
+    # Other forms of the output: appended to, written for display, and structured.
+    terminal: str | None = None
+    display: str | None = None
+    result: Any = None
+    exit_code: int | None = None
+    refused: bool = False
+
+
+class Notice(Update):
+    """A row that is neither message nor call. One with a `key` updates the last with that key."""
+
+    sort: Sort
+    text: str | None
+    key: str | None = None
+    status: Status | None = None
+    detail: str | None = None
+    appends: bool = False
+    steps: Sequence[Step] = ()
+    exit_code: int | None = None
+    parent: str | None = None
+
+
+class TurnStarted(Update):
+    pass
+
+
+class TurnEnded(Update):
+    outcome: Status
+    stop_reason: str | None = None
+    text: str = ""
+
+
+class AttemptStarted(Update):
+    workspace: str | None
+
+
+class SessionStarted(Update):
+    workspace: str | None
+
+
+class ProcessExited(Update):
+    """With no session, it is not known whose process it was."""
+
+
+class Spent(Update):
+    """Tokens to add. Of those that share a `request_id`, only the highest counts."""
+
+    usage: Usage
+    request_id: str | None = None
+    parent: str | None = None
+
+
+class Context(Update):
+    """How full the context window is, and what the session has cost so far."""
+
+    used: int | None
+    size: int | None
+    cost: float | None = None
+    currency: str | None = None
+
+
+class Info(Update):
+    """Facts about the whole trace. A field that is None stays as it was."""
+
+    issue_id: str | None = None
+    identifier: str | None = None
+    title: str | None = None
+    session_title: str | None = None
+    url: str | None = None
+    agent: str | None = None
+    model: str | None = None
+
+
+class Runtime(Update):
+    """A line that is no part of the story, such as the agent's stderr."""
+
+    label: str
+    content: Any
+
+
+class Unknown(Update):
+    label: str
+    raw: Any
+
+
+class Unreadable(Update):
+    """`offset` counts lines from the first of those that the decoder was given."""
+
+    offset: int
+    cause: str

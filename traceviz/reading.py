@@ -1,0 +1,133 @@
+"""Reading a whole trace once: `read_trace`, and the commands that ask about a trace."""
+
+import os
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import chain
+from typing import Self, overload
+
+from traceviz.formats.lines import BATCH_BYTES
+from traceviz.text import mend, plural
+from traceviz.timeline.bodies import Bodies
+from traceviz.timeline.events import Event
+from traceviz.timeline.liveness import is_stale
+from traceviz.timeline.parser import NotATrace, Parser
+from traceviz.timeline.records import Record, to_records
+from traceviz.timeline.stats import Stats, full_stats
+from traceviz.watch.source import Source, open_source
+
+_PROBLEMS_TOLD = 10
+
+
+def _parse(source: Source, *, only_start: bool = False) -> Parser:
+    parser = Parser()
+    position = 0
+    while not parser.hopeless and (data := source.store.read(position, position + BATCH_BYTES)):
+        parser.feed(data)
+        position += len(data)
+        if only_start and not parser.refusal:
+            return parser
+    try:
+        parser.finish()
+    except NotATrace as error:
+        raise NotATrace(f"{source.name}: {source.damage or error}") from None
+    return parser
+
+
+def _issue_id(parser: Parser, source: Source) -> str:
+    return mend(parser.timeline.info.issue_id or source.fallback_id)
+
+
+def identify(source: Source) -> str:
+    """The trace's issue id, from its first lines. Raises `NotATrace` if it is none."""
+    return _issue_id(_parse(source, only_start=True), source)
+
+
+class Reading:
+    """A source, parsed to its end."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.parser = parser = _parse(source)
+        assert parser.decoder is not None
+        self.bodies = Bodies(source.store.read, type(parser.decoder))
+        timeline = parser.timeline
+        modified_at = datetime.fromtimestamp(os.fstat(source.store.fileno()).st_mtime, UTC)
+        self.stale = is_stale(
+            timeline, datetime.now(UTC), None if timeline.last_at else modified_at
+        )
+        self.issue_id = _issue_id(parser, source)
+
+    def stats(self) -> Stats:
+        return full_stats(self.parser, self.issue_id, stale=self.stale)
+
+    def records(self, events: Sequence[Event]) -> Iterator[Record]:
+        return chain.from_iterable(to_records(events, self.bodies, stale=self.stale))
+
+    def warnings(self) -> list[str]:
+        return losses(self.parser, self.source.damage)
+
+
+def losses(parser: Parser, damage: str | None = None) -> list[str]:
+    """What could not be read, a sentence for each."""
+    told = [f"skipped {problem}" for problem in parser.problems[:_PROBLEMS_TOLD]]
+    if parser.unreadable_count > len(told):
+        told.append(f"skipped {plural(parser.unreadable_count, 'unreadable line')} in all")
+    return [*told, damage] if damage else told
+
+
+class Events(Sequence[Record]):
+    """The top-level events. Each is read from the file when asked for, so any size fits."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._records = reading.records
+        self._events = reading.parser.timeline.rows.top_level
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def __iter__(self) -> Iterator[Record]:
+        return self._records(self._events)
+
+    @overload
+    def __getitem__(self, index: int) -> Record: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Record]: ...
+    def __getitem__(self, index: int | slice) -> Record | list[Record]:
+        if isinstance(index, slice):
+            return list(self._records(self._events[index]))
+        return next(self._records([self._events[index]]))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+
+class Trace:
+    """A trace as it was when read. Its file stays open until it is closed or collected."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self.events = Events(reading)
+        self.warnings = reading.warnings()
+
+    @cached_property
+    def stats(self) -> Stats:
+        return self._reading.stats()
+
+    def close(self) -> None:
+        self._reading.source.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def read_trace(path: str | os.PathLike[str]) -> Trace:
+    """Read a trace file, an issue's folder, or a `.gz` or `.zst` file.
+
+    Raises `TracevizError`, naming the cause, if it is missing or no line of it can be read.
+    """
+    return Trace(Reading(open_source(path)))

@@ -1,0 +1,158 @@
+"""An event's full content, decoded again from its lines. The index holds only a preview."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from io import BytesIO
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from traceviz.formats import Decoder
+from traceviz.formats import updates as u
+from traceviz.formats.inputs import diffs_of
+from traceviz.formats.lines import BATCH_BYTES
+from traceviz.text import mend_all
+from traceviz.timeline.events import Event, ToolCall
+
+ReadBytes = Callable[[int, int], bytes]
+
+
+class Body(Struct, gc=False):
+    """Its strings may hold lone surrogates; whatever puts them out must `mend` them."""
+
+    text: str = ""
+    # A call's output, or a notification's detail.
+    output: str | None = None
+    # A call's input, or the JSON of an unknown or runtime line.
+    data: Any = None
+    diffs: Sequence[u.Diff] = ()
+    images: Sequence[u.Image] = ()
+    steps: Sequence[u.Step] = ()
+
+
+class Bodies:
+    """Reads through `read(start, stop)`, so it works the same on any store of the bytes."""
+
+    def __init__(self, read: ReadBytes, decoder: type[Decoder]) -> None:
+        self._read = read
+        self._decoder = decoder
+
+    def raw(self, event: Event) -> bytes:
+        return b"".join(self._read(start, stop) for start, stop in _pairs(event.spans))
+
+    def size(self, event: Event) -> int:
+        return sum(stop - start for start, stop in _pairs(event.spans))
+
+    def of(self, event: Event) -> Body:
+        return next(self.of_each([event]))
+
+    def of_each(self, events: Sequence[Event]) -> Iterator[Body]:
+        """The bodies of events that lie close together, reading and decoding each line once."""
+        spans = [list(_pairs(event.spans)) for event in events]
+        decode = self._decoder().decode
+        updates: list[u.Update] = []
+        for start, stop in _joined(span for own in spans for span in own):
+            updates += decode(BytesIO(self._read(start, stop)).readlines(), start)
+        starts = [update.start for update in updates]
+        for event, own in zip(events, spans, strict=True):
+            found: list[u.Update] = []
+            for start, stop in own:
+                found += updates[bisect_left(starts, start) : bisect_left(starts, stop)]
+            yield assemble(event, found)
+
+    def batches(self, events: Iterable[Event]) -> Iterator[list[Event]]:
+        """The events in runs of a size that suits `of_each`."""
+        batch: list[Event] = []
+        size = 0
+        for event in events:
+            batch.append(event)
+            spans = event.spans
+            size += spans[1] - spans[0] if len(spans) == 2 else self.size(event)
+            if size >= BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def _joined(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
+    joined: list[list[int]] = []
+    for start, stop in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1][1] = max(stop, joined[-1][1])
+        else:
+            joined.append([start, stop])
+    return joined
+
+
+def _pairs(spans: list[int]) -> Iterator[tuple[int, int]]:
+    return zip(spans[::2], spans[1::2], strict=False)
+
+
+def assemble(event: Event, updates: Sequence[u.Update]) -> Body:
+    """Put a body together from what the event's lines hold, which may be more than its own."""
+    if isinstance(event, ToolCall):
+        return _call(event, [e for e in updates if type(e) is u.Call and e.call_id == event.key])
+    body = Body()
+    parts: list[str] = []
+    for update in updates:
+        if type(update) is u.Text:
+            if update.role == event.name and update.message_id == event.key:
+                parts += update.parts
+                body.images = [*body.images, *update.images] if update.images else body.images
+        elif type(update) is u.Notice:
+            if update.sort == event.name and update.key == event.key:
+                _add_notice(body, update)
+        elif type(update) is u.TurnEnded and event.kind == "turn_failed":
+            body.text = update.text
+        elif type(update) is u.Unknown and event.kind == "unknown":
+            return Body(data=update.raw)
+        elif type(update) is u.Runtime and event.kind == "runtime":
+            content = update.content
+            return Body(content) if isinstance(content, str) else Body(data=content)
+    body.text = "".join(parts) or body.text or event.preview
+    return body
+
+
+def _add_notice(body: Body, notice: u.Notice) -> None:
+    body.text = notice.text or body.text
+    body.steps = notice.steps
+    if notice.detail:
+        body.output = (body.output or "") + notice.detail if notice.appends else notice.detail
+
+
+def _call(call: ToolCall, updates: list[u.Call]) -> Body:
+    body = Body()
+    terminal: list[str] = []
+    output = display = result = None
+    for update in updates:
+        body.text = update.title or body.text
+        body.diffs = update.diffs or body.diffs
+        body.images = update.images or body.images
+        if update.input is not None:
+            body.data = update.input
+        if update.output is not None:
+            output = update.output
+        if update.display is not None:
+            display = update.display
+        if update.result is not None:
+            result = update.result
+        if update.terminal:
+            terminal.append(update.terminal)
+    if not body.diffs and call.tool_kind == "edit":
+        body.diffs = diffs_of(body.data)
+    # A call's final output can repeat what it streamed, and either can have been cut short.
+    body.output = max(output or "", "".join(terminal), key=len) or _stand_in(body, display, result)
+    if body.output is None:
+        body.output = output
+    return body
+
+
+def _stand_in(body: Body, display: str | None, result: Any) -> str | None:
+    """What a call shows is its output, unless that only repeats a part of its input."""
+    if display and not (isinstance(body.data, dict) and display in body.data.values()):
+        return display
+    if result is not None:
+        return msgspec.json.format(msgspec.json.encode(mend_all(result))).decode()
+    return None

@@ -1,0 +1,117 @@
+"""One row of the timeline, as the index holds it: a short preview, and where its lines are.
+
+An event keeps its index forever. It is inserted when it starts and updated in place.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+from msgspec import Struct
+
+from traceviz.formats.updates import Status, Usage
+
+Kind = Literal[
+    "message",
+    "thought",
+    "tool_call",
+    "turn_started",
+    "turn_completed",
+    "turn_failed",
+    "notification",
+    "unknown",
+    "runtime",
+]
+
+PREVIEW_CHARS = 240
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+# An event refers to its parent by number, so events form no cycle and need no collector.
+class Event(Struct, eq=False, gc=False):
+    kind: Kind
+    session: str | None
+    time: datetime | None
+    # Start and stop byte positions of each stretch of its lines, in pairs.
+    spans: list[int]
+    # A message's role, a call's tool, a notification's sort, or a line's type.
+    name: str | None = None
+    preview: str = ""
+    # Tells its updates from others on the same lines: a message id, call id or notice key.
+    key: str | None = None
+    status: Status | None = None
+    end: datetime | None = None
+    turn: "Turn | None" = None
+    # Its place among all rows, runtime lines included, in the order that they were read.
+    row: int = 0
+    index: int = 0
+    parent_row: int | None = None
+    parent_id: str | None = None
+    children: "list[Event] | None" = None
+    exit_code: int | None = None
+
+    @property
+    def id(self) -> str:
+        """The path to it, such as `12.3`. A runtime line has no index, so its position serves."""
+        if self.kind == "runtime":
+            return f"r{self.spans[0]}"
+        return str(self.index) if self.parent_id is None else f"{self.parent_id}.{self.index}"
+
+    @property
+    def duration_ms(self) -> int | None:
+        return elapsed_ms(self.time, self.end)
+
+    def add_span(self, start: int, stop: int) -> None:
+        spans = self.spans
+        if spans[-1] == start:
+            spans[-1] = stop
+        elif spans[-1] != stop:
+            spans += start, stop
+
+
+class Turn(Event):
+    """A `turn_started` event, which also holds how the turn went."""
+
+    number: int = 0
+    usage: Usage | None = None
+    stop_reason: str | None = None
+    session_number: int = 1
+    attempt: int = 1
+    # Whether another session's turn was open when it began.
+    parallel: bool = False
+    workspace: str | None = None
+
+
+class ToolCall(Event):
+    title: str | None = None
+    tool_kind: str | None = None
+    # The files that it reads or changes.
+    paths: Sequence[str] = ()
+    has_diffs: bool = False
+    refused: bool = False
+    # False for a result whose start was never seen.
+    opened: bool = False
+
+    @property
+    def tool(self) -> str:
+        return self.name or self.tool_kind or (self.title or "").partition(" ")[0] or "unknown"
+
+    @property
+    def subject(self) -> str:
+        """The one thing that matters: the command, the path, the pattern."""
+        by_path = self.has_diffs or self.tool_kind in ("read", "edit", "delete", "move")
+        return self.preview or (", ".join(self.paths) if by_path else "") or self.title or ""
+
+    @property
+    def changes_files(self) -> bool:
+        return self.has_diffs or self.tool_kind in ("edit", "delete", "move")
+
+
+def elapsed_ms(start: datetime | None, end: datetime | None) -> int | None:
+    if start is None or end is None:
+        return None
+    return max(0, round((end - start) / _MILLISECOND))
+
+
+def epoch_ms(time: datetime | None) -> int | None:
+    return None if time is None else round(time.timestamp() * 1000)

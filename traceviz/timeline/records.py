@@ -1,0 +1,179 @@
+"""Events in their public form, with their content: for `read_trace`, `events` and the API.
+
+These extend Lorenz's events. Fields may be added; none is ever renamed.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from traceviz.formats.updates import Status, Step
+from traceviz.text import mend, mend_all
+from traceviz.timeline.bodies import Bodies, Body
+from traceviz.timeline.events import Event, ToolCall, Turn
+from traceviz.timeline.stats import TokenUsage, iso_time, token_usage
+
+
+class Record(Struct, rename="camel", kw_only=True):
+    kind: str
+    index: int
+    id: str
+    timestamp: str | None
+    session_id: str | None
+
+
+class ImageRecord(Struct, rename="camel"):
+    mime_type: str
+    data: str
+
+
+class DiffRecord(Struct, rename="camel"):
+    path: str
+    old_text: str | None
+    new_text: str | None
+
+
+class MessageRecord(Record, kw_only=True):
+    role: str
+    text: str
+    images: list[ImageRecord]
+
+
+class CallRecord(Record, kw_only=True):
+    tool_name: str
+    tool_kind: str | None
+    tool_call_id: str | None
+    title: str | None
+    status: Status | None
+    is_error: bool
+    refused: bool
+    duration_ms: int | None
+    exit_code: int | None
+    input: dict[str, Any]
+    output: str | None
+    paths: list[str]
+    diffs: list[DiffRecord]
+    images: list[ImageRecord]
+    nested_events: list[Record]
+
+
+class TurnStartRecord(Record, kw_only=True):
+    turn_index: int
+    session_number: int
+    attempt: int
+
+
+class TurnEndRecord(Record, kw_only=True):
+    turn_index: int | None
+    sort: str | None
+    text: str
+    stop_reason: str | None
+    usage: TokenUsage | None
+    duration_ms: int | None
+
+
+class NotificationRecord(Record, kw_only=True):
+    sort: str | None
+    text: str
+    detail: str | None
+    status: Status | None
+    duration_ms: int | None
+    exit_code: int | None
+    entries: list[Step]
+    nested_events: list[Record]
+
+
+class UnknownRecord(Record, kw_only=True):
+    raw: Any
+
+
+def status_shown(event: Event, *, stale: bool) -> Status | None:
+    """Nothing is still running in a trace that was abandoned."""
+    return "unfinished" if stale and event.status == "running" else event.status
+
+
+def to_records(
+    events: Iterable[Event], bodies: Bodies, *, stale: bool, nest: bool = True
+) -> Iterator[list[Record]]:
+    """The events' records, a few hundred kilobytes at a time."""
+    for batch in bodies.batches(events):
+        pairs = zip(batch, bodies.of_each(batch), strict=True)
+        yield [_record(event, body, bodies if nest else None, stale) for event, body in pairs]
+
+
+def _record(event: Event, body: Body, nested_bodies: Bodies | None, stale: bool) -> Record:
+    common: dict[str, Any] = {
+        "kind": event.kind,
+        "index": event.index,
+        "id": event.id,
+        "timestamp": iso_time(event.time),
+        "session_id": mend_all(event.session),
+    }
+    if isinstance(event, Turn):
+        return TurnStartRecord(
+            **common,
+            turn_index=event.number,
+            session_number=event.session_number,
+            attempt=event.attempt,
+        )
+    if event.kind in ("message", "thought"):
+        role = "user" if event.name == "user" else "agent"
+        return MessageRecord(**common, role=role, text=mend(body.text), images=_images(body))
+    if event.kind in ("turn_completed", "turn_failed"):
+        return _turn_end(event, body, common)
+    if event.kind == "unknown":
+        return UnknownRecord(**common, raw=mend_all(body.data))
+    common["status"] = status_shown(event, stale=stale)
+    common["duration_ms"] = event.duration_ms
+    common["exit_code"] = event.exit_code
+    common["nested_events"] = []
+    if event.children and nested_bodies:
+        for records in to_records(event.children, nested_bodies, stale=stale):
+            common["nested_events"] += records
+    if isinstance(event, ToolCall):
+        return _call(event, body, common)
+    return NotificationRecord(
+        **common,
+        sort=event.name,
+        text=mend(body.text),
+        detail=mend_all(body.output),
+        entries=[Step(mend(step.content), mend(step.status)) for step in body.steps],
+    )
+
+
+def _turn_end(event: Event, body: Body, common: dict[str, Any]) -> Record:
+    turn = event.turn
+    return TurnEndRecord(
+        **common,
+        turn_index=turn.number if turn else None,
+        sort=event.name,
+        text=mend(body.text) or str(event.name),
+        stop_reason=mend_all(turn.stop_reason) if turn else None,
+        usage=token_usage(turn.usage) if turn else None,
+        duration_ms=turn.duration_ms if turn else None,
+    )
+
+
+def _call(call: ToolCall, body: Body, common: dict[str, Any]) -> Record:
+    tool_input = body.data
+    if not isinstance(tool_input, dict):
+        tool_input = {} if tool_input is None else {"input": tool_input}
+    return CallRecord(
+        **common,
+        tool_name=mend(call.tool),
+        tool_kind=mend_all(call.tool_kind),
+        tool_call_id=mend_all(call.key),
+        title=mend(body.text) or None,
+        is_error=call.status == "failed",
+        refused=call.refused,
+        input=mend_all(tool_input),
+        output=mend_all(body.output),
+        paths=mend_all(call.paths),
+        diffs=[DiffRecord(*mend_all([d.path, d.old_text, d.new_text])) for d in body.diffs],
+        images=_images(body),
+    )
+
+
+def _images(body: Body) -> list[ImageRecord]:
+    return [ImageRecord(mend(image.mime_type), mend(image.base64)) for image in body.images]

@@ -1,0 +1,141 @@
+"""Sessions, the attempts that they belong to, and which of them still have a process.
+
+An attempt begins when a workspace is prepared, and its session is the next one to start.
+Several can be under way at once, each in its own workspace. An exit usually names no session,
+so exits are counted: when there have been as many as starts, every session is over.
+"""
+
+from dataclasses import dataclass, field
+
+from traceviz.formats.updates import Status, Step
+from traceviz.timeline.events import Event, ToolCall, Turn
+
+
+@dataclass(slots=True, eq=False)
+class Attempt:
+    workspace: str | None
+    number: int = 1
+    session: "Session | None" = None
+    outcome: Status | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Lane:
+    """Where an agent's events go: the top level, or under the call that started a subagent."""
+
+    parent: Event | None = None
+    last: Event | None = None
+    # Messages that may get more chunks, by role and message id.
+    messages: dict[tuple[str, str], Event] = field(default_factory=dict)
+    plan: tuple[Event, tuple[list[Step], str | None]] | None = None
+
+
+@dataclass(slots=True, eq=False)
+class Session:
+    id: str | None
+    number: int = 0
+    attempt: Attempt | None = None
+    turn: Turn | None = None
+    last_turn: Turn | None = None
+    last_turn_end: Event | None = None
+    main: Lane = field(default_factory=Lane)
+    lanes: dict[str, Lane] = field(default_factory=dict)
+    calls: dict[str, ToolCall] = field(default_factory=dict)
+    open_calls: dict[str, ToolCall] = field(default_factory=dict)
+    notices: dict[str, Event] = field(default_factory=dict)
+
+
+class Sessions(dict[str | None, Session]):
+    """Each method that ends sessions gives them back, for their open work to be closed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.count = 0
+        # Those with an open turn, in the order that the turns began.
+        self.busy: dict[Session, None] = {}
+        self._with_process: dict[Session, None] = {}
+        self._unnamed_exits = 0
+        self._by_workspace: dict[str | None, Attempt] = {}
+        # The attempts that decide the trace's status: the newest, and any that ran beside it.
+        self._latest: list[Attempt] = []
+
+    def __missing__(self, session_id: str | None) -> Session:
+        session = self[session_id] = Session(session_id)
+        return session
+
+    @property
+    def outcome(self) -> Status | None:
+        """How the latest attempt ended. Of parallel ones, a bad ending is the one to tell."""
+        outcomes = [attempt.outcome for attempt in self._latest if attempt.outcome]
+        return next(
+            (each for each in outcomes if each != "completed"), outcomes[0] if outcomes else None
+        )
+
+    def prepare(self, workspace: str | None) -> list[Session]:
+        earlier = self._by_workspace.get(workspace)
+        ended = [earlier.session] if earlier and earlier.session else []
+        if ended and self._with_process.pop(ended[0], True) is None:
+            self._unnamed_exits = max(0, self._unnamed_exits - 1)
+        attempt = Attempt(workspace, earlier.number + 1 if earlier else 1)
+        self._by_workspace[workspace] = attempt
+        self._latest = [each for each in self._latest if each is not earlier]
+        self._begin(attempt)
+        return ended
+
+    def start(self, session: Session, workspace: str | None = None) -> None:
+        waiting = (each for each in self._latest if each.session is None and not each.outcome)
+        attempt = next((each for each in waiting if workspace in (None, each.workspace)), None)
+        if attempt is None:
+            attempt = Attempt(workspace)
+            self._begin(attempt)
+        attempt.session, session.attempt = session, attempt
+        self._with_process[session] = None
+        if not session.number:
+            self.count += 1
+            session.number = self.count
+
+    def begin_turn(self, session: Session) -> Attempt:
+        if session.attempt is None or session not in self._with_process:
+            self.start(session, session.attempt.workspace if session.attempt else None)
+        assert session.attempt is not None
+        if session.attempt not in self._latest:
+            self._begin(session.attempt)
+        self.busy[session] = None
+        return session.attempt
+
+    def end_turn(self, session: Session, outcome: Status) -> None:
+        if session.attempt is None:
+            self.start(session)
+        assert session.attempt is not None
+        session.attempt.outcome = outcome
+        self.busy.pop(session, None)
+
+    def fail_start(self, workspace: str | None = None) -> None:
+        """Something failed in an attempt that has had no turn yet, if there is one."""
+        for attempt in self._latest:
+            if not (attempt.session and attempt.session.last_turn):
+                attempt.outcome = "failed"
+                return
+        if not self._latest:
+            self._begin(Attempt(workspace, outcome="failed"))
+
+    def exit(self, session_id: str | None) -> list[Session]:
+        if session_id is not None and self[session_id] in self._with_process:
+            ended = [self[session_id]]
+            del self._with_process[ended[0]]
+        else:
+            ended = []
+            self._unnamed_exits += session_id is None
+        if self._unnamed_exits >= len(self._with_process):
+            ended += self._with_process
+            self._with_process, self._unnamed_exits = {}, 0
+            if not any(each.session and each.session.last_turn for each in self._latest):
+                self.fail_start()
+        return ended
+
+    def _begin(self, attempt: Attempt) -> None:
+        under_way = any(
+            each.session in self.busy or (each.outcome is None and each.workspace is not None)
+            for each in self._latest
+        )
+        self._latest = [*self._latest, attempt] if under_way else [attempt]

@@ -1,0 +1,147 @@
+"""A trace's figures, subagents included. What was not recorded is None."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from msgspec import Struct
+
+from traceviz.formats.updates import Usage
+from traceviz.text import mend, one_line
+from traceviz.timeline.events import Event, ToolCall, elapsed_ms
+from traceviz.timeline.liveness import TraceStatus, status_of
+from traceviz.timeline.parser import Parser
+
+_TITLE_CHARS = 120
+
+
+class Figures(Struct, rename="camel", kw_only=True):
+    pass
+
+
+class TokenUsage(Figures, kw_only=True):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    total_tokens: int | None = None
+    cached_read_tokens: int | None = None
+    cached_write_tokens: int | None = None
+
+
+class ToolStats(Figures, kw_only=True):
+    tool_name: str
+    count: int = 0
+    error_count: int = 0
+    total_duration_ms: int | None = None
+
+
+class Cost(Figures, kw_only=True):
+    amount: float
+    currency: str | None
+
+
+class ContextWindow(Figures, kw_only=True):
+    used: int | None
+    size: int | None
+
+
+class Stats(Figures, kw_only=True):
+    issue_id: str
+    identifier: str
+    title: str | None
+    format: str | None
+    agent: str | None
+    model: str | None
+    status: TraceStatus
+    # How the latest attempt ended, or `stale` for an open turn that was abandoned.
+    outcome: str | None
+    started_at: str | None
+    duration_ms: int | None
+    total_events: int
+    total_turns: int
+    total_sessions: int
+    tool_calls: int
+    failed_tool_calls: int
+    unfinished_tool_calls: int
+    running_tool_calls: int
+    unreadable_lines: int
+    token_usage: TokenUsage
+    cost: Cost | None
+    context: ContextWindow | None
+    tool_breakdown: list[ToolStats]
+
+
+def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
+    """Everything but the tool breakdown, at a cost that does not grow with the trace."""
+    timeline = parser.timeline
+    info, spending, calls = timeline.info, timeline.spending, timeline.calls.by_status
+    title = info.title or info.session_title or (timeline.first_prompt or "").partition("\n")[0]
+    outcome: str | None = timeline.sessions.outcome
+    if timeline.sessions.busy:
+        outcome = "stale" if stale else None
+    cost, context = spending.cost, spending.context
+    return Stats(
+        issue_id=mend(issue_id),
+        identifier=mend(info.identifier or issue_id),
+        title=one_line(title[:_TITLE_CHARS]) or None,
+        format=parser.decoder.name if parser.decoder else None,
+        agent=info.agent and mend(info.agent),
+        model=info.model and mend(info.model),
+        status=status_of(timeline, stale=stale),
+        outcome=outcome,
+        started_at=iso_time(timeline.started_at),
+        duration_ms=elapsed_ms(timeline.started_at, timeline.last_at),
+        total_events=timeline.rows.top_level_count,
+        total_turns=timeline.turn_count,
+        total_sessions=timeline.sessions.count,
+        tool_calls=calls.total(),
+        failed_tool_calls=calls["failed"],
+        unfinished_tool_calls=calls["unfinished"] + (calls["running"] if stale else 0),
+        running_tool_calls=0 if stale else calls["running"],
+        unreadable_lines=parser.unreadable_count,
+        token_usage=token_usage(spending.usage) or TokenUsage(),
+        cost=Cost(amount=cost[0], currency=cost[1]) if cost else None,
+        context=ContextWindow(used=context.used, size=context.size) if context else None,
+        tool_breakdown=[],
+    )
+
+
+def full_stats(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
+    stats = summarize(parser, issue_id, stale=stale)
+    stats.tool_breakdown = tool_breakdown(parser.timeline.rows.all)
+    return stats
+
+
+def tool_breakdown(events: Iterable[Event]) -> list[ToolStats]:
+    """Most used first."""
+    tools: dict[str, ToolStats] = {}
+    for call in events:
+        if type(call) is ToolCall:
+            if (name := call.tool) not in tools:
+                tools[name] = ToolStats(tool_name=mend(name))
+            tool = tools[name]
+            tool.count += 1
+            tool.error_count += call.status == "failed"
+            if (duration_ms := elapsed_ms(call.time, call.end)) is not None:
+                tool.total_duration_ms = (tool.total_duration_ms or 0) + duration_ms
+    return sorted(tools.values(), key=lambda tool: (-tool.count, tool.tool_name))
+
+
+def token_usage(usage: Usage | None) -> TokenUsage | None:
+    if usage is None:
+        return None
+    return TokenUsage(
+        input_tokens=usage.input,
+        output_tokens=usage.output,
+        total_tokens=usage.total,
+        cached_read_tokens=usage.cached_read,
+        cached_write_tokens=usage.cached_write,
+    )
+
+
+def iso_time(time: datetime | None) -> str | None:
+    if time is None:
+        return None
+    try:
+        time = time.astimezone(UTC)
+    except OverflowError:  # The first or last day that Python can hold.
+        return time.isoformat(timespec="milliseconds")
+    return time.isoformat(timespec="milliseconds").replace("+00:00", "Z")

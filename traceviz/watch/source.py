@@ -1,0 +1,137 @@
+"""Opening what the user named: a file, an issue's folder, a compressed file or standard input.
+
+Bodies are read again by position, so whatever cannot seek is first copied to a private,
+unnamed temporary file.
+"""
+
+import os
+import stat
+import sys
+import threading
+from io import BufferedReader
+from pathlib import Path
+from typing import IO, BinaryIO
+
+from traceviz.capture.paths import TRACE_FILE
+from traceviz.errors import TracevizError
+from traceviz.limits import MIB
+
+MAX_SPOOL_BYTES = 2048 * MIB
+
+_GZIP = b"\x1f\x8b"
+_ZSTD = b"\x28\xb5\x2f\xfd"
+
+
+class SourceError(TracevizError):
+    pass
+
+
+class ByteStore:
+    """An open file that any thread may read by position. It outlives a rename or deletion."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._lock = threading.Lock()
+
+    def read(self, start: int, stop: int) -> bytes:
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(stop - start)
+
+    def fileno(self) -> int:
+        return self._file.fileno()
+
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()
+
+    def __del__(self) -> None:
+        self._file.close()
+
+
+class Source:
+    """`path` is None where the bytes are a copy, which cannot grow. `damage` says what it lacks."""
+
+    def __init__(self, name: str, store: ByteStore, path: Path | None, damage: str | None) -> None:
+        self.name = name
+        self.store = store
+        self.path = path
+        self.damage = damage
+
+    @property
+    def fallback_id(self) -> str:
+        """An id for a trace whose lines give none."""
+        if self.name == "-":
+            return "stdin"
+        path = Path(self.name).absolute()
+        return path.parent.name if path.name.startswith(TRACE_FILE) else path.name.split(".")[0]
+
+
+def open_source(name: str | os.PathLike[str]) -> Source:
+    if name == "-":
+        return _spool("-", open(sys.stdin.fileno(), "rb", closefd=False))
+    path = _file_at(Path(name))
+    try:
+        file = open(path, "rb", buffering=0)  # noqa: SIM115  # The store closes it.
+    except OSError as error:
+        raise SourceError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        compressed = file.read(len(_ZSTD)).startswith((_GZIP, _ZSTD))
+        file.seek(0)
+        if not compressed:
+            return Source(str(path), ByteStore(file), path, None)
+    return _spool(str(path), BufferedReader(file))
+
+
+def _file_at(path: Path) -> Path:
+    if not os.path.isdir(path):
+        return path
+    for name in (TRACE_FILE, f"{TRACE_FILE}.gz", f"{TRACE_FILE}.zst"):
+        if os.path.exists(path / name):
+            return path / name
+    raise SourceError(f"{path}: a folder with no {TRACE_FILE}; for many, use `traceviz serve`")
+
+
+def _spool(name: str, stream: BufferedReader) -> Source:
+    import tempfile
+
+    copy = tempfile.TemporaryFile()  # noqa: SIM115  # The store closes it.
+    store = ByteStore(copy)
+    damage = None
+    with stream:
+        plain, errors = _decompressed(stream)
+        while True:
+            try:
+                if not (data := plain.read1(MIB)):  # type: ignore[attr-defined]
+                    break
+            except errors as error:
+                damage = f"the compressed data is damaged or cut off ({error})"
+                break
+            if copy.tell() + len(data) > MAX_SPOOL_BYTES:
+                raise SourceError(
+                    f"{name}: compressed or piped input is limited to "
+                    f"{MAX_SPOOL_BYTES // MIB:,} MiB; save it as a plain file and name that"
+                )
+            copy.write(data)
+    if damage and not copy.tell():
+        raise SourceError(f"{name}: {damage}")
+    copy.flush()
+    return Source(name, store, None, damage)
+
+
+def _decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
+    """The stream's plain bytes, and the errors that mean damage to it."""
+    magic = stream.peek(len(_ZSTD))
+    if magic.startswith(_GZIP):
+        import gzip
+        import zlib
+
+        return gzip.open(stream), (EOFError, gzip.BadGzipFile, zlib.error)  # type: ignore[return-value]
+    if magic.startswith(_ZSTD):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+
+        return zstd.open(stream), (EOFError, zstd.ZstdError)  # type: ignore[return-value]
+    return stream, ()
