@@ -1,0 +1,117 @@
+// Everything that a key or a toolbar button can do. templates/help.html lists the keys.
+
+import { setAttribute } from "./dom.js";
+import { act } from "./row-actions.js";
+import { isFiltered, NO_FILTERS } from "./view.js";
+
+const COMMANDS = {
+  nextRow: ({ navigation }) => navigation.byRow(1),
+  previousRow: ({ navigation }) => navigation.byRow(-1),
+  nextError: ({ navigation }) => navigation.toError(1),
+  previousError: ({ navigation }) => navigation.toError(-1),
+  nextTurn: ({ navigation }) => navigation.toTurn(1),
+  previousTurn: ({ navigation }) => navigation.toTurn(-1),
+  nextHit: ({ navigation }) => navigation.toHit(1),
+  previousHit: ({ navigation }) => navigation.toHit(-1),
+  first: ({ navigation }) => navigation.toEnd("start"),
+  last: ({ navigation }) => navigation.toEnd("end"),
+  collapse: ({ navigation }) => navigation.fold(true),
+  expand: ({ navigation }) => navigation.fold(false),
+  newest: (page) => page.followEnd(),
+  clearFilters: (page) => page.change(NO_FILTERS),
+  playOrPause: ({ replay }) => replay.playOrPause(),
+  stepForward: ({ replay }) => replay.step(1),
+  stepBack: ({ replay }) => replay.step(-1),
+  toggleReplay: ({ replay }) => (replay.time === null ? replay.enter() : replay.leave()),
+  search: ({ parts }) => parts.query.select(),
+  help: ({ parts: { help } }) => (help.open ? help.close() : help.showModal()),
+  open: (page) => page.selected && act(page, page.selected, page.selected.isTurn ? "fold" : "open"),
+  raw: (page) => page.selected && act(page, page.selected, "raw"),
+  narrowFrom: (page) => page.selected && page.change({ from: page.selected.when - page.model.start }),
+  narrowTo: (page) => page.selected && page.change({ to: page.selected.when - page.model.start }),
+
+  foldAll(page) {
+    page.setFolded(page.model.top.filter((row) => row.isTurn), !page.hasFoldedTurns);
+  },
+
+  stopSearch(page) {
+    page.search.stop();
+    page.redraw();
+  },
+
+  togglePanels(page) {
+    page.panels.setShown(!page.panels.shown);
+    page.redraw();
+  },
+
+  toggleOptions({ parts }) {
+    setAttribute(parts.optionsButton, "aria-expanded", parts.options.classList.toggle("shown"));
+  },
+
+  escape(page) {
+    const isTyping = document.activeElement === page.parts.query;
+    if (isTyping) page.parts.scroller.focus();
+    if (page.search.state === "searching") COMMANDS.stopSearch(page);
+    else if (page.view.q) page.change({ q: "", only: false });
+    else if (isTyping) return;
+    else if (page.time !== null) page.replay.leave();
+    else if (isFiltered(page.view)) page.change(NO_FILTERS);
+  },
+};
+
+const KEYS = {
+  j: "nextRow",
+  k: "previousRow",
+  ArrowDown: "nextRow",
+  ArrowUp: "previousRow",
+  ArrowLeft: "collapse",
+  ArrowRight: "expand",
+  Enter: "open",
+  " ": "open",
+  c: "foldAll",
+  r: "raw",
+  e: "nextError",
+  E: "previousError",
+  t: "nextTurn",
+  T: "previousTurn",
+  g: "first",
+  G: "last",
+  Home: "first",
+  End: "last",
+  "/": "search",
+  n: "nextHit",
+  N: "previousHit",
+  "[": "narrowFrom",
+  "]": "narrowTo",
+  p: "playOrPause",
+  ".": "stepForward",
+  ",": "stepBack",
+  Escape: "escape",
+  "?": "help",
+};
+
+function commandFor({ key, target, ctrlKey, metaKey, altKey }, { parts }) {
+  if (ctrlKey || metaKey || altKey) return null;
+  if (parts.help.open) return key === "?" ? "help" : null;
+  if (key === "Escape") return KEYS[key];
+  if (target === parts.query) return null;
+  if (key.length > 1 && target.closest("select, input, aside")) return null;
+  if (key === "Enter" && target.closest("button, a, summary")) return null;
+  if (key === " " && !target.matches(".head")) return null;
+  return target.matches("select") ? null : KEYS[key];
+}
+
+export function handleCommands(page, signal) {
+  const run = (command) => page.model.about && COMMANDS[command](page);
+  page.root.addEventListener("click", ({ target }) => {
+    const command = target.closest("[data-command]")?.dataset.command;
+    if (command) run(command);
+  });
+  const onKey = (event) => {
+    const command = commandFor(event, page);
+    if (!command) return;
+    event.preventDefault();
+    run(command);
+  };
+  document.addEventListener("keydown", onKey, { signal });
+}

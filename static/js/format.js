@@ -1,0 +1,44 @@
+// Numbers and times as people read them.
+
+export const NOT_RECORDED = "not recorded";
+
+const NUMBER = new Intl.NumberFormat("en");
+const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const two = (number) => String(number).padStart(2, "0");
+
+export function number(value) {
+  return value === null ? NOT_RECORDED : NUMBER.format(value);
+}
+
+export function plural(count, noun) {
+  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function duration(ms) {
+  if (ms === null) return NOT_RECORDED;
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
+  if (ms < 59950) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  if (minutes < 60) return `${minutes} min ${seconds % 60} s`;
+  return `${number(Math.floor(minutes / 60))} h ${minutes % 60} min`;
+}
+
+export function clock(ms) {
+  const date = new Date(ms);
+  return `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+}
+
+export function elapsed(ms) {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const minutes = Math.floor(seconds / 60);
+  return `+${Math.floor(minutes / 60)}:${two(minutes % 60)}:${two(seconds % 60)}`;
+}
+
+export function dateAndTime(ms) {
+  return DATE.format(ms);
+}
+
+export function joined(...parts) {
+  return parts.filter(Boolean).join(" · ");
+}

@@ -1,0 +1,79 @@
+// The HTML of rows and bodies, fetched when first wanted and again after a row changes.
+// What is on hand is given at once, even if out of date, so that nothing flickers.
+
+const MAX_ROWS_KEPT = 5000;
+const ROWS_PER_REQUEST = 400;
+const RETRY_MS = 1000;
+
+export class Fragments {
+  #rows = new Map();
+  #bodies = new Map();
+  #wanted = new Set();
+  #fetchingRows = false;
+  #closed = false;
+
+  /** `arrived` is called when there is something new to draw. */
+  constructor(source, arrived) {
+    this.source = source;
+    this.arrived = arrived;
+  }
+
+  row(row) {
+    const kept = this.#rows.get(row.id);
+    if (kept?.row !== row || kept.version !== row.version) {
+      this.#wanted.delete(row);
+      this.#wanted.add(row);
+      if (!this.#fetchingRows) this.#fetchRows();
+    }
+    return kept?.html;
+  }
+
+  /** `options` are those of the source's `body`. */
+  body(row, options) {
+    if (!this.#bodies.has(row.id)) this.#bodies.set(row.id, {});
+    const kept = this.#bodies.get(row.id);
+    const key = JSON.stringify([row.version, options]);
+    if (!kept.fetching && (kept.row !== row || kept.key !== key)) this.#fetchBody(kept, row, key, options);
+    return kept.html;
+  }
+
+  forgetBody(id) {
+    this.#bodies.delete(id);
+  }
+
+  close() {
+    this.#closed = true;
+  }
+
+  /** One request at a time, for the rows wanted last, so that fast scrolling queues nothing. */
+  async #fetchRows() {
+    this.#fetchingRows = true;
+    await Promise.resolve();
+    const rows = [...this.#wanted].slice(-ROWS_PER_REQUEST);
+    const versions = rows.map((row) => row.version);
+    const fetched = await patiently(this.source.rows(rows.map((row) => row.number)));
+    if (this.#rows.size > MAX_ROWS_KEPT) {
+      this.#rows = new Map([...this.#rows].slice(-MAX_ROWS_KEPT / 2));
+    }
+    fetched?.forEach((html, index) => {
+      this.#rows.delete(rows[index].id);
+      this.#rows.set(rows[index].id, { html, row: rows[index], version: versions[index] });
+    });
+    this.#wanted.clear();
+    this.#fetchingRows = false;
+    if (!this.#closed) this.arrived();
+  }
+
+  async #fetchBody(kept, row, key, options) {
+    kept.fetching = true;
+    const html = await patiently(this.source.body(row.number, options));
+    if (html !== null) Object.assign(kept, { html, row, key });
+    kept.fetching = false;
+    if (!this.#closed) this.arrived();
+  }
+}
+
+/** A failure gives null after a pause; the redraw that follows asks again. */
+function patiently(request) {
+  return request.catch(() => new Promise((resolve) => setTimeout(resolve, RETRY_MS, null)));
+}

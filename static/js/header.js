@@ -1,0 +1,78 @@
+// The trace's name, status and totals, and what could not be read.
+
+import { create, setAttribute, setText } from "./dom.js";
+import * as format from "./format.js";
+
+export function drawHeader(page) {
+  const { model, parts, totals, time, root } = page;
+  const { stats, loaded, progress } = model.about;
+  setText(parts.identifier, stats.identifier);
+  setText(parts.title, stats.title ?? "");
+  setAttribute(parts.title, "title", format.joined(stats.title, stats.agent, stats.model));
+  document.title = `${stats.identifier} · traceviz`;
+
+  const status = page.missing ? "deleted" : time !== null ? "replay" : loaded ? (stats.outcome ?? stats.status) : "reading";
+  setText(parts.status, status);
+  setAttribute(parts.status, "data-status", status);
+  parts.progress.hidden = loaded;
+  parts.progress.value = progress;
+
+  const figure = (name, text, detail = null) => {
+    const element = root.querySelector(`[data-figure="${name}"]`);
+    element.hidden = text === null;
+    setText(element.lastElementChild, text ?? "");
+    setAttribute(element, "title", detail || null);
+    return element;
+  };
+  const now = time === null;
+  const duration = now ? stats.durationMs : time - model.start;
+  figure("duration", format.duration(model.timed ? duration : null), model.timed && `Began ${format.dateAndTime(model.start)}`);
+  figure("turns", format.number(totals.turns));
+  const noTokensYet = stats.tokenUsage.totalTokens === null ? null : 0;
+  figure("tokens", format.number(totals.run.tokens ?? noTokensYet), now && tokenDetail(stats.tokenUsage));
+  figure("calls", format.number(totals.run.calls));
+  const errors = figure("errors", format.number(totals.run.errors), errorDetail(totals.errors));
+  errors.classList.toggle("bad", totals.run.errors > 0);
+  figure("cost", now && stats.cost ? cost(stats.cost) : null);
+  drawLosses(parts.losses, page);
+}
+
+function tokenDetail(usage) {
+  return format.joined(
+    `Input ${format.number(usage.inputTokens)}`,
+    `of it read from cache ${format.number(usage.cachedReadTokens)}`,
+    `output ${format.number(usage.outputTokens)}`,
+  );
+}
+
+function errorDetail({ failedCalls, unfinishedCalls, turns, other }) {
+  return format.joined(
+    failedCalls && format.plural(failedCalls, "failed call"),
+    unfinishedCalls && format.plural(unfinishedCalls, "unfinished call"),
+    turns && format.plural(turns, "failed or interrupted turn"),
+    other && format.plural(other, "other failure"),
+  );
+}
+
+function cost({ amount, currency }) {
+  return `${amount.toFixed(amount < 1 ? 3 : 2)} ${currency ?? ""}`;
+}
+
+function drawLosses(element, { model, missing }) {
+  const { stats, problems, damage, unfinishedLine, error } = model.about;
+  const summary = format.joined(
+    missing && "This trace was deleted. These are the rows that were last read",
+    error && model.rows.length > 0 && `The file ${error}`,
+    stats.unreadableLines > 0 &&
+      `${format.plural(stats.unreadableLines, "unreadable line")} skipped, first at ${problems[0]}`,
+    unfinishedLine && stats.status !== "running" && `Line ${unfinishedLine} is cut off`,
+    damage && `Not all could be read: ${damage}`,
+  );
+  element.hidden = !summary;
+  if (element.firstElementChild.textContent === summary) return;
+  element.firstElementChild.textContent = summary;
+  const untold = stats.unreadableLines - problems.length;
+  const lines = untold > 0 ? [...problems, `and ${format.number(untold)} more`] : problems;
+  element.lastElementChild.replaceChildren(...lines.map((line) => create("li", "", line)));
+  element.classList.toggle("plain", lines.length < 2);
+}

@@ -1,0 +1,94 @@
+// Which rows are shown, and in what order: by turn, with subagents under their call.
+
+export class Layout {
+  /** The rows on the timeline. */
+  rows = [];
+  /** Those that pass the filters, whether or not a collapsed turn hides them. */
+  matching = [];
+  #order = 0;
+
+  /** `time` is the moment of the replay, or null; `hits` holds the numbers of found rows. */
+  constructor(model, view, { folded, hits, time }) {
+    this.model = model;
+    this.view = view;
+    this.folded = folded;
+    this.passes = filterOf(model, view, hits, time);
+    this.#walk(model.top);
+  }
+
+  /** The position of the row with this id, or failing that, of the nearest that is shown. */
+  positionOf(id) {
+    const order = this.model.byId.get(id)?.order ?? 0;
+    let [low, high] = [0, this.rows.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.rows[middle].order < order) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  shows(row) {
+    return this.rows[this.positionOf(row.id)] === row;
+  }
+
+  /** The next of `rows` after `order`, or with a negative direction before it, wrapping round. */
+  static next(rows, order, direction) {
+    if (direction > 0) return rows.find((row) => row.order > order) ?? rows[0];
+    return rows.findLast((row) => row.order < order) ?? rows.at(-1);
+  }
+
+  /** A turn or call is shown if it passes, or if anything inside it does. */
+  #walk(items) {
+    const { rows, matching } = this;
+    const reversed = this.view.newest;
+    let any = false;
+    for (let step = 0; step < items.length; step++) {
+      const index = reversed ? items.length - 1 - step : step;
+      const row = items[index];
+      const position = rows.length;
+      const passes = this.passes(row);
+      row.order = this.#order++;
+      row.gapAbove = reversed ? (items[index + 1]?.gap ?? 0) : row.gap;
+      if (passes) matching.push(row);
+      if (row.items === null) {
+        if (passes) rows.push(row);
+        any ||= passes;
+        continue;
+      }
+      rows.push(row);
+      const shown = this.#walk(row.items) || passes;
+      if (!shown) rows.length = position;
+      else if (this.folded.has(row.id)) rows.length = position + 1;
+      any ||= shown;
+    }
+    return any;
+  }
+}
+
+/** Tests for the range and the session, which the panels obey too. */
+export function scopeOf(model, view, time) {
+  const from = view.from === null ? -Infinity : model.start + view.from;
+  const to = Math.min(time ?? Infinity, view.to === null ? Infinity : model.start + view.to);
+  const session = view.session ? Number(view.session) : null;
+  return (row) =>
+    row.when <= to &&
+    (row.when >= from || row.settled >= from) &&
+    (session === null || row.session === session);
+}
+
+function filterOf(model, view, hits, time) {
+  const inScope = scopeOf(model, view, time);
+  const tests = [
+    view.errors && ((row) => model.wentWrong(row, time)),
+    view.kind === "prompt" && ((row) => row.kind === "message" && row.name === "user"),
+    view.kind && view.kind !== "prompt" && ((row) => row.kind === view.kind),
+    view.tool && ((row) => row.kind === "tool_call" && row.name === view.tool),
+    view.file && ((row) => row.files?.includes(view.file) ?? false),
+    view.only && view.q && ((row) => hits.has(row.number)),
+  ].filter(Boolean);
+  return (row) =>
+    (view.runtime || row.kind !== "runtime") &&
+    inScope(row) &&
+    (tests.length === 0 || tests.every((test) => test(row)));
+}

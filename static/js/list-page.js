@@ -1,0 +1,69 @@
+// The traces of a folder, newest first, a page at a time.
+
+import { partsOf, setChildren, setText, showBlank } from "./dom.js";
+import * as format from "./format.js";
+import { Connection } from "./socket.js";
+
+export class ListPage {
+  #offset = 0;
+  #pageSize = 0;
+  /** Each row's element, by id. */
+  #rows = new Map();
+
+  constructor(root) {
+    document.title = "traceviz";
+    this.parts = partsOf(root);
+    const { query, newer, older } = this.parts;
+    this.connection = new Connection(
+      () => ({ type: "list", query: query.value, offset: this.#offset }),
+      (message) => this.#draw(message),
+    );
+    query.addEventListener("input", () => this.#turnTo(0));
+    newer.addEventListener("click", () => this.#turnTo(this.#offset - this.#pageSize));
+    older.addEventListener("click", () => this.#turnTo(this.#offset + this.#pageSize));
+  }
+
+  close() {
+    this.connection.close();
+  }
+
+  #turnTo(offset) {
+    this.#offset = Math.max(0, offset);
+    this.connection.ask();
+  }
+
+  #draw({ total, offset, pageSize, html, error }) {
+    const { table, blank, pages, range, newer, older, query } = this.parts;
+    this.#pageSize = pageSize;
+    if (offset > 0 && offset >= total) return this.#turnTo(0);
+    this.#drawRows(html);
+    table.hidden = total === 0;
+    pages.hidden = total <= pageSize;
+    newer.disabled = offset === 0;
+    older.disabled = offset + pageSize >= total;
+    setText(range, `${offset + 1} to ${Math.min(total, offset + pageSize)} of ${format.number(total)}`);
+    if (error) showBlank(blank, "The folder cannot be read", error);
+    else if (total > 0) showBlank(blank, null);
+    else if (query.value) showBlank(blank, "No trace matches");
+    else showBlank(blank, "No traces yet", "Each will show here as soon as an agent writes to it.");
+  }
+
+  /** Only the cells that have changed are replaced, so a link keeps its focus and its click. */
+  #drawRows(html) {
+    const fresh = document.createElement("tbody");
+    fresh.innerHTML = html;
+    for (const time of fresh.querySelectorAll("time")) {
+      time.textContent = format.dateAndTime(Number(time.dataset.ms));
+    }
+    const rows = new Map();
+    for (const row of [...fresh.children]) {
+      const kept = this.#rows.get(row.dataset.id) ?? row;
+      [...row.children].forEach((cell, index) => {
+        if (!cell.isEqualNode(kept.children[index])) kept.children[index].replaceWith(cell);
+      });
+      rows.set(row.dataset.id, kept);
+    }
+    this.#rows = rows;
+    setChildren(this.parts.rows, [...rows.values()]);
+  }
+}

@@ -1,0 +1,36 @@
+// Marks a searched text in rendered HTML, even where highlighting has split it across elements.
+
+const MAX_MARKS = 200;
+
+export function markMatches(elements, text) {
+  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+  for (const element of elements) {
+    const nodes = textNodesOf(element);
+    const matches = [];
+    for (const match of element.textContent.matchAll(pattern)) {
+      if (matches.push([match.index, match.index + match[0].length]) >= MAX_MARKS) break;
+    }
+    // From the last to the first, so that splitting a node moves no match that is still to come.
+    for (const [start, stop] of matches.reverse()) {
+      for (const { node, from } of nodes) {
+        if (from < stop && from + node.length > start) wrap(node, start - from, stop - from);
+      }
+    }
+  }
+}
+
+function textNodesOf(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  for (let from = 0; walker.nextNode(); from += walker.currentNode.length) {
+    nodes.push({ node: walker.currentNode, from });
+  }
+  return nodes;
+}
+
+function wrap(node, start, stop) {
+  const range = new Range();
+  range.setStart(node, Math.max(0, start));
+  range.setEnd(node, Math.min(node.length, stop));
+  range.surroundContents(document.createElement("mark"));
+}

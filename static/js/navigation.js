@@ -1,0 +1,150 @@
+// Moving the selection: by row, error, turn, search hit or time.
+
+import { Layout } from "./layout.js";
+import { NO_FILTERS } from "./view.js";
+
+export class Navigation {
+  /** A direction in which to go once the search has a hit. */
+  #awaitedHit = 0;
+  /** The row that was opened to show a hit or an error, and closes when the reader moves on. */
+  #passing = null;
+  /** A row whose body is on its way, and is to be brought into view when it comes. */
+  #arriving = null;
+
+  constructor(page) {
+    this.page = page;
+  }
+
+  get hits() {
+    const { layout, search } = this.page;
+    return layout.matching.filter((row) => search.hits.has(row.number));
+  }
+
+  /** The row that must keep its place while the rows around it load. */
+  get heldId() {
+    return this.#arriving?.id ?? null;
+  }
+
+  /** Selects a row and shows it, undoing whatever hides it. A `step` is one that Back undoes. */
+  goTo(row, { open = false, step = true, focus = true } = {}) {
+    if (!row) return;
+    const { page } = this;
+    for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
+    if (open && this.#passing !== row.id) {
+      page.opened.delete(this.#passing);
+      this.#passing = row.isTurn || page.opened.has(row.id) ? null : row.id;
+      if (this.#passing) page.opened.set(row.id, { raw: false });
+    }
+    page.window.pinned = null;
+    page.change({ event: row.id }, { step, relayout: !page.layout.shows(row) });
+    if (!page.layout.shows(row)) {
+      if (page.time !== null && row.when > page.time) page.replay.leave();
+      const runtime = page.view.runtime || row.kind === "runtime";
+      if (!page.layout.shows(row)) page.change({ ...NO_FILTERS, runtime }, { step: false });
+    }
+    page.window.reveal(row);
+    this.#arriving = { id: row.id, focus, open };
+    this.arrived();
+  }
+
+  /** The reader has opened or closed this row themselves, so it stays as they left it. */
+  keep(row) {
+    if (this.#passing === row.id) this.#passing = null;
+  }
+
+  /** Finishes a `goTo` once the row, and its body, are there. */
+  arrived() {
+    const { window, model } = this.page;
+    const item = window.elements.get(this.#arriving?.id);
+    const head = item?.querySelector(".head");
+    if (!head) return;
+    const { id, focus, open } = this.#arriving;
+    if (focus && !document.activeElement.matches("input, select")) head.focus({ preventScroll: true });
+    this.#arriving.focus = false;
+    if (open && item.querySelector(".body") && !item.querySelector(".footer")) return;
+    this.#arriving = null;
+    if (!open) return;
+    window.reveal(model.byId.get(id));
+    item.querySelector(".body mark")?.scrollIntoView({ block: "nearest" });
+  }
+
+  byRow(direction) {
+    const { window, layout, selected } = this.page;
+    const [first, last] = window.onScreen;
+    const position = selected && layout.shows(selected) ? layout.positionOf(selected.id) : -1;
+    const isInView = position >= Math.max(0, first - 1) && position <= last + 1;
+    const next = isInView ? position + direction : direction > 0 ? first : last;
+    this.goTo(layout.rows[next], { step: false });
+  }
+
+  toEnd(end) {
+    const { window, layout } = this.page;
+    this.goTo(end === "start" ? layout.rows[0] : layout.rows.at(-1), { step: false });
+    window.pin(end);
+  }
+
+  toError(direction) {
+    const { model, layout, time } = this.page;
+    const errors = layout.matching.filter((row) => model.wentWrong(row, time));
+    this.#toNext(errors, direction, { open: true }, "No errors");
+  }
+
+  toTurn(direction) {
+    const turns = this.page.layout.rows.filter((row) => row.isTurn);
+    this.#toNext(turns, direction, {}, "No turns");
+  }
+
+  toHit(direction) {
+    const { hits } = this;
+    this.#awaitedHit = hits.length === 0 && this.page.search.state === "searching" ? direction : 0;
+    if (!this.#awaitedHit) this.#toNext(hits, direction, { open: true }, "No matches");
+  }
+
+  searchChanged() {
+    if (this.#awaitedHit) this.toHit(this.#awaitedHit);
+  }
+
+  /** Goes to the row nearest in time; an error within `slackMs` is what the reader aimed at. */
+  toTime(time, slackMs) {
+    const { page } = this;
+    if (page.time !== null) return page.replay.seek(time);
+    const { model, view } = page;
+    const since = time - model.start;
+    if (since < (view.from ?? 0) || since > (view.to ?? Infinity)) page.change({ from: null, to: null });
+    let [best, least] = [null, Infinity];
+    for (const row of page.layout.matching) {
+      const isCall = row.kind === "tool_call";
+      let distance = Math.abs(row.when - time);
+      if (distance <= slackMs && model.wentWrong(row, null)) distance -= 2 * slackMs;
+      else if (isCall && row.when <= time && time <= row.settled) distance = Math.min(distance, slackMs);
+      if (distance < least) [best, least] = [row, distance];
+    }
+    if (best) this.goTo(best);
+    else page.redraw();
+  }
+
+  /** Collapses the selected turn or subagent, or the one that holds the selection; or expands it. */
+  fold(folded) {
+    const { page } = this;
+    const { selected } = page;
+    const isOwn = selected?.items && !(folded && page.folded.has(selected.id));
+    const row = isOwn || !folded ? selected : selected?.container;
+    if (!row?.items) return;
+    page.setFolded([row], folded);
+    this.goTo(row, { step: false });
+  }
+
+  /** Counts from the selection while it is on the screen, and else from the top of the screen. */
+  #toNext(rows, direction, options, none) {
+    const { page } = this;
+    const { window, layout, selected } = page;
+    if (rows.length === 0) return page.toast(none);
+    const [first, last] = window.onScreen.map((position) => layout.rows[position].order);
+    const isInView = selected && selected.order >= first && selected.order <= last;
+    const isMarking = selected && this.#arriving?.id === selected.id;
+    const order = isInView || isMarking ? selected.order : first - 0.5;
+    const row = Layout.next(rows, order, direction);
+    if ((row.order - order) * direction <= 0 && rows.length > 1) page.toast("Wrapped around");
+    this.goTo(row, options);
+  }
+}

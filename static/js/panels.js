@@ -1,0 +1,149 @@
+// The side panels: tools, slowest calls and changed files, within the chosen range and session.
+
+import { drawCharts } from "./charts.js";
+import { create, setAttribute, setChildren } from "./dom.js";
+import * as format from "./format.js";
+import { scopeOf } from "./layout.js";
+import { NO_FILTERS } from "./view.js";
+
+const SLOWEST = 5;
+const LISTED = 8;
+const MAX_LISTED = 200;
+// Each of a file's changes is opened, up to this many; the rest open with a click.
+const MAX_DIFFS_OPENED = 20;
+
+export class Panels {
+  #expanded = new Set();
+  #slowest = [];
+
+  constructor(page) {
+    this.page = page;
+    this.setShown(matchMedia("(min-width: 1100px)").matches);
+  }
+
+  get shown() {
+    return !this.page.parts.panels.hidden;
+  }
+
+  setShown(shown) {
+    this.page.parts.panels.hidden = !shown;
+    setAttribute(this.page.parts.panelsButton, "aria-pressed", shown);
+  }
+
+  draw() {
+    if (!this.shown) return;
+    const { page } = this;
+    const { tools, files, slowest } = survey(page);
+    const longest = Math.max(1, ...tools.map((tool) => tool.ms));
+    this.#list("tools", tools, "No tool calls", (tool) => ({
+      label: tool.name,
+      errors: tool.errors,
+      figure: format.joined(format.number(tool.calls), tool.ms !== null && format.duration(tool.ms)),
+      share: tool.ms / longest,
+      pressed: page.view.tool === tool.name,
+      choose: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
+    }));
+    this.#list("files", files, "No files changed", ([path, count]) => ({
+      label: path,
+      figure: format.plural(count, "change"),
+      pressed: page.view.file === path,
+      choose: () => this.#showChanges(path),
+    }));
+    this.#slowest = slowest;
+    this.drawSlowest();
+    drawCharts(page);
+  }
+
+  /** These are named by their rows' HTML, which may arrive later than the rest. */
+  drawSlowest() {
+    const { page } = this;
+    this.#list("slowest", this.#slowest, "No timed calls", ({ row, ms, status }) => {
+      const template = document.createElement("template");
+      template.innerHTML = page.fragments.row(row) ?? "";
+      return {
+        label: template.content.querySelector(".what")?.textContent || row.name,
+        figure: format.joined(status !== "completed" && status, format.duration(ms)),
+        share: ms / (this.#slowest[0].ms || 1),
+        choose: () => this.#leadTo(() => page.navigation.goTo(page.model.byId.get(row.id), { open: true })),
+      };
+    });
+  }
+
+  #showChanges(path) {
+    const { page } = this;
+    if (page.view.file === path) return page.change({ file: "" });
+    const { from, to, session } = page.view;
+    this.#leadTo(() => {
+      page.change({ ...NO_FILTERS, from, to, session, file: path });
+      const changes = page.layout.matching;
+      for (const row of changes.slice(0, MAX_DIFFS_OPENED)) page.setOpen(row, {});
+      page.navigation.goTo(changes[0], { step: false });
+    });
+  }
+
+  /** On a narrow screen the panels cover the timeline, so they make way. */
+  #leadTo(go) {
+    if (getComputedStyle(this.page.parts.panels).position === "absolute") this.setShown(false);
+    go();
+  }
+
+  #list(name, items, none, describe) {
+    const count = this.#expanded.has(name) ? MAX_LISTED : LISTED;
+    const entries = items.slice(0, count).map(describe);
+    if (items.length > count) {
+      const expand = () => {
+        this.#expanded.add(name);
+        this.draw();
+      };
+      entries.push({ label: `${format.number(items.length - count)} more`, choose: count === LISTED && expand });
+    }
+    const list = this.page.parts[name];
+    const wanted = entries.length ? entries : [{ label: none }];
+    setChildren(list, wanted.map((entry, index) => entryElement(entry, list.children[index])));
+  }
+}
+
+/** Reuses the element in that place, so that focus and a click in progress survive a redraw. */
+function entryElement(entry, item = create("li", "", create("button"))) {
+  const button = item.firstElementChild;
+  button.onclick = entry.choose || null;
+  button.disabled = !entry.choose;
+  button.style.setProperty("--share", entry.share ?? 0);
+  setAttribute(button, "aria-pressed", entry.pressed ?? null);
+  const errors = entry.errors ? `✕ ${format.number(entry.errors)}` : "";
+  if (button.textContent !== entry.label + errors + (entry.figure ?? "")) {
+    button.title = format.joined(entry.label, entry.errors && format.plural(entry.errors, "error"));
+    const label = create("span", "label", create("bdi", "", entry.label));
+    button.replaceChildren(label, create("span", "bad", errors), create("span", "figure", entry.figure ?? ""));
+  }
+  return item;
+}
+
+function survey({ model, view, time }) {
+  const inScope = scopeOf(model, view, time);
+  const [tools, files] = [new Map(), new Map()];
+  let slowest = [];
+  for (const row of model.rows) {
+    if (row.kind !== "tool_call" || !inScope(row)) continue;
+    const status = model.statusOf(row, time);
+    const isOpen = status === "running" || status === "unfinished";
+    const end = isOpen ? Math.min(row.settled, time ?? model.end) : row.end;
+    const ms = row.start === null || end === null ? null : Math.max(0, end - row.start);
+    if (!tools.has(row.name)) tools.set(row.name, { name: row.name, calls: 0, errors: 0, ms: null });
+    const tool = tools.get(row.name);
+    tool.calls += 1;
+    tool.errors += model.wentWrong(row, time);
+    if (ms !== null) tool.ms += ms;
+    if (ms !== null && (slowest.length < SLOWEST || ms > slowest.at(-1).ms)) {
+      slowest = [...slowest, { row, ms, status }].sort((a, b) => b.ms - a.ms).slice(0, SLOWEST);
+    }
+    if (row.files && status === "completed") {
+      for (const path of row.files) files.set(path, (files.get(path) ?? 0) + 1);
+    }
+  }
+  return {
+    tools: [...tools.values()].sort((a, b) => b.ms - a.ms || b.calls - a.calls),
+    files: [...files].sort((a, b) => b[1] - a[1]),
+    slowest,
+  };
+}

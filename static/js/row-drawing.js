@@ -1,0 +1,97 @@
+// Draws one row: the server's HTML, plus what depends on the reader and on the replay's moment.
+
+import { create, holdsSelection, setAttribute, setChildren, setText } from "./dom.js";
+import * as format from "./format.js";
+import { markMatches } from "./marks.js";
+
+const LOADING_ROW = '<div class="row loading"></div>';
+const LOADING_BODY = '<p class="note">Loading…</p>';
+
+// What each item last showed, so that an unchanged part keeps its nodes and the selection in them.
+const shown = new WeakMap();
+
+export function drawRow(page, row, item) {
+  if (!shown.has(item)) {
+    shown.set(item, { line: create("div"), body: create("div", "body"), gap: create("div", "gap") });
+    item.className = "item";
+    item.role = "listitem";
+    item.dataset.id = row.id;
+  }
+  const { model, view, time, fragments, search } = page;
+  const parts = shown.get(item);
+  const status = model.statusOf(row, time);
+  const opened = page.opened.get(row.id);
+  const find = search.hits.has(row.number) ? view.q : "";
+
+  setAttribute(item, "data-kind", row.kind);
+  setAttribute(item, "data-name", row.kind === "message" || row.kind === "notification" ? row.name : null);
+  setAttribute(item, "data-status", status);
+  item.style.setProperty("--depth", row.depth);
+  item.classList.toggle("selected", row.id === view.event);
+  item.classList.toggle("hit", find !== "");
+  item.classList.toggle("open", opened !== undefined);
+  item.classList.toggle("folded", page.folded.has(row.id));
+  item.classList.toggle("outside", !row.turn && !row.isTurn);
+  item.classList.toggle("not-yet", status === "running" && row.status !== "running");
+
+  fill(parts.line, fragments.row(row) ?? LOADING_ROW, find);
+  drawHead(page, row, parts.line, status);
+  if (opened) {
+    fill(parts.body, fragments.body(row, { ...opened, find }) ?? LOADING_BODY, find);
+    setAttribute(parts.body.querySelector('[data-action="raw"]'), "aria-pressed", opened.raw);
+  }
+  const hasGap = row.gapAbove > 0 && !page.hidesRows;
+  if (hasGap) setText(parts.gap, `${format.duration(row.gapAbove)} with no activity`);
+  setChildren(item, [hasGap && parts.gap, parts.line, opened && parts.body].filter(Boolean));
+}
+
+function fill(element, html, find) {
+  const before = shown.get(element);
+  if (before?.html === html && before.find === find) return;
+  if (before?.find === find && element.isConnected && holdsSelection(element)) return;
+  const focused = element.contains(document.activeElement) && document.activeElement.dataset.action;
+  shown.set(element, { html, find });
+  element.innerHTML = html;
+  if (find) markMatches(element.querySelectorAll(".what, .error, .content"), find);
+  if (!focused) return;
+  const again = element.querySelector(`[data-action="${focused}"]`);
+  (again ?? element.closest(".item")?.querySelector(".head"))?.focus({ preventScroll: true });
+}
+
+function drawHead(page, row, line, status) {
+  const head = line.querySelector(".head");
+  if (!head) return;
+  const { model, view } = page;
+  const isSelected = row.id === view.event;
+  for (const control of line.querySelectorAll("[data-action]")) {
+    const folds = control.dataset.action === "fold";
+    setAttribute(control, "aria-expanded", folds ? !page.folded.has(row.id) : page.opened.has(row.id));
+    setAttribute(control, "tabindex", isSelected ? 0 : -1);
+  }
+  setAttribute(head, "aria-current", isSelected || null);
+  const time = head.querySelector("time");
+  setText(time, row.start === null ? "—" : model.timeLabel(row.start, view.elapsed));
+  setAttribute(time, "title", row.start === null ? `Time ${format.NOT_RECORDED}` : format.dateAndTime(row.start));
+  setText(head.querySelector(".state"), status ?? "");
+  setText(head.querySelector(".took"), took(page, row, status));
+  if (row.isTurn && model.sessions.size > 1) {
+    setText(head.querySelector(".session"), model.sessionLabel(row.session));
+  }
+  if (row.isTurn || row.items) setText(head.querySelector(".totals"), totals(page, row));
+}
+
+function took({ model, time }, row, status) {
+  if (row.start === null || status === null) return "";
+  if (status === "running") return format.duration((time ?? Math.max(model.end, Date.now())) - row.start);
+  if (status === "unfinished") return `≥ ${format.duration(Math.min(row.settled, model.end) - row.start)}`;
+  return row.end === null ? "" : format.duration(row.end - row.start);
+}
+
+function totals(page, row) {
+  const { calls, errors, tokens } = page.totals.of(row);
+  return format.joined(
+    tokens !== null && format.plural(tokens, "token"),
+    format.plural(calls, "call"),
+    errors > 0 && format.plural(errors, "error"),
+  );
+}

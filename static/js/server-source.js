@@ -1,0 +1,55 @@
+// A trace's data, from the server. The trace page reaches data through these methods alone.
+// A row is named by its number, which is its place in the order that rows were sent.
+
+import { Connection } from "./socket.js";
+
+export class ServerSource {
+  #connection;
+
+  constructor(issueId) {
+    this.issueId = issueId;
+  }
+
+  /** `receive` gets `rows` messages, of metadata, or `missing` when there is no such trace. */
+  open(receive) {
+    this.#connection = new Connection(() => ({ type: "watch", issueId: this.issueId }), receive);
+  }
+
+  close() {
+    this.#connection.close();
+  }
+
+  /** The HTML of each of these collapsed rows. */
+  async rows(numbers) {
+    return (await this.#get("rows", { rows: numbers.join(",") })).json();
+  }
+
+  /** The HTML of an opened row: its raw lines or its content, cut to include `find`, or whole. */
+  async body(row, { raw, whole, find }) {
+    return (await this.#get("body", { row, find, ...(raw && { raw }), ...(whole && { whole }) })).json();
+  }
+
+  /** All the text of one section of a body. */
+  async text(row, section) {
+    return (await this.#get("text", { row, section })).text();
+  }
+
+  /** Yields `{hits, searched}` as the rows from number `from` on are looked through. */
+  async *search(q, from, signal) {
+    const response = await this.#get("search", { q, from }, signal);
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let unfinished = "";
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      const lines = (unfinished + read.value).split("\n");
+      unfinished = lines.pop();
+      for (const line of lines) yield JSON.parse(line);
+    }
+  }
+
+  async #get(route, parameters, signal) {
+    const query = new URLSearchParams({ trace: this.issueId, ...parameters });
+    const response = await fetch(`page/${route}?${query}`, { signal });
+    if (!response.ok) throw new Error(`The server answered ${response.status}`);
+    return response;
+  }
+}

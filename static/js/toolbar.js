@@ -1,0 +1,109 @@
+// The search box, the filters and the switches: they change the view, and show what it is.
+
+import { setAttribute, setText } from "./dom.js";
+import * as format from "./format.js";
+import { isFiltered } from "./view.js";
+
+const TYPING_PAUSE_MS = 150;
+
+export class Toolbar {
+  #typing = null;
+
+  constructor(page) {
+    this.page = page;
+    const { root, parts } = page;
+    this.toggles = root.querySelectorAll("[data-toggle]");
+    this.filters = root.querySelectorAll("[data-filter]");
+    for (const button of this.toggles) {
+      const name = button.dataset.toggle;
+      button.addEventListener("click", () => page.change({ [name]: !page.view[name] }));
+    }
+    for (const select of this.filters) {
+      select.addEventListener("change", () => page.change({ [select.dataset.filter]: select.value }));
+    }
+    parts.query.addEventListener("input", () => {
+      clearTimeout(this.#typing);
+      this.#typing = setTimeout(() => this.#search(), TYPING_PAUSE_MS);
+    });
+    parts.query.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.stopPropagation();
+      if (page.search.state === "stopped" || page.search.state === "failed") page.search.start(page.view.q);
+      this.#search();
+      parts.scroller.focus();
+      page.navigation.toHit(event.shiftKey ? -1 : 1);
+    });
+  }
+
+  close() {
+    clearTimeout(this.#typing);
+  }
+
+  draw() {
+    const { model, view, parts, root } = this.page;
+    const tools = [...model.tools].sort().map((tool) => [tool, tool]);
+    setOptions(root.querySelector('[data-filter="tool"]'), [["", "All tools"], ...tools]);
+    const sessions = [...model.sessions.keys()].map((number) => [number, model.sessionLabel(number)]);
+    const sessionFilter = root.querySelector('[data-filter="session"]');
+    setOptions(sessionFilter, [["", "All sessions"], ...sessions.slice(-MAX_OPTIONS)]);
+    sessionFilter.hidden = sessions.length < 2;
+    for (const button of this.toggles) setAttribute(button, "aria-pressed", view[button.dataset.toggle]);
+    for (const select of this.filters) {
+      const value = view[select.dataset.filter];
+      if (select.value !== value) select.value = value;
+    }
+    const folds = root.querySelector('[data-command="foldAll"]');
+    setText(folds, this.page.hasFoldedTurns ? "Expand turns" : "Collapse turns");
+    if (this.#typing === null && parts.query.value !== view.q) parts.query.value = view.q;
+    this.drawHits();
+    this.#drawNarrowing();
+  }
+
+  #search() {
+    const { page } = this;
+    clearTimeout(this.#typing);
+    this.#typing = null;
+    const q = page.parts.query.value;
+    // The first letters of a search are one step in the history, and the rest amend it.
+    if (q !== page.view.q) page.change({ q }, { step: !page.view.q });
+  }
+
+  drawHits() {
+    const { search, parts, view, selected, navigation, model } = this.page;
+    parts.found.hidden = !view.q;
+    parts.stop.hidden = search.state !== "searching";
+    const hits = view.q ? navigation.hits : [];
+    const place = hits.indexOf(selected) + 1;
+    const count = place ? `${format.number(place)} of ${format.number(hits.length)}` : format.plural(hits.length, "hit");
+    const hidden = search.hits.size - hits.length;
+    const state = search.state === "done" && !model.about.loaded ? "searching" : search.state;
+    setText(parts.hits, format.joined(count, hidden > 0 && `${format.number(hidden)} hidden`, state !== "done" && state));
+  }
+
+  #drawNarrowing() {
+    const { model, view, parts, layout } = this.page;
+    parts.narrowed.hidden = !isFiltered(view);
+    if (parts.narrowed.hidden) return;
+    const label = (since) => model.timeLabel(model.start + since, view.elapsed);
+    const events = layout.matching.filter((row) => !row.isTurn);
+    const text = format.joined(
+      `Showing ${format.plural(events.length, "event")}`,
+      view.from !== null && `from ${label(view.from)}`,
+      view.to !== null && `until ${label(view.to)}`,
+      view.file && `changes to ${view.file}`,
+    );
+    setText(parts.narrowedTo, text);
+  }
+}
+
+// More would push the page past its budget of elements; the address can name any session.
+const MAX_OPTIONS = 500;
+const listed = new WeakMap();
+
+function setOptions(select, options) {
+  const key = JSON.stringify(options);
+  if (listed.get(select) === key) return;
+  listed.set(select, key);
+  const shown = options.slice(0, MAX_OPTIONS + 1);
+  select.replaceChildren(...shown.map(([value, label]) => new Option(label, value)));
+}

@@ -1,0 +1,240 @@
+// One trace's page. It holds the reader's state, and redraws the parts when anything changes.
+
+import { handleCommands } from "./commands.js";
+import { partsOf, setText, showBlank } from "./dom.js";
+import { Fragments } from "./fragments.js";
+import { drawHeader } from "./header.js";
+import { Layout } from "./layout.js";
+import { Live } from "./live.js";
+import { Model } from "./model.js";
+import { Navigation } from "./navigation.js";
+import { Panels } from "./panels.js";
+import { PositionBar } from "./position-bar.js";
+import { Replay } from "./replay.js";
+import { handleRowClicks } from "./row-actions.js";
+import { drawRow } from "./row-drawing.js";
+import { Search } from "./search.js";
+import { SlidingWindow } from "./sliding-window.js";
+import { Strip } from "./strip.js";
+import { Toolbar } from "./toolbar.js";
+import { Totals } from "./totals.js";
+import { addressOf, isFiltered } from "./view.js";
+
+const TOAST_MS = 1800;
+const CLOCK_MS = 1000;
+// While data pours in, drawing takes at most one part in this many of the time.
+const DRAWING_SHARE = 4;
+
+export class TracePage {
+  model = new Model();
+  missing = false;
+  /** How each opened row is shown, by id: `{raw, whole}`. */
+  opened = new Map();
+  /** The ids of collapsed turns and subagents. */
+  folded = new Set();
+  #closed = new AbortController();
+  #unsettled = false;
+  /** Whether the address names an event that is yet to be shown. */
+  #seeking = false;
+  #timers = {};
+  #nextDrawAt = 0;
+
+  constructor(root, source, view) {
+    Object.assign(this, { root, source, view, parts: partsOf(root) });
+    const { parts } = this;
+    this.fragments = new Fragments(source, () => this.#fragmentsArrived());
+    this.window = new SlidingWindow(parts.scroller, parts.items, {
+      draw: (row, element) => drawRow(this, row, element),
+      moved: () => this.#moved(),
+    });
+    this.search = new Search(source, () => this.redrawSoon());
+    this.live = new Live(this);
+    this.navigation = new Navigation(this);
+    this.replay = new Replay(this);
+    this.toolbar = new Toolbar(this);
+    this.strip = new Strip(this, parts.strip);
+    this.positionBar = new PositionBar(this, parts.position);
+    this.panels = new Panels(this);
+
+    const { signal } = this.#closed;
+    handleCommands(this, signal);
+    handleRowClicks(this, parts.items);
+    const redraw = () => this.redrawSoon();
+    addEventListener("resize", redraw, { signal });
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });
+    this.#timers.clock = setInterval(() => this.#tick(), CLOCK_MS);
+    this.#seeking = view.event !== "";
+    if (view.newest) this.window.pinned = "start";
+    parts.scroller.focus();
+    source.open((message) => this.live.receive(message));
+  }
+
+  close() {
+    this.#closed.abort();
+    Object.values(this.#timers).forEach(clearTimeout);
+    this.replay.pause();
+    this.search.stop();
+    for (const part of [this.source, this.fragments, this.toolbar]) part.close();
+  }
+
+  /** The moment of the replay, or null. */
+  get time() {
+    return this.replay.time;
+  }
+
+  get selected() {
+    return this.model.byId.get(this.view.event);
+  }
+
+  get hasFoldedTurns() {
+    return [...this.folded].some((id) => this.model.byId.get(id)?.isTurn);
+  }
+
+  /** Whether a filter leaves out rows between those that are shown. */
+  get hidesRows() {
+    return isFiltered({ ...this.view, from: null, to: null, session: "" });
+  }
+
+  /**
+   * Changes the view and the address. A `step` is one that Back undoes. The row with the id
+   * `hold`, or else the selected one, keeps its place on the screen.
+   */
+  change(changes, { step = true, hold = null, relayout = false } = {}) {
+    const before = this.view;
+    this.view = { ...before, ...changes };
+    const address = addressOf(this.view);
+    if (address !== location.hash) history[step ? "pushState" : "replaceState"](null, "", address);
+    this.#seeking = false;
+    const onlySelection = Object.keys(changes).every((name) => name === "event");
+    if (onlySelection && !relayout && !this.#unsettled) {
+      this.window.show(this.layout, hold);
+      this.toolbar.drawHits();
+    } else {
+      this.#apply(before, hold);
+    }
+  }
+
+  /** Takes a view from the address, as after Back. */
+  restore(view) {
+    const before = this.view;
+    this.view = view;
+    this.#seeking = view.event !== "";
+    if (before.event && !view.event) this.window.pinned = "start";
+    this.#apply(before, null);
+  }
+
+  setOpen(row, how) {
+    if (how) this.opened.set(row.id, { raw: false, ...how });
+    else this.opened.delete(row.id);
+    if (!how) this.fragments.forgetBody(row.id);
+    this.navigation.keep(row);
+    this.window.pinned = null;
+    this.window.show(this.layout, row.id);
+  }
+
+  setFolded(rows, folded) {
+    for (const { id } of rows) this.folded[folded ? "add" : "delete"](id);
+    this.window.pinned = null;
+    this.redraw(rows.length === 1 ? rows[0].id : null);
+  }
+
+  followEnd() {
+    this.window.pinned = this.live.end;
+    this.redraw();
+  }
+
+  toast(text) {
+    setText(this.parts.toast, text);
+    clearTimeout(this.#timers.toast);
+    this.#timers.toast = setTimeout(() => setText(this.parts.toast, ""), TOAST_MS);
+  }
+
+  modelChanged() {
+    this.#unsettled = true;
+    this.redrawSoon();
+  }
+
+  redrawSoon() {
+    if (this.#closed.signal.aborted) return;
+    this.#timers.redraw ??= setTimeout(() => this.redraw(), this.#nextDrawAt - performance.now());
+  }
+
+  redraw(hold = null) {
+    const started = performance.now();
+    clearTimeout(this.#timers.redraw);
+    this.#timers.redraw = null;
+    if (this.model.about) this.#draw(hold);
+    this.#drawBlank();
+    const now = performance.now();
+    this.#nextDrawAt = now + (DRAWING_SHARE - 1) * (now - started);
+  }
+
+  #apply(before, hold) {
+    const { view, window, selected } = this;
+    if (view.q !== before.q) this.search.start(view.q);
+    if (view.newest !== before.newest) window.pinned = selected ? null : "start";
+    const [first, last] = window.onScreen;
+    const isSeen = window.rows.slice(first, last + 1).includes(selected);
+    this.redraw(hold ?? (isSeen ? selected.id : null));
+  }
+
+  #draw(hold) {
+    const { model, view, folded, time } = this;
+    if (this.#unsettled) model.settle();
+    this.#unsettled = false;
+    this.layout = new Layout(model, view, { folded, hits: this.search.hits, time });
+    this.totals = new Totals(model, time);
+    drawHeader(this);
+    this.toolbar.draw();
+    this.replay.draw();
+    this.window.show(this.layout, hold);
+    this.strip.draw();
+    this.positionBar.draw();
+    this.panels.draw();
+    if (this.#seeking) this.#seek();
+    this.navigation.searchChanged();
+  }
+
+  /** Shows the event that the address names, once it has been read and the filters let it by. */
+  #seek() {
+    const { selected, model } = this;
+    const passes = selected && (this.layout.shows(selected) || this.layout.passes(selected));
+    if (passes) this.navigation.goTo(selected, { open: true, step: false });
+    else if (model.about.loaded && this.search.state !== "searching") {
+      this.#seeking = false;
+      if (!selected) this.toast(`This trace has no event ${this.view.event}`);
+    }
+  }
+
+  #drawBlank() {
+    const { about } = this.model;
+    const blank = (heading, hint) => showBlank(this.parts.blank, heading, hint);
+    this.root.classList.toggle("absent", !about && this.missing);
+    if (!about && this.missing) {
+      setText(this.parts.identifier, this.source.issueId);
+      blank("No such trace", "It will show here as soon as something is written to it.");
+    } else if (about && this.layout.rows.length > 0) blank(null);
+    else if (!about?.loaded || this.search.state === "searching") blank("Loading…");
+    else if (about.error) blank("This file cannot be shown", about.error);
+    else if (isFiltered(this.view)) blank("No events match", "Clear the filters to see the whole run.");
+    else blank("No events yet", "They will show here as the agent works.");
+  }
+
+  #fragmentsArrived() {
+    this.window.show(this.layout, this.navigation.heldId);
+    this.panels.drawSlowest();
+    this.navigation.arrived();
+  }
+
+  #moved() {
+    const [first, last] = this.window.onScreen;
+    this.strip.showSeen(this.window.rows.slice(first, last + 1));
+    this.positionBar.showSeen(first, last);
+    this.live.drawPill();
+  }
+
+  /** Running calls show how long they have taken so far. */
+  #tick() {
+    if (this.layout && this.model.about.stats.status === "running") this.window.show();
+  }
+}

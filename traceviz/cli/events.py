@@ -1,0 +1,36 @@
+"""`traceviz events`"""
+
+import click
+
+from traceviz.cli.listing import Filters, Listing
+from traceviz.cli.results import json_option, read_and_warn
+from traceviz.timeline.selection import Query
+
+
+@click.command()
+@click.argument("file")
+@json_option
+@click.option("--errors", is_flag=True, help="Only what failed, was interrupted or never finished.")
+@click.option("--tool", "tools", multiple=True, metavar="NAME", help="Only this tool. Repeatable.")
+@click.option("--grep", metavar="TEXT", help="Only events that hold this text, in any letter case.")
+@click.option("--follow", "-f", is_flag=True, help="Go on printing as the file grows.")
+def events(
+    file: str, as_json: bool, errors: bool, tools: tuple[str, ...], grep: str | None, follow: bool
+) -> None:
+    """Print a trace's events, one on each line.
+
+    FILE is a trace, an issue's folder, a .gz or .zst file, or - for standard input.
+
+    In JSON a subagent's events are nested under its call, but with a filter or --follow each
+    event has a line of its own. With --follow an event is printed again when it changes, and
+    the last line with an id is the one that holds.
+    """
+    query = None if grep is None else Query(grep)
+    listing = Listing(Filters(errors, {tool.casefold() for tool in tools}, query), as_json)
+    if follow:
+        from traceviz.cli.following import follow_file
+
+        follow_file(file, listing)
+        return
+    reading = read_and_warn(file)
+    listing.print_all(reading.parser.timeline.rows.top_level, reading.bodies, stale=reading.stale)

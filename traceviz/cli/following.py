@@ -1,0 +1,93 @@
+"""`traceviz events --follow`: printing each event as it happens."""
+
+import asyncio
+import sys
+from contextlib import suppress
+
+from traceviz.cli.listing import Listing
+from traceviz.cli.logs import log_to_stderr
+from traceviz.cli.output import warn
+from traceviz.errors import TracevizError
+from traceviz.live.followed import Followed
+from traceviz.live.library import Library
+from traceviz.reading import identify
+from traceviz.timeline.events import Event
+from traceviz.timeline.parser import Parser
+from traceviz.watch.catalog import FileCatalog
+from traceviz.watch.source import open_source
+
+# A message that is still streaming is printed once it has paused for this long.
+_QUIET_S = 0.4
+
+
+def follow_file(file: str, listing: Listing) -> None:
+    if file == "-" or (source := open_source(file)).path is None:
+        raise TracevizError("--follow needs a plain file; compressed or piped input cannot grow")
+    issue_id = identify(source) if source.store.read(0, 1) else source.fallback_id
+    log_to_stderr()
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_Follower(Library(FileCatalog(source, issue_id)), issue_id, listing).run())
+
+
+class _Follower:
+    def __init__(self, library: Library, issue_id: str, listing: Listing) -> None:
+        self._library = library
+        self._issue_id = issue_id
+        self._listing = listing
+        self._parser: Parser | None = None
+        self._changed: set[Event] = set()
+        self._printed: dict[int, object] = {}
+        self._news = asyncio.Event()
+
+    async def run(self) -> None:
+        self._library.start()
+        try:
+            with self._library.listening(self._note), self._library.viewing(self._issue_id):
+                while True:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_QUIET_S):
+                            await self._news.wait()
+                    quiet = not self._news.is_set()
+                    self._news.clear()
+                    if (trace := self._library.traces.get(self._issue_id)) and trace.indexed:
+                        self._print(trace, quiet)
+        finally:
+            await self._library.stop()
+
+    def _note(self, _: str, changed: set[Event]) -> None:
+        self._changed |= changed
+        self._news.set()
+
+    def _print(self, trace: Followed, quiet: bool) -> None:
+        rows = trace.parser.timeline.rows.all
+        if trace.parser is not self._parser:
+            if self._parser is not None:
+                warn(f"{trace.path} was replaced; starting over")
+            self._parser, self._changed, self._printed = trace.parser, set(rows), {}
+        events = sorted((e for e in self._changed if e.kind != "runtime"), key=lambda e: e.row)
+        self._changed = set()
+        if events and not quiet and _is_filling_in(events[-1]):
+            self._changed.add(events.pop())
+        if events := [event for event in events if self._is_news(event)]:
+            self._listing.print_each(events, trace.bodies, stale=trace.stale)
+            sys.stdout.flush()
+
+    def _is_news(self, event: Event) -> bool:
+        """Whether the event would now be printed differently."""
+        state: object = None
+        if self._listing.as_json or self._listing.filters.query:
+            state = event.status, event.spans[-1]
+        elif event.kind != "turn_started":
+            state = event.status, event.preview
+        if event.row in self._printed and (
+            event.kind == "turn_started" or self._printed[event.row] == state
+        ):
+            return False
+        self._printed[event.row] = state
+        return True
+
+
+def _is_filling_in(event: Event) -> bool:
+    return event.kind in ("message", "thought") or (
+        event.kind == "tool_call" and event.status == "running"
+    )

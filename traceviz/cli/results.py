@@ -1,0 +1,47 @@
+"""Results on stdout: JSON, or text that is coloured only on a terminal."""
+
+import os
+import re
+import sys
+
+import click
+import msgspec
+
+from traceviz.cli.output import warn
+from traceviz.reading import Reading
+from traceviz.watch.source import open_source
+
+NOT_RECORDED = "not recorded"
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+# JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
+_CONTROL = re.compile(rb"\xc2[\x80-\x9f]|\x7f")
+_COLOURS = {
+    "completed": "green",
+    "running": "cyan",
+    "failed": "red",
+    "unfinished": "yellow",
+    "interrupted": "yellow",
+    "cancelled": "yellow",
+}
+
+
+def read_and_warn(file: str) -> Reading:
+    reading = Reading(open_source(file))
+    for warning in reading.warnings():
+        warn(f"{reading.source.name}: {warning}")
+    return reading
+
+
+def print_json(value: object) -> None:
+    data = msgspec.json.encode(value)
+    if b"\xc2" in data or b"\x7f" in data:
+        data = _CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], data)
+    sys.stdout.buffer.write(data + b"\n")
+
+
+def coloured(text: str, status: str | None) -> str:
+    if status not in _COLOURS or os.environ.get("NO_COLOR") or not sys.stdout.isatty():
+        return text
+    return click.style(text, fg=_COLOURS[status])

@@ -1,0 +1,1 @@
+"""Traces kept up to date as their files change: the watcher feeding the parser."""

@@ -1,0 +1,1 @@
+"""Events into HTML, through the templates. Trace text stays text."""

@@ -1,0 +1,61 @@
+"""Syntax highlighting, as a few classes. Large text stays plain, since lexers can be slow."""
+
+from functools import lru_cache
+from itertools import groupby
+from pathlib import PureWindowsPath
+
+from markupsafe import Markup, escape
+from pygments import lexers, token
+from pygments.lexer import Lexer
+from pygments.util import ClassNotFound
+
+MAX_CHARS = 24_000
+MAX_LINE_CHARS = 1000
+
+# The first that a token belongs to is its class.
+_CLASSES = [
+    (token.Comment, "comment"),
+    (token.String, "string"),
+    (token.Number, "number"),
+    (token.Keyword, "keyword"),
+    (token.Operator.Word, "keyword"),
+    (token.Generic.Inserted, "inserted"),
+    (token.Generic.Deleted, "deleted"),
+    (token.Generic.Heading, "title"),
+    (token.Name.Function, "title"),
+    (token.Name.Class, "title"),
+    (token.Name.Tag, "title"),
+    (token.Name.Builtin, "title"),
+]
+
+
+def language_of(path: str) -> str:
+    """A name that `highlight` may know. Both kinds of slash part a path."""
+    file = PureWindowsPath(path)
+    return f"file{file.suffix}" if file.suffix else file.name
+
+
+@lru_cache(maxsize=256)
+def _lexer(language: str) -> Lexer | None:
+    for find in (lexers.get_lexer_by_name, lexers.get_lexer_for_filename)["." in language :]:
+        try:
+            return find(language, stripnl=False, ensurenl=False)
+        except ClassNotFound:
+            continue
+    return None
+
+
+def highlight(text: str, language: str) -> Markup:
+    fits = len(text) <= MAX_CHARS and max(map(len, text.split("\n"))) <= MAX_LINE_CHARS
+    if not (fits and language and (lexer := _lexer(language[:40]))):
+        return escape(text)
+    html = []
+    for name, run in groupby(lexer.get_tokens(text), lambda pair: _class_of(pair[0])):
+        piece = escape("".join(value for _, value in run))
+        html.append(f'<span class="{name}">{piece}</span>' if name else piece)
+    return Markup("".join(html))
+
+
+@lru_cache(maxsize=512)
+def _class_of(kind: token._TokenType) -> str | None:
+    return next((name for family, name in _CLASSES if kind[: len(family)] == family), None)

@@ -1,0 +1,56 @@
+"""Showing a long text by its start, its end, and the place that was searched for."""
+
+import re
+from typing import NamedTuple
+
+
+class Budget(NamedTuple):
+    lines: int
+    chars: int
+
+
+USUAL = Budget(lines=80, chars=10_000)
+PROSE = Budget(lines=240, chars=24_000)
+WHOLE = Budget(lines=20_000, chars=1_000_000)
+_AROUND_HIT = Budget(lines=4, chars=400)
+
+
+class Gap(NamedTuple):
+    lines: int
+    chars: int
+
+
+def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
+    if len(text) <= budget.chars and text.count("\n") <= budget.lines:
+        return [text]
+    each_end = Budget(budget.lines * 3 // 8, budget.chars * 3 // 8)
+    kept = [(0, _forward(text, 0, each_end)), (_backward(text, len(text), each_end), len(text))]
+    if find and (hit := re.search(re.escape(find), text, re.IGNORECASE)):
+        kept.append(
+            (_backward(text, hit.start(), _AROUND_HIT), _forward(text, hit.end(), _AROUND_HIT))
+        )
+    pieces: list[str | Gap] = []
+    shown_from = shown_to = 0
+    for start, stop in sorted(kept):
+        if start > shown_to:
+            gap = Gap(text.count("\n", shown_to, start), start - shown_to)
+            pieces += text[shown_from:shown_to], gap
+            shown_from = start
+        shown_to = max(shown_to, stop)
+    return [*pieces, text[shown_from:shown_to]]
+
+
+def _forward(text: str, start: int, budget: Budget) -> int:
+    limit = min(len(text), start + budget.chars)
+    for _ in range(budget.lines):
+        if (start := text.find("\n", start, limit) + 1) == 0:
+            return limit
+    return start
+
+
+def _backward(text: str, stop: int, budget: Budget) -> int:
+    limit = max(0, stop - budget.chars)
+    for _ in range(budget.lines):
+        if (stop := text.rfind("\n", limit, stop)) < 0:
+            return limit
+    return stop + 1

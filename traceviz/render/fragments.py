@@ -1,0 +1,151 @@
+"""The page, its rows and their bodies. Every fragment is made here, with autoescape."""
+
+import base64
+import json
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup
+
+from traceviz.formats.updates import Image
+from traceviz.limits import MIB
+from traceviz.live.followed import Followed
+from traceviz.render import excerpts
+from traceviz.render.assets import TEMPLATES
+from traceviz.render.code import highlight
+from traceviz.render.diffs import diff_html, patch_of
+from traceviz.render.metadata import relative
+from traceviz.render.prose import inline_markdown, markdown
+from traceviz.render.sections import Section, raw_section, sections_of
+from traceviz.render.terminal import as_left_on_screen, coloured
+from traceviz.text import duration, mend, one_line, plural, printable
+from traceviz.timeline.bodies import Bodies, Body
+from traceviz.timeline.errors import telling_line
+from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall
+
+MAX_IMAGE_BYTES = 16 * MIB
+# A collapsed row reads its body, for an error or line counts, only up to this size.
+_MAX_GLANCE_BYTES = 2 * MIB
+# SVG is left out: it is a document, and can hold script.
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+_BLOCK_MARKUP = re.compile(r"^ {0,3}(#{1,6} |```\w*)", re.MULTILINE)
+
+
+class Glance(NamedTuple):
+    """What a collapsed row shows of its body."""
+
+    error: str | None = None
+    lines: tuple[int, int] | None = None
+    data: str = ""
+
+
+def _image_url(image: Image) -> str | None:
+    if image.mime_type not in _IMAGE_TYPES or len(image.base64) * 3 // 4 > MAX_IMAGE_BYTES:
+        return None
+    try:
+        data = base64.b64decode(image.base64)
+    except ValueError:
+        return None
+    return f"data:{image.mime_type};base64,{base64.b64encode(data).decode()}"
+
+
+def _draw(text: str, section: Section) -> Markup:
+    if section.kind == "terminal":
+        return coloured(text)
+    text = printable(text)
+    if section.kind == "markdown":
+        return markdown(text)
+    return diff_html(text) if section.kind == "diff" else highlight(text, section.language)
+
+
+def _preview(event: Event) -> Markup:
+    more = "…" if len(event.preview) == PREVIEW_CHARS else ""
+    return inline_markdown(one_line(_BLOCK_MARKUP.sub("", event.preview)) + more)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "draw": _draw,
+        "duration": duration,
+        "image_url": _image_url,
+        "one_line": one_line,
+        "plural": plural,
+        "preview": _preview,
+        "relative": relative,
+        "thousands": "{:,}".format,
+        "url_part": lambda text: quote(text, safe=""),
+    }
+    return environment
+
+
+def _macro(template: str, name: str, *arguments: Any) -> str:
+    return mend(str(getattr(_templates().get_template(template).module, name)(*arguments)))
+
+
+def render_page() -> str:
+    return _templates().get_template("page.html").render()
+
+
+def render_list(traces: Sequence[Followed]) -> str:
+    return _macro("traces.html", "trace_rows", traces)
+
+
+def render_row(event: Event, bodies: Bodies) -> str:
+    """The collapsed row. The page adds what depends on the reader: times, totals and status."""
+    glance = _glance(event, bodies) if bodies.size(event) < _MAX_GLANCE_BYTES else Glance()
+    return _macro("row.html", "row", event, glance)
+
+
+def _glance(event: Event, bodies: Bodies) -> Glance:
+    if event.kind in ("tool_call", "notification") and event.status == "failed":
+        return Glance(error=telling_line(bodies.of(event).output or ""))
+    if isinstance(event, ToolCall) and event.changes_files:
+        if patches := [patch_of(diff) for diff in bodies.of(event).diffs]:
+            return Glance(lines=(sum(p.added for p in patches), sum(p.removed for p in patches)))
+    elif event.kind in ("runtime", "unknown") and not event.preview:
+        data = bodies.of(event).data
+        shown = data.get("message", data) if event.kind == "unknown" and data else data
+        return Glance(data=json.dumps(shown, ensure_ascii=False)[:PREVIEW_CHARS] if shown else "")
+    return Glance()
+
+
+def render_body(event: Event, bodies: Bodies, whole: bool = False, find: str = "") -> str:
+    body = bodies.of(event)
+    return _render_sections(event, body, sections_of(event, body), whole, find)
+
+
+def render_raw(event: Event, bodies: Bodies, whole: bool = False, find: str = "") -> str:
+    return _render_sections(event, Body(), [raw_section(event, bodies)], whole, find)
+
+
+def _render_sections(
+    event: Event, body: Body, sections: list[Section], whole: bool, find: str
+) -> str:
+    shown = []
+    for section in sections:
+        usual = excerpts.PROSE if section.kind == "markdown" else excerpts.USUAL
+        text = as_left_on_screen(section.text) if section.kind == "terminal" else section.text
+        pieces = excerpts.excerpt(text.rstrip("\n"), excerpts.WHOLE if whole else usual, find)
+        shown.append((section, pieces))
+    return _macro("body.html", "body", event, shown, body.steps, body.images, whole)
+
+
+def warm_up() -> None:
+    """Compile the templates and the commonest lexers before anyone waits for them."""
+    for template in ("row.html", "body.html"):
+        _templates().get_template(template)
+    for language in ("json", "bash", "file.py"):
+        highlight("", language)

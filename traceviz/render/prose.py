@@ -1,0 +1,43 @@
+"""Markdown. It passes no HTML, loads no image, and links only to the web."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from traceviz.render.code import highlight
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return url.lower().startswith(("https://", "http://", "mailto:"))
+
+
+def _open_tag(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
+    tag = tokens[index]
+    if tag.type == "link_open":
+        tag.attrs |= {"target": "_blank", "rel": "noopener noreferrer"}
+    # The content security policy forbids inline styles.
+    elif style := tag.attrs.pop("style", None):
+        tag.attrs["class"] = str(style).replace("text-align:", "align-")
+    return str(renderer.renderToken(tokens, index, options, env))
+
+
+_BLOCKS = _Markdown(
+    "js-default",
+    {"breaks": True, "highlight": lambda code, language, _: str(highlight(code, language))},
+).disable("image")
+for _type in ("link_open", "th_open", "td_open"):
+    _BLOCKS.add_render_rule(_type, _open_tag)
+_INLINE = _Markdown("zero").enable(["backticks", "emphasis", "escape"])
+
+
+def markdown(text: str) -> Markup:
+    return Markup(_BLOCKS.render(text))
+
+
+def inline_markdown(text: str) -> Markup:
+    """For a preview: code and emphasis, with nothing to click."""
+    return Markup(_INLINE.renderInline(text))

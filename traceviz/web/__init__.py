@@ -1,0 +1,1 @@
+"""The read-only server: the page, JSON routes and the socket."""

@@ -1,0 +1,59 @@
+"""The ASGI application. No route changes anything."""
+
+import os
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.routing import Mount, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from traceviz.capture.paths import default_trace_dir
+from traceviz.live.library import Library
+from traceviz.render.assets import STATIC
+from traceviz.watch.catalog import FolderCatalog
+from traceviz.web import lorenz, page
+from traceviz.web.access import AccessChecks
+from traceviz.web.responses import Refusal, answer_refusal
+from traceviz.web.socket import socket_route
+
+
+def create_app(
+    trace_dir: str | os.PathLike[str] | None = None,
+    *,
+    allow_hosts: Iterable[str] = (),
+    token: str | None = None,
+    poll: bool = False,
+) -> Starlette:
+    """The viewer for a folder of traces, which need not exist yet. It can be mounted anywhere.
+
+    Only loopback names and `allow_hosts` are answered. With a `token`, every request must carry
+    it. `poll` does without the operating system's notifications, for a network folder.
+    """
+    folder = default_trace_dir() if trace_dir is None else Path(trace_dir).expanduser()
+    return app_for(Library(FolderCatalog(folder), poll=poll), allow_hosts, token)
+
+
+def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        library.start()
+        yield
+        await library.stop()
+
+    hosts = [allow_hosts] if isinstance(allow_hosts, str) else list(allow_hosts)
+    app = Starlette(
+        routes=[
+            *page.ROUTES,
+            *lorenz.ROUTES,
+            WebSocketRoute("/ws", socket_route),
+            Mount("/static", StaticFiles(directory=STATIC)),
+        ],
+        middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
+        exception_handlers={Refusal: answer_refusal},
+        lifespan=lifespan,
+    )
+    app.state.library = library
+    return app

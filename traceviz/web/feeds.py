@@ -1,0 +1,114 @@
+"""What our own page gets on the socket: a trace's row metadata, and a window of the list."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from typing import Any
+
+from traceviz.live.followed import Followed
+from traceviz.live.library import Library
+from traceviz.render.fragments import render_list
+from traceviz.render.metadata import row_metadata
+from traceviz.timeline.events import Event
+from traceviz.timeline.parser import Parser
+from traceviz.web.responses import encode
+
+ROWS_PER_MESSAGE = 4000
+TRACES_PER_PAGE = 50
+_FIRST_ROWS = 400
+_LIST_PACE_S = 0.2
+
+
+class RowsFeed:
+    """Each row once, in batches, and again whenever it changes."""
+
+    def __init__(self, library: Library, issue_id: str) -> None:
+        self._library = library
+        self._issue_id = issue_id
+        self._parser: Parser | None = None
+        self._rows_sent = self._samples_sent = 0
+        self._changed: set[int] = set()
+
+    def note(self, issue_id: str, changed: set[Event]) -> bool:
+        if issue_id == self._issue_id:
+            self._changed.update(event.row for event in changed if event.row < self._rows_sent)
+        return issue_id == self._issue_id
+
+    async def messages(self) -> AsyncIterator[bytes]:
+        while trace := self._library.traces.get(self._issue_id):
+            if not trace.has_events:
+                return
+            message = self._next(trace)
+            yield encode(message)
+            if not message["more"]:
+                return
+            await asyncio.sleep(0)
+        self._parser = None
+        yield encode({"type": "missing", "issueId": self._issue_id})
+
+    def _next(self, trace: Followed) -> dict[str, Any]:
+        parser = trace.parser
+        if reset := parser is not self._parser:
+            self._parser, self._rows_sent, self._samples_sent = parser, 0, 0
+            self._changed.clear()
+        rows, samples = parser.timeline.rows.all, parser.timeline.spending.samples
+        count = ROWS_PER_MESSAGE if self._rows_sent else _FIRST_ROWS
+        new_rows = rows[self._rows_sent : self._rows_sent + count]
+        new_samples = samples[self._samples_sent : self._samples_sent + count]
+        changed, self._changed = [rows[row] for row in self._changed], set()
+        self._rows_sent += len(new_rows)
+        self._samples_sent += len(new_samples)
+        more = self._rows_sent < len(rows) or self._samples_sent < len(samples)
+        progress = trace.tail.position / (trace.size or 1) * self._rows_sent / (len(rows) or 1)
+        return {
+            "type": "rows",
+            "issueId": self._issue_id,
+            "reset": reset,
+            "more": more,
+            "rows": list(map(row_metadata, changed + new_rows)),
+            "samples": new_samples,
+            "about": {
+                "stats": trace.summary,
+                "url": parser.timeline.info.url,
+                "loaded": trace.indexed and not more,
+                "progress": progress,
+                "stale": trace.stale,
+                "error": trace.error,
+                "damage": trace.damage,
+                "problems": [str(problem) for problem in parser.problems],
+                "unfinishedLine": parser.unfinished_line if trace.indexed else None,
+            },
+        }
+
+
+class ListFeed:
+    """One page of the traces whose id or title holds `query`, whenever that page changes."""
+
+    def __init__(self, library: Library, query: str, offset: int) -> None:
+        self._library = library
+        self._query = query
+        self._offset = max(0, offset)
+        self._sent: bytes | None = None
+
+    def note(self, _: str, __: set[Event]) -> bool:
+        return True
+
+    async def messages(self) -> AsyncIterator[bytes]:
+        if self._sent is None:
+            await self._library.sweep()
+        found = [trace for trace in self._library.newest_first() if trace.is_named(self._query)]
+        message = encode(
+            {
+                "type": "traces",
+                "total": len(found),
+                "offset": self._offset,
+                "pageSize": TRACES_PER_PAGE,
+                "error": self._library.error,
+                "html": render_list(found[self._offset : self._offset + TRACES_PER_PAGE]),
+            }
+        )
+        if message != self._sent:
+            first, self._sent = self._sent is None, message
+            yield message
+            if first:
+                return
+        await asyncio.sleep(_LIST_PACE_S)

@@ -1,0 +1,218 @@
+"""The routes and socket messages that Lorenz's clients know. We add fields and rename none."""
+
+import asyncio
+import re
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+import msgspec
+from starlette.concurrency import iterate_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from traceviz.limits import MIB
+from traceviz.live.followed import Followed
+from traceviz.live.library import Library
+from traceviz.timeline.events import Event
+from traceviz.timeline.parser import Parser
+from traceviz.timeline.records import to_records
+from traceviz.timeline.stats import full_stats
+from traceviz.web.responses import (
+    bad_parameter,
+    count_parameter,
+    encode,
+    json_response,
+    library_of,
+    trace_named,
+)
+
+MAX_SNAPSHOT_BYTES = 128 * MIB
+_MAX_ISSUES = 100
+_BAD_ESCAPE = re.compile(rb"%(?![0-9A-Fa-f]{2})")
+
+
+def _ticket(trace: Followed) -> dict[str, Any]:
+    summary = trace.summary
+    known = {"startedAt": summary.started_at, "title": summary.title, "error": trace.error}
+    return {
+        "issueId": trace.issue_id,
+        "identifier": summary.identifier,
+        "turnCount": summary.total_turns,
+        "status": summary.status,
+    } | {key: value for key, value in known.items() if value is not None}
+
+
+def _issue(trace: Followed) -> dict[str, Any]:
+    return {
+        "issueId": trace.issue_id,
+        "issueIdentifier": trace.summary.identifier,
+        "title": trace.summary.title,
+        "url": trace.parser.timeline.info.url,
+        "updatedAt": trace.modified_ms,
+    }
+
+
+def _encoded(trace: Followed, events: Sequence[Event]) -> Iterator[bytes]:
+    """A JSON array of the events, in pieces. It reads the disk as it goes."""
+    batches = to_records(events, trace.bodies, stale=trace.stale) if events else iter(())
+
+    def pieces() -> Iterator[bytes]:
+        yield b"["
+        for number, records in enumerate(batches):
+            yield (b"," if number else b"") + encode(records)[1:-1]
+        yield b"]"
+
+    return pieces()
+
+
+def _issue_id(request: Request) -> str:
+    raw_path = request.scope.get("raw_path") or b""
+    try:
+        unquote_to_bytes(raw_path).decode()
+        if not _BAD_ESCAPE.search(raw_path):
+            return str(request.path_params["issue_id"])
+    except UnicodeDecodeError:
+        pass
+    raise bad_parameter("The id's percent-encoding is malformed", "invalid_path_parameter")
+
+
+async def _whole_trace(request: Request) -> Followed:
+    trace = await trace_named(request, _issue_id(request))
+    with library_of(request).viewing(trace.issue_id):
+        await trace.catch_up()
+    return trace
+
+
+async def health(_: Request) -> Response:
+    return json_response({"status": "ok"})
+
+
+async def tickets(request: Request) -> Response:
+    return json_response({"tickets": list(map(_ticket, await library_of(request).current()))})
+
+
+async def exists(request: Request) -> Response:
+    issue_id, library = _issue_id(request), library_of(request)
+    await library.sweep()
+    return json_response({"exists": issue_id in library.traces})
+
+
+async def stats(request: Request) -> Response:
+    trace = await _whole_trace(request)
+    return json_response(full_stats(trace.parser, trace.issue_id, stale=trace.stale))
+
+
+async def events(request: Request) -> Response:
+    offset = count_parameter(request, "offset", 0)
+    limit = count_parameter(request, "limit", sys.maxsize)
+    trace = await _whole_trace(request)
+    everything = trace.parser.timeline.rows.top_level
+    about = {"issueId": trace.issue_id, "identifier": trace.summary.identifier}
+    opening = encode(about | {"total": len(everything)})[:-1] + b',"events":'
+    pieces = _encoded(trace, everything[offset : offset + limit])
+
+    async def body() -> AsyncIterator[bytes]:
+        yield opening
+        async for piece in iterate_in_threadpool(pieces):
+            yield piece
+        yield b"}"
+
+    return StreamingResponse(body(), media_type="application/json")
+
+
+async def _issues(request: Request, default_limit: int, query: str) -> Response:
+    limit = min(count_parameter(request, "limit", default_limit), _MAX_ISSUES)
+    found = [trace for trace in await library_of(request).current() if trace.is_named(query)]
+    return json_response({"issues": list(map(_issue, found[:limit]))})
+
+
+async def recent_issues(request: Request) -> Response:
+    return await _issues(request, 5, "")
+
+
+async def search_issues(request: Request) -> Response:
+    return await _issues(request, 20, request.query_params.get("q", ""))
+
+
+ROUTES = [
+    Route("/health", health),
+    Route("/api/v1/tickets", tickets),
+    Route("/api/v1/tickets/{issue_id:path}/exists", exists),
+    Route("/api/v1/tickets/{issue_id:path}/events", events),
+    Route("/api/v1/tickets/{issue_id:path}/stats", stats),
+    Route("/api/v1/issues/recent", recent_issues),
+    Route("/api/v1/issues/search", search_issues),
+]
+
+
+class TicketsFeed:
+    """`init`, then an `update` for each trace that has changed."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._began = False
+        self._changed: dict[str, None] = {}
+
+    def note(self, issue_id: str, _: set[Event]) -> bool:
+        self._changed[issue_id] = None
+        return True
+
+    async def messages(self) -> AsyncIterator[bytes]:
+        if not self._began:
+            self._began = True
+            traces = await self._library.current()
+            self._changed.clear()
+            yield encode({"type": "init", "tickets": list(map(_ticket, traces))})
+        changed, self._changed = self._changed, {}
+        if changed:
+            listed = msgspec.Raw(encode(list(map(_ticket, self._library.newest_first()))))
+            for issue_id in changed:
+                yield encode({"type": "update", "issueId": issue_id, "tickets": listed})
+
+
+class EventsFeed:
+    """`events`, then `events_append` from the first event that has changed."""
+
+    def __init__(self, library: Library, issue_id: str) -> None:
+        self._library = library
+        self._issue_id = issue_id
+        # What the client's list was made from; None for a trace that does not exist.
+        self._sent: tuple[Parser, bool] | bool | None = False
+        self._from_index: int | None = None
+
+    def note(self, issue_id: str, changed: set[Event]) -> bool:
+        if issue_id != self._issue_id:
+            return False
+        if changed and (trace := self._library.traces.get(issue_id)):
+            rows = trace.parser.timeline.rows
+            indexes = [rows.root_of(e).index for e in changed if e.kind != "runtime" and rows.keep]
+            if self._from_index is not None:
+                indexes.append(self._from_index)
+            self._from_index = min(indexes, default=None)
+        return True
+
+    async def messages(self) -> AsyncIterator[bytes]:
+        trace = self._library.traces.get(self._issue_id)
+        if trace and not (trace.has_events and trace.indexed):
+            return
+        from_index, self._from_index = self._from_index, None
+        before, self._sent = self._sent, (trace.parser, trace.stale) if trace else None
+        about: dict[str, Any] = {"type": "events", "issueId": self._issue_id}
+        if before == self._sent:
+            if from_index is None:
+                return
+            about |= {"type": "events_append", "fromIndex": from_index}
+        elif trace and trace.size > MAX_SNAPSHOT_BYTES:
+            why = f"The trace is over {MAX_SNAPSHOT_BYTES // MIB} MiB; page through its /events"
+            yield encode(about | {"type": "error", "code": "snapshot_too_large", "message": why})
+            raise FeedEnded
+        suffix = trace.parser.timeline.rows.top_level[about.get("fromIndex", 0) :] if trace else []
+        array = await asyncio.to_thread(b"".join, _encoded(trace, suffix)) if trace else b"[]"
+        yield encode(about | {"events": msgspec.Raw(array)})
+
+
+class FeedEnded(Exception):
+    """The feed has no more to say, ever."""

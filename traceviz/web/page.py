@@ -1,0 +1,113 @@
+"""The page, and the fragments that it asks for. These routes change together with the page."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from traceviz.live.followed import Followed
+from traceviz.render.fragments import render_body, render_page, render_raw, render_row
+from traceviz.render.sections import section_text
+from traceviz.timeline.bodies import Bodies
+from traceviz.timeline.events import Event
+from traceviz.timeline.selection import BadQuery, Query
+from traceviz.web.responses import (
+    Refusal,
+    bad_parameter,
+    count_parameter,
+    encode,
+    json_response,
+    trace_named,
+)
+
+_MAX_ROWS = 400
+# A search reports, and can be cancelled, this often.
+_SEARCH_STEP_S = 0.05
+
+
+async def _trace(request: Request) -> Followed:
+    trace = await trace_named(request, request.query_params.get("trace", ""))
+    trace.view()
+    if not trace.has_events:
+        await trace.catch_up()
+    return trace
+
+
+def _row(trace: Followed, number: str) -> Event:
+    rows = trace.parser.timeline.rows.all
+    if not (number.isdecimal() and len(number) < 19 and int(number) < len(rows)):
+        raise Refusal(404, "Event not found")
+    return rows[int(number)]
+
+
+async def _event(request: Request) -> tuple[Event, Bodies]:
+    trace = await _trace(request)
+    return _row(trace, request.query_params.get("row", "")), trace.bodies
+
+
+async def index(_: Request) -> Response:
+    return HTMLResponse(render_page())
+
+
+async def rows(request: Request) -> Response:
+    trace = await _trace(request)
+    numbers = request.query_params.get("rows", "").split(",")[:_MAX_ROWS]
+    events = [_row(trace, number) for number in numbers]
+    bodies = trace.bodies
+    return json_response(await asyncio.to_thread(lambda: [render_row(e, bodies) for e in events]))
+
+
+async def body(request: Request) -> Response:
+    event, bodies = await _event(request)
+    parameters = request.query_params
+    render = render_raw if "raw" in parameters else render_body
+    whole, find = "whole" in parameters, parameters.get("find", "")
+    return json_response(await asyncio.to_thread(render, event, bodies, whole, find))
+
+
+async def text(request: Request) -> Response:
+    event, bodies = await _event(request)
+    section = request.query_params.get("section", "")
+    return PlainTextResponse(await asyncio.to_thread(section_text, event, bodies, section))
+
+
+async def search(request: Request) -> Response:
+    """Lines of `{hits, searched}`: matching rows, and how many rows have been looked at."""
+    trace = await _trace(request)
+    position = count_parameter(request, "from", 0)
+    try:
+        query = Query(request.query_params.get("q", ""))
+    except BadQuery as error:
+        raise bad_parameter(str(error)) from None
+    events = trace.parser.timeline.rows.all[position:]
+    batches = query.search(events, trace.bodies) if events else iter(())
+
+    def step(until: float) -> tuple[list[int], int]:
+        hits, searched = [], 0
+        for batch_size, found in batches:
+            hits += [event.row for event in found]
+            searched += batch_size
+            if time.monotonic() > until:
+                break
+        return hits, searched
+
+    async def lines() -> AsyncIterator[bytes]:
+        searched = 0
+        while searched < len(events):
+            hits, count = await asyncio.to_thread(step, time.monotonic() + _SEARCH_STEP_S)
+            searched += count
+            yield encode({"hits": hits, "searched": position + searched}) + b"\n"
+
+    return StreamingResponse(lines(), media_type="application/x-ndjson")
+
+
+ROUTES = [
+    Route("/", index),
+    Route("/page/rows", rows),
+    Route("/page/body", body),
+    Route("/page/text", text),
+    Route("/page/search", search),
+]

@@ -1,0 +1,122 @@
+"""`/ws`. A client has no queue: each of its feeds notes what has changed, and builds a message
+only when the last has been taken. So a slow client stalls no one and costs no growing memory.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, suppress
+from typing import Protocol
+
+import msgspec
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from traceviz.live.library import Library
+from traceviz.timeline.events import Event
+from traceviz.web.feeds import ListFeed, RowsFeed
+from traceviz.web.lorenz import EventsFeed, FeedEnded, TicketsFeed
+from traceviz.web.responses import library_of
+
+MAX_MESSAGE_BYTES = 64 * 1024
+MAX_FEEDS = 64
+# Changes that come this close together share a message.
+_PACE_S = 0.02
+
+
+class Feed(Protocol):
+    def note(self, issue_id: str, changed: set[Event], /) -> bool:
+        """Remember a change, and say whether it concerns this feed."""
+
+    def messages(self) -> AsyncIterator[bytes]:
+        """What the client has not been told yet."""
+
+
+class Request(msgspec.Struct, rename="camel"):
+    type: str
+    issue_id: str | None = None
+    query: str = ""
+    offset: int = 0
+
+
+class Client:
+    def __init__(self, socket: WebSocket, library: Library) -> None:
+        self._socket = socket
+        self._library = library
+        self._feeds: dict[tuple[str, str | None], tuple[Feed, ExitStack]] = {}
+        self._news = asyncio.Event()
+
+    async def serve(self) -> None:
+        # Our own page asks for what it shows, so it is spared the whole list of tickets.
+        if self._socket.query_params.get("client") != "page":
+            self._open("tickets", None, TicketsFeed(self._library))
+        with self._library.listening(self._note):
+            tasks = [asyncio.create_task(work) for work in (self._listen(), self._talk())]
+            try:
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                with suppress(WebSocketDisconnect):
+                    done.pop().result()
+            finally:
+                for task in tasks:
+                    task.cancel()
+                for key in list(self._feeds):
+                    self._close(key)
+
+    def _note(self, issue_id: str, changed: set[Event]) -> None:
+        for feed, _ in self._feeds.values():
+            if feed.note(issue_id, changed):
+                self._news.set()
+
+    async def _talk(self) -> None:
+        while True:
+            await self._news.wait()
+            self._news.clear()
+            for key, (feed, _) in list(self._feeds.items()):
+                try:
+                    async for message in feed.messages():
+                        await self._socket.send_text(message.decode())
+                        if key not in self._feeds or self._feeds[key][0] is not feed:
+                            break
+                except FeedEnded:
+                    self._close(key)
+            await asyncio.sleep(_PACE_S)
+
+    async def _listen(self) -> None:
+        while (message := await self._socket.receive())["type"] != "websocket.disconnect":
+            data = message.get("text") or message.get("bytes") or b""
+            if len(data) <= MAX_MESSAGE_BYTES:
+                with suppress(msgspec.DecodeError, RecursionError):
+                    await self._obey(msgspec.json.decode(data, type=Request))
+
+    async def _obey(self, request: Request) -> None:
+        issue_id, library = request.issue_id, self._library
+        if request.type == "unsubscribe":
+            for key in list(self._feeds):
+                if key[0] == "events" and issue_id in (None, key[1]):
+                    self._close(key)
+        elif request.type == "list":
+            self._open("list", None, ListFeed(library, request.query, request.offset))
+        elif request.type == "subscribe" and issue_id is not None:
+            await library.find(issue_id)
+            self._open("events", issue_id, EventsFeed(library, issue_id))
+        elif request.type == "watch" and issue_id is not None:
+            await library.find(issue_id)
+            self._open("rows", issue_id, RowsFeed(library, issue_id))
+
+    def _open(self, kind: str, issue_id: str | None, feed: Feed) -> None:
+        self._close((kind, issue_id))
+        if len(self._feeds) >= MAX_FEEDS:
+            self._close(next(key for key in self._feeds if key[1] is not None))
+        held = ExitStack()
+        if issue_id is not None:
+            held.enter_context(self._library.viewing(issue_id))
+        self._feeds[kind, issue_id] = feed, held
+        self._news.set()
+
+    def _close(self, key: tuple[str, str | None]) -> None:
+        if key in self._feeds:
+            self._feeds.pop(key)[1].close()
+
+
+async def socket_route(socket: WebSocket) -> None:
+    library = library_of(socket)
+    await socket.accept()
+    await Client(socket, library).serve()
