@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.processes import Server
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
@@ -11,3 +13,18 @@ def private_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(home / ".codex"))
     monkeypatch.delenv("TRACEVIZ_DIR", raising=False)
     return home
+
+
+@pytest.fixture
+def start_server():
+    """Starts real servers, which must end without a traceback."""
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(Server(*arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+        assert "Traceback" not in server.stderr
