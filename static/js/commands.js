@@ -27,11 +27,15 @@ const COMMANDS = {
   help: ({ parts: { help } }) => (help.open ? help.close() : help.showModal()),
   open: (page) => page.selected && act(page, page.selected, page.selected.isTurn ? "fold" : "open"),
   raw: (page) => page.selected && act(page, page.selected, "raw"),
-  narrowFrom: (page) => page.selected && page.change({ from: page.selected.when - page.model.start }),
+  narrowFrom: (page) =>
+    page.selected && page.change({ from: page.selected.when - page.model.start }),
   narrowTo: (page) => page.selected && page.change({ to: page.selected.when - page.model.start }),
 
   foldAll(page) {
-    page.setFolded(page.model.top.filter((row) => row.isTurn), !page.hasFoldedTurns);
+    page.setFolded(
+      page.model.top.filter((row) => row.isTurn),
+      !page.hasFoldedTurns,
+    );
   },
 
   stopSearch(page) {

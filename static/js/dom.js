@@ -21,7 +21,8 @@ export function setText(element, text) {
 /** Sets an attribute, or with null removes it. */
 export function setAttribute(element, name, value) {
   if (value === null) element?.removeAttribute(name);
-  else if (element && element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
+  else if (element && element.getAttribute(name) !== String(value))
+    element.setAttribute(name, value);
 }
 
 /** Makes `wanted` the children of `parent`, moving none that is already in order. */

@@ -33,7 +33,8 @@ export class Fragments {
     if (!this.#bodies.has(row.id)) this.#bodies.set(row.id, {});
     const kept = this.#bodies.get(row.id);
     const key = JSON.stringify([row.version, options]);
-    if (!kept.fetching && (kept.row !== row || kept.key !== key)) this.#fetchBody(kept, row, key, options);
+    if (!kept.fetching && (kept.row !== row || kept.key !== key))
+      this.#fetchBody(kept, row, key, options);
     return kept.html;
   }
 

@@ -11,7 +11,13 @@ export function drawHeader(page) {
   setAttribute(parts.title, "title", format.joined(stats.title, stats.agent, stats.model));
   document.title = `${stats.identifier} · traceviz`;
 
-  const status = page.missing ? "deleted" : time !== null ? "replay" : loaded ? (stats.outcome ?? stats.status) : "reading";
+  const status = page.missing
+    ? "deleted"
+    : time !== null
+      ? "replay"
+      : loaded
+        ? (stats.outcome ?? stats.status)
+        : "reading";
   setText(parts.status, status);
   setAttribute(parts.status, "data-status", status);
   parts.progress.hidden = loaded;
@@ -26,10 +32,18 @@ export function drawHeader(page) {
   };
   const now = time === null;
   const duration = now ? stats.durationMs : time - model.start;
-  figure("duration", format.duration(model.timed ? duration : null), model.timed && `Began ${format.dateAndTime(model.start)}`);
+  figure(
+    "duration",
+    format.duration(model.timed ? duration : null),
+    model.timed && `Began ${format.dateAndTime(model.start)}`,
+  );
   figure("turns", format.number(totals.turns));
   const noTokensYet = stats.tokenUsage.totalTokens === null ? null : 0;
-  figure("tokens", format.number(totals.run.tokens ?? noTokensYet), now && tokenDetail(stats.tokenUsage));
+  figure(
+    "tokens",
+    format.number(totals.run.tokens ?? noTokensYet),
+    now && tokenDetail(stats.tokenUsage),
+  );
   figure("calls", format.number(totals.run.calls));
   const errors = figure("errors", format.number(totals.run.errors), errorDetail(totals.errors));
   errors.classList.toggle("bad", totals.run.errors > 0);

@@ -41,7 +41,10 @@ export class ListPage {
     pages.hidden = total <= pageSize;
     newer.disabled = offset === 0;
     older.disabled = offset + pageSize >= total;
-    setText(range, `${offset + 1} to ${Math.min(total, offset + pageSize)} of ${format.number(total)}`);
+    setText(
+      range,
+      `${offset + 1} to ${Math.min(total, offset + pageSize)} of ${format.number(total)}`,
+    );
     if (error) showBlank(blank, "The folder cannot be read", error);
     else if (total > 0) showBlank(blank, null);
     else if (query.value) showBlank(blank, "No trace matches");

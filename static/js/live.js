@@ -33,7 +33,9 @@ export class Live {
       [page.model, this.#incoming] = [this.#incoming, null];
       page.search.start(page.view.q);
     } else if (message.rows.length) {
-      page.search.searchFrom(message.rows.reduce((least, [number]) => Math.min(least, number), Infinity));
+      page.search.searchFrom(
+        message.rows.reduce((least, [number]) => Math.min(least, number), Infinity),
+      );
     }
     if (this.#wasLoaded && page.time === null) this.#grown(page.model.rows.slice(before));
     if (message.about.loaded && !this.#wasLoaded) this.#loaded();

@@ -84,7 +84,9 @@ export class Model {
     const { startedAt, durationMs } = this.about.stats;
     const first = this.rows.find((row) => row.start !== null);
     this.timed = first !== undefined;
-    this.start = this.timed ? Math.min(first.start, startedAt ? Date.parse(startedAt) : Infinity) : 0;
+    this.start = this.timed
+      ? Math.min(first.start, startedAt ? Date.parse(startedAt) : Infinity)
+      : 0;
     this.end = this.start + (this.timed && this.about.loaded ? (durationMs ?? 0) : 0);
     this.tools.clear();
     let when = this.start;

@@ -59,7 +59,8 @@ export class Navigation {
     const head = item?.querySelector(".head");
     if (!head) return;
     const { id, focus, open } = this.#arriving;
-    if (focus && !document.activeElement.matches("input, select")) head.focus({ preventScroll: true });
+    if (focus && !document.activeElement.matches("input, select"))
+      head.focus({ preventScroll: true });
     this.#arriving.focus = false;
     if (open && item.querySelector(".body") && !item.querySelector(".footer")) return;
     this.#arriving = null;
@@ -110,13 +111,15 @@ export class Navigation {
     if (page.time !== null) return page.replay.seek(time);
     const { model, view } = page;
     const since = time - model.start;
-    if (since < (view.from ?? 0) || since > (view.to ?? Infinity)) page.change({ from: null, to: null });
+    if (since < (view.from ?? 0) || since > (view.to ?? Infinity))
+      page.change({ from: null, to: null });
     let [best, least] = [null, Infinity];
     for (const row of page.layout.matching) {
       const isCall = row.kind === "tool_call";
       let distance = Math.abs(row.when - time);
       if (distance <= slackMs && model.wentWrong(row, null)) distance -= 2 * slackMs;
-      else if (isCall && row.when <= time && time <= row.settled) distance = Math.min(distance, slackMs);
+      else if (isCall && row.when <= time && time <= row.settled)
+        distance = Math.min(distance, slackMs);
       if (distance < least) [best, least] = [row, distance];
     }
     if (best) this.goTo(best);

@@ -38,7 +38,10 @@ export class Panels {
     this.#list("tools", tools, "No tool calls", (tool) => ({
       label: tool.name,
       errors: tool.errors,
-      figure: format.joined(format.number(tool.calls), tool.ms !== null && format.duration(tool.ms)),
+      figure: format.joined(
+        format.number(tool.calls),
+        tool.ms !== null && format.duration(tool.ms),
+      ),
       share: tool.ms / longest,
       pressed: page.view.tool === tool.name,
       choose: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
@@ -64,7 +67,8 @@ export class Panels {
         label: template.content.querySelector(".what")?.textContent || row.name,
         figure: format.joined(status !== "completed" && status, format.duration(ms)),
         share: ms / (this.#slowest[0].ms || 1),
-        choose: () => this.#leadTo(() => page.navigation.goTo(page.model.byId.get(row.id), { open: true })),
+        choose: () =>
+          this.#leadTo(() => page.navigation.goTo(page.model.byId.get(row.id), { open: true })),
       };
     });
   }
@@ -95,11 +99,17 @@ export class Panels {
         this.#expanded.add(name);
         this.draw();
       };
-      entries.push({ label: `${format.number(items.length - count)} more`, choose: count === LISTED && expand });
+      entries.push({
+        label: `${format.number(items.length - count)} more`,
+        choose: count === LISTED && expand,
+      });
     }
     const list = this.page.parts[name];
     const wanted = entries.length ? entries : [{ label: none }];
-    setChildren(list, wanted.map((entry, index) => entryElement(entry, list.children[index])));
+    setChildren(
+      list,
+      wanted.map((entry, index) => entryElement(entry, list.children[index])),
+    );
   }
 }
 
@@ -114,7 +124,11 @@ function entryElement(entry, item = create("li", "", create("button"))) {
   if (button.textContent !== entry.label + errors + (entry.figure ?? "")) {
     button.title = format.joined(entry.label, entry.errors && format.plural(entry.errors, "error"));
     const label = create("span", "label", create("bdi", "", entry.label));
-    button.replaceChildren(label, create("span", "bad", errors), create("span", "figure", entry.figure ?? ""));
+    button.replaceChildren(
+      label,
+      create("span", "bad", errors),
+      create("span", "figure", entry.figure ?? ""),
+    );
   }
   return item;
 }
@@ -129,7 +143,8 @@ function survey({ model, view, time }) {
     const isOpen = status === "running" || status === "unfinished";
     const end = isOpen ? Math.min(row.settled, time ?? model.end) : row.end;
     const ms = row.start === null || end === null ? null : Math.max(0, end - row.start);
-    if (!tools.has(row.name)) tools.set(row.name, { name: row.name, calls: 0, errors: 0, ms: null });
+    if (!tools.has(row.name))
+      tools.set(row.name, { name: row.name, calls: 0, errors: 0, ms: null });
     const tool = tools.get(row.name);
     tool.calls += 1;
     tool.errors += model.wentWrong(row, time);

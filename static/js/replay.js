@@ -73,7 +73,10 @@ export class Replay {
     parts.scrub.max = model.end - model.start;
     parts.scrub.value = this.time - model.start;
     const label = model.timeLabel(this.time, true);
-    setText(parts.moment, model.timed ? `${label} of ${format.duration(model.end - model.start)}` : label);
+    setText(
+      parts.moment,
+      model.timed ? `${label} of ${format.duration(model.end - model.start)}` : label,
+    );
     setAttribute(parts.scrub, "aria-valuetext", label);
   }
 

@@ -12,7 +12,11 @@ const shown = new WeakMap();
 
 export function drawRow(page, row, item) {
   if (!shown.has(item)) {
-    shown.set(item, { line: create("div"), body: create("div", "body"), gap: create("div", "gap") });
+    shown.set(item, {
+      line: create("div"),
+      body: create("div", "body"),
+      gap: create("div", "gap"),
+    });
     item.className = "item";
     item.role = "listitem";
     item.dataset.id = row.id;
@@ -24,7 +28,11 @@ export function drawRow(page, row, item) {
   const find = search.hits.has(row.number) ? view.q : "";
 
   setAttribute(item, "data-kind", row.kind);
-  setAttribute(item, "data-name", row.kind === "message" || row.kind === "notification" ? row.name : null);
+  setAttribute(
+    item,
+    "data-name",
+    row.kind === "message" || row.kind === "notification" ? row.name : null,
+  );
   setAttribute(item, "data-status", status);
   item.style.setProperty("--depth", row.depth);
   item.classList.toggle("selected", row.id === view.event);
@@ -65,13 +73,21 @@ function drawHead(page, row, line, status) {
   const isSelected = row.id === view.event;
   for (const control of line.querySelectorAll("[data-action]")) {
     const folds = control.dataset.action === "fold";
-    setAttribute(control, "aria-expanded", folds ? !page.folded.has(row.id) : page.opened.has(row.id));
+    setAttribute(
+      control,
+      "aria-expanded",
+      folds ? !page.folded.has(row.id) : page.opened.has(row.id),
+    );
     setAttribute(control, "tabindex", isSelected ? 0 : -1);
   }
   setAttribute(head, "aria-current", isSelected || null);
   const time = head.querySelector("time");
   setText(time, row.start === null ? "—" : model.timeLabel(row.start, view.elapsed));
-  setAttribute(time, "title", row.start === null ? `Time ${format.NOT_RECORDED}` : format.dateAndTime(row.start));
+  setAttribute(
+    time,
+    "title",
+    row.start === null ? `Time ${format.NOT_RECORDED}` : format.dateAndTime(row.start),
+  );
   setText(head.querySelector(".state"), status ?? "");
   setText(head.querySelector(".took"), took(page, row, status));
   if (row.isTurn && model.sessions.size > 1) {
@@ -82,8 +98,10 @@ function drawHead(page, row, line, status) {
 
 function took({ model, time }, row, status) {
   if (row.start === null || status === null) return "";
-  if (status === "running") return format.duration((time ?? Math.max(model.end, Date.now())) - row.start);
-  if (status === "unfinished") return `≥ ${format.duration(Math.min(row.settled, model.end) - row.start)}`;
+  if (status === "running")
+    return format.duration((time ?? Math.max(model.end, Date.now())) - row.start);
+  if (status === "unfinished")
+    return `≥ ${format.duration(Math.min(row.settled, model.end) - row.start)}`;
   return row.end === null ? "" : format.duration(row.end - row.start);
 }
 

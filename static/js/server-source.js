@@ -26,7 +26,9 @@ export class ServerSource {
 
   /** The HTML of an opened row: its raw lines or its content, cut to include `find`, or whole. */
   async body(row, { raw, whole, find }) {
-    return (await this.#get("body", { row, find, ...(raw && { raw }), ...(whole && { whole }) })).json();
+    return (
+      await this.#get("body", { row, find, ...(raw && { raw }), ...(whole && { whole }) })
+    ).json();
   }
 
   /** All the text of one section of a body. */

@@ -52,7 +52,9 @@ export class SlidingWindow {
   /** Shows a layout, or the same one afresh, leaving the reader where they are. */
   show(layout = this.layout, holdId = null) {
     const position = this.onScreen[0];
-    const heldId = this.elements.has(holdId) ? holdId : [...this.elements.keys()][position - this.#first];
+    const heldId = this.elements.has(holdId)
+      ? holdId
+      : [...this.elements.keys()][position - this.#first];
     const held = this.elements.get(heldId);
     const offset = held ? held.offsetTop - this.scroller.scrollTop : 0;
     const above = [...this.elements.keys()].indexOf(heldId);
@@ -83,7 +85,10 @@ export class SlidingWindow {
     const element = this.elements.get(row.id);
     const { scrollTop, clientHeight } = this.scroller;
     const top = element ? element.offsetTop - scrollTop : Infinity;
-    const lowest = Math.max(0, clientHeight - Math.min(element?.offsetHeight ?? 0, clientHeight / 2) - ROW_HEIGHT);
+    const lowest = Math.max(
+      0,
+      clientHeight - Math.min(element?.offsetHeight ?? 0, clientHeight / 2) - ROW_HEIGHT,
+    );
     const isNear = top > -3 * ROW_HEIGHT && top < clientHeight + 3 * ROW_HEIGHT;
     const offset = isNear ? clamp(top, 0, lowest) : clientHeight / 3;
     this.scrollTo(this.layout.positionOf(row.id), offset);
@@ -105,7 +110,10 @@ export class SlidingWindow {
     setChildren(this.content, [...elements.values()]);
     let index = this.#first;
     for (const element of elements.values()) this.draw(rows[index++], element);
-    const top = Math.min((elements.get(rows[position]?.id)?.offsetTop ?? 0) - offset, scroller.scrollHeight);
+    const top = Math.min(
+      (elements.get(rows[position]?.id)?.offsetTop ?? 0) - offset,
+      scroller.scrollHeight,
+    );
     if (Math.abs(top - scroller.scrollTop) >= 1) scroller.scrollTop = top;
     this.#expectedTop = scroller.scrollTop;
     this.moved();

@@ -92,13 +92,17 @@ export class Strip {
   #drawTurns({ context, use }, x) {
     const { model } = this.page;
     const freeFrom = [];
-    const bands = model.top.filter((row) => row.isTurn).map((turn) => {
-      const end = turn.end ?? (model.timed || turn.status === "running" ? model.end : turn.items?.at(-1).when);
-      const free = freeFrom.findIndex((time) => time <= turn.when);
-      const lane = Math.min(free < 0 ? freeFrom.length : free, MAX_LANES - 1);
-      freeFrom[lane] = end;
-      return { turn, lane, left: x(turn.when), width: x(end) - x(turn.when) };
-    });
+    const bands = model.top
+      .filter((row) => row.isTurn)
+      .map((turn) => {
+        const end =
+          turn.end ??
+          (model.timed || turn.status === "running" ? model.end : turn.items?.at(-1).when);
+        const free = freeFrom.findIndex((time) => time <= turn.when);
+        const lane = Math.min(free < 0 ? freeFrom.length : free, MAX_LANES - 1);
+        freeFrom[lane] = end;
+        return { turn, lane, left: x(turn.when), width: x(end) - x(turn.when) };
+      });
     const height = TURNS.height / freeFrom.length;
     context.font = "9px system-ui";
     for (const { turn, lane, left, width } of bands) {
@@ -143,7 +147,12 @@ export class Strip {
     use("failed");
     for (const [column, count] of counts) {
       const height = crowded ? (CALLS.height * count) / most / 2 : CALLS.height;
-      context.fillRect(column - !crowded, CALLS.top + CALLS.height - height, crowded ? 1 : 2, height);
+      context.fillRect(
+        column - !crowded,
+        CALLS.top + CALLS.height - height,
+        crowded ? 1 : 2,
+        height,
+      );
       if (!crowded) context.fill(new Path2D(`M${column - 4} ${CALLS.top - 2}h8l-4 6z`));
     }
   }

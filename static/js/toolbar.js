@@ -19,7 +19,9 @@ export class Toolbar {
       button.addEventListener("click", () => page.change({ [name]: !page.view[name] }));
     }
     for (const select of this.filters) {
-      select.addEventListener("change", () => page.change({ [select.dataset.filter]: select.value }));
+      select.addEventListener("change", () =>
+        page.change({ [select.dataset.filter]: select.value }),
+      );
     }
     parts.query.addEventListener("input", () => {
       clearTimeout(this.#typing);
@@ -28,7 +30,8 @@ export class Toolbar {
     parts.query.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
       event.stopPropagation();
-      if (page.search.state === "stopped" || page.search.state === "failed") page.search.start(page.view.q);
+      if (page.search.state === "stopped" || page.search.state === "failed")
+        page.search.start(page.view.q);
       this.#search();
       parts.scroller.focus();
       page.navigation.toHit(event.shiftKey ? -1 : 1);
@@ -43,11 +46,15 @@ export class Toolbar {
     const { model, view, parts, root } = this.page;
     const tools = [...model.tools].sort().map((tool) => [tool, tool]);
     setOptions(root.querySelector('[data-filter="tool"]'), [["", "All tools"], ...tools]);
-    const sessions = [...model.sessions.keys()].map((number) => [number, model.sessionLabel(number)]);
+    const sessions = [...model.sessions.keys()].map((number) => [
+      number,
+      model.sessionLabel(number),
+    ]);
     const sessionFilter = root.querySelector('[data-filter="session"]');
     setOptions(sessionFilter, [["", "All sessions"], ...sessions.slice(-MAX_OPTIONS)]);
     sessionFilter.hidden = sessions.length < 2;
-    for (const button of this.toggles) setAttribute(button, "aria-pressed", view[button.dataset.toggle]);
+    for (const button of this.toggles)
+      setAttribute(button, "aria-pressed", view[button.dataset.toggle]);
     for (const select of this.filters) {
       const value = view[select.dataset.filter];
       if (select.value !== value) select.value = value;
@@ -74,10 +81,19 @@ export class Toolbar {
     parts.stop.hidden = search.state !== "searching";
     const hits = view.q ? navigation.hits : [];
     const place = hits.indexOf(selected) + 1;
-    const count = place ? `${format.number(place)} of ${format.number(hits.length)}` : format.plural(hits.length, "hit");
+    const count = place
+      ? `${format.number(place)} of ${format.number(hits.length)}`
+      : format.plural(hits.length, "hit");
     const hidden = search.hits.size - hits.length;
     const state = search.state === "done" && !model.about.loaded ? "searching" : search.state;
-    setText(parts.hits, format.joined(count, hidden > 0 && `${format.number(hidden)} hidden`, state !== "done" && state));
+    setText(
+      parts.hits,
+      format.joined(
+        count,
+        hidden > 0 && `${format.number(hidden)} hidden`,
+        state !== "done" && state,
+      ),
+    );
   }
 
   #drawNarrowing() {

@@ -22,7 +22,8 @@ export class Totals {
     }
     for (const [sampled, number, tokens] of model.samples) {
       const owner = model.rows[number] ?? null;
-      if (tokens !== null && (sampled ?? owner?.when ?? 0) <= until) this.#add(owner, "tokens", tokens);
+      if (tokens !== null && (sampled ?? owner?.when ?? 0) <= until)
+        this.#add(owner, "tokens", tokens);
     }
   }
 

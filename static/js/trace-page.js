@@ -216,7 +216,8 @@ export class TracePage {
     } else if (about && this.layout.rows.length > 0) blank(null);
     else if (!about?.loaded || this.search.state === "searching") blank("Loading…");
     else if (about.error) blank("This file cannot be shown", about.error);
-    else if (isFiltered(this.view)) blank("No events match", "Clear the filters to see the whole run.");
+    else if (isFiltered(this.view))
+      blank("No events match", "Clear the filters to see the whole run.");
     else blank("No events yet", "They will show here as the agent works.");
   }
 
