@@ -16,7 +16,9 @@ lint: $(VENV)/.dev-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# An installed package has its bytecode; a checkout may have been told not to write any.
 bench: $(VENV)/.dev-installed
+	$(BIN)/python -m compileall -q traceviz
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 $(BIN)/python:

@@ -10,7 +10,7 @@ def line(kind, message=None, session="s1", **envelope):
     return {"type": kind, "message": message, "sessionId": session, **envelope}
 
 
-def notify(kind, session="s1", envelope=None, **fields):
+def notify(kind, /, session="s1", envelope=None, **fields):
     message = {"sessionId": session, "update": {"sessionUpdate": kind, **fields}}
     return line("session_notification", message, session, **(envelope or {}))
 

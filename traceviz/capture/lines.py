@@ -9,12 +9,9 @@ from typing import Any
 from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.envelope import Update, build_line
 from traceviz.errors import TracevizError
-from traceviz.limits import MAX_LINE_BYTES, MAX_NESTING, MIB
+from traceviz.limits import MAX_LINE_BYTES, MAX_NESTING, TOO_DEEP, TOO_LONG
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.values import redact_value
-
-TOO_LONG = f"longer than {MAX_LINE_BYTES // MIB} MiB"
-TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 
 
 class UnwritableUpdate(TracevizError, ValueError):

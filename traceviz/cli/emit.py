@@ -14,13 +14,14 @@ import msgspec
 
 from traceviz.capture.envelope import LINE_KEYS, InvalidUpdate, dropped_update, ignored_keys_warning
 from traceviz.capture.files import WriteFailed, append_lines, trace_path
-from traceviz.capture.lines import TOO_LONG, UnwritableUpdate, encode_line
+from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.capture.paths import default_trace_dir
 from traceviz.cli.output import warn
 from traceviz.errors import TracevizError
 from traceviz.formats.diagnosis import HEAD_BYTES, why_not_a_trace
 from traceviz.formats.lines import BATCH_BYTES, Batch, LineSplitter
-from traceviz.formats.records import TOO_DEEP, BadLine, is_blank, load_object, parse_time
+from traceviz.formats.records import BadLine, is_blank, load_object, parse_time
+from traceviz.limits import TOO_DEEP, TOO_LONG
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.registered import SHORTEST_SECRET
 from traceviz.text import plural

@@ -76,7 +76,7 @@ class _Follower:
         """Whether the event would now be printed differently."""
         state: object = None
         if self._listing.as_json or self._listing.filters.query:
-            state = event.status, event.spans[-1]
+            state = event.status, event.stop
         elif event.kind != "turn_started":
             state = event.status, event.preview
         if event.row in self._printed and (

@@ -89,14 +89,19 @@ class _Server(uvicorn.Server):
         self._on_listening()
 
 
+def access_for(address: str, options: ServerOptions) -> tuple[str | None, list[str]]:
+    """The token to require, if any, and the host names to answer to."""
+    hosts = list(options.allow_host)
+    if is_loopback(address):
+        return options.token, hosts
+    return options.token or secrets.token_urlsafe(24), [*hosts, options.host, socket.gethostname()]
+
+
 def run_server(library: Library, options: ServerOptions, fragment: str = "") -> None:
     """Serve until Ctrl-C or SIGTERM."""
     listener = _listen(options.host, options.port)
     address, port = listener.getsockname()[:2]
-    token, hosts = options.token, list(options.allow_host)
-    if not is_loopback(address):
-        token = token or secrets.token_urlsafe(24)
-        hosts += [options.host, socket.gethostname()]
+    token, hosts = access_for(address, options)
     shown = _EVERY_ADDRESS.get(address, address)
     link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/"
     link += (f"?token={token}" if token else "") + fragment

@@ -7,6 +7,11 @@ HEAD_BYTES = 4096
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
+def opens_array(first_line: bytes) -> bool:
+    text = first_line.removeprefix(codecs.BOM_UTF8).strip()
+    return text == b"[" or (text.startswith((b"[{", b"[ {")) and text.endswith(b","))
+
+
 def why_not_a_trace(head: bytes, first_problem: str | None) -> str:
     """Judge by the file's first bytes, and by what was wrong with its first line."""
     text = head.removeprefix(codecs.BOM_UTF8).lstrip()

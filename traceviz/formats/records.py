@@ -3,18 +3,17 @@
 import json
 from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar, final
 
 import msgspec
 
-from traceviz.limits import MAX_NESTING
+from traceviz.limits import MAX_NESTING, TOO_DEEP
 
 R = TypeVar("R")
 
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
 
-TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
 # No recording is from the year 5138, so a larger number counts milliseconds.
 _LARGEST_EPOCH_SECONDS = 10**11
 
@@ -23,6 +22,7 @@ class BadLine(ValueError):
     """Its message is the cause, worded to follow "line 12: "."""
 
 
+@final
 class Skipped(NamedTuple):
     """Stands for a line that gave no record. A blank line has no cause."""
 
@@ -66,12 +66,12 @@ def is_blank(line: bytes) -> bool:
 
 def load_object(line: bytes) -> dict[str, Any]:
     try:
-        value = json.loads(line.decode("utf-8-sig"))
+        value = json.loads(line.rstrip().decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         cut_off = error.reason == "unexpected end of data"
         raise BadLine("cut off" if cut_off else "not UTF-8") from None
     except json.JSONDecodeError as error:
-        cut_off = error.doc.startswith("{") and not error.doc.rstrip().endswith("}")
+        cut_off = error.doc.startswith("{") and not error.doc.endswith("}")
         raise BadLine("cut off" if cut_off else "not valid JSON") from None
     except RecursionError:
         raise BadLine(TOO_DEEP) from None

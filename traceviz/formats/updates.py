@@ -193,7 +193,4 @@ class Unknown(Update):
 
 
 class Unreadable(Update):
-    """`offset` counts lines from the first of those that the decoder was given."""
-
-    offset: int
     cause: str

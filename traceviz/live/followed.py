@@ -142,17 +142,20 @@ class Followed:
         parser, before = self.parser, self.tail.position
         if self.has_events and self._store is None:
             self._store = self.tail.open_store()
+        # The last piece's changes are held back, to be announced with the summary that has them.
+        changed: set[Event] = set()
         async for data in self.tail.read(_TURN_BYTES):
             changed = parser.feed(data)
             if self.indexed:
                 self._written_at = datetime.now(UTC)
-            self._announce(self.issue_id, changed)
+            if self.tail.position < self.size:
+                self._announce(self.issue_id, changed)
         if self.tail.position < self.size and not parser.hopeless:
             if self.summary.total_events <= parser.timeline.rows.top_level_count:
                 self._publish(set())
             return True
         if self.tail.position > before or not self.indexed or self.error:
-            changed = parser.settle()
+            changed |= parser.settle()
             self._rest(changed, parser.refusal if parser.unreadable_count else None)
         return False
 

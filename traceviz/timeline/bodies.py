@@ -39,17 +39,17 @@ class Bodies:
         self._decoder = decoder
 
     def raw(self, event: Event) -> bytes:
-        return b"".join(self._read(start, stop) for start, stop in _pairs(event.spans))
+        return b"".join([self._read(start, stop) for start, stop in event.spans])
 
     def size(self, event: Event) -> int:
-        return sum(stop - start for start, stop in _pairs(event.spans))
+        return sum(stop - start for start, stop in event.spans)
 
     def of(self, event: Event) -> Body:
         return next(self.of_each([event]))
 
     def of_each(self, events: Sequence[Event]) -> Iterator[Body]:
         """The bodies of events that lie close together, reading and decoding each line once."""
-        spans = [list(_pairs(event.spans)) for event in events]
+        spans = [event.spans for event in events]
         decode = self._decoder().decode
         updates: list[u.Update] = []
         for start, stop in _joined(span for own in spans for span in own):
@@ -67,8 +67,7 @@ class Bodies:
         size = 0
         for event in events:
             batch.append(event)
-            spans = event.spans
-            size += spans[1] - spans[0] if len(spans) == 2 else self.size(event)
+            size += self.size(event) if event.earlier_spans else event.stop - event.start
             if size >= BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
@@ -84,10 +83,6 @@ def _joined(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
         else:
             joined.append([start, stop])
     return joined
-
-
-def _pairs(spans: list[int]) -> Iterator[tuple[int, int]]:
-    return zip(spans[::2], spans[1::2], strict=False)
 
 
 def assemble(event: Event, updates: Sequence[u.Update]) -> Body:

@@ -1,7 +1,7 @@
 """Tool calls: each is one event, which its later updates fill in."""
 
-from collections import Counter
 from sys import intern
+from typing import get_args
 
 from traceviz.formats.inputs import path_of, subject_of
 from traceviz.formats.updates import Call, Status
@@ -14,7 +14,7 @@ _RECENT_CALLS = 256
 
 class Calls:
     def __init__(self) -> None:
-        self.by_status: Counter[Status | None] = Counter()
+        self.by_status: dict[Status | None, int] = dict.fromkeys(get_args(Status), 0)
 
     def known(self, session: Session, update: Call) -> ToolCall | None:
         """The call that the update is about. Some agents give a new call an old call's id."""
@@ -25,7 +25,7 @@ class Calls:
         return call
 
     def begin(self, session: Session, update: Call) -> ToolCall:
-        call = ToolCall("tool_call", session.id, update.time, [update.start, update.stop])
+        call = ToolCall("tool_call", session.id, update.time, update.start, update.stop)
         call.key = update.call_id
         session.calls[update.call_id] = call
         # One that arrives finished has no known duration, so it gets no end.
@@ -52,6 +52,8 @@ class Calls:
             call.paths = tuple(update.paths)
         if update.exit_code is not None:
             call.exit_code = update.exit_code
+        if update.terminal:
+            call.streamed = True
         if update.refused:
             call.refused = True
         if update.status is not None and update.status not in ("running", call.status):

@@ -32,8 +32,9 @@ class Event(Struct, eq=False, gc=False):
     kind: Kind
     session: str | None
     time: datetime | None
-    # Start and stop byte positions of each stretch of its lines, in pairs.
-    spans: list[int]
+    # The byte positions of the latest stretch of its lines. Most events have only that one.
+    start: int
+    stop: int
     # A message's role, a call's tool, a notification's sort, or a line's type.
     name: str | None = None
     preview: str = ""
@@ -49,24 +50,29 @@ class Event(Struct, eq=False, gc=False):
     parent_id: str | None = None
     children: "list[Event] | None" = None
     exit_code: int | None = None
+    earlier_spans: list[tuple[int, int]] | None = None
 
     @property
     def id(self) -> str:
         """The path to it, such as `12.3`. A runtime line has no index, so its position serves."""
         if self.kind == "runtime":
-            return f"r{self.spans[0]}"
+            return f"r{self.start}"
         return str(self.index) if self.parent_id is None else f"{self.parent_id}.{self.index}"
 
     @property
     def duration_ms(self) -> int | None:
         return elapsed_ms(self.time, self.end)
 
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return [*(self.earlier_spans or ()), (self.start, self.stop)]
+
     def add_span(self, start: int, stop: int) -> None:
-        spans = self.spans
-        if spans[-1] == start:
-            spans[-1] = stop
-        elif spans[-1] != stop:
-            spans += start, stop
+        if start != self.stop and stop != self.stop:
+            self.earlier_spans = self.earlier_spans or []
+            self.earlier_spans.append((self.start, self.stop))
+            self.start = start
+        self.stop = stop
 
 
 class Turn(Event):
@@ -89,6 +95,8 @@ class ToolCall(Event):
     paths: Sequence[str] = ()
     has_diffs: bool = False
     refused: bool = False
+    # Whether its output came in pieces.
+    streamed: bool = False
     # False for a result whose start was never seen.
     opened: bool = False
 

@@ -33,13 +33,16 @@ class Timeline:
         self.turn_count = 0
 
     def apply(self, updates: Iterable[u.Update]) -> None:
-        sessions = self.sessions
+        sessions, text_type, last_at = self.sessions, u.Text, self.last_at
         for update in updates:
-            time = update.until if type(update) is u.Text else update.time
-            if time is not None and (self.last_at is None or time > self.last_at):
-                self.last_at = time
-                self.started_at = self.started_at or update.time
+            time = update.until if type(update) is text_type else update.time
+            if time is not None:
+                if last_at is None:
+                    self.started_at, last_at = update.time, time
+                elif time > last_at:
+                    last_at = time
             _HANDLERS[type(update)](self, sessions[update.session], update)
+        self.last_at = last_at
 
     def forget_events(self) -> None:
         self.rows.forget()
@@ -157,7 +160,8 @@ class Timeline:
             "turn_started",
             session.id,
             update.time,
-            [update.start, update.stop],
+            update.start,
+            update.stop,
             status="running",
             number=self.turn_count,
             session_number=session.number,
@@ -256,7 +260,7 @@ _HANDLERS: dict[type[u.Update], Callable[[Timeline, Session, Any], None]] = {
 
 
 def _event(kind: Kind, update: u.Update, name: str) -> Event:
-    return Event(kind, update.session, update.time, [update.start, update.stop], name)
+    return Event(kind, update.session, update.time, update.start, update.stop, name)
 
 
 def _continued_message(lane: Lane, text: u.Text) -> Event | None:

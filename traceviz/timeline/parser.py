@@ -4,15 +4,17 @@ The parser never sees a path, a clock or an event loop. A bad line never costs a
 is skipped, counted, and reported with its number and cause.
 """
 
+from bisect import bisect_left
+from itertools import accumulate
 from typing import NamedTuple
 
 from traceviz.errors import TracevizError
 from traceviz.formats import DECODERS, Decoder
-from traceviz.formats.diagnosis import HEAD_BYTES, why_not_a_trace
+from traceviz.formats.diagnosis import HEAD_BYTES, opens_array, why_not_a_trace
 from traceviz.formats.lines import Batch, LineSplitter
 from traceviz.formats.records import BadLine, is_blank, load_object
 from traceviz.formats.updates import Unreadable
-from traceviz.limits import MAX_LINE_BYTES, MIB
+from traceviz.limits import TOO_LONG
 from traceviz.timeline.events import Event
 from traceviz.timeline.fold import Timeline
 
@@ -41,7 +43,7 @@ class Parser:
         self.problems: list[Problem] = []
         self._lines = LineSplitter()
         self._head = b""
-        self._read_any = False
+        self._read_any = self._is_array = False
 
     @property
     def unfinished_line(self) -> int | None:
@@ -57,7 +59,8 @@ class Parser:
 
     @property
     def hopeless(self) -> bool:
-        return not self._read_any and self.unreadable_count >= MAX_LINES_TO_RECOGNISE
+        too_many = self.unreadable_count >= MAX_LINES_TO_RECOGNISE
+        return not self._read_any and (too_many or self._is_array)
 
     def feed(self, data: bytes) -> set[Event]:
         """Read the lines that `data` completes, and give back the events that they changed."""
@@ -88,7 +91,7 @@ class Parser:
 
     def _read(self, batch: Batch) -> None:
         if not batch.lines:
-            self._report(batch.first_number, f"longer than {MAX_LINE_BYTES // MIB} MiB")
+            self._report(batch.first_number, TOO_LONG)
             return
         if self.decoder is None:
             batch = self._recognise(batch)
@@ -96,9 +99,12 @@ class Parser:
             return
         updates = self.decoder.decode(batch.lines, batch.position)
         if Unreadable in map(type, updates):
+            starts = list(accumulate(map(len, batch.lines), initial=batch.position))
             for update in updates:
                 if isinstance(update, Unreadable):
-                    self._report(batch.first_number + update.offset, update.cause)
+                    self._report(
+                        batch.first_number + bisect_left(starts, update.start), update.cause
+                    )
             updates = [update for update in updates if not isinstance(update, Unreadable)]
         self._read_any = self._read_any or bool(updates)
         self.timeline.apply(updates)
@@ -107,12 +113,16 @@ class Parser:
         """Choose a decoder by the first line that has one, and give back the batch from there."""
         position = batch.position
         for offset, line in enumerate(batch.lines):
+            # An array's last item can pass for a line, and would be taken for the whole trace.
+            self._is_array |= not self.unreadable_count and opens_array(line)
             try:
                 if not is_blank(line):
                     self.decoder = self._decoder_for(line)
                     return Batch(batch.lines[offset:], position, batch.first_number + offset)
             except BadLine as error:
                 self._report(batch.first_number + offset, str(error))
+            if self.hopeless:
+                break
             position += len(line)
         return batch
 

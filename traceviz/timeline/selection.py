@@ -6,7 +6,7 @@ from typing import Any
 from traceviz.errors import TracevizError
 from traceviz.text import ESCAPE, mend
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.events import Event, ToolCall
+from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.timeline.records import status_shown
 
 MAX_QUERY_CHARS = 1000
@@ -30,8 +30,12 @@ class Query:
             raise BadQuery(f"a search must be 1 to {MAX_QUERY_CHARS:,} characters long")
         self.text = mend(text).lower()
         # Lowering bytes is several times faster, and is enough where no other letter has a case.
-        uncased = all(char.isascii() or char.upper() == char for char in self.text)
-        self._bytes = self.text.encode() if uncased else None
+        cased = {char for char in self.text if not char.isascii() and char.upper() != char}
+        self._bytes = None if cased else self.text.encode()
+        # The longest part of it that a line with no \u escape would hold just as it is.
+        unsure = cased | {char for char in self.text if char in '"\\/\ufffd' or char < " "}
+        parts = self.text.translate(dict.fromkeys(map(ord, unsure), "\n")).split("\n")
+        self._verbatim = max(parts, key=len).encode()
 
     def is_in(self, text: str) -> bool:
         if "\x1b" in text:
@@ -45,25 +49,41 @@ class Query:
     def search(self, events: Iterable[Event], bodies: Bodies) -> Iterator[tuple[int, list[Event]]]:
         """For each batch of the events, how many it holds and which of them match."""
         for batch in bodies.batches(events):
-            pairs = zip(batch, bodies.of_each(batch), strict=True)
-            yield len(batch), [event for event, body in pairs if self.matches(event, body)]
+            hits, undecided = set(), []
+            for event in batch:
+                if self.is_in(event.preview):
+                    hits.add(event)
+                elif self._may_be_in_body(event, bodies):
+                    undecided.append(event)
+            for event, body in zip(undecided, bodies.of_each(undecided), strict=True):
+                if self.is_in(_text_of(event, body)):
+                    hits.add(event)
+            yield len(batch), [event for event in batch if event in hits]
 
-    def matches(self, event: Event, body: Body) -> bool:
+    def _may_be_in_body(self, event: Event, bodies: Bodies) -> bool:
+        """Rule out what can be ruled out without decoding."""
         if event.kind in ("message", "thought"):
-            return self.is_in(body.text)
-        return any(map(self.is_in, _texts(event, body)))
+            return len(event.preview) == PREVIEW_CHARS
+        if type(event) is not ToolCall or event.streamed or self.text in event.tool.lower():
+            return True
+        raw = bodies.raw(event)
+        return self._verbatim in raw.lower() or b"\\u" in raw
 
 
-def _texts(event: Event, body: Body) -> Iterator[str]:
-    labels = [body.text, *_strings(body.data), *(step.content for step in body.steps)]
+def _text_of(event: Event, body: Body) -> str:
+    """Everything that the opened row shows, parted so that no match spans two fields."""
+    if event.kind in ("message", "thought"):
+        return body.text
+    texts = [body.text, body.output or "", *_strings(body.data)]
     if isinstance(event, ToolCall):
-        labels += event.tool, event.preview, *event.paths
+        texts += event.tool, *event.paths
     elif event.kind in ("unknown", "runtime"):
-        labels.append(event.name or "")
-    yield "\0".join(labels)
-    yield body.output or ""
+        texts.append(event.name or "")
+    for step in body.steps:
+        texts.append(step.content)
     for diff in body.diffs:
-        yield f"{diff.old_text or ''}\0{diff.new_text or ''}"
+        texts += (text for text in (diff.old_text, diff.new_text) if text and text not in texts)
+    return "\0".join(texts)
 
 
 def _strings(value: Any) -> list[str]:

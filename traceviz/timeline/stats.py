@@ -92,7 +92,7 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
         total_events=timeline.rows.top_level_count,
         total_turns=timeline.turn_count,
         total_sessions=timeline.sessions.count,
-        tool_calls=calls.total(),
+        tool_calls=sum(calls.values()),
         failed_tool_calls=calls["failed"],
         unfinished_tool_calls=calls["unfinished"] + (calls["running"] if stale else 0),
         running_tool_calls=0 if stale else calls["running"],

@@ -9,6 +9,7 @@ from urllib.parse import unquote_to_bytes
 
 import msgspec
 from starlette.concurrency import iterate_in_threadpool
+from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
@@ -32,6 +33,13 @@ from traceviz.web.responses import (
 MAX_SNAPSHOT_BYTES = 128 * MIB
 _MAX_ISSUES = 100
 _BAD_ESCAPE = re.compile(rb"%(?![0-9A-Fa-f]{2})")
+
+
+class _IssueIdConvertor(PathConvertor):
+    regex = "(?s:.+)"  # An id may hold slashes, and even a newline.
+
+
+register_url_convertor("issue_id", _IssueIdConvertor())
 
 
 def _ticket(trace: Followed) -> dict[str, Any]:
@@ -140,9 +148,9 @@ async def search_issues(request: Request) -> Response:
 ROUTES = [
     Route("/health", health),
     Route("/api/v1/tickets", tickets),
-    Route("/api/v1/tickets/{issue_id:path}/exists", exists),
-    Route("/api/v1/tickets/{issue_id:path}/events", events),
-    Route("/api/v1/tickets/{issue_id:path}/stats", stats),
+    Route("/api/v1/tickets/{issue_id:issue_id}/exists", exists),
+    Route("/api/v1/tickets/{issue_id:issue_id}/events", events),
+    Route("/api/v1/tickets/{issue_id:issue_id}/stats", stats),
     Route("/api/v1/issues/recent", recent_issues),
     Route("/api/v1/issues/search", search_issues),
 ]

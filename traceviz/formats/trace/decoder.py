@@ -82,13 +82,13 @@ class TraceDecoder:
         run: Text | None = None
         run_key = key = run_extension = None
         stop = position
-        for offset, line in enumerate(read_lines(lines)):
+        for raw, line in zip(lines, read_lines(lines), strict=True):
             start = stop
-            stop += len(lines[offset])
-            if isinstance(line, Skipped):
+            stop += len(raw)
+            if type(line) is Skipped:
                 run = None
                 if line.cause:
-                    out.append(Unreadable(start, stop, None, None, offset, line.cause))
+                    out.append(Unreadable(start, stop, None, None, line.cause))
                 continue
             message = line.message
             update = message.update if type(message) is Message else None
@@ -109,11 +109,11 @@ class TraceDecoder:
                     continue
             count = len(out)
             try:
-                run = self._read(line, update, lines[offset], start, stop)
+                run = self._read(line, update, raw, start, stop)
                 run_key, run_extension, key = key, line.traceviz, None
             except BadLine as error:
                 run = None
-                out[count:] = [Unreadable(start, stop, None, None, offset, str(error))]
+                out[count:] = [Unreadable(start, stop, None, None, str(error))]
         return out
 
     def _read(

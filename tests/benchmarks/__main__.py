@@ -1,0 +1,33 @@
+"""`make bench`: every benchmark, or those named, as one table. It fails if a target is missed."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+
+from tests.benchmarks.harness import TOOLS
+
+BENCHMARKS = ["reading", "emitting", "serving", "viewer"]
+
+
+def main(names):
+    if not TOOLS.is_dir():
+        sys.exit(f"The benchmarks need the generators and the baseline in {TOOLS}")
+    if unknown := set(names) - set(BENCHMARKS):
+        sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
+    print("| Work | Measured | Target | |\n|---|---|---|---|")
+    missed = False
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(HOME=home, CLAUDE_CONFIG_DIR=f"{home}/claude", CODEX_HOME=f"{home}/codex")
+        for name in names or BENCHMARKS:
+            for result in import_module(f"tests.benchmarks.{name}").measure():
+                verdict = "met" if result.met else "MISSED"
+                print(
+                    f"| {result.work} | {result.measured} | {result.target} | {verdict} |",
+                    flush=True,
+                )
+                missed |= not result.met
+    sys.exit(missed)
+
+
+main(sys.argv[1:])

@@ -1,0 +1,42 @@
+"""`traceviz stats` as a whole process, on 100 MB and on ten times that."""
+
+import json
+from statistics import median
+
+from tests.benchmarks.harness import TRACEVIZ, Result, baseline, generated_trace, run
+
+# Ten times the input may cost this much more, against the baseline, and still count as linear.
+LINEAR_SLACK = 1.25
+
+
+def measure():
+    ratio, peak, right = _stats(100, rounds=7)
+    measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
+    yield Result(
+        "`stats`, 100 MB", measured, "at most 2×, 100 MiB", right and ratio <= 2 and peak <= 100
+    )
+
+    large, peak, right = _stats(1000, rounds=3)
+    measured = f"{large:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
+    met = right and large <= ratio * LINEAR_SLACK and peak <= 400
+    yield Result("`stats`, 1 GB", measured, "linear, 400 MiB", met)
+
+
+def _stats(megabytes, rounds):
+    path, truth = generated_trace(megabytes)
+    pairs = [(run([TRACEVIZ, "stats", path, "--json"]), baseline(path)) for _ in range(rounds)]
+    ratio = median(ours.seconds / floor for ours, floor in pairs)
+    peak = max(ours.peak_mib for ours, _ in pairs)
+    return ratio, peak, _agrees(json.loads(pairs[0][0].stdout), truth)
+
+
+def _agrees(stats, truth):
+    ours = {
+        **{name: stats[name] for name in ("toolCalls", "failedToolCalls")},
+        **{name: stats["tokenUsage"][name] for name in ("inputTokens", "outputTokens")},
+        "turns": stats["totalTurns"],
+        "toolDurationMs": sum(tool["totalDurationMs"] for tool in stats["toolBreakdown"]),
+    }
+    # A turn is three events besides its work: its start, its prompt and its end.
+    events = 3 * truth["turns"] + truth["toolCalls"] + truth["messages"] + truth["thoughts"]
+    return ours.items() <= truth.items() and stats["totalEvents"] == events

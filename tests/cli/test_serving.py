@@ -1,0 +1,81 @@
+"""`view` and `serve` as commands."""
+
+import gzip
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+import pytest
+from websockets.sync.client import connect
+
+from tests.support.lines import append, done, prompt
+from tests.support.places import SAMPLES
+from tests.support.processes import eventually, run
+from traceviz.cli import serving
+
+
+def test_a_file_alone_is_viewed_and_followed(tmp_path, start_server):
+    path = append(tmp_path / "run.jsonl", [prompt()], issue="ENG/1 é")
+    server = start_server(path)
+    assert server.link == f"http://127.0.0.1:{server.port}/#/trace/ENG%2F1%20%C3%A9"
+    assert "<title>traceviz" in server.get("/").text
+    append(path, [done()])
+    assert server.get("/api/v1/tickets/ENG%2F1%20%C3%A9/stats").json()["status"] == "completed"
+
+
+def test_a_compressed_file_is_viewed(tmp_path, start_server):
+    data = (SAMPLES / "SHOP-207" / "trace.jsonl").read_bytes()
+    (tmp_path / "t.gz").write_bytes(gzip.compress(data))
+    events = start_server(tmp_path / "t.gz").get("/api/v1/tickets/SHOP-207/events").json()["events"]
+    assert events[-2]["text"].startswith("Shipping is now free")
+
+
+def test_the_default_port_gives_way_but_a_chosen_one_does_not(start_server):
+    with socket.socket() as taken:
+        with suppress(OSError):  # If another program holds the port, it is just as taken.
+            taken.bind(("127.0.0.1", serving.DEFAULT_PORT))
+            taken.listen()
+        server = start_server("serve", SAMPLES, port=None)
+    assert serving.DEFAULT_PORT < server.port < serving.DEFAULT_PORT + 100
+    finished = run("serve", SAMPLES, "--no-open", "--port", server.port)
+    assert (finished.returncode, len(finished.stderr.splitlines())) == (1, 1)
+    assert b"is in use" in finished.stderr
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_cleanly_even_with_a_client(start_server, number):
+    server = start_server("serve", SAMPLES)
+    with connect(server.socket_url, proxy=None) as client:
+        client.recv()
+        server.process.send_signal(number)
+        assert (server.process.wait(20), server.stderr) == (0, "")
+
+
+def test_the_browser_is_opened_at_the_link(tmp_path, start_server):
+    browser = tmp_path / "browser"
+    browser.write_text(
+        f"#!{sys.executable}\nimport sys\nopen(sys.argv[0] + '.url', 'w').write(sys.argv[1])"
+    )
+    browser.chmod(0o700)
+    env = os.environ | {"BROWSER": str(browser)}
+    server = start_server(SAMPLES / "SHOP-207", open_browser=True, env=env)
+    opened = tmp_path / "browser.url"
+    assert eventually(lambda: opened.exists() and opened.read_text()) == server.link
+
+
+@pytest.mark.parametrize(
+    ("address", "needed"),
+    [("127.0.0.1", False), ("::1", False), ("0.0.0.0", True), ("192.0.2.7", True)],
+)
+def test_an_address_beyond_loopback_needs_a_token(address, needed):
+    options = serving.ServerOptions(address, 0, True, False, (), None)
+    token, _ = serving.access_for(address, options)
+    assert (token is not None) == needed
+
+
+def test_the_default_folder(tmp_path, start_server):
+    append(tmp_path / "A" / "trace.jsonl", [prompt()], issue="A")
+    server = start_server("serve", env=os.environ | {"TRACEVIZ_DIR": str(tmp_path)})
+    assert [each["issueId"] for each in server.get("/api/v1/tickets").json()["tickets"]] == ["A"]

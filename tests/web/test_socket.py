@@ -1,0 +1,161 @@
+import json
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from starlette.testclient import TestClient
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from tests.support.lines import append, call, done, encode, prompt, result, say, tokens, under
+from tests.support.processes import PATIENCE_S, run_json
+from traceviz import create_app
+from traceviz.web import lorenz
+from traceviz.web.feeds import ROWS_PER_MESSAGE
+
+
+class Client:
+    """Keeps a list of events as Lorenz's own client does."""
+
+    def __init__(self, connection):
+        self.connection = connection
+        self.events = None
+        self.seen = []
+
+    def send(self, kind, issue_id="A"):
+        self.connection.send(json.dumps({"type": kind, "issueId": issue_id}))
+
+    def receive(self):
+        message = json.loads(self.connection.recv(PATIENCE_S))
+        self.seen.append(message)
+        if message["type"] == "events":
+            self.events = message["events"]
+        elif message["type"] == "events_append":
+            assert message["fromIndex"] <= len(self.events)
+            self.events[message["fromIndex"] :] = message["events"]
+        return message
+
+    def until(self, check):
+        while not check(message := self.receive()):
+            pass
+        return message
+
+    def until_it_has(self, events):
+        if self.events != events:
+            self.until(lambda _: self.events == events)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return append(tmp_path / "A" / "trace.jsonl", [prompt()], "A")
+
+
+@pytest.fixture
+def server(tmp_path, path, start_server):
+    return start_server("serve", tmp_path)
+
+
+@pytest.fixture
+def new_client(server):
+    with ExitStack() as stack:
+
+        def new(query="", **options):
+            connection = connect(server.socket_url + query, proxy=None, max_size=None, **options)
+            return Client(stack.enter_context(connection))
+
+        yield new
+
+
+def test_a_client_s_list_stays_equal_to_a_fresh_parse(new_client, path):
+    client = new_client()
+    assert [ticket["status"] for ticket in client.receive()["tickets"]] == ["running"]
+    client.send("subscribe")
+    assert client.until(lambda message: message["type"] != "update")["type"] == "events"
+    steps = [call("task"), say("Hel"), say("lo"), under("task", call("c")), result("c")]
+    for update in [*steps, done(usage=tokens(5, 1)), result("task")]:
+        append(path, [update], "A")
+        client.until_it_has(run_json("events", path))
+    appends = [message for message in client.seen if message["type"] == "events_append"]
+    assert [message["fromIndex"] for message in appends[:5]] == [2, 3, 3, 2, 2]
+    updates = [message for message in client.seen if message["type"] == "update"]
+    assert (updates[-1]["issueId"], updates[-1]["tickets"][0]["status"]) == ("A", "completed")
+
+
+def test_a_subscription_outlives_replacement_and_deletion(new_client, path):
+    client = new_client()
+    client.send("subscribe")
+    client.until_it_has(run_json("events", path))
+    path.write_bytes(encode([say("Anew")]))
+    client.until_it_has(run_json("events", path))
+    path.unlink()
+    client.until_it_has([])
+    client.until_it_has(run_json("events", append(path, [say("Back")])))
+
+
+def test_unsubscribing_and_malformed_messages(new_client, path):
+    client = new_client()
+    for junk in ["{", "[]", "null", '{"type": 1}', '{"type": "subscribe"}', "[" * 5000, b"\xff"]:
+        client.connection.send(junk)
+    client.send("subscribe")
+    client.until(lambda message: message["type"] == "events")
+    client.send("unsubscribe")
+    client.send("subscribe", "nobody")
+    assert client.until(lambda message: message["type"] == "events")["events"] == []
+    for update, status in [(done(), "completed"), (prompt(), "running")]:
+        append(path, [update], "A")
+        client.until(lambda m, s=status: m["type"] == "update" and m["tickets"][0]["status"] == s)
+    assert "events_append" not in [message["type"] for message in client.seen]
+
+
+def test_an_oversized_message_closes_the_socket(new_client):
+    client = new_client()
+    client.connection.send("x" * 100_000)
+    with pytest.raises(ConnectionClosed, match="1009"):
+        client.until(lambda _: False)
+
+
+def test_a_snapshot_past_the_limit_is_refused(path, monkeypatch):
+    monkeypatch.setattr(lorenz, "MAX_SNAPSHOT_BYTES", 10)
+    with (
+        TestClient(create_app(path.parents[1])) as client,
+        client.websocket_connect("ws://localhost/ws?client=page") as connection,
+    ):
+        connection.send_json({"type": "subscribe", "issueId": "A"})
+        message = connection.receive_json()
+    assert (message["type"], message["code"]) == ("error", "snapshot_too_large")
+
+
+def test_the_page_gets_rows_in_windows_and_then_only_what_changes(new_client, path):
+    append(path, [call(str(number)) for number in range(2 * ROWS_PER_MESSAGE)], "A")
+    client = new_client("?client=page")
+    client.send("watch")
+    client.until(lambda message: message["about"]["loaded"])
+    batches = [message["rows"] for message in client.seen]
+    assert max(map(len, batches)) <= ROWS_PER_MESSAGE
+    assert [row[0] for rows in batches for row in rows] == list(range(2 * ROWS_PER_MESSAGE + 2))
+    append(path, [result("0")], "A")
+    [row] = client.until(lambda message: message["rows"])["rows"]
+    assert row[:5] == [2, "2", "tool_call", "Bash", "completed"]
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads memory from /proc")
+def test_a_stalled_client_stalls_no_one_and_queues_nothing(server, new_client, path):
+    def resident_mib():
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        return int(status.partition("VmRSS:")[2].split()[0]) / 1024
+
+    def grow(rounds):
+        for _ in range(rounds):
+            append(path, [say("more")], "A")
+            reader.until(lambda message: message.get("rows"))
+
+    append(path, [say("x" * 2_000_000)], "A")
+    stalled_socket = socket.create_connection(("127.0.0.1", server.port))
+    new_client(sock=stalled_socket, max_queue=1, close_timeout=0).send("subscribe")
+    reader = new_client("?client=page")
+    reader.send("watch")
+    grow(20)
+    before = resident_mib()
+    grow(50)  # Each resends the 2 MB message to a client that reads it.
+    assert resident_mib() - before < 40
