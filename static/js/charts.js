@@ -32,10 +32,10 @@ export function drawCharts({ model, view, time, parts }) {
   const lastColumn = columnOf(time ?? model.end);
   const cumulative = spent.map((tokens) => (sum += tokens));
   draw(parts.tokensChart, `Tokens spent: ${format.number(total)}`, cumulative, total, lastColumn);
-  const share = size ? ` of ${format.number(size)} (${Math.round((100 * peak) / size)}%)` : "";
+  const share = size ? ` of ${format.number(size)} (${format.percent(peak, size)})` : "";
   draw(
     parts.contextChart,
-    `Context at most: ${format.number(peak)}${share}`,
+    `Peak context: ${format.number(peak)}${share}`,
     context,
     peak,
     lastColumn,

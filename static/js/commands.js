@@ -1,8 +1,20 @@
 // Everything that a key or a toolbar button can do. templates/help.html lists the keys.
 
-import { setAttribute } from "./dom.js";
+import { focusQuietly, setAttribute } from "./dom.js";
 import { act } from "./row-actions.js";
 import { isFiltered, NO_FILTERS } from "./view.js";
+
+function actOnSelected(page, action) {
+  const { selected, layout, navigation } = page;
+  if (!selected || !layout.shows(selected)) return;
+  if (!page.window.isOnScreen(selected)) page.window.reveal(selected);
+  act(page, selected, action);
+  if (page.opened.has(selected.id)) navigation.showBody(selected);
+}
+
+function narrowAtSelected(page, edge) {
+  if (page.selected) page.change({ [edge]: Math.max(0, page.selected.when - page.model.start) });
+}
 
 const COMMANDS = {
   nextRow: ({ navigation }) => navigation.byRow(1),
@@ -25,11 +37,10 @@ const COMMANDS = {
   toggleReplay: ({ replay }) => (replay.time === null ? replay.enter() : replay.leave()),
   search: ({ parts }) => parts.query.select(),
   help: ({ parts: { help } }) => (help.open ? help.close() : help.showModal()),
-  open: (page) => page.selected && act(page, page.selected, page.selected.isTurn ? "fold" : "open"),
-  raw: (page) => page.selected && act(page, page.selected, "raw"),
-  narrowFrom: (page) =>
-    page.selected && page.change({ from: page.selected.when - page.model.start }),
-  narrowTo: (page) => page.selected && page.change({ to: page.selected.when - page.model.start }),
+  open: (page) => actOnSelected(page, page.selected?.isTurn ? "fold" : "open"),
+  raw: (page) => actOnSelected(page, "raw"),
+  narrowFrom: (page) => narrowAtSelected(page, "from"),
+  narrowTo: (page) => narrowAtSelected(page, "to"),
 
   foldAll(page) {
     page.setFolded(
@@ -54,9 +65,9 @@ const COMMANDS = {
 
   escape(page) {
     const isTyping = document.activeElement === page.parts.query;
-    if (isTyping) page.parts.scroller.focus();
-    if (page.search.state === "searching") COMMANDS.stopSearch(page);
-    else if (page.view.q) page.change({ q: "", only: false });
+    if (isTyping) focusQuietly(page.parts.scroller);
+    if (page.isSearching) COMMANDS.stopSearch(page);
+    else if (page.parts.query.value) page.toolbar.clearSearch();
     else if (isTyping) return;
     else if (page.time !== null) page.replay.leave();
     else if (isFiltered(page.view)) page.change(NO_FILTERS);
@@ -94,11 +105,15 @@ const KEYS = {
   "?": "help",
 };
 
+// The slider's own step is a millisecond.
+const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
+
 function commandFor({ key, target, ctrlKey, metaKey, altKey }, { parts }) {
   if (ctrlKey || metaKey || altKey) return null;
   if (parts.help.open) return key === "?" ? "help" : null;
   if (key === "Escape") return KEYS[key];
   if (target === parts.query) return null;
+  if (target === parts.scrub && key in SCRUB_KEYS) return SCRUB_KEYS[key];
   if (key.length > 1 && target.closest("select, input, aside")) return null;
   if (key === "Enter" && target.closest("button, a, summary")) return null;
   if (key === " " && !target.matches(".head")) return null;
@@ -106,10 +121,19 @@ function commandFor({ key, target, ctrlKey, metaKey, altKey }, { parts }) {
 }
 
 export function handleCommands(page, signal) {
-  const run = (command) => page.model.about && COMMANDS[command](page);
-  page.root.addEventListener("click", ({ target }) => {
-    const command = target.closest("[data-command]")?.dataset.command;
-    if (command) run(command);
+  const run = (command) => page.layout && COMMANDS[command](page);
+  page.root.addEventListener("click", ({ target, detail }) => {
+    const button = target.closest("[data-command]");
+    if (!button) return;
+    run(button.dataset.command);
+    if (!button.checkVisibility()) {
+      if ([button, document.body].includes(document.activeElement))
+        focusQuietly(page.parts.scroller);
+    } else if (detail === 0) {
+      // It was pressed with a key, and may be pressed again.
+      page.navigation.leaveFocus();
+      button.focus();
+    }
   });
   const onKey = (event) => {
     const command = commandFor(event, page);

@@ -36,9 +36,25 @@ export function setChildren(parent, wanted) {
   }
 }
 
-export function holdsSelection(element) {
+// Asking for the selection makes the browser lay out the page, which is too slow for each row.
+let selectedRange = null;
+document.addEventListener("selectionchange", () => {
   const selection = getSelection();
-  return !selection.isCollapsed && selection.getRangeAt(0).intersectsNode(element);
+  selectedRange = selection.isCollapsed ? null : selection.getRangeAt(0);
+});
+
+export function holdsSelection(element) {
+  return (
+    selectedRange !== null && !selectedRange.collapsed && selectedRange.intersectsNode(element)
+  );
+}
+
+/** Takes the keys without drawing a focus ring, for when the reader did not tab there. */
+export function focusQuietly(element) {
+  if (document.activeElement === element) return;
+  element.classList.add("quietly");
+  element.addEventListener("blur", () => element.classList.remove("quietly"), { once: true });
+  element.focus({ preventScroll: true });
 }
 
 /** Shows a heading and a hint in place of content, or with no heading hides them. */

@@ -4,14 +4,20 @@ export const NOT_RECORDED = "not recorded";
 
 const NUMBER = new Intl.NumberFormat("en");
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
 const two = (number) => String(number).padStart(2, "0");
 
 export function number(value) {
   return value === null ? NOT_RECORDED : NUMBER.format(value);
 }
 
-export function plural(count, noun) {
-  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function plural(count, noun, nouns = `${noun}s`) {
+  return `${number(count)} ${count === 1 ? noun : nouns}`;
+}
+
+export function percent(part, whole) {
+  const share = (100 * part) / whole;
+  return share > 0 && share < 1 ? "<1%" : `${Math.round(share)}%`;
 }
 
 export function duration(ms) {
@@ -27,6 +33,10 @@ export function duration(ms) {
 export function clock(ms) {
   const date = new Date(ms);
   return `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+}
+
+export function dayAndClock(ms) {
+  return `${DAY.format(ms)} ${clock(ms).slice(0, 5)}`;
 }
 
 export function elapsed(ms) {

@@ -6,6 +6,8 @@ const ROWS_PER_REQUEST = 400;
 const RETRY_MS = 1000;
 
 export class Fragments {
+  /** While the trace is gone, nothing is asked for. */
+  paused = false;
   #rows = new Map();
   #bodies = new Map();
   #wanted = new Set();
@@ -20,7 +22,7 @@ export class Fragments {
 
   row(row) {
     const kept = this.#rows.get(row.id);
-    if (kept?.row !== row || kept.version !== row.version) {
+    if (!this.paused && (kept?.row !== row || kept.version !== row.version)) {
       this.#wanted.delete(row);
       this.#wanted.add(row);
       if (!this.#fetchingRows) this.#fetchRows();
@@ -32,10 +34,20 @@ export class Fragments {
   body(row, options) {
     if (!this.#bodies.has(row.id)) this.#bodies.set(row.id, {});
     const kept = this.#bodies.get(row.id);
-    const key = JSON.stringify([row.version, options]);
-    if (!kept.fetching && (kept.row !== row || kept.key !== key))
-      this.#fetchBody(kept, row, key, options);
+    kept.wanted = JSON.stringify(options);
+    const isFresh = kept.row === row && kept.version === row.version && this.hasBody(row.id);
+    if (!isFresh && !kept.fetching && !this.paused) this.#fetchBody(kept, row, options);
     return kept.html;
+  }
+
+  /** Whether the body on hand is in the form that was last asked for. */
+  hasBody(id) {
+    const kept = this.#bodies.get(id);
+    return kept?.html !== undefined && kept.form === kept.wanted;
+  }
+
+  bodyFailed(id) {
+    return this.#bodies.get(id)?.failed ?? false;
   }
 
   forgetBody(id) {
@@ -65,10 +77,12 @@ export class Fragments {
     if (!this.#closed) this.arrived();
   }
 
-  async #fetchBody(kept, row, key, options) {
+  async #fetchBody(kept, row, options) {
     kept.fetching = true;
+    const asked = { row, version: row.version, form: kept.wanted };
     const html = await patiently(this.source.body(row.number, options));
-    if (html !== null) Object.assign(kept, { html, row, key });
+    if (html !== null) Object.assign(kept, asked, { html });
+    kept.failed = html === null;
     kept.fetching = false;
     if (!this.#closed) this.arrived();
   }

@@ -4,29 +4,36 @@ import { create, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
 
 export function drawHeader(page) {
-  const { model, parts, totals, time, root } = page;
+  const { model, parts } = page;
   const { stats, loaded, progress } = model.about;
   setText(parts.identifier, stats.identifier);
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", format.joined(stats.title, stats.agent, stats.model));
   document.title = `${stats.identifier} · traceviz`;
 
-  const status = page.missing
-    ? "deleted"
-    : time !== null
-      ? "replay"
-      : loaded
-        ? (stats.outcome ?? stats.status)
-        : "reading";
+  const status = statusOf(page);
   setText(parts.status, status);
   setAttribute(parts.status, "data-status", status);
   parts.progress.hidden = loaded;
   parts.progress.value = progress;
 
+  drawFigures(page);
+  drawLosses(parts.losses, page);
+}
+
+function statusOf({ model: { about }, missing, time }) {
+  if (missing) return "deleted";
+  if (time !== null) return "replay";
+  if (!about.loaded) return "reading";
+  return about.error ? "unreadable" : (about.stats.outcome ?? about.stats.status);
+}
+
+function drawFigures({ model, parts, totals, time, root }) {
+  const { stats } = model.about;
   const figure = (name, text, detail = null) => {
     const element = root.querySelector(`[data-figure="${name}"]`);
     element.hidden = text === null;
-    setText(element.lastElementChild, text ?? "");
+    setText(element.querySelector("b"), text ?? "");
     setAttribute(element, "title", detail || null);
     return element;
   };
@@ -45,10 +52,10 @@ export function drawHeader(page) {
     now && tokenDetail(stats.tokenUsage),
   );
   figure("calls", format.number(totals.run.calls));
-  const errors = figure("errors", format.number(totals.run.errors), errorDetail(totals.errors));
+  const errors = figure("errors", format.number(totals.run.errors));
+  setText(parts.errorSorts, errorDetail(totals.errors));
   errors.classList.toggle("bad", totals.run.errors > 0);
   figure("cost", now && stats.cost ? cost(stats.cost) : null);
-  drawLosses(parts.losses, page);
 }
 
 function tokenDetail(usage) {
@@ -59,13 +66,10 @@ function tokenDetail(usage) {
   );
 }
 
-function errorDetail({ failedCalls, unfinishedCalls, turns, other }) {
-  return format.joined(
-    failedCalls && format.plural(failedCalls, "failed call"),
-    unfinishedCalls && format.plural(unfinishedCalls, "unfinished call"),
-    turns && format.plural(turns, "failed or interrupted turn"),
-    other && format.plural(other, "other failure"),
-  );
+/** With only one sort of error, the figure beside it has already given the count. */
+function errorDetail(errors) {
+  const sorts = [...errors].map(([sort, count]) => format.plural(count, sort));
+  return sorts.length === 1 ? sorts[0].replace(/^\S+ /, "") : format.joined(...sorts);
 }
 
 function cost({ amount, currency }) {

@@ -10,6 +10,7 @@ export class Layout {
   /** `time` is the moment of the replay, or null; `hits` holds the numbers of found rows. */
   constructor(model, view, { folded, hits, time }) {
     this.model = model;
+    this.rowCount = model.rows.length;
     this.view = view;
     this.folded = folded;
     this.passes = filterOf(model, view, hits, time);

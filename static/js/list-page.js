@@ -4,9 +4,16 @@ import { partsOf, setChildren, setText, showBlank } from "./dom.js";
 import * as format from "./format.js";
 import { Connection } from "./socket.js";
 
+const MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+
+function queryInAddress() {
+  return new URLSearchParams(location.hash.split("?")[1]).get("q") ?? "";
+}
+
 export class ListPage {
   #offset = 0;
   #pageSize = 0;
+  #closed = new AbortController();
   /** Each row's element, by id. */
   #rows = new Map();
 
@@ -14,17 +21,44 @@ export class ListPage {
     document.title = "traceviz";
     this.parts = partsOf(root);
     const { query, newer, older } = this.parts;
+    query.value = queryInAddress();
     this.connection = new Connection(
       () => ({ type: "list", query: query.value, offset: this.#offset }),
       (message) => this.#draw(message),
     );
-    query.addEventListener("input", () => this.#turnTo(0));
+    query.addEventListener("input", () => {
+      const address = query.value ? `#/?${new URLSearchParams({ q: query.value })}` : "#/";
+      history.replaceState(null, "", address);
+      this.#turnTo(0);
+    });
+    document.addEventListener("keydown", (event) => this.#onKey(event), {
+      signal: this.#closed.signal,
+    });
     newer.addEventListener("click", () => this.#turnTo(this.#offset - this.#pageSize));
     older.addEventListener("click", () => this.#turnTo(this.#offset + this.#pageSize));
   }
 
   close() {
+    this.#closed.abort();
     this.connection.close();
+  }
+
+  restore() {
+    this.parts.query.value = queryInAddress();
+    this.#turnTo(0);
+  }
+
+  #onKey(event) {
+    const { query, rows } = this.parts;
+    const { key, target } = event;
+    const links = [...rows.querySelectorAll("a")];
+    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    if (target === query && key !== "ArrowDown" && key !== "Enter") return;
+    if (key === "/") query.select();
+    else if (target === query) links[0]?.focus();
+    else if (key in MOVES) links[Math.max(0, links.indexOf(target) + MOVES[key])]?.focus();
+    else return;
+    event.preventDefault();
   }
 
   #turnTo(offset) {

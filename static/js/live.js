@@ -10,7 +10,8 @@ import { Model } from "./model.js";
 export class Live {
   /** After a reconnection, the model that replaces the page's once it has caught up. */
   #incoming = null;
-  #unseen = 0;
+  /** How many rows there were when the reader was last at the end. */
+  #seen = 0;
   #wasLoaded = false;
 
   constructor(page) {
@@ -23,31 +24,32 @@ export class Live {
 
   receive(message) {
     const { page } = this;
-    page.missing = message.type === "missing";
+    page.missing = page.fragments.paused = message.type === "missing";
     if (page.missing) return page.redraw();
     if (message.reset) this.#incoming = new Model();
-    const before = page.model.rows.length;
     (this.#incoming ?? page.model).apply(message);
-    if (this.#incoming) {
-      if (before > 0 && !message.about.loaded) return;
-      [page.model, this.#incoming] = [this.#incoming, null];
-      page.search.start(page.view.q);
-    } else if (message.rows.length) {
-      page.search.searchFrom(
-        message.rows.reduce((least, [number]) => Math.min(least, number), Infinity),
-      );
-    }
-    if (this.#wasLoaded && page.time === null) this.#grown(page.model.rows.slice(before));
+    const replaces = this.#incoming !== null;
+    if (replaces && page.model.rows.length > 0 && !message.about.loaded) return;
+    if (replaces) [page.model, this.#incoming] = [this.#incoming, null];
+    this.#search(message.rows, replaces);
+    this.#seen = Math.min(this.#seen, page.model.rows.length);
+    if (this.#wasLoaded && page.time === null) this.#keepFollowing();
+    else this.#seen = page.model.rows.length;
     if (message.about.loaded && !this.#wasLoaded) this.#loaded();
     page.modelChanged();
+    // Nothing may be drawn or fetched for the rows of the model that has gone.
+    if (replaces) page.redraw();
   }
 
   drawPill() {
-    const { window, parts, view } = this.page;
-    if (window.pinned === this.end || window.isAt(this.end)) this.#unseen = 0;
-    parts.pill.hidden = this.#unseen === 0;
+    const { window, parts, view, model, layout } = this.page;
+    const isAtEnd = window.pinned === this.end || window.isAt(this.end);
+    // Rows that have come since the last drawing are not yet in view, even at the end.
+    if (isAtEnd) this.#seen = Math.max(this.#seen, layout.rowCount);
+    const unseen = model.rows.slice(this.#seen, layout.rowCount).filter(layout.passes).length;
+    parts.pill.hidden = unseen === 0;
     parts.pill.classList.toggle("above", view.newest);
-    setText(parts.pill, `${view.newest ? "↑" : "↓"} ${format.plural(this.#unseen, "new update")}`);
+    setText(parts.pill, `${view.newest ? "↑" : "↓"} ${format.plural(unseen, "new update")}`);
   }
 
   /** A run that is under way opens at its end, unless the reader has already gone somewhere. */
@@ -58,11 +60,17 @@ export class Live {
     if (model.about.stats.status === "running" && isUntouched) window.pinned = this.end;
   }
 
-  #grown(newRows) {
-    const { window, view, parts } = this.page;
+  #search(rows, afresh) {
+    const { search, view } = this.page;
+    if (afresh) return search.text === view.q ? search.again() : search.start(view.q);
+    if (rows.length)
+      search.searchFrom(rows.reduce((least, [number]) => Math.min(least, number), Infinity));
+  }
+
+  #keepFollowing() {
+    const { window, parts } = this.page;
     if (holdsSelection(parts.items)) window.pinned = null;
     else if (window.isAt(this.end)) window.pinned = this.end;
     else if (window.pinned !== this.end) window.pinned = null;
-    this.#unseen += newRows.filter((row) => view.runtime || row.kind !== "runtime").length;
   }
 }

@@ -12,7 +12,7 @@ let pageId;
 function show() {
   const { issueId, view } = parseAddress(location.hash);
   if (page && issueId === pageId) {
-    page.restore?.(view);
+    page.restore(view);
     return;
   }
   page?.close();

@@ -29,9 +29,11 @@ export class Navigation {
   goTo(row, { open = false, step = true, focus = true } = {}) {
     if (!row) return;
     const { page } = this;
+    this.#awaitedHit = 0;
     for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
     if (open && this.#passing !== row.id) {
       page.opened.delete(this.#passing);
+      page.fragments.forgetBody(this.#passing);
       this.#passing = row.isTurn || page.opened.has(row.id) ? null : row.id;
       if (this.#passing) page.opened.set(row.id, { raw: false });
     }
@@ -47,6 +49,22 @@ export class Navigation {
     this.arrived();
   }
 
+  returnTo(place) {
+    this.#arriving = null;
+    this.page.window.returnTo(place);
+  }
+
+  /** Leaves the focus where it is, as on a button that the reader may press again. */
+  leaveFocus() {
+    if (this.#arriving) this.#arriving.focus = false;
+  }
+
+  /** Brings the body of a row that has just been opened into view. */
+  showBody(row) {
+    this.#arriving = { id: row.id, focus: true, open: true };
+    this.arrived();
+  }
+
   /** The reader has opened or closed this row themselves, so it stays as they left it. */
   keep(row) {
     if (this.#passing === row.id) this.#passing = null;
@@ -56,13 +74,14 @@ export class Navigation {
   arrived() {
     const { window, model } = this.page;
     const item = window.elements.get(this.#arriving?.id);
+    if (!item) this.#arriving = null;
     const head = item?.querySelector(".head");
     if (!head) return;
     const { id, focus, open } = this.#arriving;
     if (focus && !document.activeElement.matches("input, select"))
       head.focus({ preventScroll: true });
     this.#arriving.focus = false;
-    if (open && item.querySelector(".body") && !item.querySelector(".footer")) return;
+    if (open && !this.page.fragments.hasBody(id) && this.page.opened.has(id)) return;
     this.#arriving = null;
     if (!open) return;
     window.reveal(model.byId.get(id));
@@ -95,10 +114,17 @@ export class Navigation {
     this.#toNext(turns, direction, {}, "No turns");
   }
 
+  /** While hits are still coming, it waits for one in that direction rather than wrap round. */
   toHit(direction) {
     const { hits } = this;
-    this.#awaitedHit = hits.length === 0 && this.page.search.state === "searching" ? direction : 0;
+    const order = this.#origin;
+    const isAhead = (row) => (row.order - order) * direction > 0;
+    this.#awaitedHit = this.page.isSearching && !hits.some(isAhead) ? direction : 0;
     if (!this.#awaitedHit) this.#toNext(hits, direction, { open: true }, "No matches");
+  }
+
+  forgetAwaitedHit() {
+    this.#awaitedHit = 0;
   }
 
   searchChanged() {
@@ -138,14 +164,17 @@ export class Navigation {
   }
 
   /** Counts from the selection while it is on the screen, and else from the top of the screen. */
+  get #origin() {
+    const { window, layout, selected } = this.page;
+    const [first, last] = window.onScreen.map((position) => layout.rows[position]?.order ?? 0);
+    const isInView = selected && selected.order >= first && selected.order <= last;
+    return isInView ? selected.order : first - 0.5;
+  }
+
   #toNext(rows, direction, options, none) {
     const { page } = this;
-    const { window, layout, selected } = page;
     if (rows.length === 0) return page.toast(none);
-    const [first, last] = window.onScreen.map((position) => layout.rows[position].order);
-    const isInView = selected && selected.order >= first && selected.order <= last;
-    const isMarking = selected && this.#arriving?.id === selected.id;
-    const order = isInView || isMarking ? selected.order : first - 0.5;
+    const order = this.#origin;
     const row = Layout.next(rows, order, direction);
     if ((row.order - order) * direction <= 0 && rows.length > 1) page.toast("Wrapped around");
     this.goTo(row, options);

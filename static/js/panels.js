@@ -3,10 +3,10 @@
 import { drawCharts } from "./charts.js";
 import { create, setAttribute, setChildren } from "./dom.js";
 import * as format from "./format.js";
-import { scopeOf } from "./layout.js";
+import { Memo } from "./memo.js";
+import { survey } from "./survey.js";
 import { NO_FILTERS } from "./view.js";
 
-const SLOWEST = 5;
 const LISTED = 8;
 const MAX_LISTED = 200;
 // Each of a file's changes is opened, up to this many; the rest open with a click.
@@ -15,6 +15,7 @@ const MAX_DIFFS_OPENED = 20;
 export class Panels {
   #expanded = new Set();
   #slowest = [];
+  #survey = new Memo();
 
   constructor(page) {
     this.page = page;
@@ -33,13 +34,18 @@ export class Panels {
   draw() {
     if (!this.shown) return;
     const { page } = this;
-    const { tools, files, slowest } = survey(page);
+    const { from, to, session } = page.view;
+    const inputs = [page.model.about, page.time, from, to, session];
+    const { tools, files, slowest } = this.#survey.of(inputs, () => {
+      drawCharts(page);
+      return survey(page);
+    });
     const longest = Math.max(1, ...tools.map((tool) => tool.ms));
     this.#list("tools", tools, "No tool calls", (tool) => ({
       label: tool.name,
       errors: tool.errors,
       figure: format.joined(
-        format.number(tool.calls),
+        format.plural(tool.calls, "call"),
         tool.ms !== null && format.duration(tool.ms),
       ),
       share: tool.ms / longest,
@@ -54,7 +60,6 @@ export class Panels {
     }));
     this.#slowest = slowest;
     this.drawSlowest();
-    drawCharts(page);
   }
 
   /** These are named by their rows' HTML, which may arrive later than the rest. */
@@ -120,9 +125,9 @@ function entryElement(entry, item = create("li", "", create("button"))) {
   button.disabled = !entry.choose;
   button.style.setProperty("--share", entry.share ?? 0);
   setAttribute(button, "aria-pressed", entry.pressed ?? null);
-  const errors = entry.errors ? `✕ ${format.number(entry.errors)}` : "";
+  const errors = entry.errors ? format.plural(entry.errors, "error") : "";
   if (button.textContent !== entry.label + errors + (entry.figure ?? "")) {
-    button.title = format.joined(entry.label, entry.errors && format.plural(entry.errors, "error"));
+    button.title = entry.label;
     const label = create("span", "label", create("bdi", "", entry.label));
     button.replaceChildren(
       label,
@@ -131,34 +136,4 @@ function entryElement(entry, item = create("li", "", create("button"))) {
     );
   }
   return item;
-}
-
-function survey({ model, view, time }) {
-  const inScope = scopeOf(model, view, time);
-  const [tools, files] = [new Map(), new Map()];
-  let slowest = [];
-  for (const row of model.rows) {
-    if (row.kind !== "tool_call" || !inScope(row)) continue;
-    const status = model.statusOf(row, time);
-    const isOpen = status === "running" || status === "unfinished";
-    const end = isOpen ? Math.min(row.settled, time ?? model.end) : row.end;
-    const ms = row.start === null || end === null ? null : Math.max(0, end - row.start);
-    if (!tools.has(row.name))
-      tools.set(row.name, { name: row.name, calls: 0, errors: 0, ms: null });
-    const tool = tools.get(row.name);
-    tool.calls += 1;
-    tool.errors += model.wentWrong(row, time);
-    if (ms !== null) tool.ms += ms;
-    if (ms !== null && (slowest.length < SLOWEST || ms > slowest.at(-1).ms)) {
-      slowest = [...slowest, { row, ms, status }].sort((a, b) => b.ms - a.ms).slice(0, SLOWEST);
-    }
-    if (row.files && status === "completed") {
-      for (const path of row.files) files.set(path, (files.get(path) ?? 0) + 1);
-    }
-  }
-  return {
-    tools: [...tools.values()].sort((a, b) => b.ms - a.ms || b.calls - a.calls),
-    files: [...files].sort((a, b) => b[1] - a[1]),
-    slowest,
-  };
 }

@@ -27,17 +27,18 @@ export class PositionBar {
   draw() {
     const { model, layout, search, time } = this.page;
     const { context, width, height, use } = painter(this.canvas);
-    const [errors, hits] = [new Set(), new Set()];
-    layout.rows.forEach((row, position) => {
-      const y = Math.floor(((position + 0.5) / layout.rows.length) * (height - 2));
-      if (model.wentWrong(row, time)) errors.add(y);
-      if (search.hits.size && search.hits.has(row.number)) hits.add(y);
-    });
+    const [errors, hits] = [new Uint32Array(height), new Uint32Array(height)];
+    const { rows } = layout;
+    for (let position = 0; position < rows.length; position++) {
+      const y = Math.floor(((position + 0.5) / rows.length) * (height - 2));
+      if (model.wentWrong(rows[position], time)) errors[y] += 1;
+      if (search.hits.size && search.hits.has(rows[position].number)) hits[y] += 1;
+    }
     // Errors are on the left and hits on the right, so that colour is not all that parts them.
     use("failed");
-    for (const y of errors) context.fillRect(1, y, width / 2 - 1, errors.size > height / 6 ? 1 : 2);
+    drawMarks(context, errors, 1, width / 2 - 1);
     use("hit-mark");
-    for (const y of hits) context.fillRect(width / 2, y, width / 2 - 1, 2);
+    drawMarks(context, hits, width / 2, width / 2 - 1);
   }
 
   showSeen(first, last) {
@@ -54,10 +55,21 @@ export class PositionBar {
 
   #dragTo({ clientY }) {
     const { window } = this.page;
+    if (!window.layout) return;
     const { top, height } = this.element.getBoundingClientRect();
     const fraction = (clientY - top - this.#grabbedAt) / (height - this.thumb.offsetHeight || 1);
     const [first, last] = window.onScreen;
     if (fraction >= 1) window.pin("end");
     else window.scrollTo(Math.round(fraction * (window.rows.length - (last - first))));
   }
+}
+
+/** Where marks would run together, each pixel's shade tells how many it stands for. */
+function drawMarks(context, counts, left, width) {
+  const crowded = counts.filter(Boolean).length > counts.length / 6;
+  const most = Math.max(...counts);
+  counts.forEach((count, y) => {
+    context.globalAlpha = crowded ? 0.15 + 0.6 * (count / most) ** 2 : 1;
+    if (count) context.fillRect(left, y, width, crowded ? 1 : 2);
+  });
 }

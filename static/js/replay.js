@@ -28,7 +28,7 @@ export class Replay {
 
   leave() {
     this.pause();
-    this.time = null;
+    this.time = this.page.window.pinned = null;
     this.page.redraw();
   }
 
@@ -81,7 +81,8 @@ export class Replay {
   }
 
   #advance(realMs) {
-    const { model, parts } = this.page;
+    const { model, parts, window, live } = this.page;
+    if (window.isAt(live.end)) window.pinned = live.end;
     const speed = Number(parts.speed.value);
     const skipped = this.#neighbour(1) - LONGEST_WAIT_MS * speed;
     this.time = Math.min(model.end, Math.round(Math.max(this.time + realMs * speed, skipped)));

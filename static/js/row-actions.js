@@ -6,9 +6,14 @@ import { addressOf, DEFAULT_VIEW } from "./view.js";
 const ACTIONS = {
   open: (page, row) => page.setOpen(row, page.opened.has(row.id) ? null : {}),
   fold: (page, row) => page.setFolded([row], !page.folded.has(row.id)),
-  whole: (page, row) => page.setOpen(row, { ...page.opened.get(row.id), whole: true }),
+
+  whole(page, row) {
+    releaseSelection();
+    page.setOpen(row, { ...page.opened.get(row.id), whole: true });
+  },
 
   raw(page, row) {
+    releaseSelection();
     const isRaw = page.opened.get(row.id)?.raw;
     page.setOpen(row, isRaw && row.isTurn ? null : { raw: !isRaw });
   },
@@ -32,6 +37,11 @@ const ACTIONS = {
     URL.revokeObjectURL(link.href);
   },
 };
+
+/** A body is not redrawn while text in it is selected. */
+function releaseSelection() {
+  getSelection().removeAllRanges();
+}
 
 export async function act(page, row, action, section) {
   try {

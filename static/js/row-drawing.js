@@ -5,7 +5,12 @@ import * as format from "./format.js";
 import { markMatches } from "./marks.js";
 
 const LOADING_ROW = '<div class="row loading"></div>';
+const GONE_ROW = '<div class="row gone">Not loaded before the trace was deleted</div>';
 const LOADING_BODY = '<p class="note">Loading…</p>';
+const FAILED_BODY = '<p class="note">This could not be loaded. Trying again…</p>';
+const GONE_BODY = '<p class="note">The trace was deleted, so this cannot be read.</p>';
+
+const MARKED = ".label, .what, .error, .content";
 
 // What each item last showed, so that an unchanged part keeps its nodes and the selection in them.
 const shown = new WeakMap();
@@ -39,18 +44,22 @@ export function drawRow(page, row, item) {
   item.classList.toggle("hit", find !== "");
   item.classList.toggle("open", opened !== undefined);
   item.classList.toggle("folded", page.folded.has(row.id));
-  item.classList.toggle("outside", !row.turn && !row.isTurn);
   item.classList.toggle("not-yet", status === "running" && row.status !== "running");
 
-  fill(parts.line, fragments.row(row) ?? LOADING_ROW, find);
+  fill(parts.line, fragments.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
   drawHead(page, row, parts.line, status);
   if (opened) {
-    fill(parts.body, fragments.body(row, { ...opened, find }) ?? LOADING_BODY, find);
+    fill(parts.body, fragments.body(row, { ...opened, find }) ?? standInBody(page, row), find);
     setAttribute(parts.body.querySelector('[data-action="raw"]'), "aria-pressed", opened.raw);
   }
   const hasGap = row.gapAbove > 0 && !page.hidesRows;
   if (hasGap) setText(parts.gap, `${format.duration(row.gapAbove)} with no activity`);
   setChildren(item, [hasGap && parts.gap, parts.line, opened && parts.body].filter(Boolean));
+}
+
+function standInBody({ missing, fragments }, row) {
+  if (missing) return GONE_BODY;
+  return fragments.bodyFailed(row.id) ? FAILED_BODY : LOADING_BODY;
 }
 
 function fill(element, html, find) {
@@ -60,7 +69,7 @@ function fill(element, html, find) {
   const focused = element.contains(document.activeElement) && document.activeElement.dataset.action;
   shown.set(element, { html, find });
   element.innerHTML = html;
-  if (find) markMatches(element.querySelectorAll(".what, .error, .content"), find);
+  if (find) markMatches(element.querySelectorAll(MARKED), find);
   if (!focused) return;
   const again = element.querySelector(`[data-action="${focused}"]`);
   (again ?? element.closest(".item")?.querySelector(".head"))?.focus({ preventScroll: true });

@@ -12,6 +12,8 @@ export class Search {
   #from = Infinity;
   #abort = new AbortController();
   #running = false;
+  /** Hits from before `again`, which stand until the new search has passed them. */
+  #unconfirmed = new Set();
 
   constructor(source, changed) {
     this.source = source;
@@ -24,14 +26,23 @@ export class Search {
     this.#running = false;
     this.text = text;
     this.hits = new Set();
+    this.#unconfirmed = new Set();
     this.state = text ? "searching" : "done";
     this.#from = Infinity;
     this.searchFrom(0);
   }
 
+  /** Searches afresh, as after a reconnection, with no moment at which the hits are gone. */
+  again() {
+    if (this.state === "stopped") return;
+    const { hits } = this;
+    this.start(this.text);
+    [this.hits, this.#unconfirmed] = [hits, new Set(hits)];
+  }
+
   stop() {
     this.#abort.abort();
-    if (this.state === "searching") this.state = "stopped";
+    if (this.text) this.state = "stopped";
   }
 
   /** The rows from this number on have arrived or changed. */
@@ -48,10 +59,15 @@ export class Search {
         this.#from = Infinity;
         for await (const { hits } of this.source.search(this.text, from, signal)) {
           if (signal.aborted) return;
-          for (const number of hits) this.hits.add(number);
+          for (const number of hits) {
+            this.hits.add(number);
+            this.#unconfirmed.delete(number);
+          }
           if (hits.length) this.changed();
         }
         if (signal.aborted) return;
+        for (const number of this.#unconfirmed) this.hits.delete(number);
+        this.#unconfirmed.clear();
         this.state = "done";
         this.changed();
         await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));

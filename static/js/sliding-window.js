@@ -3,13 +3,23 @@
 // Browsers cap an element's height, so there is no spacer the size of the whole list. The window
 // slides as the reader nears its edge, and every change is made with one row held in its place.
 
-import { clamp, setChildren } from "./dom.js";
+import { clamp, focusQuietly, holdsSelection, setChildren } from "./dom.js";
 
 const ROW_HEIGHT = 24;
-// Rows kept beyond each edge of the screen, and how few may be left before the window slides.
+// Rows kept beyond each edge of the screen.
 const MARGIN = 60;
-const SLIDE_AT = 25;
+// After a jump the screen is filled first, and the margins a moment later.
+const JUMP_MARGIN = 2;
+const WIDEN_AFTER_MS = 200;
+// Sliding cuts a smooth scroll short, so it waits for a rest unless very few rows are left.
+const SLIDE_AT_REST = 45;
+const SLIDE_AT_ONCE = 10;
 const END_SLACK_PX = 4;
+
+/** The most rows that fit in this height. */
+function rowsIn(pixels) {
+  return Math.ceil(Math.max(0, pixels) / ROW_HEIGHT);
+}
 
 export class SlidingWindow {
   /** The element of each row in the window, in order, by id. */
@@ -19,6 +29,8 @@ export class SlidingWindow {
   layout = null;
   #first = 0;
   #expectedTop = 0;
+  #margin = MARGIN;
+  #widening;
 
   /** `draw(row, element)` brings an element up to date; `moved()` follows every change. */
   constructor(scroller, content, { draw, moved }) {
@@ -27,6 +39,11 @@ export class SlidingWindow {
     this.draw = draw;
     this.moved = moved;
     scroller.addEventListener("scroll", () => this.#scrolled(), { passive: true });
+    scroller.addEventListener("scrollend", () => this.#slide(SLIDE_AT_REST));
+  }
+
+  close() {
+    clearTimeout(this.#widening);
   }
 
   get rows() {
@@ -42,6 +59,17 @@ export class SlidingWindow {
     return [this.#first + Math.max(0, first), this.#first + Math.max(0, last)];
   }
 
+  /** The first row on the screen and its distance from the top, which `returnTo` takes. */
+  get place() {
+    const id = this.rows[this.onScreen[0]]?.id;
+    return id === undefined ? null : { id, offset: this.#offsetOf(id) };
+  }
+
+  isOnScreen(row) {
+    const [first, last] = this.onScreen;
+    return this.rows.slice(first, last + 1).includes(row);
+  }
+
   isAt(end) {
     const { scrollTop, scrollHeight, clientHeight } = this.scroller;
     if (end === "start") return this.#first === 0 && scrollTop <= END_SLACK_PX;
@@ -51,33 +79,36 @@ export class SlidingWindow {
 
   /** Shows a layout, or the same one afresh, leaving the reader where they are. */
   show(layout = this.layout, holdId = null) {
-    const position = this.onScreen[0];
-    const heldId = this.elements.has(holdId)
-      ? holdId
-      : [...this.elements.keys()][position - this.#first];
-    const held = this.elements.get(heldId);
-    const offset = held ? held.offsetTop - this.scroller.scrollTop : 0;
+    if (!layout) return;
+    this.#noticeScroll();
+    const heldId = this.elements.has(holdId) ? holdId : this.#anchor()?.id;
+    const offset = this.#offsetOf(heldId);
     const above = [...this.elements.keys()].indexOf(heldId);
     this.layout = layout;
-    if (this.pinned) this.pin(this.pinned);
-    else if (!held) this.#place(0, 0);
-    else {
-      const now = layout.positionOf(heldId);
-      const isThere = this.rows[now]?.id === heldId;
-      this.#place(now, isThere ? offset : 0, isThere && above >= SLIDE_AT ? above : MARGIN);
-    }
+    if (this.pinned) return this.pin(this.pinned);
+    if (heldId === undefined) return this.#place(0, 0);
+    const now = layout.positionOf(heldId);
+    if (this.rows[now]?.id !== heldId) return this.#place(now, 0);
+    // Keeping the window's start spares the scroll position, which the reader may be moving.
+    const spare = above - rowsIn(offset);
+    this.#place(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
+  }
+
+  returnTo({ id, offset }) {
+    this.scrollTo(this.layout.positionOf(id), offset);
   }
 
   pin(end) {
     this.pinned = end;
-    if (end === "start") this.#place(0, 0);
-    else this.#place(this.rows.length - 1, -Infinity, MARGIN + this.#screenful);
+    if (end === "start") return this.#place(0, 0);
+    // The last row may be taller than the screen, so it is its foot that is placed.
+    this.#place(this.rows.length - 1, -Infinity, this.#margin + rowsIn(this.scroller.clientHeight));
   }
 
   /** Puts the row at this position `offset` pixels below the top of the screen. */
   scrollTo(position, offset = 0) {
     this.pinned = null;
-    this.#place(position, offset, MARGIN + Math.ceil(offset / ROW_HEIGHT));
+    this.#place(position, offset);
   }
 
   /** Brings a row into view: by the least scrolling if it is near, else with some context. */
@@ -94,19 +125,36 @@ export class SlidingWindow {
     this.scrollTo(this.layout.positionOf(row.id), offset);
   }
 
-  get #screenful() {
-    return Math.ceil(this.scroller.clientHeight / ROW_HEIGHT);
+  #offsetOf(id) {
+    return (this.elements.get(id)?.offsetTop ?? 0) - this.scroller.scrollTop;
   }
 
-  #place(position, offset, above = MARGIN) {
+  /** The row on the screen that the reader would most mind moving. */
+  #anchor() {
+    const [first, last] = this.onScreen;
+    const seen = this.rows.slice(first, last + 1);
+    const elementOf = (row) => this.elements.get(row.id);
+    // A row that is still loading may grow, and newest first, rows arrive just under their turn.
+    const isSteady = (row) =>
+      !elementOf(row).querySelector(".row.loading") && !(this.layout.view.newest && row.items);
+    const isSelectedText = (row) => holdsSelection(elementOf(row));
+    return (
+      seen.find(isSelectedText) ?? (this.isAt("start") ? null : seen.find(isSteady)) ?? seen[0]
+    );
+  }
+
+  #place(position, offset, above = null) {
     const { rows, scroller } = this;
     position = clamp(position, 0, rows.length - 1);
-    this.#first = Math.max(0, position - above);
+    if (rows.length > 0 && !this.elements.has(rows[position].id)) this.#narrowForAMoment();
+    const below = this.#margin + 1 + rowsIn(scroller.clientHeight - Math.max(0, offset));
+    this.#first = Math.max(0, position - (above ?? this.#margin + rowsIn(offset)));
     const elements = new Map();
-    for (const row of rows.slice(this.#first, position + this.#screenful + MARGIN)) {
+    for (const row of rows.slice(this.#first, position + below)) {
       elements.set(row.id, this.elements.get(row.id) ?? document.createElement("div"));
     }
     this.elements = elements;
+    const hadFocus = this.content.contains(document.activeElement);
     setChildren(this.content, [...elements.values()]);
     let index = this.#first;
     for (const element of elements.values()) this.draw(rows[index++], element);
@@ -116,19 +164,40 @@ export class SlidingWindow {
     );
     if (Math.abs(top - scroller.scrollTop) >= 1) scroller.scrollTop = top;
     this.#expectedTop = scroller.scrollTop;
+    if (hadFocus && !this.content.contains(document.activeElement)) focusQuietly(scroller);
     this.moved();
   }
 
-  #scrolled() {
+  #narrowForAMoment() {
+    this.#margin = JUMP_MARGIN;
+    clearTimeout(this.#widening);
+    this.#widening = setTimeout(() => {
+      this.#margin = MARGIN;
+      this.show();
+    }, WIDEN_AFTER_MS);
+  }
+
+  /** A scroll's event comes a frame late, and a redraw before it must not undo the scroll. */
+  #noticeScroll() {
     if (Math.abs(this.scroller.scrollTop - this.#expectedTop) < 1) return;
     this.#expectedTop = this.scroller.scrollTop;
+    this.#margin = MARGIN;
     if (this.pinned && !this.isAt(this.pinned)) this.pinned = null;
+  }
+
+  #scrolled() {
+    this.#noticeScroll();
+    if (this.layout && !this.#slide(SLIDE_AT_ONCE)) this.moved();
+  }
+
+  /** Centres the window on the screen if fewer than `least` rows are left on either side. */
+  #slide(least) {
+    if (this.#margin < MARGIN) return false;
     const [first, last] = this.onScreen;
     const stop = this.#first + this.elements.size;
-    const nearTop = this.#first > 0 && first - this.#first < SLIDE_AT;
-    const nearEnd = stop < this.rows.length && stop - last < SLIDE_AT;
-    if (!nearTop && !nearEnd) return this.moved();
-    const held = this.elements.get(this.rows[first].id);
-    this.#place(first, held.offsetTop - this.scroller.scrollTop);
+    const nearTop = this.#first > 0 && first - this.#first < least;
+    const nearEnd = stop < this.rows.length && stop - last < least;
+    if (nearTop || nearEnd) this.#place(first, this.#offsetOf(this.rows[first].id));
+    return nearTop || nearEnd;
   }
 }

@@ -1,7 +1,10 @@
 // The whole run on one time axis. A click jumps there, and a drag narrows the timeline.
 
 import { clamp, onDrag, painter, setText } from "./dom.js";
+import * as format from "./format.js";
+import { Memo } from "./memo.js";
 
+const DAY_MS = 86_400_000;
 const MIN_DRAG_PX = 4;
 const TURNS = { top: 0, height: 12 };
 const CALLS = { top: 15, height: 17 };
@@ -9,6 +12,7 @@ const MAX_LANES = 3;
 
 export class Strip {
   #pressedAt = 0;
+  #painted = new Memo();
 
   constructor(page, element) {
     this.page = page;
@@ -25,16 +29,15 @@ export class Strip {
 
   draw() {
     const { model, view, time } = this.page;
-    const paint = painter(this.canvas);
-    const x = (when) => this.#fraction(when) * paint.width;
-    this.#drawIdle(paint, x);
-    this.#drawTurns(paint, x);
-    this.#drawCalls(paint, x);
-    this.#drawErrors(paint, x);
+    const theme = getComputedStyle(this.canvas).color;
+    const inputs = [model.about, this.canvas.clientWidth, devicePixelRatio, theme];
+    this.#painted.of(inputs, () => this.#paint());
+    const needsDays = model.timed && !view.elapsed && model.end - model.start > DAY_MS;
 
     [...this.axis.children].forEach((label, index, all) => {
       const when = model.start + ((model.end - model.start) * index) / (all.length - 1);
-      setText(label, model.rows.length ? model.timeLabel(when, view.elapsed) : "");
+      const text = needsDays ? format.dayAndClock(when) : model.timeLabel(when, view.elapsed);
+      setText(label, model.rows.length ? text : "");
     });
     this.#cover(this.range, model.start + (view.from ?? 0), model.start + (view.to ?? Infinity));
     this.range.hidden = view.from === null && view.to === null;
@@ -47,6 +50,15 @@ export class Strip {
     const times = rows.map((row) => row.when);
     this.#cover(this.seen, Math.min(...times), Math.max(...times));
     this.seen.hidden = rows.length === 0;
+  }
+
+  #paint() {
+    const paint = painter(this.canvas);
+    const x = (when) => this.#fraction(when) * paint.width;
+    this.#drawIdle(paint, x);
+    this.#drawTurns(paint, x);
+    this.#drawCalls(paint, x);
+    this.#drawErrors(paint, x);
   }
 
   #fraction(when) {
@@ -69,6 +81,7 @@ export class Strip {
 
   #release(event) {
     const { page } = this;
+    if (!page.layout) return;
     const { start, end } = page.model;
     const [from, to] = this.#dragged(event);
     if (Math.abs(event.clientX - this.#pressedAt) >= MIN_DRAG_PX) {

@@ -1,6 +1,6 @@
 // The search box, the filters and the switches: they change the view, and show what it is.
 
-import { setAttribute, setText } from "./dom.js";
+import { focusQuietly, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
 import { isFiltered } from "./view.js";
 
@@ -33,8 +33,8 @@ export class Toolbar {
       if (page.search.state === "stopped" || page.search.state === "failed")
         page.search.start(page.view.q);
       this.#search();
-      parts.scroller.focus();
-      page.navigation.toHit(event.shiftKey ? -1 : 1);
+      focusQuietly(parts.scroller);
+      if (page.layout && page.view.q) page.navigation.toHit(event.shiftKey ? -1 : 1);
     });
   }
 
@@ -42,17 +42,21 @@ export class Toolbar {
     clearTimeout(this.#typing);
   }
 
+  clearSearch() {
+    clearTimeout(this.#typing);
+    this.#typing = null;
+    this.page.change({ q: "", only: false }, { relayout: true });
+  }
+
   draw() {
     const { model, view, parts, root } = this.page;
     const tools = [...model.tools].sort().map((tool) => [tool, tool]);
-    setOptions(root.querySelector('[data-filter="tool"]'), [["", "All tools"], ...tools]);
-    const sessions = [...model.sessions.keys()].map((number) => [
-      number,
-      model.sessionLabel(number),
-    ]);
+    setOptions(root.querySelector('[data-filter="tool"]'), "All tools", tools, view.tool);
+    const numbers = [...model.sessions.keys()].slice(-MAX_OPTIONS);
+    const sessions = numbers.map((number) => [String(number), model.sessionLabel(number)]);
     const sessionFilter = root.querySelector('[data-filter="session"]');
-    setOptions(sessionFilter, [["", "All sessions"], ...sessions.slice(-MAX_OPTIONS)]);
-    sessionFilter.hidden = sessions.length < 2;
+    setOptions(sessionFilter, "All sessions", sessions, view.session);
+    sessionFilter.hidden = sessions.length < 2 && !view.session;
     for (const button of this.toggles)
       setAttribute(button, "aria-pressed", view[button.dataset.toggle]);
     for (const select of this.filters) {
@@ -76,16 +80,16 @@ export class Toolbar {
   }
 
   drawHits() {
-    const { search, parts, view, selected, navigation, model } = this.page;
+    const { search, parts, view, selected, navigation, isSearching } = this.page;
     parts.found.hidden = !view.q;
-    parts.stop.hidden = search.state !== "searching";
+    parts.stop.hidden = !isSearching;
     const hits = view.q ? navigation.hits : [];
     const place = hits.indexOf(selected) + 1;
     const count = place
       ? `${format.number(place)} of ${format.number(hits.length)}`
-      : format.plural(hits.length, "hit");
+      : format.plural(hits.length, "match", "matches");
     const hidden = search.hits.size - hits.length;
-    const state = search.state === "done" && !model.about.loaded ? "searching" : search.state;
+    const state = isSearching ? "searching" : search.state;
     setText(
       parts.hits,
       format.joined(
@@ -116,10 +120,12 @@ export class Toolbar {
 const MAX_OPTIONS = 500;
 const listed = new WeakMap();
 
-function setOptions(select, options) {
+/** `chosen` is listed even if the trace has no such thing, so that the filter shows. */
+function setOptions(select, all, known, chosen) {
+  const options = [["", all], ...known.slice(0, MAX_OPTIONS)];
+  if (!options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
   const key = JSON.stringify(options);
   if (listed.get(select) === key) return;
   listed.set(select, key);
-  const shown = options.slice(0, MAX_OPTIONS + 1);
-  select.replaceChildren(...shown.map(([value, label]) => new Option(label, value)));
+  select.replaceChildren(...options.map(([value, label]) => new Option(label, value)));
 }

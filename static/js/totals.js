@@ -6,7 +6,7 @@ export class Totals {
   run = blank();
   turns = 0;
   /** The run's errors, by what went wrong. */
-  errors = { failedCalls: 0, unfinishedCalls: 0, turns: 0, other: 0 };
+  errors = new Map();
   #byRow = new Map();
 
   constructor(model, time) {
@@ -17,7 +17,8 @@ export class Totals {
       if (row.kind === "tool_call") this.#add(row.container, "calls", 1);
       if (model.wentWrong(row, time)) {
         this.#add(row.container, "errors", 1);
-        this.errors[errorSort(row, model.statusOf(row, time))] += 1;
+        const sort = errorSort(row, model.statusOf(row, time));
+        this.errors.set(sort, (this.errors.get(sort) ?? 0) + 1);
       }
     }
     for (const [sampled, number, tokens] of model.samples) {
@@ -41,6 +42,6 @@ export class Totals {
 }
 
 function errorSort(row, status) {
-  if (row.kind === "tool_call") return status === "failed" ? "failedCalls" : "unfinishedCalls";
-  return row.kind === "turn_failed" ? "turns" : "other";
+  if (row.kind === "tool_call") return `${status} call`;
+  return row.kind === "turn_failed" ? `${status} turn` : "other failure";
 }

@@ -1,11 +1,13 @@
 // One trace's page. It holds the reader's state, and redraws the parts when anything changes.
 
+import { drawBlank } from "./blank.js";
 import { handleCommands } from "./commands.js";
-import { partsOf, setText, showBlank } from "./dom.js";
+import { focusQuietly, holdsSelection, partsOf, setText } from "./dom.js";
 import { Fragments } from "./fragments.js";
 import { drawHeader } from "./header.js";
 import { Layout } from "./layout.js";
 import { Live } from "./live.js";
+import { Memo } from "./memo.js";
 import { Model } from "./model.js";
 import { Navigation } from "./navigation.js";
 import { Panels } from "./panels.js";
@@ -18,7 +20,7 @@ import { SlidingWindow } from "./sliding-window.js";
 import { Strip } from "./strip.js";
 import { Toolbar } from "./toolbar.js";
 import { Totals } from "./totals.js";
-import { addressOf, isFiltered } from "./view.js";
+import { addressOf, differOnlyInSelection, isFiltered } from "./view.js";
 
 const TOAST_MS = 1800;
 const CLOCK_MS = 1000;
@@ -36,8 +38,10 @@ export class TracePage {
   #unsettled = false;
   /** Whether the address names an event that is yet to be shown. */
   #seeking = false;
+  #totals = new Memo();
   #timers = {};
   #nextDrawAt = 0;
+  #hasSelection = false;
 
   constructor(root, source, view) {
     Object.assign(this, { root, source, view, parts: partsOf(root) });
@@ -62,10 +66,11 @@ export class TracePage {
     const redraw = () => this.redrawSoon();
     addEventListener("resize", redraw, { signal });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });
+    document.addEventListener("selectionchange", () => this.#textSelected(), { signal });
     this.#timers.clock = setInterval(() => this.#tick(), CLOCK_MS);
     this.#seeking = view.event !== "";
     if (view.newest) this.window.pinned = "start";
-    parts.scroller.focus();
+    focusQuietly(parts.scroller);
     source.open((message) => this.live.receive(message));
   }
 
@@ -74,7 +79,7 @@ export class TracePage {
     Object.values(this.#timers).forEach(clearTimeout);
     this.replay.pause();
     this.search.stop();
-    for (const part of [this.source, this.fragments, this.toolbar]) part.close();
+    for (const part of [this.source, this.fragments, this.toolbar, this.window]) part.close();
   }
 
   /** The moment of the replay, or null. */
@@ -84,6 +89,12 @@ export class TracePage {
 
   get selected() {
     return this.model.byId.get(this.view.event);
+  }
+
+  /** Whether more hits may come: the search is under way, or the trace is still being read. */
+  get isSearching() {
+    const { state, text } = this.search;
+    return state === "searching" || (state === "done" && text !== "" && !this.model.about?.loaded);
   }
 
   get hasFoldedTurns() {
@@ -102,25 +113,29 @@ export class TracePage {
   change(changes, { step = true, hold = null, relayout = false } = {}) {
     const before = this.view;
     this.view = { ...before, ...changes };
-    const address = addressOf(this.view);
-    if (address !== location.hash) history[step ? "pushState" : "replaceState"](null, "", address);
+    this.#writeAddress(step);
     this.#seeking = false;
-    const onlySelection = Object.keys(changes).every((name) => name === "event");
-    if (onlySelection && !relayout && !this.#unsettled) {
+    if (relayout || this.#unsettled || !differOnlyInSelection(before, this.view)) {
+      this.#apply(before, hold);
+    } else {
       this.window.show(this.layout, hold);
       this.toolbar.drawHits();
-    } else {
-      this.#apply(before, hold);
     }
   }
 
-  /** Takes a view from the address, as after Back. */
+  /** Takes a view from the address, as after Back, and returns to where the reader was in it. */
   restore(view) {
     const before = this.view;
+    const place = this.layout ? history.state?.place : null;
     this.view = view;
-    this.#seeking = view.event !== "";
+    this.#seeking = view.event !== "" && !place;
     if (before.event && !view.event) this.window.pinned = "start";
-    this.#apply(before, null);
+    if (this.#seeking && this.layout && !this.#unsettled && differOnlyInSelection(before, view)) {
+      this.#seek();
+    } else {
+      this.#apply(before, null);
+    }
+    if (place) this.navigation.returnTo(place);
   }
 
   setOpen(row, how) {
@@ -130,6 +145,8 @@ export class TracePage {
     this.navigation.keep(row);
     this.window.pinned = null;
     this.window.show(this.layout, row.id);
+    // Closing a long body from its foot would leave the reader far below the row.
+    if (!this.window.isOnScreen(row)) this.window.reveal(row);
   }
 
   setFolded(rows, folded) {
@@ -164,17 +181,26 @@ export class TracePage {
     clearTimeout(this.#timers.redraw);
     this.#timers.redraw = null;
     if (this.model.about) this.#draw(hold);
-    this.#drawBlank();
+    drawBlank(this);
     const now = performance.now();
     this.#nextDrawAt = now + (DRAWING_SHARE - 1) * (now - started);
   }
 
+  #writeAddress(step) {
+    const address = addressOf(this.view);
+    if (address === location.hash) return;
+    if (step) history.replaceState({ place: this.window.place }, "");
+    history[step ? "pushState" : "replaceState"](null, "", address);
+  }
+
   #apply(before, hold) {
     const { view, window, selected } = this;
-    if (view.q !== before.q) this.search.start(view.q);
-    if (view.newest !== before.newest) window.pinned = selected ? null : "start";
-    const [first, last] = window.onScreen;
-    const isSeen = window.rows.slice(first, last + 1).includes(selected);
+    if (view.q !== before.q) {
+      this.navigation.forgetAwaitedHit();
+      this.search.start(view.q);
+    }
+    const isSeen = window.isOnScreen(selected);
+    if (view.newest !== before.newest) window.pinned = isSeen ? null : "start";
     this.redraw(hold ?? (isSeen ? selected.id : null));
   }
 
@@ -183,7 +209,7 @@ export class TracePage {
     if (this.#unsettled) model.settle();
     this.#unsettled = false;
     this.layout = new Layout(model, view, { folded, hits: this.search.hits, time });
-    this.totals = new Totals(model, time);
+    this.totals = this.#totals.of([model.about, time], () => new Totals(model, time));
     drawHeader(this);
     this.toolbar.draw();
     this.replay.draw();
@@ -202,23 +228,20 @@ export class TracePage {
     if (passes) this.navigation.goTo(selected, { open: true, step: false });
     else if (model.about.loaded && this.search.state !== "searching") {
       this.#seeking = false;
-      if (!selected) this.toast(`This trace has no event ${this.view.event}`);
+      this.window.show();
+      this.toast(
+        selected
+          ? "The filters hide the selected event"
+          : `This trace has no event ${this.view.event}`,
+      );
     }
   }
 
-  #drawBlank() {
-    const { about } = this.model;
-    const blank = (heading, hint) => showBlank(this.parts.blank, heading, hint);
-    this.root.classList.toggle("absent", !about && this.missing);
-    if (!about && this.missing) {
-      setText(this.parts.identifier, this.source.issueId);
-      blank("No such trace", "It will show here as soon as something is written to it.");
-    } else if (about && this.layout.rows.length > 0) blank(null);
-    else if (!about?.loaded || this.search.state === "searching") blank("Loading…");
-    else if (about.error) blank("This file cannot be shown", about.error);
-    else if (isFiltered(this.view))
-      blank("No events match", "Clear the filters to see the whole run.");
-    else blank("No events yet", "They will show here as the agent works.");
+  /** A row keeps its old HTML while text in it is selected, and catches up afterwards. */
+  #textSelected() {
+    const had = this.#hasSelection;
+    this.#hasSelection = holdsSelection(this.parts.items);
+    if (had && !this.#hasSelection) this.window.show();
   }
 
   #fragmentsArrived() {
@@ -236,6 +259,6 @@ export class TracePage {
 
   /** Running calls show how long they have taken so far. */
   #tick() {
-    if (this.layout && this.model.about.stats.status === "running") this.window.show();
+    if (this.model.about?.stats.status === "running" && !this.missing) this.window.show();
   }
 }

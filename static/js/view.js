@@ -25,6 +25,10 @@ export function isFiltered(view) {
   return FILTERS.some(applies);
 }
 
+export function differOnlyInSelection(first, second) {
+  return Object.keys(first).every((name) => name === "event" || first[name] === second[name]);
+}
+
 export function parseAddress(hash) {
   const [, id, query] = hash.match(/^#\/trace\/([^?]+)\??(.*)$/) ?? [];
   const view = { ...DEFAULT_VIEW };

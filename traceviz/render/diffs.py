@@ -13,6 +13,7 @@ from traceviz.formats.updates import Diff
 MAX_COMPARISONS = 1_000_000
 _CONTEXT = 3
 _TAGS = {"+": "ins", "-": "del"}
+_SKIP = '<span class="skip">⋯\n</span>'
 
 
 class Patch(NamedTuple):
@@ -64,7 +65,7 @@ def diff_html(text: str) -> Markup:
             if around[1:3] == "-+" and around[0] != "-" and around[3:] != "+" and removed >= 0:
                 content = _stressed(line, lines[2 * removed + 1 - number])
         tag = _TAGS.get(line[:1], "span")
-        html.append(f"<{tag}>{content}\n</{tag}>")
+        html.append(_SKIP if line == "@@" else f"<{tag}>{content}\n</{tag}>")
     return Markup("".join(html))
 
 

@@ -20,12 +20,16 @@ class Gap(NamedTuple):
     chars: int
 
 
+def fits(text: str, budget: Budget) -> bool:
+    return len(text) <= budget.chars and text.count("\n") <= budget.lines
+
+
 def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
-    if len(text) <= budget.chars and text.count("\n") <= budget.lines:
+    if fits(text, budget):
         return [text]
     each_end = Budget(budget.lines * 3 // 8, budget.chars * 3 // 8)
     kept = [(0, _forward(text, 0, each_end)), (_backward(text, len(text), each_end), len(text))]
-    if find and (hit := re.search(re.escape(find), text, re.IGNORECASE)):
+    if find and (hit := _first_hit(text, find)):
         kept.append(
             (_backward(text, hit.start(), _AROUND_HIT), _forward(text, hit.end(), _AROUND_HIT))
         )
@@ -38,6 +42,12 @@ def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
             shown_from = start
         shown_to = max(shown_to, stop)
     return [*pieces, text[shown_from:shown_to]]
+
+
+def _first_hit(text: str, find: str) -> re.Match[str] | None:
+    """A search sees through colour codes, so a hit may have some inside it."""
+    between = r"(?:\x1b\[[0-9;]*[A-Za-z])*+" if "\x1b" in text else ""
+    return re.search(between.join(map(re.escape, find)), text, re.IGNORECASE)
 
 
 def _forward(text: str, start: int, budget: Budget) -> int:

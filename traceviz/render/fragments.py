@@ -15,11 +15,11 @@ from traceviz.formats.updates import Image
 from traceviz.limits import MIB
 from traceviz.live.followed import Followed
 from traceviz.render import excerpts
-from traceviz.render.assets import TEMPLATES
+from traceviz.render.assets import STATIC, TEMPLATES
 from traceviz.render.code import highlight
 from traceviz.render.diffs import diff_html, patch_of
 from traceviz.render.metadata import relative
-from traceviz.render.prose import inline_markdown, markdown
+from traceviz.render.prose import inline_markdown, markdown, open_fence
 from traceviz.render.sections import Section, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
 from traceviz.text import duration, mend, one_line, plural, printable
@@ -33,6 +33,8 @@ _MAX_GLANCE_BYTES = 2 * MIB
 # SVG is left out: it is a document, and can hold script.
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BLOCK_MARKUP = re.compile(r"^ {0,3}(#{1,6} |```\w*)", re.MULTILINE)
+# On one line, a heading would run into the paragraph after it.
+_UNMARKED_BREAK = re.compile(r"(?<=\w)\n{2,}")
 
 
 class Glance(NamedTuple):
@@ -64,7 +66,8 @@ def _draw(text: str, section: Section) -> Markup:
 
 def _preview(event: Event) -> Markup:
     more = "…" if len(event.preview) == PREVIEW_CHARS else ""
-    return inline_markdown(one_line(_BLOCK_MARKUP.sub("", event.preview)) + more)
+    text = _UNMARKED_BREAK.sub(" · ", _BLOCK_MARKUP.sub("", event.preview).strip())
+    return inline_markdown(one_line(text) + more)
 
 
 @cache
@@ -84,6 +87,7 @@ def _templates() -> jinja2.Environment:
         "one_line": one_line,
         "plural": plural,
         "preview": _preview,
+        "printable": printable,
         "relative": relative,
         "thousands": "{:,}".format,
         "url_part": lambda text: quote(text, safe=""),
@@ -96,7 +100,9 @@ def _macro(template: str, name: str, *arguments: Any) -> str:
 
 
 def render_page() -> str:
-    return _templates().get_template("page.html").render()
+    modules = sorted(path.name for path in (STATIC / "js").glob("*.js"))
+    icon = (STATIC / "icon.svg").read_text(encoding="utf-8")
+    return _templates().get_template("page.html").render(modules=modules, icon=icon)
 
 
 def render_list(traces: Sequence[Followed]) -> str:
@@ -138,9 +144,22 @@ def _render_sections(
     for section in sections:
         usual = excerpts.PROSE if section.kind == "markdown" else excerpts.USUAL
         text = as_left_on_screen(section.text) if section.kind == "terminal" else section.text
-        pieces = excerpts.excerpt(text.rstrip("\n"), excerpts.WHOLE if whole else usual, find)
-        shown.append((section, pieces))
-    return _macro("body.html", "body", event, shown, body.steps, body.images, whole)
+        text = text.rstrip("\n")
+        pieces = excerpts.excerpt(text, excerpts.WHOLE if whole else usual, find)
+        if section.kind == "markdown":
+            pieces = _with_fences_reopened(text, pieces)
+        shown.append((section, pieces, excerpts.fits(text, excerpts.WHOLE)))
+    return _macro("body.html", "body", event, shown, body.steps, body.images, whole, find)
+
+
+def _with_fences_reopened(text: str, pieces: list[str | excerpts.Gap]) -> list[str | excerpts.Gap]:
+    """A piece that begins inside a code block would read that block's end as a start."""
+    reopened: list[str | excerpts.Gap] = []
+    start = 0
+    for piece in pieces:
+        reopened.append(open_fence(text, start) + piece if isinstance(piece, str) else piece)
+        start += len(piece) if isinstance(piece, str) else piece.chars
+    return reopened
 
 
 def warm_up() -> None:

@@ -1,5 +1,6 @@
 """Markdown. It passes no HTML, loads no image, and links only to the web."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -8,6 +9,8 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from traceviz.render.code import highlight
+
+_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
 
 
 class _Markdown(MarkdownIt):
@@ -41,3 +44,14 @@ def markdown(text: str) -> Markup:
 def inline_markdown(text: str) -> Markup:
     """For a preview: code and emphasis, with nothing to click."""
     return Markup(_INLINE.renderInline(text))
+
+
+def open_fence(text: str, position: int) -> str:
+    """The line that began the code block which is open at this position, or nothing."""
+    opening = None
+    for fence in _FENCE.finditer(text, 0, position):
+        if opening is None:
+            opening = fence
+        elif fence[1].startswith(opening[1]) and not fence[2].strip():
+            opening = None
+    return f"{opening[1]}{opening[2][:40]}\n" if opening else ""

@@ -9,23 +9,28 @@ from traceviz.formats.inputs import command_of, path_of
 from traceviz.render.code import language_of
 from traceviz.render.diffs import patch_of
 from traceviz.render.metadata import relative
-from traceviz.text import mend, mend_all
+from traceviz.render.terminal import as_left_on_screen
+from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.events import Event, ToolCall
 
 # Input that a diff or the command already shows.
 _SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path")
 _SHOWN_BY_COMMAND = ("command", "cmd")
+# Input within these limits is a line of names and values, not a box of JSON.
+_MAX_FIELDS = 8
+_MAX_FIELD_CHARS = 200
 
 
 class Section(NamedTuple):
     name: str
     title: str
-    kind: Literal["markdown", "code", "terminal", "diff"]
+    kind: Literal["markdown", "code", "terminal", "diff", "fields"]
     text: str
     language: str = ""
     added: int | None = None
     removed: int | None = None
+    fields: tuple[tuple[str, str], ...] = ()
 
 
 def sections_of(event: Event, body: Body) -> list[Section]:
@@ -38,11 +43,15 @@ def raw_section(event: Event, bodies: Bodies) -> Section:
 
 
 def section_text(event: Event, bodies: Bodies, name: str) -> str:
-    """All of one section, for copying or saving."""
+    """All of one section, for copying or saving. Output loses its codes: it may be pasted."""
     if name == "raw":
         return raw_section(event, bodies).text
-    sections = sections_of(event, bodies.of(event))
-    return next((section.text for section in sections if section.name == name), "")
+    for section in sections_of(event, bodies.of(event)):
+        if section.name == name and section.kind == "terminal":
+            return printable(as_left_on_screen(section.text))
+        if section.name == name:
+            return section.text
+    return ""
 
 
 def _sections(event: Event, body: Body) -> Iterator[Section]:
@@ -65,23 +74,53 @@ def _sections(event: Event, body: Body) -> Iterator[Section]:
 
 def _call_sections(call: ToolCall, body: Body) -> Iterator[Section]:
     rest = body.data
+    boxes = []
     if command := command_of(rest):
-        yield Section("command", "Command", "code", command, "bash")
+        boxes.append(Section("command", "Command", "code", command, "bash"))
         rest = _without(rest, _SHOWN_BY_COMMAND)
     for number, diff in enumerate(body.diffs):
         patch = patch_of(diff)
         title = relative(diff.path, call) + (" (new file)" if diff.old_text is None else "")
         text = "\n".join(patch.lines)
-        yield Section(f"diff{number}", title, "diff", text, "", patch.added, patch.removed)
+        boxes.append(Section(f"diff{number}", title, "diff", text, "", patch.added, patch.removed))
         rest = _without(rest, _SHOWN_BY_DIFF)
-    if isinstance(rest, str):
-        yield Section("input", "Input", "code", rest)
-    elif rest:
-        yield Section("input", "Input", "code", _pretty(rest), "json")
-    elif body.text and not command and not body.diffs:
-        yield Section("input", "Title", "code", body.text)
+    if rest:
+        boxes += _input_sections(rest)
+    elif body.text and not boxes:
+        boxes.append(Section("input", "Title", "code", body.text))
+    yield from sorted(boxes, key=lambda section: section.kind != "fields")
     if body.output:
         yield _output_section(call, body, body.output)
+
+
+def _input_sections(value: Any) -> Iterator[Section]:
+    """A long text, such as a subagent's prompt, stands alone: in JSON it would be one line."""
+    if isinstance(value, str):
+        yield Section("input", "Input", "code", value)
+        return
+    if isinstance(value, dict):
+        texts = [key for key, item in value.items() if _is_long_text(item)][:_MAX_FIELDS]
+        for number, key in enumerate(texts):
+            yield Section(f"input{number}", key[:_MAX_FIELD_CHARS], "code", value[key])
+        if not (value := _without(value, tuple(texts))):
+            return
+    if fields := _as_fields(value):
+        yield Section("input", "Input", "fields", _pretty(value), fields=fields)
+    else:
+        yield Section("input", "Input", "code", _pretty(value), "json")
+
+
+def _is_long_text(value: Any) -> bool:
+    return isinstance(value, str) and (len(value) > _MAX_FIELD_CHARS or "\n" in value)
+
+
+def _as_fields(value: Any) -> tuple[tuple[str, str], ...]:
+    if not isinstance(value, dict) or len(value) > _MAX_FIELDS:
+        return ()
+    for key, item in value.items():
+        if _is_long_text(key) or (item and isinstance(item, dict | list)):
+            return ()
+    return tuple((k, v if isinstance(v, str) and v else _pretty(v)) for k, v in value.items())
 
 
 def _output_section(call: ToolCall, body: Body, output: str) -> Section:
