@@ -78,6 +78,11 @@ def test_output_in_each_of_its_shapes(updates, output):
     )
 
 
+@pytest.mark.parametrize(("stated", "code"), [(2, 2), ("2", 2), (2.0, 2), ("n/a", None)])
+def test_an_exit_code_in_a_structured_result(stated, code):
+    assert parse(result("c", {"exit_code": stated})).calls[0]["exitCode"] == code
+
+
 def test_diffs_survive_the_result_and_can_come_from_the_input():
     replace = {"file_path": "b.py", "old_string": "x", "new_string": "y"}
     first, second = parse(

@@ -35,7 +35,7 @@ def read_and_warn(file: str) -> Reading:
 
 
 def print_json(value: object) -> None:
-    data = msgspec.json.encode(value)
+    data = msgspec.json.encode(value, order="deterministic")
     if b"\xc2" in data or b"\x7f" in data:
         data = _CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], data)
     sys.stdout.buffer.write(data + b"\n")

@@ -24,4 +24,5 @@ def view(file: str, **given: Any) -> None:
     source = open_source(file)
     issue_id = identify(source)
     library = Library(FileCatalog(source, issue_id), poll=options.poll, damage=source.damage)
-    run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
+    with library.viewing(issue_id):
+        run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")

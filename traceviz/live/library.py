@@ -75,8 +75,8 @@ class Library:
             yield
         finally:
             self._viewers -= Counter([issue_id])
-            if issue_id in self.traces:
-                self.traces[issue_id].view()
+            if issue_id in self.traces and self.traces[issue_id].has_events:
+                self.traces[issue_id].view()  # The time until its release counts from now.
 
     async def find(self, issue_id: str) -> Followed | None:
         if issue_id not in self.traces:

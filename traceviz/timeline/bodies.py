@@ -149,5 +149,5 @@ def _stand_in(body: Body, display: str | None, result: Any) -> str | None:
     if display and not (isinstance(body.data, dict) and display in body.data.values()):
         return display
     if result is not None:
-        return msgspec.json.format(msgspec.json.encode(mend_all(result))).decode()
+        return msgspec.json.format(msgspec.json.encode(mend_all(result), order="sorted")).decode()
     return None

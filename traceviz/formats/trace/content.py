@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -29,8 +30,8 @@ def read_blocks(blocks: Iterable[Block]) -> tuple[str, list[Image]]:
         resource = block.resource or {}
         if block.type == "image" and block.data:
             images.append(Image(block.mime_type or "", block.data))
-        elif block.text is not None:
-            texts.append(block.text)
+        elif block.text is not None or block.type == "text":
+            texts.append(block.text or "")
         else:
             about = block.uri or resource.get("uri") or block.mime_type
             label = f"[{block.type}: {about}]" if about else f"[{block.type}]"
@@ -111,8 +112,8 @@ def _read_result(call: Call, result: Any) -> None:
         call.images = call.images or images
         return
     if isinstance(result, dict):
-        if isinstance(code := result.get("exit_code"), int | float) and abs(code) < 2**32:
-            call.exit_code = int(code)
+        with suppress(BadLine):  # A tool's result is free-form, so this key may mean anything.
+            call.exit_code = convert(result.get("exit_code"), int)
         for key in _OUTPUT_KEYS:
             if isinstance(result.get(key), str):
                 call.output = result[key]
