@@ -1,0 +1,147 @@
+"""The page in Chromium: time to the first rows, elements in the page, jumping and opening."""
+
+import os
+import tempfile
+import time
+from contextlib import contextmanager
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from tests.benchmarks.harness import Result, generated_trace
+from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
+from tests.support.processes import Server
+
+SIZES = {1: "1 MB", 100: "100 MB", 1000: "1 GB"}
+ROUNDS = 3
+FIRST_ROWS_S = 1.5
+MAX_ELEMENTS = 5000
+RESPONSE_MS = 100
+INDEXING_MS = 600_000
+# Out of order, so that no jump lands among rows that are already fetched.
+PLACES = (0.5, 0.1, 0.9, 0.3, 0.7, 0.02, 0.98, 0.4, 0.8, 0.2, 0.6)
+
+# The rows beyond the edges of the screen have been added too.
+SETTLED = """() =>
+  document.querySelectorAll(".item").length > 60 && !document.querySelector(".loading")"""
+# Milliseconds from the next input, or change of address, to the frame that shows its result.
+STOPWATCH = """([trigger, wanted]) => {
+  window.stopwatch = new Promise((resolve) => {
+    const begin = ({ timeStamp }) => {
+      const isDone = () => document.querySelector(wanted) && !document.querySelector(".loading");
+      const check = () => isDone()
+        ? setTimeout(() => resolve(performance.now() - timeStamp))
+        : requestAnimationFrame(check);
+      requestAnimationFrame(check);
+    };
+    addEventListener(trigger, begin, { once: true, capture: true });
+  });
+}"""
+
+
+def measure():
+    if not find_chromium():
+        yield Result("The page", MISSING, "runs", False)
+        return
+    with sync_playwright() as playwright:
+        browser = launch(playwright)
+        for megabytes in SIZES:
+            yield _first_rows(browser, megabytes)
+        path, _ = generated_trace(1000)
+        with _viewing(browser, path) as (page, server, _):
+            yield _responsiveness(page, server)
+            page.locator("progress").wait_for(state="hidden", timeout=INDEXING_MS)
+            events = server.get(f"/api/v1/tickets/{path.parent.name}/stats").json()["totalEvents"]
+            yield _elements(page, events)
+            yield from _responses(page, server, events)
+        browser.close()
+
+
+@contextmanager
+def _viewing(browser, path):
+    """Gives the page once it shows rows, its server, and the seconds since the command began."""
+    with tempfile.TemporaryDirectory() as home, browser.new_page(viewport=LAPTOP) as page:
+        private = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), home)
+        started = time.perf_counter()
+        server = Server(path, env=os.environ | private)
+        try:
+            page.goto(server.link, wait_until="commit")
+            page.wait_for_function("() => document.querySelector('.head')")
+            yield page, server, time.perf_counter() - started
+        finally:
+            server.stop()
+
+
+def _first_rows(browser, megabytes):
+    path, _ = generated_trace(megabytes)
+    times = []
+    for _ in range(ROUNDS):
+        with _viewing(browser, path) as (_, _, seconds):
+            times.append(seconds)
+    work = f"From starting the command to the first rows, {SIZES[megabytes]}"
+    seconds = median(times)
+    return Result(work, f"{seconds:.2f} s", f"{FIRST_ROWS_S} s", seconds <= FIRST_ROWS_S)
+
+
+def _responsiveness(page, server):
+    times = []
+    while page.locator("progress").is_visible() or not times:
+        started = time.perf_counter()
+        server.get("/health").raise_for_status()
+        times.append(1000 * (time.perf_counter() - started))
+        time.sleep(0.2)
+    return _timed("The server's answer while it indexes 1 GB", times)
+
+
+def _elements(page, events):
+    bar = page.get_by_role("scrollbar").bounding_box()
+    counts = []
+    page.mouse.move(bar["x"] + 5, bar["y"] + 5)
+    page.mouse.down()
+    for place in (0, *PLACES, 1):
+        page.mouse.move(bar["x"] + 5, bar["y"] + place * bar["height"])
+        page.wait_for_function(SETTLED)
+        counts.append(page.evaluate("document.querySelectorAll('*').length"))
+    page.mouse.up()
+    last = page.locator(f'.item[data-id="{events - 1}"]')
+    reached = last.count() == 1 and last.bounding_box()["y"] < LAPTOP["height"]
+    return Result(
+        f"Elements in the page, at {len(counts)} positions of 1 GB",
+        f"at most {max(counts):,}; last event {'reached' if reached else 'NOT REACHED'}",
+        f"under {MAX_ELEMENTS:,}",
+        reached and max(counts) < MAX_ELEMENTS,
+    )
+
+
+def _responses(page, server, events):
+    strip = page.locator(".strip").bounding_box()
+    links, clicks, errors, openings = [], [], [], []
+    for place in PLACES:
+        event = int(place * events)
+        with _stopwatch(page, links, "popstate", f'.selected[data-id="{event}"] .head'):
+            page.evaluate("address => { location = address }", f"{server.link}?event={event}")
+    for place in PLACES:
+        with _stopwatch(page, clicks, "pointerup", ".selected .head"):
+            page.mouse.click(strip["x"] + (place + 0.01) * strip["width"], strip["y"] + 20)
+        with _stopwatch(page, errors, "keydown", ".selected .footer"):
+            page.keyboard.press("e")
+        call = page.locator('.selected ~ [data-kind="tool_call"]:not(.open) .head').first
+        with _stopwatch(page, openings, "click", ".selected .footer"):
+            call.click()
+    yield _timed("Jump to an event of 1 GB by its link", links)
+    yield _timed("Jump by a click on the strip, 1 GB", clicks)
+    yield _timed("Jump to the next error and open it, 1 GB", errors)
+    yield _timed("Open a row, 1 GB", openings)
+
+
+@contextmanager
+def _stopwatch(page, times, trigger, wanted):
+    page.wait_for_function(SETTLED)
+    page.evaluate(STOPWATCH, [trigger, wanted])
+    yield
+    times.append(page.evaluate("window.stopwatch"))
+
+
+def _timed(work, times_ms):
+    measured = f"{median(times_ms):.0f} ms median, {max(times_ms):.0f} ms at worst"
+    return Result(work, measured, f"{RESPONSE_MS} ms median", median(times_ms) <= RESPONSE_MS)

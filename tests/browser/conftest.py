@@ -1,0 +1,120 @@
+"""One browser and one server for the session, and a fresh, watched page for each test."""
+
+import itertools
+import os
+from pathlib import Path
+from urllib.parse import quote, urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
+from tests.browser.viewer import Viewer
+from tests.support.lines import encode
+from tests.support.processes import PATIENCE_S, Server
+
+REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
+  console.error(`Content Security Policy: ${event.violatedDirective} ${event.blockedURI}`))"""
+_numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session")
+def home(tmp_path_factory):
+    """An environment for the processes that outlive a test's own private home."""
+    folder = str(tmp_path_factory.mktemp("browser-home"))
+    return os.environ | dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), folder)
+
+
+# Playwright keeps an event loop running in this thread, which would break `asyncio.run` in other
+# tests; so the browser ends with the last test that uses it. See `pytest_collection_modifyitems`.
+@pytest.fixture(scope="session")
+def browser(home):
+    if not find_chromium():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(MISSING)
+    expect.set_options(timeout=PATIENCE_S * 1000)
+    with sync_playwright() as playwright:
+        browser = launch(playwright, env=home)
+        yield browser
+        browser.close()
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: "browser" in getattr(item, "fixturenames", ()))
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("traces")
+
+
+@pytest.fixture(scope="session")
+def server(browser, folder, home):
+    server = Server("serve", folder, env=home)
+    yield server
+    server.stop()
+    assert "Traceback" not in server.stderr
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens an address. A page error, a breach of the policy or an outside request fails."""
+    contexts, faults = [], []
+
+    def visit(address, viewport=LAPTOP, **options):
+        context = browser.new_context(viewport=viewport, timezone_id="UTC", **options)
+        contexts.append(context)
+        context.set_default_timeout(PATIENCE_S * 1000)
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        context.add_init_script(REPORT_VIOLATIONS)
+        page = context.new_page()
+        _watch(page, urlsplit(address).netloc, faults)
+        page.goto(address)
+        return Viewer(page)
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def _watch(page, host, faults):
+    def check(request):
+        target = urlsplit(request.url)
+        if target.scheme not in ("data", "blob") and target.netloc != host:
+            faults.append(f"a request to {request.url}")
+
+    def read(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    page.on("request", check)
+    page.on("websocket", check)
+    page.on("console", read)
+    page.on("pageerror", lambda error: faults.append(error.stack or error.message))
+    page.on("dialog", lambda dialog: (faults.append("a script ran"), dialog.dismiss()))
+
+
+@pytest.fixture
+def serve_trace(server, folder, visit):
+    """Opens updates, bytes or a file from the server. The viewer's `path` is the served file."""
+
+    def serve_trace(trace, view="", issue=None, **options):
+        issue = issue or f"T-{next(_numbers)}"
+        path = folder / quote(issue, safe="!*'()") / "trace.jsonl"
+        path.parent.mkdir()
+        if isinstance(trace, Path):
+            trace = trace.read_bytes()
+        path.write_bytes(trace if isinstance(trace, bytes) else encode(trace, issue))
+        address = f"{server.url}/#/trace/{quote(issue, safe='')}{view and '?'}{view}"
+        viewer = visit(address, **options)
+        viewer.path = path
+        return viewer.loaded()
+
+    return serve_trace
+
+
+@pytest.fixture
+def open_trace(serve_trace):
+    """For tests that hold wherever the page gets its data. They never touch the file."""
+    return serve_trace
