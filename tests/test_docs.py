@@ -57,8 +57,8 @@ def test_links_lead_somewhere_and_examples_run(page, tmp_path):
     for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
         assert (page.parent / target).exists()
     shutil.copytree(SAMPLES, tmp_path / SAMPLES.name)
-    for example in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
-        subprocess.run([sys.executable, "-c", example], cwd=tmp_path, check=True)
+    examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, check=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The command line. A command's module is imported only when that command runs."""
 
 import io
+import keyword
 import os
 import sys
 from importlib import import_module
@@ -22,6 +23,9 @@ SECTIONS = {
     },
     "Get traces": {
         "emit": "Append updates, read as JSON lines, to a trace.",
+        "record": "Record an ACP agent, as a proxy in front of it.",
+        "hook": "Record Claude Code as it works, through its hooks.",
+        "import": "Keep a redacted copy of a Claude Code or Codex run.",
     },
 }
 COMMANDS = [name for section in SECTIONS.values() for name in section]
@@ -34,7 +38,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+        name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        command: click.Command = getattr(import_module(f"{__name__}.{name}"), name)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,0 +1,19 @@
+"""What Claude Code's tools do, for its hooks and its transcripts alike."""
+
+SPAWNING_TOOLS = ("Agent", "Task")
+
+_TOOLS_BY_KIND = {
+    "read": ("Read", "NotebookRead"),
+    "edit": ("Edit", "MultiEdit", "Write", "NotebookEdit"),
+    "search": ("Grep", "Glob", "LS", "ToolSearch"),
+    "execute": ("Bash", "PowerShell", "BashOutput", "KillShell"),
+    "fetch": ("WebFetch", "WebSearch"),
+    "think": (*SPAWNING_TOOLS, "TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet"),
+    "switch_mode": ("EnterPlanMode", "ExitPlanMode"),
+}
+_KINDS = {tool: kind for kind, tools in _TOOLS_BY_KIND.items() for tool in tools}
+
+
+def kind_of(tool_name: str) -> str:
+    """The tool's kind, in the words of the Agent Client Protocol."""
+    return _KINDS.get(tool_name, "other")
