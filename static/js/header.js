@@ -82,6 +82,7 @@ function drawLosses(element, { model, missing }) {
     missing && "This trace was deleted. These are the rows that were last read",
     error && model.rows.length > 0 && `The file ${error}`,
     stats.unreadableLines > 0 &&
+      !error &&
       `${format.plural(stats.unreadableLines, "unreadable line")} skipped, first at ${problems[0]}`,
     unfinishedLine && stats.status !== "running" && `Line ${unfinishedLine} is cut off`,
     damage && `Not all could be read: ${damage}`,

@@ -1,5 +1,7 @@
 // Which rows are shown, and in what order: by turn, with subagents under their call.
 
+import { partition } from "./partition.js";
+
 export class Layout {
   /** The rows on the timeline. */
   rows = [];
@@ -20,13 +22,8 @@ export class Layout {
   /** The position of the row with this id, or failing that, of the nearest that is shown. */
   positionOf(id) {
     const order = this.model.byId.get(id)?.order ?? 0;
-    let [low, high] = [0, this.rows.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.rows[middle].order < order) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    const before = partition(this.rows, (row) => row.order < order);
+    return Math.max(0, Math.min(before, this.rows.length - 1));
   }
 
   shows(row) {
@@ -50,7 +47,8 @@ export class Layout {
       const position = rows.length;
       const passes = this.passes(row);
       row.order = this.#order++;
-      row.gapAbove = reversed ? (items[index + 1]?.gap ?? 0) : row.gap;
+      const later = reversed ? items[index + 1] : row;
+      row.gapAbove = (this.view.runtime ? later?.runtimeGap : later?.gap) ?? 0;
       if (passes) matching.push(row);
       if (row.items === null) {
         if (passes) rows.push(row);

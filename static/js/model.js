@@ -15,10 +15,14 @@ class Row {
   when = 0;
   /** How long nothing happened before it, if that was long. */
   gap = 0;
+  /** The same, when runtime lines count as something happening. */
+  runtimeGap = 0;
   /** Counts its changes. */
   version = 0;
   /** Its place in the layout, shown or not. */
   order = 0;
+  /** The gap that the layout shows above it. */
+  gapAbove = 0;
 
   constructor(number, id, kind, turn, parent) {
     this.number = number;
@@ -95,7 +99,8 @@ export class Model {
       this.end = Math.max(this.end, row.end ?? when);
       if (row.kind === "tool_call") this.tools.add(row.name);
     }
-    this.#findGaps(this.top, this.start);
+    this.#findGaps(this.top, this.start, "gap");
+    this.#findGaps(this.top, this.start, "runtimeGap");
   }
 
   /** Its status at a moment of the replay, or with null, now. */
@@ -139,13 +144,13 @@ export class Model {
     if (other) this.sessions.get(other.session).parallel = true;
   }
 
-  #findGaps(rows, busyUntil) {
+  #findGaps(rows, busyUntil, field) {
     for (const row of rows) {
-      if (row.kind === "runtime") continue;
+      if (row.kind === "runtime" && field === "gap") continue;
       const wait = row.when - busyUntil;
-      row.gap = wait >= GAP_MS ? wait : 0;
+      row[field] = wait >= GAP_MS ? wait : 0;
       busyUntil = Math.max(busyUntil, row.when);
-      if (row.items) busyUntil = this.#findGaps(row.items, busyUntil);
+      if (row.items) busyUntil = this.#findGaps(row.items, busyUntil, field);
       if (!row.isTurn) busyUntil = Math.max(busyUntil, row.end ?? 0);
     }
     return busyUntil;

@@ -31,14 +31,10 @@ export class Navigation {
     const { page } = this;
     this.#awaitedHit = 0;
     for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
-    if (open && this.#passing !== row.id) {
-      page.opened.delete(this.#passing);
-      page.fragments.forgetBody(this.#passing);
-      this.#passing = row.isTurn || page.opened.has(row.id) ? null : row.id;
-      if (this.#passing) page.opened.set(row.id, { raw: false });
-    }
+    const place = step ? this.place : null;
+    if (open) this.#openInPassing(row);
     page.window.pinned = null;
-    page.change({ event: row.id }, { step, relayout: !page.layout.shows(row) });
+    page.change({ event: row.id }, { step, place, relayout: !page.layout.shows(row) });
     if (!page.layout.shows(row)) {
       if (page.time !== null && row.when > page.time) page.replay.leave();
       const runtime = page.view.runtime || row.kind === "runtime";
@@ -49,9 +45,17 @@ export class Navigation {
     this.arrived();
   }
 
-  returnTo(place) {
+  /** Where the reader is, for Back to return to. */
+  get place() {
+    const top = this.page.window.place;
+    return top && { top, passing: this.#passing };
+  }
+
+  returnTo({ top, passing }) {
+    const { model, window } = this.page;
     this.#arriving = null;
-    this.page.window.returnTo(place);
+    this.#openInPassing(model.byId.get(passing));
+    window.returnTo(top);
   }
 
   /** Leaves the focus where it is, as on a button that the reader may press again. */
@@ -161,6 +165,15 @@ export class Navigation {
     if (!row?.items) return;
     page.setFolded([row], folded);
     this.goTo(row, { step: false });
+  }
+
+  #openInPassing(row) {
+    const { opened, fragments } = this.page;
+    if (this.#passing === row?.id) return;
+    opened.delete(this.#passing);
+    fragments.forgetBody(this.#passing);
+    this.#passing = !row || row.isTurn || opened.has(row.id) ? null : row.id;
+    if (this.#passing) opened.set(row.id, { raw: false });
   }
 
   /** Counts from the selection while it is on the screen, and else from the top of the screen. */

@@ -2,6 +2,7 @@
 
 import { clamp, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
+import { partition } from "./partition.js";
 
 const TICK_MS = 50;
 // No wait in the run takes longer than this to watch, at any speed.
@@ -98,7 +99,12 @@ export class Replay {
       this.#moments = Float64Array.from(shown.map((row) => row.when).concat(ends)).sort();
       this.#momentsOf = model.about;
     }
-    if (direction < 0) return this.#moments.findLast((time) => time < this.time) ?? model.start;
-    return Math.min(model.end, this.#moments.find((time) => time > this.time) ?? Infinity);
+    const moments = this.#moments;
+    if (direction < 0)
+      return moments[partition(moments, (time) => time < this.time) - 1] ?? model.start;
+    return Math.min(
+      model.end,
+      moments[partition(moments, (time) => time <= this.time)] ?? Infinity,
+    );
   }
 }

@@ -4,6 +4,7 @@
 // slides as the reader nears its edge, and every change is made with one row held in its place.
 
 import { clamp, focusQuietly, holdsSelection, setChildren } from "./dom.js";
+import { partition } from "./partition.js";
 
 const ROW_HEIGHT = 24;
 // Rows kept beyond each edge of the screen.
@@ -54,9 +55,9 @@ export class SlidingWindow {
   get onScreen() {
     const { scrollTop, clientHeight } = this.scroller;
     const elements = [...this.elements.values()];
-    const first = elements.findIndex((each) => each.offsetTop + each.offsetHeight > scrollTop + 1);
-    const last = elements.findLastIndex((each) => each.offsetTop < scrollTop + clientHeight);
-    return [this.#first + Math.max(0, first), this.#first + Math.max(0, last)];
+    const startingBy = (y) =>
+      this.#first + Math.max(0, partition(elements, (each) => each.offsetTop < y) - 1);
+    return [startingBy(scrollTop + 2), startingBy(scrollTop + clientHeight)];
   }
 
   /** The first row on the screen and its distance from the top, which `returnTo` takes. */

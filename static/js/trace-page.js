@@ -107,13 +107,13 @@ export class TracePage {
   }
 
   /**
-   * Changes the view and the address. A `step` is one that Back undoes. The row with the id
-   * `hold`, or else the selected one, keeps its place on the screen.
+   * Changes the view and the address. A `step` is one that Back undoes, returning to `place`.
+   * The row with the id `hold`, or else the selected one, keeps its place on the screen.
    */
-  change(changes, { step = true, hold = null, relayout = false } = {}) {
+  change(changes, { step = true, hold = null, relayout = false, place = null } = {}) {
     const before = this.view;
     this.view = { ...before, ...changes };
-    this.#writeAddress(step);
+    this.#writeAddress(step, place);
     this.#seeking = false;
     if (relayout || this.#unsettled || !differOnlyInSelection(before, this.view)) {
       this.#apply(before, hold);
@@ -186,10 +186,10 @@ export class TracePage {
     this.#nextDrawAt = now + (DRAWING_SHARE - 1) * (now - started);
   }
 
-  #writeAddress(step) {
+  #writeAddress(step, place) {
     const address = addressOf(this.view);
     if (address === location.hash) return;
-    if (step) history.replaceState({ place: this.window.place }, "");
+    if (step) history.replaceState({ place: place ?? this.navigation.place }, "");
     history[step ? "pushState" : "replaceState"](null, "", address);
   }
 

@@ -1,4 +1,4 @@
-"""One browser and one server for the session, and a fresh, watched page for each test."""
+"""One browser, tab and server for the session. Each test loads the page afresh, and is watched."""
 
 import itertools
 import os
@@ -25,8 +25,6 @@ def home(tmp_path_factory):
     return os.environ | dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), folder)
 
 
-# Playwright keeps an event loop running in this thread, which would break `asyncio.run` in other
-# tests; so the browser ends with the last test that uses it. See `pytest_collection_modifyitems`.
 @pytest.fixture(scope="session")
 def browser(home):
     if not find_chromium():
@@ -40,6 +38,7 @@ def browser(home):
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
+    """Browser tests go last: Playwright's event loop would break `asyncio.run` in others."""
     items.sort(key=lambda item: "browser" in getattr(item, "fixturenames", ()))
 
 
@@ -56,29 +55,40 @@ def server(browser, folder, home):
     assert "Traceback" not in server.stderr
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens an address. A page error, a breach of the policy or an outside request fails."""
-    contexts, faults = [], []
+@pytest.fixture(scope="session")
+def tab(browser):
+    """Starting a tab's process takes longer than most tests, and the page stores nothing."""
+    context = browser.new_context(timezone_id="UTC")
+    context.set_default_timeout(PATIENCE_S * 1000)
+    context.grant_permissions(["clipboard-read", "clipboard-write"])
+    context.add_init_script(REPORT_VIOLATIONS)
+    return context.new_page()
 
-    def visit(address, viewport=LAPTOP, **options):
-        context = browser.new_context(viewport=viewport, timezone_id="UTC", **options)
-        contexts.append(context)
-        context.set_default_timeout(PATIENCE_S * 1000)
-        context.grant_permissions(["clipboard-read", "clipboard-write"])
-        context.add_init_script(REPORT_VIOLATIONS)
-        page = context.new_page()
-        _watch(page, urlsplit(address).netloc, faults)
-        page.goto(address)
-        return Viewer(page)
+
+@pytest.fixture
+def visit(tab):
+    """Opens an address. A page error, a breach of the policy or an outside request fails."""
+    faults, listeners = [], {}
+
+    def visit(address, viewport=LAPTOP, color_scheme="light"):
+        assert not listeners, "a test visits once, and goes on from there"
+        listeners.update(_listeners(urlsplit(address).netloc, faults))
+        for event, listener in listeners.items():
+            tab.on(event, listener)
+        tab.set_viewport_size(viewport)
+        tab.emulate_media(color_scheme=color_scheme)
+        tab.goto(address)
+        return Viewer(tab)
 
     yield visit
-    for context in contexts:
-        context.close()
+    tab.goto("about:blank")
+    tab.unroute_all(behavior="ignoreErrors")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert faults == []
 
 
-def _watch(page, host, faults):
+def _listeners(host, faults):
     def check(request):
         target = urlsplit(request.url)
         if target.scheme not in ("data", "blob") and target.netloc != host:
@@ -88,11 +98,13 @@ def _watch(page, host, faults):
         if "Content Security Policy" in message.text:
             faults.append(message.text)
 
-    page.on("request", check)
-    page.on("websocket", check)
-    page.on("console", read)
-    page.on("pageerror", lambda error: faults.append(error.stack or error.message))
-    page.on("dialog", lambda dialog: (faults.append("a script ran"), dialog.dismiss()))
+    return {
+        "request": check,
+        "websocket": check,
+        "console": read,
+        "pageerror": lambda error: faults.append(error.stack or error.message),
+        "dialog": lambda dialog: (faults.append("a script ran"), dialog.dismiss()),
+    }
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def test_back_undoes_jumps_and_filters_and_returns_to_the_place(open_trace):
     viewer.page.go_back()
     expect(viewer.row("step 499")).to_be_in_viewport()
     viewer.page.go_back()
-    expect(viewer.selected).to_contain_text("broken 300")
+    expect(viewer.selected.locator(".body")).to_contain_text("broken 300")
     expect(viewer.selected).to_be_in_viewport()
     viewer.page.go_back()
     expect(viewer.selected).to_have_count(0)

@@ -54,6 +54,7 @@ def test_a_hung_call_stands_out_and_its_stderr_can_be_shown(open_trace):
     expect(viewer.row("make all")).to_contain_text("unfinished ≥ 1 min 2 s")
     expect(viewer.row("out of memory")).to_have_count(0)
     viewer.button("Runtime lines").click()
+    expect(viewer.row("out of memory")).to_contain_text("with no activity")
     expect(viewer.open("out of memory")).to_contain_text("Runtime line")
     assert viewer.row("out of memory").bounding_box()["y"] > viewer.row("make").bounding_box()["y"]
 

@@ -37,7 +37,7 @@ class Viewer:
         self.losses = page.locator(".losses")
         self.toast = page.locator(".toast")
         self.pill = page.locator(".pill")
-        self.matches = page.get_by_role("search").get_by_role("status")
+        self.matches = page.locator(".found").get_by_role("status")
         self.panels = page.get_by_role("complementary")
 
     def loaded(self):
