@@ -156,7 +156,7 @@ export class Navigation {
     else page.redraw();
   }
 
-  /** Collapses the selected turn or subagent, or the one that holds the selection; or expands it. */
+  /** Collapses the selected turn or subagent, or the one around the selection; or expands it. */
   fold(folded) {
     const { page } = this;
     const { selected } = page;

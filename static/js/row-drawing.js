@@ -18,7 +18,7 @@ const shown = new WeakMap();
 export function drawRow(page, row, item) {
   if (!shown.has(item)) {
     shown.set(item, {
-      line: create("div"),
+      line: create("div", "line"),
       body: create("div", "body"),
       gap: create("div", "gap"),
     });

@@ -18,6 +18,8 @@ FIRST_ROWS_S = 1.5
 MAX_ELEMENTS = 5000
 RESPONSE_MS = 100
 INDEXING_MS = 600_000
+# The browser is to be open already, and a new window keeps the processors busy for a moment.
+BROWSER_START_S = 1
 # Out of order, so that no jump lands among rows that are already fetched.
 PLACES = (0.5, 0.1, 0.9, 0.3, 0.7, 0.02, 0.98, 0.4, 0.8, 0.2, 0.6)
 
@@ -62,6 +64,7 @@ def _viewing(browser, path):
     """Gives the page once it shows rows, its server, and the seconds since the command began."""
     with tempfile.TemporaryDirectory() as home, browser.new_page(viewport=LAPTOP) as page:
         private = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), home)
+        time.sleep(BROWSER_START_S)
         started = time.perf_counter()
         server = Server(path, env=os.environ | private)
         try:

@@ -59,3 +59,10 @@ def test_closing_a_long_body_from_its_foot_returns_to_its_row(open_trace):
     viewer.press("Enter")
     expect(viewer.page.locator(".body")).to_have_count(0)
     expect(viewer.row("seq")).to_be_in_viewport()
+
+
+def test_a_long_body_keeps_its_row_in_sight(open_trace):
+    viewer = open_trace(turn(*ran("seq", "line\n" * 79), *steps(0, 100)))
+    viewer.open("seq")
+    viewer.wheel(600)
+    expect(viewer.row("seq").locator(".head")).to_be_in_viewport(ratio=1)
