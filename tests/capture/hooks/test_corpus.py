@@ -1,0 +1,43 @@
+"""The payloads of a real run: four turns, of which one is interrupted and one fails."""
+
+import json
+import random
+
+import pytest
+
+from tests.capture.hooks.support import read_only_trace, run_hook, timeline
+from tests.support.places import CORPUS, needs_corpus
+
+pytestmark = needs_corpus
+PAYLOADS = CORPUS / "hooks" / "claude-code.jsonl"
+
+
+def check_story(trace):
+    figures = ("totalTurns", "toolCalls", "failedToolCalls", "unfinishedToolCalls", "status")
+    assert [trace.stats[name] for name in figures] == [4, 14, 2, 1, "failed"]
+    endings = [event["sort"] for event in trace.of_kind("turn_completed", "turn_failed")]
+    assert endings == ["completed", "completed", "interrupted", "failed"]
+    assert [each["input"]["command"] for each in trace.calls if each["refused"]] == ["rm README.md"]
+    assert sorted(each["toolName"] for each in trace.calls if each["diffs"]) == ["Edit", "Write"]
+    [parent] = [event for event in trace.events if event.get("nestedEvents")]
+    assert parent["toolName"] == "Agent"
+    assert [event["kind"] for event in parent["nestedEvents"]] == ["tool_call", "message"]
+    assert len(trace.replies) == 2
+
+
+def test_the_run_is_told_as_it_happened(tmp_path):
+    run_hook(PAYLOADS.read_bytes(), "--dir", tmp_path)
+    check_story(read_only_trace(tmp_path))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_tool_events_may_land_in_any_order(tmp_path, seed):
+    runs = [[]]
+    for payload in map(json.loads, PAYLOADS.read_bytes().splitlines()):
+        if "Tool" in payload["hook_event_name"] and payload.get("tool_name") != "Agent":
+            runs[-1].append(payload)
+        else:
+            runs += [[payload], []]
+    for each in runs:
+        random.Random(seed).shuffle(each)
+    check_story(timeline(tmp_path, *(payload for each in runs for payload in each)))
