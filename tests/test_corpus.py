@@ -11,7 +11,6 @@ from tests.support.processes import run_json
 pytestmark = needs_corpus
 
 EXPECTED = json.loads((CORPUS / "expected.json").read_bytes()) if CORPUS.is_dir() else {}
-NAMES = [name for name in EXPECTED if name.startswith("lorenz/")]
 
 
 def lorenz(bridge):
@@ -24,7 +23,7 @@ def only(figures, wanted):
     }
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", EXPECTED)
 def test_figures(name):
     [stats] = run_json("stats", CORPUS / name)
     assert only(stats, EXPECTED[name]) == EXPECTED[name]

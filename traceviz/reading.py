@@ -9,30 +9,29 @@ from typing import Self, overload
 
 from traceviz.formats.lines import BATCH_BYTES
 from traceviz.text import mend, plural
-from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.events import Event
 from traceviz.timeline.liveness import is_stale
 from traceviz.timeline.parser import NotATrace, Parser
 from traceviz.timeline.records import Record, to_records
 from traceviz.timeline.stats import Stats, full_stats
-from traceviz.watch.source import Source, open_source
+from traceviz.transcripts.family import Family
+from traceviz.watch.signature import Replaced
+from traceviz.watch.source import Source, SourceError, open_source
 
 _PROBLEMS_TOLD = 10
 
 
-def _parse(source: Source, *, only_start: bool = False) -> Parser:
-    parser = Parser()
-    position = 0
-    while not parser.hopeless and (data := source.store.read(position, position + BATCH_BYTES)):
+def _feed(parser: Parser, source: Source, *, only_start: bool = False) -> None:
+    position, stream = 0, parser.stream
+    while not stream.hopeless and (data := source.store.read(position, position + BATCH_BYTES)):
         parser.feed(data)
         position += len(data)
-        if only_start and not parser.refusal:
-            return parser
+        if only_start and not stream.refusal:
+            return
     try:
         parser.finish()
     except NotATrace as error:
         raise NotATrace(f"{source.name}: {source.damage or error}") from None
-    return parser
 
 
 def _issue_id(parser: Parser, source: Source) -> str:
@@ -41,21 +40,29 @@ def _issue_id(parser: Parser, source: Source) -> str:
 
 def identify(source: Source) -> str:
     """The trace's issue id, from its first lines. Raises `NotATrace` if it is none."""
-    return _issue_id(_parse(source, only_start=True), source)
+    parser = Parser(keep_events=False)
+    _feed(parser, source, only_start=True)
+    return _issue_id(parser, source)
 
 
 class Reading:
-    """A source, parsed to its end."""
+    """A source, parsed to its end, with every file of its subagents."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.parser = parser = _parse(source)
-        assert parser.decoder is not None
-        self.bodies = Bodies(source.store.read, type(parser.decoder))
+        self.parser = parser = Parser()
+        family = Family(source.place, parser)
+        family.look()
+        _feed(parser, source)
+        try:
+            family.feed_all(live=False)
+        except Replaced:
+            raise SourceError(f"{source.name}: a subagent's file was replaced meanwhile") from None
+        self.bodies = family.bodies(source.store)
         timeline = parser.timeline
         modified_at = datetime.fromtimestamp(os.fstat(source.store.fileno()).st_mtime, UTC)
         self.stale = is_stale(
-            timeline, datetime.now(UTC), None if timeline.last_at else modified_at
+            timeline, datetime.now(UTC), None if timeline.is_timed else modified_at
         )
         self.issue_id = _issue_id(parser, source)
 

@@ -8,7 +8,8 @@ export function drawHeader(page) {
   const { stats, loaded, progress } = model.about;
   setText(parts.identifier, stats.identifier);
   setText(parts.title, stats.title ?? "");
-  setAttribute(parts.title, "title", format.joined(stats.title, stats.agent, stats.model));
+  setAttribute(parts.title, "title", stats.title);
+  setText(parts.origin, format.joined(stats.agent, stats.model, stats.project));
   document.title = `${stats.identifier} · traceviz`;
 
   const status = statusOf(page);

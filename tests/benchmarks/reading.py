@@ -1,9 +1,11 @@
 """`traceviz stats` as a whole process, on 100 MB and on ten times that."""
 
 import json
+import sys
 from statistics import median
 
-from tests.benchmarks.harness import TRACEVIZ, Result, baseline, generated_trace, run
+from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, baseline, generated_trace, run
+from tests.support.places import CORPUS
 
 # Ten times the input may cost this much more, against the baseline, and still count as linear.
 LINEAR_SLACK = 1.25
@@ -21,13 +23,36 @@ def measure():
     met = right and large <= ratio * LINEAR_SLACK and peak <= 400
     yield Result("`stats`, 1 GB", measured, "linear, 400 MiB", met)
 
+    yield _transcript()
+
+
+def _transcript():
+    """Every figure of the grown transcript is its source's, times the number of copies."""
+    source, path = (
+        CORPUS / "claude-code" / "v1.0.98-inline-sidechains.jsonl",
+        INPUTS / "claude.jsonl",
+    )
+    copies = int(run([sys.executable, TOOLS / "grow_transcript.py", source, path]).stdout)
+    ratio, peak, stats = _timed_stats(path, rounds=7)
+    once = json.loads(run([TRACEVIZ, "stats", source, "--json"]).stdout)
+    figures = [(each["toolCalls"], each["tokenUsage"]["totalTokens"]) for each in (stats, once)]
+    right = figures[0] == tuple(copies * figure for figure in figures[1])
+    measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
+    met = right and ratio <= 2 and peak <= 100
+    return Result("`stats`, 100 MB Claude Code transcript", measured, "at most 2×, 100 MiB", met)
+
 
 def _stats(megabytes, rounds):
     path, truth = generated_trace(megabytes)
+    ratio, peak, stats = _timed_stats(path, rounds)
+    return ratio, peak, _agrees(stats, truth)
+
+
+def _timed_stats(path, rounds):
     pairs = [(run([TRACEVIZ, "stats", path, "--json"]), baseline(path)) for _ in range(rounds)]
     ratio = median(ours.seconds / floor for ours, floor in pairs)
     peak = max(ours.peak_mib for ours, _ in pairs)
-    return ratio, peak, _agrees(json.loads(pairs[0][0].stdout), truth)
+    return ratio, peak, json.loads(pairs[0][0].stdout)
 
 
 def _agrees(stats, truth):

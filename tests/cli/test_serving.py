@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 from websockets.sync.client import connect
 
+from tests.support import claude, codex
 from tests.support.lines import append, done, prompt
 from tests.support.places import SAMPLES
 from tests.support.processes import eventually, run
@@ -75,7 +76,44 @@ def test_an_address_beyond_loopback_needs_a_token(address, needed):
     assert (token is not None) == needed
 
 
-def test_the_default_folder(tmp_path, start_server):
-    append(tmp_path / "A" / "trace.jsonl", [prompt()], issue="A")
-    server = start_server("serve", env=os.environ | {"TRACEVIZ_DIR": str(tmp_path)})
-    assert [each["issueId"] for each in server.get("/api/v1/tickets").json()["tickets"]] == ["A"]
+@pytest.fixture
+def own_runs(private_home):
+    """One run in each place, the Codex one the newest."""
+    paths = [
+        append(private_home / ".traceviz/issues/A/trace.jsonl", [prompt("Ours")], "A"),
+        append(private_home / ".lorenz/issues/A/trace.jsonl", [prompt("Lorenz's")], "A"),
+        claude.write(
+            private_home / f".claude/projects/-x/{claude.SESSION}.jsonl", [claude.user("Claude's")]
+        ),
+        codex.write(
+            private_home / ".codex/sessions/2026/03/02/rollout-x.jsonl",
+            [codex.meta(), codex.message("user", "Codex's")],
+        ),
+    ]
+    for number, path in enumerate(paths):
+        os.utime(path, (0, 1_000_000 + number))
+
+
+def test_with_no_folder_it_shows_all_the_user_s_runs_behind_a_token(own_runs, start_server):
+    server = start_server("serve")
+    assert server.get("/api/v1/tickets").status_code == 401
+    server.get(server.link)
+    tickets = server.get("/api/v1/tickets").json()["tickets"]
+    assert [(each["issueId"], each["title"], each.get("project")) for each in tickets] == [
+        (codex.THREAD, "Codex's", "/work/shop"),
+        (claude.SESSION, "Claude's", "/work/shop"),
+        ("A+", "Lorenz's", None),
+        ("A", "Ours", None),
+    ]
+
+
+def test_the_last_run(own_runs, start_server):
+    server = start_server("view", "--last")
+    assert server.link.endswith(f"#/trace/{codex.THREAD}")
+    assert server.get("/").status_code == 401
+
+
+def test_the_last_run_where_there_is_none():
+    finished = run("view", "--last", "--no-open")
+    assert (finished.returncode, len(finished.stderr.splitlines())) == (1, 1)
+    assert b"no run was found in" in finished.stderr

@@ -7,7 +7,8 @@ import pytest
 from tests.support.lines import call, done, encode, line, prompt, result, say, tokens
 from tests.support.parsing import feed, parse_bytes
 from traceviz.limits import MAX_LINE_BYTES, MAX_NESTING, MIB
-from traceviz.timeline.parser import MAX_LINES_TO_RECOGNISE, NotATrace, Parser
+from traceviz.timeline.parser import NotATrace, Parser
+from traceviz.timeline.stream import MAX_LINES_TO_RECOGNISE
 
 RUN = [
     prompt("Café"),
@@ -146,4 +147,4 @@ def test_a_file_that_is_no_trace_is_refused_with_its_cause(data, cause):
 def test_a_long_foreign_file_is_given_up_on():
     parser = Parser()
     parser.feed(b"log line\n" * MAX_LINES_TO_RECOGNISE)
-    assert parser.hopeless
+    assert parser.stream.hopeless

@@ -9,9 +9,9 @@ import pytest
 
 from tests.support.lines import append, call, done, encode, prompt, say
 from traceviz.live import library as library_module
+from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.timeline.parser import Parser
-from traceviz.watch.catalog import FolderCatalog
+from traceviz.timeline.stream import Stream
 
 pytestmark = pytest.mark.anyio
 
@@ -104,8 +104,8 @@ async def test_a_rewritten_trace_starts_over(library, path, text, way):
 async def test_an_append_costs_its_own_bytes(library, path, monkeypatch):
     append(path, [call(str(n)) for n in range(500)])
     await until(lambda: len(previews(library) or []) == 500)
-    fed, feed = [], Parser.feed
-    monkeypatch.setattr(Parser, "feed", lambda self, data: fed.append(data) or feed(self, data))
+    fed, feed = [], Stream.feed
+    monkeypatch.setattr(Stream, "feed", lambda self, data: fed.append(data) or feed(self, data))
     size = path.stat().st_size
     append(path, [say("more")])
     await until(lambda: len(previews(library)) == 501)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from tests.support.lines import encode
+from traceviz import read_trace
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.records import to_records
@@ -27,6 +28,18 @@ class Parsed(NamedTuple):
     @property
     def replies(self):
         return [event["text"] for event in self.of_kind("message") if event["role"] == "agent"]
+
+    @property
+    def prompts(self):
+        return [event["text"] for event in self.of_kind("message") if event["role"] == "user"]
+
+    @property
+    def notices(self):
+        return [(event["sort"], event["text"]) for event in self.of_kind("notification")]
+
+    @property
+    def endings(self):
+        return [event["sort"] for event in self.of_kind("turn_completed", "turn_failed")]
 
     @property
     def tokens(self):
@@ -54,9 +67,19 @@ def parse_bytes(data, cuts=()):
     return Parsed(events, stats, [str(problem) for problem in parser.problems])
 
 
+def parse_file(path):
+    """With its subagents' files."""
+    trace = read_trace(path)
+    events, stats = msgspec.json.decode(msgspec.json.encode([list(trace.events), trace.stats]))
+    return Parsed(events, stats, trace.warnings)
+
+
 def parse(*updates):
     """Parse the updates whole and a line at a time, which must come to the same."""
-    data = encode(updates)
+    return parse_both_ways(encode(updates))
+
+
+def parse_both_ways(data):
     parsed = parse_bytes(data)
     assert parse_bytes(data, [n + 1 for n, byte in enumerate(data) if byte == 10]) == parsed
     return parsed

@@ -184,3 +184,28 @@ def test_tool_breakdown():
         {"toolName": "Bash", "count": 2, "errorCount": 1, "totalDurationMs": 6000},
         {"toolName": "Read", "count": 1, "errorCount": 0, "totalDurationMs": None},
     ]
+
+
+def test_an_input_with_no_subject_is_glimpsed():
+    parser = Parser()
+    [event] = parser.feed(encode([call("c", rawInput={"taskId": "1", "more": [], "done": True})]))
+    assert event.subject == "taskId: 1, done: True"
+
+
+def test_a_subagent_known_only_by_its_id_nests_where_that_is_certain():
+    def marked(update, **fields):
+        return {**update, "traceviz": {"version": 1, **fields}}
+
+    trace = parse(
+        marked(call("first"), spawns=True),
+        marked(call("a1"), agentId="a"),
+        *(marked(call(name), spawns=True) for name in ("second", "third")),
+        marked(call("b1"), agentId="b"),
+        marked(result("third"), spawns="c"),
+        marked(call("c1"), agentId="c"),
+    )
+    nested = [
+        (e.get("toolCallId") or e["text"], [n["toolCallId"] for n in e["nestedEvents"]])
+        for e in trace.events
+    ]
+    assert nested == [("first", ["a1"]), ("second", []), ("third", ["c1"]), ("Subagent b", ["b1"])]

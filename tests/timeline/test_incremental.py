@@ -67,11 +67,11 @@ def test_an_unfinished_line_is_held_back_unless_it_lacks_only_its_newline():
     parser, data = Parser(), encode([say("whole")])
     brace = data.index(b"}") + 1
     assert parser.feed(data[:brace]) == parser.settle() == set()
-    assert parser.unfinished_line == 1
+    assert parser.stream.unfinished_line == 1
     assert parser.feed(data[brace:-1]) == set()
     [event] = parser.settle()
     assert parser.feed(b"\nbad\n") == set()
-    assert (event.preview, parser.problems) == ("whole", [(2, "not valid JSON")])
+    assert (event.preview, parser.problems) == ("whole", [(2, "not valid JSON", None)])
 
 
 def test_a_summary_keeps_no_events_and_few_calls():

@@ -42,6 +42,7 @@ FAILED_HOOK = line("hook_execution", {"status": "failed", "command": "setup"}, N
         ([prompt(), line("turn_failed", "boom"), prompt(), done()], "completed"),
         ([prompt(), line("turn_failed", "boom"), prompt(session="b"), done("b")], "completed"),
         ([prepared()], "idle"),
+        ([started("a"), exited("a")], "idle"),
         ([prepared(), FAILED_HOOK], "failed"),
         ([FAILED_HOOK], "failed"),
         ([prepared(), exited()], "failed"),

@@ -67,7 +67,7 @@ def _open_trace(path: Path) -> Iterator[int]:
     try:
         fd = _open(path)
     except FileNotFoundError:
-        _make_private_folder(path.parent)
+        make_private_folder(path.parent)
         fd = _open(path)
     try:
         yield fd
@@ -94,7 +94,7 @@ def _inside_folder(path: Path) -> Iterator[tuple[int | None, str]]:
         os.close(folder)
 
 
-def _make_private_folder(folder: Path) -> None:
+def make_private_folder(folder: Path) -> None:
     """`mkdir(parents=True)` would leave the parents open to other users."""
     for missing in [*reversed(folder.parents), folder]:
         if not missing.exists():

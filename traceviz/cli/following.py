@@ -8,12 +8,12 @@ from traceviz.cli.listing import Listing
 from traceviz.cli.logs import log_to_stderr
 from traceviz.cli.output import warn
 from traceviz.errors import TracevizError
+from traceviz.live.catalogs import FileCatalog
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.reading import identify
 from traceviz.timeline.events import Event
 from traceviz.timeline.parser import Parser
-from traceviz.watch.catalog import FileCatalog
 from traceviz.watch.source import open_source
 
 # A message that is still streaming is printed once it has paused for this long.

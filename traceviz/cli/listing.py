@@ -67,7 +67,7 @@ def _line(event: Event, bodies: Bodies, stale: bool) -> str:
         text += f", attempt {event.attempt}" if event.attempt > 1 else ""
     elif event.kind in ("turn_completed", "turn_failed"):
         name = "turn end"
-        if turn := event.turn:
+        if (turn := event.turn) and turn.end_row == event.row:
             facts += [] if turn.duration_ms is None else [duration(turn.duration_ms)]
             facts += [f"{turn.usage.total:,} tokens"] if turn.usage else []
     elif event.kind == "unknown":

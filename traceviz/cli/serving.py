@@ -36,6 +36,8 @@ class ServerOptions:
     poll: bool
     allow_host: tuple[str, ...]
     token: str | None
+    # Whether it shows runs that the user did not name, which others on this machine must not see.
+    private: bool = False
 
 
 def server_options(command: F) -> F:
@@ -93,7 +95,7 @@ def access_for(address: str, options: ServerOptions) -> tuple[str | None, list[s
     """The token to require, if any, and the host names to answer to."""
     hosts = list(options.allow_host)
     if is_loopback(address):
-        return options.token, hosts
+        return options.token or (secrets.token_urlsafe(24) if options.private else None), hosts
     return options.token or secrets.token_urlsafe(24), [*hosts, options.host, socket.gethostname()]
 
 

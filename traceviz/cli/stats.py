@@ -13,7 +13,7 @@ from traceviz.timeline.stats import Stats, TokenUsage, ToolStats
 def stats(file: str, as_json: bool) -> None:
     """Print a trace's status, turns, tool calls and tokens.
 
-    FILE is a trace, an issue's folder, a .gz or .zst file, or - for standard input.
+    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
     """
     figures = read_and_warn(file).stats()
     if as_json:
@@ -49,6 +49,8 @@ def _facts(figures: Stats) -> list[tuple[str, str]]:
     ]
     if agent := ", ".join(filter(None, (figures.agent, figures.model))):
         facts.insert(0, ("Agent", one_line(agent)))
+    if figures.project:
+        facts.insert(0, ("Project", one_line(figures.project)))
     if cost := figures.cost:
         facts.append(("Cost", one_line(f"{cost.amount:,.4f} {cost.currency or ''}")))
     if figures.unreadable_lines:

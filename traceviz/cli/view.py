@@ -6,23 +6,35 @@ from urllib.parse import quote
 import click
 
 from traceviz.cli.serving import ServerOptions, run_server, server_options
+from traceviz.errors import TracevizError
+from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
 from traceviz.reading import identify
-from traceviz.watch.catalog import FileCatalog
+from traceviz.transcripts.folders import runs_in, user_folders
 from traceviz.watch.source import open_source
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", required=False)
+@click.option("--last", is_flag=True, help="Open this user's newest run, behind an access token.")
 @server_options
-def view(file: str, **given: Any) -> None:
+def view(file: str | None, last: bool, **given: Any) -> None:
     """Open a trace in the browser, and follow it if it grows.
 
-    FILE is a trace, an issue's folder, a .gz or .zst file, or - for standard input.
+    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
     """
-    options = ServerOptions(**given)
-    source = open_source(file)
+    if last == (file is not None):
+        raise click.UsageError("Name a FILE, or give --last.")
+    options = ServerOptions(**given, private=last)
+    source = open_source(file or _newest())
     issue_id = identify(source)
-    library = Library(FileCatalog(source, issue_id), poll=options.poll, damage=source.damage)
+    library = Library(FileCatalog(source, issue_id), poll=options.poll)
     with library.viewing(issue_id):
         run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
+
+
+def _newest() -> str:
+    runs = [run for run in runs_in(user_folders()).values() if run.signature and run.signature.size]
+    if not runs:
+        raise TracevizError(f"no run was found in {', '.join(map(str, user_folders()))}")
+    return max(runs, key=lambda run: run.modified_ns).path

@@ -1,9 +1,11 @@
-"""What a tool's input says, by the key names that agents have in common."""
+"""What a tool's input and output say, by the conventions that agents have in common."""
 
+import re
 import shlex
+from itertools import islice
 from typing import Any
 
-from traceviz.formats.updates import Diff
+from traceviz.formats.updates import Diff, Step
 
 _PATH_KEYS = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
 _COMMAND_KEYS = ("command", "cmd")
@@ -14,11 +16,50 @@ _SUBJECT_KEYS = (
     *("description", "subject", "skill", "prompt"),
 )
 _SHELL_FLAGS = ("-c", "-lc")
+_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\b")
 
 
 def subject_of(tool_input: Any) -> str | None:
     """The one thing that matters: the command, the pattern, the path."""
-    return tool_input if type(tool_input) is str else _first(tool_input, _SUBJECT_KEYS)
+    if type(tool_input) is str:
+        return tool_input
+    if (subject := _first(tool_input, _SUBJECT_KEYS)) is None and (steps := steps_of(tool_input)):
+        return progress_of(steps)
+    return subject
+
+
+def glimpse_of(tool_input: Any) -> str:
+    """For an input with no subject: its first few plain values."""
+    fields = tool_input.items() if type(tool_input) is dict else ()
+    plain = (f"{key}: {str(it)[:80]}" for key, it in fields if type(it) in (str, int, float, bool))
+    return ", ".join(islice(plain, 4))
+
+
+def steps_of(tool_input: Any) -> list[Step]:
+    """The plan that a planning tool was given."""
+    entries = (
+        tool_input.get("todos") or tool_input.get("plan") if type(tool_input) is dict else None
+    )
+    return [
+        Step(str(entry.get("content") or entry.get("step") or ""), str(entry.get("status")))
+        for entry in (entries if type(entries) is list else ())
+        if type(entry) is dict
+    ]
+
+
+def progress_of(steps: list[Step]) -> str:
+    left = [step for step in steps if step.status != "completed"]
+    text = f"{len(steps) - len(left)} of {len(steps)} done"
+    current = next(
+        (step for step in left if step.status == "in_progress"), left[0] if left else None
+    )
+    return f"{text} · {current.content}" if current else text
+
+
+def stated_exit_code(output: str) -> int | None:
+    """A failed command's status, where its output begins by giving it."""
+    stated = _EXIT_CODE.match(output)
+    return int(stated[1]) if stated else None
 
 
 def command_of(tool_input: Any) -> str | None:

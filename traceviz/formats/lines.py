@@ -23,9 +23,9 @@ class Batch(NamedTuple):
 
 
 class LineSplitter:
-    def __init__(self) -> None:
+    def __init__(self, position: int = 0) -> None:
         self.next_number = 1
-        self._position = 0
+        self._position = position
         self._tail: list[bytes] = []
         self._tail_size = 0
 

@@ -1,7 +1,7 @@
 """What a line means, whichever agent wrote it.
 
 A decoder turns lines into these, and nothing downstream knows which decoder that was. The
-timeline keeps little of an update's content: it is decoded again, by a fresh decoder, when an
+timeline keeps little of an update's content: it is decoded again, by a `rereading` decoder, when an
 event's body is asked for. So content may depend only on the event's own lines; a decoder's
 other state may decide where an update goes, or that a line has none.
 """
@@ -15,7 +15,15 @@ from msgspec import Struct
 Role = Literal["user", "agent", "thought"]
 Status = Literal["running", "completed", "failed", "cancelled", "interrupted", "unfinished"]
 Sort = Literal[
-    "plan", "permission", "hook", "compaction", "checkpoint", "subagent", "notice", "loss"
+    "plan",
+    "permission",
+    "hook",
+    "compaction",
+    "checkpoint",
+    "command",
+    "subagent",
+    "notice",
+    "loss",
 ]
 
 
@@ -113,10 +121,16 @@ class Call(Update):
     result: Any = None
     exit_code: int | None = None
     refused: bool = False
+    # Whether it starts a subagent.
+    spawns: bool = False
 
 
 class Notice(Update):
-    """A row that is neither message nor call. One with a `key` updates the last with that key."""
+    """A row that is neither message nor call.
+
+    One with a `key` updates the last with that key, unless it `begins` a new one. An `aside`
+    comes from outside the file's order, and is put under the turn in whose time it falls.
+    """
 
     sort: Sort
     text: str | None
@@ -127,10 +141,14 @@ class Notice(Update):
     steps: Sequence[Step] = ()
     exit_code: int | None = None
     parent: str | None = None
+    begins: bool = False
+    aside: bool = False
 
 
 class TurnStarted(Update):
-    pass
+    """The end of an `open_ended` turn may never be recorded, and its agent may work again."""
+
+    open_ended: bool = False
 
 
 class TurnEnded(Update):
@@ -178,6 +196,7 @@ class Info(Update):
     url: str | None = None
     agent: str | None = None
     model: str | None = None
+    project: str | None = None
 
 
 class Runtime(Update):
@@ -185,6 +204,7 @@ class Runtime(Update):
 
     label: str
     content: Any
+    parent: str | None = None
 
 
 class Unknown(Update):

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import UTC, datetime
+from pathlib import Path
 
 from traceviz.limits import MIB
 from traceviz.reading import losses
@@ -14,13 +15,16 @@ from traceviz.timeline.events import Event
 from traceviz.timeline.liveness import is_stale
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stats import Stats, summarize
-from traceviz.watch.source import ByteStore
-from traceviz.watch.tail import FixedTail, Replaced, Tail
+from traceviz.transcripts.family import Family
+from traceviz.watch.signature import Replaced, Signature
+from traceviz.watch.source import ByteStore, SourceError
+from traceviz.watch.tail import CopyTail, Tail
 
 _log = logging.getLogger("traceviz")
 
 # Unviewed traces take turns at this many bytes, so an enormous one holds up no other.
 _TURN_BYTES = 8 * MIB
+_MAX_WARNINGS = 100
 
 
 class Followed:
@@ -28,31 +32,38 @@ class Followed:
         self,
         issue_id: str,
         path: str,
-        make_tail: Callable[[str], Tail | FixedTail],
+        make_tail: Callable[[str], Tail | CopyTail],
         announce: Callable[[str, set[Event]], None],
         turns: asyncio.Semaphore,
-        damage: str | None = None,
     ) -> None:
         self.issue_id = issue_id
         self.path = path
-        self.damage = damage
         self.viewed_at: float | None = None
-        self.tail = make_tail(path)
-        self.parser = Parser(keep_events=False)
-        # False until the parser has once reached the end of the file.
-        self.indexed = False
         self.stale = False
-        self.summary: Stats = summarize(self.parser, issue_id, stale=False)
+        self.url: str | None = None
         self.error: str | None = None
         self._make_tail = make_tail
         self._announce = announce
         self._turns = turns
-        self._store: ByteStore | None = None
+        # The file as it was last read, and its size when it was last read to the end.
+        self._signature: Signature | None = None
+        self._whole_size: int | None = None
         self._written_at: datetime | None = None
         self._logged: set[str] = set()
         self._waiters: list[asyncio.Future[None]] = []
-        self._wanted = False
+        self._wanted = self._failed = False
         self._task: asyncio.Task[None] | None = None
+        self._start_over()
+        self.summary: Stats = summarize(self.parser, issue_id, stale=False)
+
+    def _start_over(self) -> None:
+        self.tail = self._make_tail(self.path)
+        self.parser = Parser(keep_events=self.viewed_at is not None)
+        # False until the parser has once reached the end of every file.
+        self.indexed = False
+        self._family = Family(None if self.path == "-" else Path(self.path), self.parser)
+        self._store: ByteStore | None = None
+        self._retired = False
 
     @property
     def has_events(self) -> bool:
@@ -60,23 +71,36 @@ class Followed:
 
     @property
     def size(self) -> int:
-        return self.tail.signature.size if self.tail.signature else 0
+        return self.tail.size + sum(member.size for member in self._family.members)
+
+    @property
+    def progress(self) -> float:
+        return self._position / (self.size or 1)
 
     @property
     def modified_ms(self) -> int:
-        return self.tail.signature.modified_ns // 1_000_000 if self.tail.signature else 0
+        return self._signature.modified_ns // 1_000_000 if self._signature else 0
 
     @property
     def bodies(self) -> Bodies:
         """For a trace that has events."""
         assert self._store is not None
-        assert self.parser.decoder is not None
-        return Bodies(self._store.read, type(self.parser.decoder))
+        return self._family.bodies(self._store)
+
+    @property
+    def _position(self) -> int:
+        return self.tail.position + sum(member.position for member in self._family.members)
 
     def is_named(self, query: str) -> bool:
-        """Whether the query is part of its id, identifier or title, in any letter case."""
-        names = self.issue_id, self.summary.identifier, self.summary.title or ""
-        return any(query.strip().casefold() in name.casefold() for name in names)
+        """Whether the query is part of its id, identifier, title or project, in any letter case."""
+        names = self.issue_id, self.summary.identifier, self.summary.title, self.summary.project
+        return any(query.strip().casefold() in name.casefold() for name in names if name)
+
+    def may_be_behind(self, signature: Signature | None) -> bool:
+        """A subagent's file can grow while its session's does not."""
+        has_active_family = self._family.is_transcript and bool(self.viewed_at or not self.stale)
+        changed = signature is not None and signature != self._signature
+        return changed or has_active_family or self._failed or not self.indexed
 
     def view(self) -> None:
         """Keep events from now on, reading the file again for those already passed."""
@@ -87,6 +111,7 @@ class Followed:
     def release(self) -> None:
         self.viewed_at = self._store = None
         self.parser.timeline.forget_events()
+        self.wake()
 
     def wake(self) -> None:
         """Look at the file soon."""
@@ -107,7 +132,7 @@ class Followed:
         _resolve(self._waiters)
 
     def check_staleness(self) -> None:
-        if self.indexed and self._is_stale() != self.stale:
+        if self.indexed and not self._retired and self._is_stale() != self.stale:
             self._publish(set())
 
     async def _follow(self) -> None:
@@ -119,71 +144,104 @@ class Followed:
                     pass
             finally:
                 _resolve(waiters)
+        self._retire_if_idle()
 
     async def _take_turn(self) -> bool:
         """Read some more, and say whether more is left."""
         turn: AbstractAsyncContextManager[None] = nullcontext() if self.viewed_at else self._turns
         async with turn:
             try:
-                if self.viewed_at and not self.has_events:
+                if self._retired or (self.viewed_at and not self.has_events):
                     self._start_over()
                 return await self._read()
             except Replaced:
                 self._start_over()
+                self._whole_size = None
                 self._logged.clear()
                 return True
             except FileNotFoundError:
                 return False  # The next sweep of the folder drops it.
-            except OSError as error:
-                self._rest(set(), f"cannot be read: {(error.strerror or str(error)).lower()}")
+            except (OSError, SourceError) as error:
+                self._failed = isinstance(error, OSError)
+                self._signature = self.tail.signature
+                cause = getattr(error, "strerror", None) or str(error)
+                if (
+                    message := f"cannot be read: {cause.lower()}"
+                ) != self.error or not self.indexed:
+                    self._rest(message)
                 return False
 
     async def _read(self) -> bool:
-        parser, before = self.parser, self.tail.position
-        if self.has_events and self._store is None:
-            self._store = self.tail.open_store()
-        # The last piece's changes are held back, to be announced with the summary that has them.
-        changed: set[Event] = set()
+        before, parser = self._position, self.parser
+        if before == 0:
+            await asyncio.to_thread(self._family.look)
+        await self._read_own_file()
+        more = self.tail.position < self.tail.size and not parser.stream.hopeless
+        if not more:
+            parser.stream.settle()
+            more = await self._read_subagent_files()
+        if self._whole_size is not None and self._position > self._whole_size:
+            self._written_at = datetime.now(UTC)
+        if more:
+            # While a trace is read again for its events, its finished summary stands.
+            if self._whole_size is None:
+                self._publish(parser.take_changed())
+        elif self._position > before or not self.indexed or self._failed:
+            self._failed, self._whole_size = False, self._position
+            self._rest(parser.stream.refusal if parser.unreadable_count else None)
+        return more
+
+    async def _read_own_file(self) -> None:
         async for data in self.tail.read(_TURN_BYTES):
-            changed = parser.feed(data)
-            if self.indexed:
-                self._written_at = datetime.now(UTC)
-            if self.tail.position < self.size:
-                self._announce(self.issue_id, changed)
-        if self.tail.position < self.size and not parser.hopeless:
-            if self.summary.total_events <= parser.timeline.rows.top_level_count:
-                self._publish(set())
-            return True
-        if self.tail.position > before or not self.indexed or self.error:
-            changed |= parser.settle()
-            self._rest(changed, parser.refusal if parser.unreadable_count else None)
+            self._signature = self.tail.signature
+            if self.has_events and self._store is None:
+                self._store = self.tail.open_store()
+            self.parser.stream.feed(data)
+            # The last piece's changes wait, to be announced with the summary that has them.
+            if self.tail.position < self.tail.size:
+                self._announce(self.issue_id, self.parser.take_changed())
+        self._signature = self.tail.signature
+
+    async def _read_subagent_files(self) -> bool:
+        family, live = self._family, not self._is_stale()
+        if self.parser.decoder is None or self.parser.decoder.name == "trace":
+            return False
+        await asyncio.to_thread(family.look)
+        limit = self._position + _TURN_BYTES
+        while member := family.next_behind(live=live):
+            if self._position >= limit:
+                return True
+            self._announce(self.issue_id, self.parser.take_changed())
+            family.feed(member, await asyncio.to_thread(member.read_on), live=True)
         return False
 
-    def _start_over(self) -> None:
-        self.tail = self._make_tail(self.path)
-        self.parser = Parser(keep_events=self.viewed_at is not None)
-        self.indexed = False
-        self._store = None
-
-    def _rest(self, changed: set[Event], error: str | None) -> None:
+    def _rest(self, error: str | None) -> None:
         """There is no more to read for now."""
-        news = bool(changed) or error is None or error != self.error or not self.indexed
         self.indexed, self.error = True, error
-        for warning in [error] if error else losses(self.parser, self.damage):
-            if warning not in self._logged and len(self._logged) < 100:
+        for warning in [error] if error else losses(self.parser, self.tail.damage):
+            if warning not in self._logged and len(self._logged) < _MAX_WARNINGS:
                 self._logged.add(warning)
                 _log.warning("%s: %s", self.path, warning)
-        if news:
-            self._publish(changed)
+        self._publish(self.parser.take_changed())
+
+    def _retire_if_idle(self) -> None:
+        """A transcript's decoder remembers every message, and a compressed file has an open
+        copy. For one that was abandoned long ago, the summary is all that is worth keeping.
+        """
+        is_costly = self._family.is_transcript or isinstance(self.tail, CopyTail)
+        if is_costly and self.stale and self.indexed and self.viewed_at is None:
+            self._start_over()
+            self.indexed = self._retired = True
 
     def _publish(self, changed: set[Event]) -> None:
         self.stale = self.indexed and self._is_stale()
         self.summary = summarize(self.parser, self.issue_id, stale=self.stale)
+        self.url = self.parser.timeline.info.url
         self._announce(self.issue_id, changed)
 
     def _is_stale(self) -> bool:
         timeline, written_at = self.parser.timeline, self._written_at
-        if written_at is None and timeline.last_at is None:
+        if written_at is None and not timeline.is_timed:
             written_at = datetime.fromtimestamp(self.modified_ms / 1000, UTC)
         return is_stale(timeline, datetime.now(UTC), written_at)
 

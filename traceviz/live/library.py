@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from traceviz.live.catalogs import Catalog
 from traceviz.live.followed import Followed
 from traceviz.timeline.events import Event
-from traceviz.watch.catalog import Catalog, Found
+from traceviz.transcripts.folders import Found
 from traceviz.watch.notifications import notify_changes
 
 _log = logging.getLogger("traceviz")
@@ -25,13 +26,12 @@ Listener = Callable[[str, set[Event]], None]
 
 
 class Library:
-    def __init__(self, catalog: Catalog, *, poll: bool = False, damage: str | None = None) -> None:
+    def __init__(self, catalog: Catalog, *, poll: bool = False) -> None:
         self.traces: dict[str, Followed] = {}
         self.error: str | None = None
         self.keep_events_s = KEEP_EVENTS_S
         self._catalog = catalog
         self._poll = poll
-        self._damage = damage
         self._listeners: set[Listener] = set()
         self._viewers: Counter[str] = Counter()
         self._by_path: dict[str, Followed] = {}
@@ -46,8 +46,8 @@ class Library:
         self._sweep_soon = asyncio.Event()
         self.traces, self._by_path = {}, {}
         self._tasks = [asyncio.create_task(self._keep_sweeping())]
-        if self._catalog.watched and not self._poll:
-            changes = notify_changes(self._catalog.watched, self._catalog.recursive, self._changed)
+        for folder in [] if self._poll else self._catalog.watched:
+            changes = notify_changes(folder, self._catalog.recursive, self._changed)
             self._tasks.append(asyncio.create_task(changes))
 
     async def stop(self) -> None:
@@ -102,10 +102,9 @@ class Library:
                 if issue_id not in found or found[issue_id].path != trace.path:
                     self._drop(trace)
             behind = []
-            for issue_id, (path, signature) in sorted(found.items(), key=_newest_first):
-                trace = self.traces.get(issue_id) or self._add(issue_id, path)
-                changed = signature is not None and signature != trace.tail.signature
-                if changed or not trace.indexed or (trace.error and not trace.parser.refusal):
+            for run in sorted(found.values(), key=lambda run: -run.modified_ns):
+                trace = self.traces.get(run.id) or self._add(run.id, run.path)
+                if trace.may_be_behind(run.signature):
                     trace.wake()
                     behind.append(trace)
             return behind
@@ -122,7 +121,7 @@ class Library:
         return found
 
     def _add(self, issue_id: str, path: str) -> Followed:
-        trace = Followed(issue_id, path, self._catalog.tail, self._tell, self._turns, self._damage)
+        trace = Followed(issue_id, path, self._catalog.tail, self._tell, self._turns)
         self.traces[issue_id] = self._by_path[path] = trace
         if issue_id in self._viewers:
             trace.view()
@@ -164,8 +163,3 @@ class Library:
                 trace.release()
             if trace.summary.status == "running":
                 trace.check_staleness()
-
-
-def _newest_first(item: tuple[str, Found]) -> int:
-    signature = item[1].signature
-    return -signature.modified_ns if signature else 0

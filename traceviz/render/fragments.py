@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from functools import cache
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -83,6 +84,7 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {
         "draw": _draw,
         "duration": duration,
+        "folder_name": lambda path: PureWindowsPath(path).name or path,
         "image_url": _image_url,
         "one_line": one_line,
         "plural": plural,

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 
 from traceviz.formats.inputs import command_of, path_of
+from traceviz.formats.updates import Diff
 from traceviz.render.code import language_of
 from traceviz.render.diffs import patch_of
 from traceviz.render.metadata import relative
@@ -15,8 +16,9 @@ from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.events import Event, ToolCall
 
 # Input that a diff or the command already shows.
-_SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path")
+_SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path", "patch")
 _SHOWN_BY_COMMAND = ("command", "cmd")
+_SHOWN_BY_PLAN = ("todos", "plan")
 # Input within these limits is a line of names and values, not a box of JSON.
 _MAX_FIELDS = 8
 _MAX_FIELD_CHARS = 200
@@ -80,10 +82,12 @@ def _call_sections(call: ToolCall, body: Body) -> Iterator[Section]:
         rest = _without(rest, _SHOWN_BY_COMMAND)
     for number, diff in enumerate(body.diffs):
         patch = patch_of(diff)
-        title = relative(diff.path, call) + (" (new file)" if diff.old_text is None else "")
+        title = relative(diff.path, call) + _what_became_of(diff)
         text = "\n".join(patch.lines)
         boxes.append(Section(f"diff{number}", title, "diff", text, "", patch.added, patch.removed))
         rest = _without(rest, _SHOWN_BY_DIFF)
+    if body.steps:
+        rest = _without(rest, _SHOWN_BY_PLAN)
     if rest:
         boxes += _input_sections(rest)
     elif body.text and not boxes:
@@ -91,6 +95,10 @@ def _call_sections(call: ToolCall, body: Body) -> Iterator[Section]:
     yield from sorted(boxes, key=lambda section: section.kind != "fields")
     if body.output:
         yield _output_section(call, body, body.output)
+
+
+def _what_became_of(diff: Diff) -> str:
+    return " (new file)" if diff.old_text is None else " (deleted)" if diff.new_text is None else ""
 
 
 def _input_sections(value: Any) -> Iterator[Section]:

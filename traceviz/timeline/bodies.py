@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from traceviz.formats import Decoder
 from traceviz.formats import updates as u
-from traceviz.formats.inputs import diffs_of
+from traceviz.formats.inputs import diffs_of, steps_of
 from traceviz.formats.lines import BATCH_BYTES
 from traceviz.text import mend_all
 from traceviz.timeline.events import Event, ToolCall
@@ -50,7 +50,7 @@ class Bodies:
     def of_each(self, events: Sequence[Event]) -> Iterator[Body]:
         """The bodies of events that lie close together, reading and decoding each line once."""
         spans = [event.spans for event in events]
-        decode = self._decoder().decode
+        decode = self._decoder(rereading=True).decode
         updates: list[u.Update] = []
         for start, stop in _joined(span for own in spans for span in own):
             updates += decode(BytesIO(self._read(start, stop)).readlines(), start)
@@ -135,6 +135,7 @@ def _call(call: ToolCall, updates: list[u.Call]) -> Body:
             result = update.result
         if update.terminal:
             terminal.append(update.terminal)
+    body.steps = steps_of(body.data)
     if not body.diffs and call.tool_kind == "edit":
         body.diffs = diffs_of(body.data)
     # A call's final output can repeat what it streamed, and either can have been cut short.

@@ -3,10 +3,10 @@
 from sys import intern
 from typing import get_args
 
-from traceviz.formats.inputs import path_of, subject_of
+from traceviz.formats.inputs import glimpse_of, path_of, subject_of
 from traceviz.formats.updates import Call, Status
 from traceviz.timeline.events import PREVIEW_CHARS, ToolCall
-from traceviz.timeline.sessions import Session
+from traceviz.timeline.sessions import Lane, Session
 
 # Late news of a call follows it closely, so a summary remembers only so many that have finished.
 _RECENT_CALLS = 256
@@ -26,10 +26,13 @@ class Calls:
 
     def begin(self, session: Session, update: Call) -> ToolCall:
         call = ToolCall("tool_call", session.id, update.time, update.start, update.stop)
-        call.key = update.call_id
+        call.key, call.parent_key = update.call_id, update.parent
         session.calls[update.call_id] = call
         # One that arrives finished has no known duration, so it gets no end.
-        self._set_status(session, call, update.status or "running")
+        status = update.status or "running"
+        if status == "running" and update.parent is not None and not _goes_on(session, call):
+            status = "unfinished"
+        self._set_status(session, call, status)
         return call
 
     def fill(self, session: Session, call: ToolCall, update: Call) -> None:
@@ -43,6 +46,8 @@ class Calls:
             call.title = update.title[:PREVIEW_CHARS]
         if update.input:
             call.preview = (subject_of(update.input) or "")[:PREVIEW_CHARS]
+            if not call.preview and call.name and call.title in (None, call.name):
+                call.title = glimpse_of(update.input)[:PREVIEW_CHARS]
             if call.tool_kind == "edit" and not call.paths and (path := path_of(update.input)):
                 call.paths = (path,)
         if update.diffs:
@@ -54,6 +59,9 @@ class Calls:
             call.exit_code = update.exit_code
         if update.terminal:
             call.streamed = True
+        if update.spawns:
+            # A subagent's file may be read long after its call, which a summary has forgotten.
+            session.lanes.setdefault(update.call_id, Lane(call))
         if update.refused:
             call.refused = True
         if update.status is not None and update.status not in ("running", call.status):
@@ -68,10 +76,8 @@ class Calls:
         A background subagent, whose own call has returned, goes on working after the turn.
         """
         abandoned: list[ToolCall] = []
-        ids: set[str | None] = {None}
         for call in list(session.open_calls.values()):
-            if background_too or call.parent_id in ids:
-                ids.add(call.id)
+            if background_too or call.parent_id is None or not _goes_on(session, call):
                 abandoned.append(call)
                 self.by_status["running"] -= 1
                 self._set_status(session, call, "unfinished")
@@ -89,3 +95,10 @@ class Calls:
             session.open_calls[call.key] = call
         else:
             session.open_calls.pop(call.key, None)
+
+
+def _goes_on(session: Session, call: ToolCall) -> bool:
+    """A subagent's call is over, with or without a result, once the call above it has failed."""
+    lane = session.lanes.get(call.parent_key or "")
+    parent = lane.parent if lane else session.calls.get(call.parent_key or "")
+    return parent is None or parent.status in (None, "running", "completed")

@@ -39,6 +39,7 @@ class Event(Struct, eq=False, gc=False):
     name: str | None = None
     preview: str = ""
     # Tells its updates from others on the same lines: a message id, call id or notice key.
+    # For the end of a turn, its stop reason.
     key: str | None = None
     status: Status | None = None
     end: datetime | None = None
@@ -80,12 +81,14 @@ class Turn(Event):
 
     number: int = 0
     usage: Usage | None = None
-    stop_reason: str | None = None
     session_number: int = 1
     attempt: int = 1
     # Whether another session's turn was open when it began.
     parallel: bool = False
     workspace: str | None = None
+    open_ended: bool = False
+    # The row of the event that ended it. One that goes on after an end can have several.
+    end_row: int | None = None
 
 
 class ToolCall(Event):
@@ -97,6 +100,8 @@ class ToolCall(Event):
     refused: bool = False
     # Whether its output came in pieces.
     streamed: bool = False
+    # The call or subagent row that it is nested under.
+    parent_key: str | None = None
     # False for a result whose start was never seen.
     opened: bool = False
 

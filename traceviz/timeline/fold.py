@@ -8,14 +8,16 @@ import msgspec
 
 from traceviz.formats import updates as u
 from traceviz.timeline.calls import Calls
-from traceviz.timeline.events import PREVIEW_CHARS, Event, Kind, Turn
+from traceviz.timeline.events import PREVIEW_CHARS, Event, Kind
 from traceviz.timeline.rows import Rows
 from traceviz.timeline.sessions import Lane, Session, Sessions
 from traceviz.timeline.spending import Spending
+from traceviz.timeline.turns import Turns
 
 MAX_SUBAGENT_DEPTH = 32
 
-_FACTS = ("issue_id", "identifier", "title", "session_title", "url", "agent", "model")
+_WORK = ("message", "thought", "tool_call")
+_FACTS = ("issue_id", "identifier", "title", "session_title", "url", "agent", "model", "project")
 
 
 class Timeline:
@@ -26,11 +28,17 @@ class Timeline:
         self.spending = Spending(keep=keep_events)
         self.sessions = Sessions()
         self.calls = Calls()
+        self.turns = Turns(self.rows, self.sessions, self.calls)
         self.info = u.Info(0, 0, None, None)
-        self.first_prompt: str | None = None
+        self.first_prompt: Event | None = None
         self.started_at: datetime | None = None
         self.last_at: datetime | None = None
-        self.turn_count = 0
+
+    @property
+    def is_timed(self) -> bool:
+        """Some formats give a time only for the file as a whole."""
+        untimed_prompt = self.first_prompt is not None and self.first_prompt.time is None
+        return self.last_at is not None and not (untimed_prompt and self.last_at == self.started_at)
 
     def apply(self, updates: Iterable[u.Update]) -> None:
         sessions, text_type, last_at = self.sessions, u.Text, self.last_at
@@ -63,15 +71,12 @@ class Timeline:
         return session.lanes[parent_key]
 
     def _add(self, session: Session, lane: Lane, event: Event) -> None:
+        turn = session.last_turn
+        if turn is not None and turn.open_ended and lane.parent is None and event.kind in _WORK:
+            self.turns.working(session, turn)
         event.turn = event.turn or session.turn
         self.rows.add(event, lane.parent)
         lane.last = event
-
-    def _turn_under_way(self, session: Session) -> Turn | None:
-        """A line that names no session belongs with the newest open turn."""
-        if session.id is None and session.turn is None and self.sessions.busy:
-            return next(reversed(self.sessions.busy)).turn
-        return session.turn
 
     # Rows.
 
@@ -93,8 +98,11 @@ class Timeline:
         event.end = text.until or event.end
         if len(event.preview) < PREVIEW_CHARS:
             event.preview = (event.preview + "".join(text.parts)).lstrip()[:PREVIEW_CHARS]
-        if text.whole and self.first_prompt is None and text.role == "user":
-            self.first_prompt = event.preview
+        if lane.parent is None:
+            if text.role == "user":
+                self.first_prompt = self.first_prompt or event
+            elif text.role == "agent" and session.turn and session.turn.open_ended:
+                self.turns.answered(session, session.turn, event.end)
 
     def _call(self, session: Session, update: u.Call) -> None:
         call = self.calls.known(session, update)
@@ -114,12 +122,14 @@ class Timeline:
 
     def _notice(self, session: Session, notice: u.Notice) -> None:
         lane = self._lane(session, notice.parent)
+        if notice.aside:
+            lane = Lane(self.turns.at(session, notice.time))
         event = _continued_notice(session, lane, notice)
         if event is None:
             event = _event("notification", notice, notice.sort)
             event.key = notice.key
             if notice.sort != "hook":
-                event.turn = self._turn_under_way(session)
+                event.turn = self.turns.under_way(session)
             self._add(session, lane, event)
             if notice.key is not None:
                 session.notices[notice.key] = event
@@ -138,7 +148,7 @@ class Timeline:
 
     def _unknown(self, session: Session, update: u.Unknown) -> None:
         event = _event("unknown", update, update.label[:PREVIEW_CHARS])
-        event.turn = self._turn_under_way(session)
+        event.turn = self.turns.under_way(session)
         self._add(session, session.main, event)
 
     def _runtime(self, session: Session, update: u.Runtime) -> None:
@@ -146,82 +156,29 @@ class Timeline:
             event = _event("runtime", update, update.label)
             if isinstance(update.content, str):
                 event.preview = update.content[:PREVIEW_CHARS]
-            event.turn = self._turn_under_way(session)
-            self.rows.add(event)
+            event.turn = self.turns.under_way(session)
+            self.rows.add(event, self._lane(session, update.parent).parent)
 
     # Turns, sessions and attempts.
 
     def _turn_started(self, session: Session, update: u.TurnStarted) -> None:
-        self._interrupt(session, update, "The next turn began before this one had ended")
-        parallel = bool(self.sessions.busy)
-        attempt = self.sessions.begin_turn(session)
-        self.turn_count += 1
-        turn = Turn(
-            "turn_started",
-            session.id,
-            update.time,
-            update.start,
-            update.stop,
-            status="running",
-            number=self.turn_count,
-            session_number=session.number,
-            attempt=attempt.number,
-            parallel=parallel,
-            workspace=attempt.workspace,
-        )
-        session.main = Lane(plan=session.main.plan)
-        self.rows.add(turn)
-        session.turn = session.last_turn = turn
-        session.last_turn_end = None
+        self.turns.start(session, update)
 
     def _turn_ended(self, session: Session, update: u.TurnEnded) -> None:
-        event = _event("turn_failed", update, update.outcome)
-        if update.outcome == "completed":
-            event.kind = "turn_completed"
-        event.session = session.id
-        event.status = update.outcome
-        event.preview = (update.text or update.stop_reason or "")[:PREVIEW_CHARS]
-        turn = session.turn
-        if turn is None and session.last_turn and session.last_turn.status == "interrupted":
-            turn = session.last_turn  # Its process outlived an exit that was another's.
-        if turn is not None:
-            turn.status, turn.end, turn.stop_reason = (
-                update.outcome,
-                update.time,
-                update.stop_reason,
-            )
-            self.rows.changed.add(turn)
-        event.turn = turn
-        self.rows.add(event)
-        self.rows.changed.update(self.calls.abandon(session, background_too=False))
-        self.sessions.end_turn(session, update.outcome)
-        session.turn, session.last_turn_end = None, event
-        session.main = Lane(plan=session.main.plan)
-
-    def _interrupt(self, session: Session, cause: u.Update, text: str) -> None:
-        if session.turn is not None:
-            at = cause.start, cause.stop, cause.time, session.id
-            self._turn_ended(session, u.TurnEnded(*at, "interrupted", None, text))
-
-    def _end_sessions(self, sessions: list[Session], cause: u.Update, text: str) -> None:
-        for session in sessions:
-            self._interrupt(session, cause, text)
-            self.rows.changed.update(self.calls.abandon(session, background_too=True))
-            for notice in session.notices.values():
-                if notice.status == "running":
-                    notice.status = "unfinished"
-                    self.rows.changed.add(notice)
+        self.turns.end(session, update)
 
     def _attempt_started(self, _: Session, update: u.AttemptStarted) -> None:
         ended = self.sessions.prepare(update.workspace)
-        self._end_sessions(ended, update, "A retry began before the turn had ended")
+        self.turns.end_sessions(ended, update, "A retry began before the turn had ended")
 
     def _session_started(self, session: Session, update: u.SessionStarted) -> None:
         self.sessions.start(session, update.workspace)
 
     def _process_exited(self, session: Session, update: u.ProcessExited) -> None:
         ended = self.sessions.exit(session.id)
-        self._end_sessions(ended, update, "The agent's process exited before the turn had ended")
+        self.turns.end_sessions(
+            ended, update, "The agent's process exited before the turn had ended"
+        )
 
     # Figures and facts.
 
@@ -231,8 +188,8 @@ class Timeline:
         usage = self.spending.spend(update, subagent or turn)
         if usage is not None and turn is not None:
             turn.usage = (turn.usage or u.Usage()) + usage
-            if turn is session.last_turn and session.last_turn_end:
-                self.rows.changed.add(session.last_turn_end)
+            self.rows.changed.add(turn)
+            self.turns.touch_end(turn)
 
     def _context(self, session: Session, update: u.Context) -> None:
         self.spending.measure(update, session.last_turn)
@@ -275,7 +232,7 @@ def _continued_notice(session: Session, lane: Lane, notice: u.Notice) -> Event |
     if notice.sort == "plan":
         unchanged = lane.plan and lane.plan[1] == (list(notice.steps), notice.detail)
         return lane.plan[0] if lane.plan and unchanged else None
-    event = session.notices.get(notice.key) if notice.key else None
+    event = session.notices.get(notice.key) if notice.key and not notice.begins else None
     if (
         event
         and notice.sort == "hook"

@@ -1,6 +1,6 @@
 """The events of one trace, and which of them have changed."""
 
-from traceviz.timeline.events import Event
+from traceviz.timeline.events import Event, Turn
 
 
 class Rows:
@@ -14,7 +14,7 @@ class Rows:
 
     def add(self, event: Event, parent: Event | None = None) -> None:
         if parent is not None:
-            event.turn = parent.turn
+            event.turn = parent if isinstance(parent, Turn) else parent.turn
             event.parent_row, event.parent_id = parent.row, parent.id
         elif event.kind != "runtime":
             event.index = self.top_level_count
@@ -24,12 +24,14 @@ class Rows:
         event.row = len(self.all)
         self.all.append(event)
         self.changed.add(event)
+        if event.kind == "runtime":
+            return
         if parent is not None:
             parent.children = parent.children or []
             event.index = len(parent.children)
             parent.children.append(event)
             self.changed.add(parent)
-        elif event.kind != "runtime":
+        else:
             self.top_level.append(event)
 
     def take_changed(self) -> set[Event]:

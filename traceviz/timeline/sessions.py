@@ -37,7 +37,6 @@ class Session:
     attempt: Attempt | None = None
     turn: Turn | None = None
     last_turn: Turn | None = None
-    last_turn_end: Event | None = None
     main: Lane = field(default_factory=Lane)
     lanes: dict[str, Lane] = field(default_factory=dict)
     calls: dict[str, ToolCall] = field(default_factory=dict)
@@ -129,7 +128,9 @@ class Sessions(dict[str | None, Session]):
         if self._unnamed_exits >= len(self._with_process):
             ended += self._with_process
             self._with_process, self._unnamed_exits = {}, 0
-            if not any(each.session and each.session.last_turn for each in self._latest):
+            had_turn = any(each.session and each.session.last_turn for each in self._latest)
+            # A person may close a session without a prompt. A daemon always gives one.
+            if session_id is None and not had_turn:
                 self.fail_start()
         return ended
 

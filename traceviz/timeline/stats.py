@@ -50,6 +50,7 @@ class Stats(Figures, kw_only=True):
     format: str | None
     agent: str | None
     model: str | None
+    project: str | None
     status: TraceStatus
     # How the latest attempt ended, or `stale` for an open turn that was abandoned.
     outcome: str | None
@@ -73,7 +74,8 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
     """Everything but the tool breakdown, at a cost that does not grow with the trace."""
     timeline = parser.timeline
     info, spending, calls = timeline.info, timeline.spending, timeline.calls.by_status
-    title = info.title or info.session_title or (timeline.first_prompt or "").partition("\n")[0]
+    prompt = timeline.first_prompt.preview if timeline.first_prompt else ""
+    title = info.title or info.session_title or prompt.partition("\n")[0]
     outcome: str | None = timeline.sessions.outcome
     if timeline.sessions.busy:
         outcome = "stale" if stale else None
@@ -85,12 +87,15 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
         format=parser.decoder.name if parser.decoder else None,
         agent=info.agent and mend(info.agent),
         model=info.model and mend(info.model),
+        project=info.project and mend(info.project),
         status=status_of(timeline, stale=stale),
         outcome=outcome,
         started_at=iso_time(timeline.started_at),
-        duration_ms=elapsed_ms(timeline.started_at, timeline.last_at),
+        duration_ms=elapsed_ms(
+            timeline.started_at, timeline.last_at if timeline.is_timed else None
+        ),
         total_events=timeline.rows.top_level_count,
-        total_turns=timeline.turn_count,
+        total_turns=timeline.turns.count,
         total_sessions=timeline.sessions.count,
         tool_calls=sum(calls.values()),
         failed_tool_calls=calls["failed"],

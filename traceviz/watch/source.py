@@ -59,6 +59,11 @@ class Source:
         self.damage = damage
 
     @property
+    def place(self) -> Path | None:
+        """The file that was named, compressed or not."""
+        return Path(self.name) if self.name != "-" and os.path.isfile(self.name) else None
+
+    @property
     def fallback_id(self) -> str:
         """An id for a trace whose lines give none."""
         if self.name == "-":
@@ -99,7 +104,7 @@ def _spool(name: str, stream: BufferedReader) -> Source:
     store = ByteStore(copy)
     damage = None
     with stream:
-        plain, errors = _decompressed(stream)
+        plain, errors = decompressed(stream)
         while True:
             try:
                 if not (data := plain.read1(MIB)):  # type: ignore[attr-defined]
@@ -119,7 +124,7 @@ def _spool(name: str, stream: BufferedReader) -> Source:
     return Source(name, store, None, damage)
 
 
-def _decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
+def decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
     """The stream's plain bytes, and the errors that mean damage to it."""
     magic = stream.peek(len(_ZSTD))
     if magic.startswith(_GZIP):

@@ -2,16 +2,15 @@
 
 import asyncio
 import os
-import stat
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import NamedTuple
 
 import aiofiles
 from aiofiles.threadpool.binary import AsyncBufferedReader
 
 from traceviz.limits import MIB
-from traceviz.watch.source import ByteStore
+from traceviz.watch.signature import Replaced, Signature, signature_of
+from traceviz.watch.source import ByteStore, Source, open_source
 
 # The event loop parses one piece at a time, so this bounds how long a request waits.
 PIECE_BYTES = MIB // 2
@@ -21,34 +20,13 @@ _FINGERPRINT_BYTES = 256
 _APPEND_SETTLES_S = 0.05
 
 
-class Signature(NamedTuple):
-    inode: int
-    size: int
-    modified_ns: int
-
-
-class Replaced(Exception):
-    """The file was truncated, rewritten or replaced, so reading must start over."""
-
-
-def signature_of(path: str | Path, *, follow_symlinks: bool) -> Signature | None:
-    """None unless it is a regular file."""
-    try:
-        status = os.stat(path, follow_symlinks=follow_symlinks)
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return _signature(status) if stat.S_ISREG(status.st_mode) else None
-
-
-def _signature(status: os.stat_result) -> Signature:
-    return Signature(status.st_ino, status.st_size, status.st_mtime_ns)
-
-
 class Tail:
     """Without `follow_symlinks`, neither the file nor its folder may be a link."""
 
+    damage: str | None = None
+
     def __init__(self, path: Path, *, follow_symlinks: bool) -> None:
-        self.position = 0
+        self.position = self.size = 0
         self.signature: Signature | None = None
         self._path = path
         self._follow_symlinks = follow_symlinks
@@ -57,10 +35,10 @@ class Tail:
     async def read(self, limit: int) -> AsyncIterator[bytes]:
         """Up to `limit` new bytes. Raises `Replaced`, or `FileNotFoundError` if it is gone."""
         async with aiofiles.open(self._path, "rb", opener=self._open) as file:
-            now = _signature(os.fstat(file.fileno()))
+            now = Signature.of(os.fstat(file.fileno()))
             if not await self._continues(file, now):
                 raise Replaced
-            self.signature = now
+            self.signature, self.size = now, now.size
             stop = min(now.size, self.position + limit)
             while self.position < stop:
                 if not (data := await file.read(min(PIECE_BYTES, stop - self.position))):
@@ -100,20 +78,38 @@ class Tail:
         return await file.read(len(self._last)) == self._last
 
 
-class FixedTail:
-    """A temporary copy, read like a file that never grows."""
+class CopyTail:
+    """Compressed or piped input, read through its plain copy. With no `source`, it makes one."""
 
-    def __init__(self, store: ByteStore) -> None:
-        self.position = 0
-        self.signature: Signature | None = _signature(os.fstat(store.fileno()))
-        self._store = store
+    def __init__(self, path: str, source: Source | None = None) -> None:
+        self.position = self.size = 0
+        self.signature: Signature | None = None
+        self.damage: str | None = None
+        self._path = path
+        self._source = source
+        self._is_ours = source is None
 
     async def read(self, limit: int) -> AsyncIterator[bytes]:
-        for start in range(self.position, self.position + limit, PIECE_BYTES):
-            if not (data := await asyncio.to_thread(self._store.read, start, start + PIECE_BYTES)):
-                return
+        store = await self._copy()
+        for start in range(self.position, min(self.size, self.position + limit), PIECE_BYTES):
+            data = await asyncio.to_thread(store.read, start, start + PIECE_BYTES)
             self.position += len(data)
             yield data
 
     def open_store(self) -> ByteStore:
-        return self._store
+        assert self._source is not None
+        return self._source.store
+
+    async def _copy(self) -> ByteStore:
+        if self._is_ours:
+            if (now := signature_of(self._path, follow_symlinks=False)) is None:
+                raise FileNotFoundError(self._path)
+            if self.signature not in (None, now):
+                raise Replaced
+            self.signature = now
+        if self._source is None:
+            self._source = await asyncio.to_thread(open_source, self._path)
+        copied = Signature.of(os.fstat(self._source.store.fileno()))
+        self.signature = self.signature or copied
+        self.size, self.damage = copied.size, self._source.damage
+        return self._source.store

@@ -7,13 +7,11 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
-from starlette.routing import Mount, WebSocketRoute
-from starlette.staticfiles import StaticFiles
+from starlette.routing import WebSocketRoute
 
 from traceviz.capture.paths import default_trace_dir
+from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.render.assets import STATIC
-from traceviz.watch.catalog import FolderCatalog
 from traceviz.web import lorenz, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.responses import Refusal, answer_refusal
@@ -49,7 +47,6 @@ def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> 
             *page.ROUTES,
             *lorenz.ROUTES,
             WebSocketRoute("/ws", socket_route),
-            Mount("/static", StaticFiles(directory=STATIC)),
         ],
         middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
         exception_handlers={Refusal: answer_refusal},

@@ -58,7 +58,7 @@ class RowsFeed:
         self._rows_sent += len(new_rows)
         self._samples_sent += len(new_samples)
         more = self._rows_sent < len(rows) or self._samples_sent < len(samples)
-        progress = trace.tail.position / (trace.size or 1) * self._rows_sent / (len(rows) or 1)
+        progress = trace.progress * self._rows_sent / (len(rows) or 1)
         return {
             "type": "rows",
             "issueId": self._issue_id,
@@ -68,14 +68,14 @@ class RowsFeed:
             "samples": new_samples,
             "about": {
                 "stats": trace.summary,
-                "url": parser.timeline.info.url,
+                "url": trace.url,
                 "loaded": trace.indexed and not more,
                 "progress": progress,
                 "stale": trace.stale,
                 "error": trace.error,
-                "damage": trace.damage,
+                "damage": trace.tail.damage,
                 "problems": [str(problem) for problem in parser.problems],
-                "unfinishedLine": parser.unfinished_line if trace.indexed else None,
+                "unfinishedLine": parser.stream.unfinished_line if trace.indexed else None,
             },
         }
 

@@ -44,7 +44,12 @@ register_url_convertor("issue_id", _IssueIdConvertor())
 
 def _ticket(trace: Followed) -> dict[str, Any]:
     summary = trace.summary
-    known = {"startedAt": summary.started_at, "title": summary.title, "error": trace.error}
+    known = {
+        "startedAt": summary.started_at,
+        "title": summary.title,
+        "project": summary.project,
+        "error": trace.error,
+    }
     return {
         "issueId": trace.issue_id,
         "identifier": summary.identifier,
@@ -58,7 +63,7 @@ def _issue(trace: Followed) -> dict[str, Any]:
         "issueId": trace.issue_id,
         "issueIdentifier": trace.summary.identifier,
         "title": trace.summary.title,
-        "url": trace.parser.timeline.info.url,
+        "url": trace.url,
         "updatedAt": trace.modified_ms,
     }
 

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from pathlib import PurePosixPath
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from traceviz.live.followed import Followed
+from traceviz.render.assets import MEDIA_TYPES, static_files
 from traceviz.render.fragments import render_body, render_page, render_raw, render_row
 from traceviz.render.sections import section_text
 from traceviz.timeline.bodies import Bodies
@@ -50,6 +52,14 @@ async def _event(request: Request) -> tuple[Event, Bodies]:
 
 async def index(_: Request) -> Response:
     return HTMLResponse(render_page())
+
+
+async def static_file(request: Request) -> Response:
+    """From memory: a trip to a thread for each file would wait behind the indexing."""
+    name = request.path_params["name"]
+    if (content := static_files().get(name)) is None:
+        raise Refusal(404, "File not found")
+    return Response(content, media_type=MEDIA_TYPES[PurePosixPath(name).suffix])
 
 
 async def rows(request: Request) -> Response:
@@ -106,6 +116,7 @@ async def search(request: Request) -> Response:
 
 ROUTES = [
     Route("/", index),
+    Route("/static/{name:path}", static_file),
     Route("/page/rows", rows),
     Route("/page/body", body),
     Route("/page/text", text),

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from traceviz.formats.inputs import stated_exit_code
 from traceviz.formats.records import BadLine, check_nesting, convert
 from traceviz.formats.trace.wire import Block, Meta, SessionUpdate, ToolContent
 from traceviz.formats.updates import Call, Diff, Image, Status
@@ -17,7 +18,6 @@ _STATUSES: dict[str | None, Status] = {
     "failed": "failed",
     "cancelled": "cancelled",
 }
-_EXIT_CODE = re.compile(r"(?:```\w*\n)?Exit code (-?\d{1,10})\b")
 _FENCED = re.compile(r"(`{3,})\w*\n(.*)\n\1\s*", re.DOTALL)
 # Where the output is in a structured result; the first that is present holds all of it.
 _OUTPUT_KEYS = ("formatted_output", "aggregated_output")
@@ -70,8 +70,7 @@ def read_call(
     elif update.raw_output is not None:
         _read_result(call, update.raw_output)
     if call.status == "failed" and call.exit_code is None:
-        stated = _EXIT_CODE.match(call.output or call.terminal or call.display or "")
-        call.exit_code = int(stated[1]) if stated else None
+        call.exit_code = stated_exit_code(call.output or call.terminal or call.display or "")
     return call
 
 

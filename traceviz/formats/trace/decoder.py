@@ -25,6 +25,7 @@ from traceviz.formats.trace.wire import (
 from traceviz.formats.updates import (
     At,
     AttemptStarted,
+    Call,
     Context,
     Info,
     Notice,
@@ -50,7 +51,7 @@ _ROLES: dict[str, Role] = {
 }
 _RUNTIME_TYPES = {
     *("workspace_prepared", "session_started", "process_exit", "stderr", "rate_limit"),
-    *("fs_write", "approval_auto_approved", "tool_input_auto_answered"),
+    *("fs_write", "approval_auto_approved", "tool_input_auto_answered", "runtime"),
 }
 _BETWEEN_SESSIONS = ("session_message", "session_message_chunk")
 _RUNTIME_KINDS = {
@@ -58,13 +59,14 @@ _RUNTIME_KINDS = {
     *("config_option_update", *_BETWEEN_SESSIONS),
 }
 _LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
+_FACTS = ("title", "url", "agent", "model", "project")
 _BARE_EXTENSION = Extension()
 
 
 class TraceDecoder:
     name: ClassVar[str] = "trace"
 
-    def __init__(self) -> None:
+    def __init__(self, *, rereading: bool = False) -> None:
         self._speakers = Speakers()
         self._out: list[Update] = []
 
@@ -137,6 +139,10 @@ class TraceDecoder:
             parent = update.meta.claude.parent_tool_use_id
         if (extension := line.traceviz) is not None and extension != _BARE_EXTENSION:
             parent = extension.parent_call_id or parent
+            if extension.agent_id and parent is not None:
+                speaker.spawns.link(extension.agent_id, parent)
+            elif extension.agent_id:
+                parent = self._call_of_agent(extension.agent_id, line, at, speaker)
             self._read_extension(extension, at, parent)
         if line.type == "session_started":
             speaker.meter = Meter()
@@ -150,6 +156,8 @@ class TraceDecoder:
         elif update.session_update in CALL_KINDS:
             call = read_call(start, stop, line.timestamp, speaker.session, update)
             call.parent = parent
+            if extension is not None:
+                _extend_call(call, extension, speaker)
             self._out.append(call)
         elif role := _ROLES.get(update.session_update):
             text = _text(at, role, update.message_id, update.content, parent)
@@ -163,11 +171,22 @@ class TraceDecoder:
     def _read_extension(self, extension: Extension, at: At, parent: str | None) -> None:
         if extension.version > FORMAT_VERSION:
             raise BadLine(f"in format version {extension.version}; upgrade traceviz to read it")
-        title, url, agent, model = extension.title, extension.url, extension.agent, extension.model
-        if title or url or agent or model:
-            self._out.append(Info(*at, title=title, url=url, agent=agent, model=model))
+        if facts := {name: fact for name in _FACTS if (fact := getattr(extension, name))}:
+            self._out.append(Info(*at, **facts))
         if tokens := extension.usage:
             self._out.append(Spent(*at, request_usage(tokens), tokens.request_id, parent))
+
+    def _call_of_agent(self, agent_id: str, line: Line, at: At, speaker: Speaker) -> str | None:
+        """Where it cannot be told which call started a subagent, it gets a row of its own."""
+        spawns = speaker.spawns
+        if call_id := spawns.call_of(agent_id):
+            return call_id
+        if len(waiting := spawns.open_calls) == 1 and line.type != "runtime":
+            return spawns.link(agent_id, waiting[0])
+        if line.type == "runtime":
+            return None
+        self._out.append(Notice(*at, "subagent", f"Subagent {agent_id}", agent_id))
+        return spawns.link(agent_id, agent_id)
 
     def _read_line_type(
         self, line: Line, raw: bytes, at: At, speaker: Speaker, parent: str | None
@@ -182,7 +201,10 @@ class TraceDecoder:
             self._out.append(Unknown(*at, line.type, load_object(raw)))
         else:
             content = line.message if type(line.message) is str else load_object(raw).get("message")
-            self._out.append(Runtime(*at, line.type, content))
+            label = line.type
+            if label == "runtime" and isinstance(content, dict):
+                label, content = str(content.get("label") or label), content.get("content")
+            self._out.append(Runtime(*at, label, content, parent))
             if line.type == "workspace_prepared":
                 self._out.append(AttemptStarted(*at, line.workspace_path))
             elif line.type == "session_started":
@@ -194,7 +216,7 @@ class TraceDecoder:
     def _start_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
         if parent is None:
             self._speakers.prompted = speaker
-            self._out.append(TurnStarted(*at))
+            self._out.append(TurnStarted(*at, bool(line.traceviz and line.traceviz.open_ended)))
         speaker.api_failed = False
         speaker.meter.count_turn_end(None)
         prompt = line.message.prompt if isinstance(line.message, Message) else line.message
@@ -243,7 +265,7 @@ class TraceDecoder:
             blocks = convert(plain["content"], list[Block] | Block)  # type: ignore[arg-type]
             self._out.append(_text(at, "user", str(plain.get("messageId")), blocks, parent))
         elif kind in _RUNTIME_KINDS:
-            self._out.append(Runtime(*at, kind, plain))
+            self._out.append(Runtime(*at, kind, plain, parent))
             if kind == "session_info_update":
                 self._read_session_info(update, at, speaker)
         else:
@@ -261,6 +283,17 @@ class TraceDecoder:
         notice.start, notice.stop, notice.time, notice.session = at
         notice.parent = parent
         self._out.append(notice)
+
+
+def _extend_call(call: Call, extension: Extension, speaker: Speaker) -> None:
+    call.refused |= bool(extension.refused)
+    call.spawns = bool(extension.spawns)
+    if isinstance(extension.spawns, str):
+        speaker.spawns.link(extension.spawns, call.call_id)
+    elif extension.spawns:
+        speaker.spawns.opened(call.call_id)
+    if call.status not in (None, "running"):
+        speaker.spawns.returned(call.call_id)
 
 
 def _is_task(message: dict[str, Any], speaker: Speaker) -> bool:

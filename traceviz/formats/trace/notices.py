@@ -6,9 +6,9 @@ Each function takes the line's `message`, or its session update, as plain JSON.
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import field
+from msgspec import field, structs
 
-from traceviz.formats.inputs import subject_of
+from traceviz.formats.inputs import progress_of, subject_of
 from traceviz.formats.records import Count, convert
 from traceviz.formats.trace.content import read_blocks
 from traceviz.formats.trace.wire import Block, Wire
@@ -118,12 +118,23 @@ def _plan(update: Any) -> Notice:
     plan = convert(update.get("plan", update), _Plan)
     if not plan.entries:
         return _notice("plan", "Plan" if plan.content else "Plan cleared", detail=plan.content)
-    left = [step for step in plan.entries if step.status != "completed"]
-    text = f"{len(plan.entries) - len(left)} of {len(plan.entries)} done"
-    if left:
-        current = next((step for step in left if step.status == "in_progress"), left[0])
-        text += f" · {current.content}"
-    return _notice("plan", text, steps=plan.entries)
+    return _notice("plan", progress_of(plan.entries), steps=plan.entries)
+
+
+class _Stored(Wire):
+    sort: Sort = "notice"
+    text: str | None = None
+    key: str | None = None
+    status: Status | None = None
+    detail: str | None = None
+    exit_code: int | None = None
+    begins: bool = False
+    aside: bool = False
+
+
+def _stored(message: Any) -> Notice:
+    stored = _Stored(text=message) if isinstance(message, str) else convert(message, _Stored)
+    return _notice(**structs.asdict(stored))
 
 
 class _AgentNotice(Wire):
@@ -179,6 +190,7 @@ LINE_NOTICES: dict[str, Callable[[Any], Notice]] = {
     "hook_execution": _hook,
     "approval_required": _permission,
     "checkpoint": _checkpoint,
+    "notice": _stored,
     "updates_dropped": _dropped,
     "turn_input_required": lambda message: _notice("notice", f"Waiting for input: {message}"),
     "malformed": lambda message: _notice("loss", f"An update was lost: {message}"),

@@ -1,18 +1,20 @@
 """Whose line is this? A session id may be a subagent's, or a new name for a known session."""
 
+from traceviz.formats.spawns import Spawns
 from traceviz.formats.trace.tokens import Meter
 
 
 class Speaker:
     """What the decoder remembers of a session, or of a subagent that has an id of its own."""
 
-    __slots__ = ("api_failed", "meter", "parent", "session")
+    __slots__ = ("api_failed", "meter", "parent", "session", "spawns")
 
     def __init__(self, session: str | None, parent: str | None = None) -> None:
         self.session = session
         self.parent = parent
         self.meter = Meter()
         self.api_failed = False
+        self.spawns = Spawns()
 
 
 class Speakers:

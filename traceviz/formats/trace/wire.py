@@ -135,7 +135,12 @@ class Extension(Wire):
     model: str | None = None
     title: str | None = None
     url: str | None = None
+    project: str | None = None
     parent_call_id: str | None = None
+    agent_id: str | None = None
+    spawns: str | bool | None = None
+    refused: bool | None = None
+    open_ended: bool | None = None
     usage: Tokens | None = None
 
 

@@ -1,0 +1,185 @@
+"""`traceviz import`"""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+import filelock
+
+from traceviz.capture.files import make_private_folder, trace_path
+from traceviz.capture.paths import default_trace_dir
+from traceviz.cli.output import warn
+from traceviz.cli.results import json_option, print_json
+from traceviz.errors import TracevizError
+from traceviz.importing import runs as importable
+from traceviz.importing.importer import Importer, SourceChanged
+from traceviz.reading import losses
+from traceviz.redaction.redactor import Redactor
+from traceviz.text import mend_all, one_line, plural
+from traceviz.timeline.stats import iso_time
+from traceviz.transcripts.folders import Found, agent_folders
+from traceviz.watch.signature import signature_of
+from traceviz.watch.source import open_source
+
+_WATCH_S = 0.25
+# A transcript that was written this lately may still gain the call that started a subagent.
+_ACTIVE_S = 600
+
+
+@click.command("import")
+@click.argument("file", required=False)
+@click.option("--session", metavar="PREFIX", help="The run whose id begins so.")
+@click.option("--project", metavar="NAME", help="Only runs in the folder of this name or path.")
+@click.option("--all", "every", is_flag=True, help="Every run, not only the newest.")
+@click.option("--list", "listing", is_flag=True, help="Show the runs, and import nothing.")
+@click.option("--watch", is_flag=True, help="Keep up with the run until stopped.")
+@click.option("--dir", "folder", type=Path, metavar="DIR", help="The trace folder.")
+@click.option("--issue", metavar="ID", help="The trace's id.  [default: AGENT-SESSION]")
+@click.option("--no-redact", is_flag=True, help="Store secrets as they are.")
+@json_option
+def import_(
+    file: str | None,
+    session: str | None,
+    project: str | None,
+    every: bool,
+    listing: bool,
+    watch: bool,
+    folder: Path | None,
+    issue: str | None,
+    no_redact: bool,
+    as_json: bool,
+) -> None:
+    """Copy a Claude Code or Codex run into the trace folder, redacted, and print the trace's path.
+
+    The run is this user's newest, or FILE: a transcript, or a folder of them. Importing it again
+    appends only what is new.
+    """
+    if every and (watch or issue):
+        raise click.UsageError("--all cannot go with --watch or --issue.")
+    runs = importable.runs_at(file)
+    runs = importable.in_project(runs, project) if project else runs
+    runs = importable.with_id(runs, session) if session else runs
+    if listing:
+        _list(runs, as_json)
+    if not runs:
+        places = file or ", ".join(map(str, agent_folders()))
+        problem = f"no {'such ' if project or session else ''}run was found in {places}"
+        if not listing:
+            raise TracevizError(problem)
+        warn(problem)
+    if listing:
+        return
+    if session and not every and len(set(map(importable.own_id, runs))) > 1:
+        raise TracevizError(f"{len(runs)} runs begin with {session}; `--list` shows their ids")
+    job = _Job(folder or default_trace_dir(), None if no_redact else Redactor(), as_json)
+    if every:
+        job.import_all(runs)
+    else:
+        job.import_one(runs[0], issue, watch=watch)
+
+
+def _list(runs: list[Found], as_json: bool) -> None:
+    for run in runs:
+        assert run.identity is not None
+        updated = datetime.fromtimestamp(run.modified_ns / 1e9, UTC)
+        session, project, title = (
+            importable.own_id(run),
+            importable.project_of(run),
+            importable.title_of(run),
+        )
+        if as_json:
+            facts = {"sessionId": session, "format": run.identity.format, "path": run.path}
+            print_json(
+                mend_all(
+                    facts | {"project": project, "title": title, "updatedAt": iso_time(updated)}
+                )
+            )
+        else:
+            about = "  ".join(one_line(text) for text in (project, title) if text)
+            when = f"{updated.astimezone():%Y-%m-%d %H:%M}"
+            print(f"{when}  {run.identity.format:<11}  {one_line(session)}  {about}")
+
+
+class _Job:
+    def __init__(self, folder: Path, redactor: Redactor | None, as_json: bool) -> None:
+        self._folder = folder
+        self._redactor = redactor
+        self._as_json = as_json
+
+    def import_all(self, runs: list[Found]) -> None:
+        """One run that cannot be imported stops no other."""
+        failures = 0
+        total = sum(run.signature.size for run in runs if run.signature)
+        label = f"Importing {plural(len(runs), 'run')}"
+        with click.progressbar(length=total, label=label, file=sys.stderr) as bar:
+            for run in runs:
+                try:
+                    self.import_one(run, None, progress=bar.update)
+                except (TracevizError, OSError) as error:
+                    warn(str(error))
+                    failures += 1
+        if failures:
+            raise TracevizError(f"{failures} of {plural(len(runs), 'run')} could not be imported")
+
+    def import_one(
+        self,
+        run: Found,
+        issue_id: str | None,
+        *,
+        watch: bool = False,
+        progress: Callable[[int], None] = lambda _: None,
+    ) -> None:
+        issue_id = importable.issue_id_of(run) if issue_id is None else issue_id
+        trace = trace_path(self._folder, issue_id)
+        source = open_source(run.path)
+        with _alone_in(trace):
+            importer = Importer(source, importable.own_id(run), issue_id, trace, self._redactor)
+            importer.catch_up(live=watch or _is_active(run), progress=progress)
+            self._report(importer, run, issue_id, trace)
+            if watch:
+                signal.signal(signal.SIGTERM, signal.default_int_handler)
+                with suppress(KeyboardInterrupt):
+                    while _is_still_there(run):
+                        time.sleep(_WATCH_S)
+                        importer.catch_up(live=True)
+                    raise SourceChanged(source, trace)
+        for warning in losses(importer.parser, source.damage):
+            warn(f"{run.path}: {warning}")
+        if importer.dropped:
+            warn(f"{run.path}: {plural(importer.dropped, 'update')} too large to store")
+
+    def _report(self, importer: Importer, run: Found, issue_id: str, trace: Path) -> None:
+        if self._as_json:
+            facts = {"issueId": issue_id, "path": str(trace), "source": run.path}
+            print_json(mend_all(facts | {"linesWritten": importer.written}))
+        else:
+            print(one_line(str(trace)))
+        sys.stdout.flush()
+
+
+@contextmanager
+def _alone_in(trace: Path) -> Iterator[None]:
+    """Two imports of one run would each write what is new."""
+    if os.path.islink(trace.parent):
+        raise TracevizError(f"{trace.parent} is a symbolic link, which traceviz does not follow")
+    make_private_folder(trace.parent)
+    try:
+        with filelock.FileLock(trace.with_name(".import.lock"), timeout=0, mode=0o600):
+            yield
+    except filelock.Timeout:
+        raise TracevizError(f"another import is writing {trace}") from None
+
+
+def _is_active(run: Found) -> bool:
+    return time.time() - run.modified_ns / 1e9 < _ACTIVE_S
+
+
+def _is_still_there(run: Found) -> bool:
+    was, now = run.signature, signature_of(run.path, follow_symlinks=True)
+    return bool(was and now and now.inode == was.inode and now.size >= was.size)

@@ -1,0 +1,305 @@
+"""The records of a Claude Code transcript, as updates.
+
+File order is kept, and calls are paired by id: `parentUuid` branches, and times can go back. A
+turn runs from one real prompt to the next, and may have no mark at its end.
+"""
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import Any, ClassVar
+
+from traceviz.formats.claude.blocks import call_result, call_start, task_of, texts_and_images
+from traceviz.formats.claude.system import system_notice
+from traceviz.formats.claude.user_text import interpret
+from traceviz.formats.claude.wire import READER, Block, Message, Record, Tokens, ToolResult, relax
+from traceviz.formats.records import BadLine, convert, load_object, parse_time
+from traceviz.formats.transcript import Head, TranscriptDecoder
+from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status, Text, Usage
+
+_CONVERSATION = ("user", "assistant")
+# Bookkeeping that can open a file, and the key that each has.
+_OPENERS = {"summary": "leafUuid", "file-history-snapshot": "snapshot"}
+_TITLES = {"ai-title": ("aiTitle", "session_title"), "custom-title": ("customTitle", "title")}
+# Stands in for the model on what Claude Code wrote itself.
+_SYNTHETIC = "<synthetic>"
+_HEAD_RECORDS = 200
+
+
+class ClaudeDecoder(TranscriptDecoder[Record]):
+    name: ClassVar[str] = "claude-code"
+    _reader = READER
+
+    def __init__(self, *, rereading: bool = False) -> None:
+        super().__init__(rereading=rereading)
+        self._session_id: str | None = None
+        # Whether the file is a subagent's own, once its first message has said.
+        self._is_subagent_file: bool | None = None
+        # For subagents within this file, the call that each record's chain began with.
+        self._chains: dict[str | None, str] = {}
+        self._last_usage: tuple[str | None, Tokens] | None = None
+        self._model: str | None = None
+
+    @staticmethod
+    def recognise(record: dict[str, Any]) -> Info | None:
+        kind = record.get("type")
+        is_message = kind in _CONVERSATION and isinstance(record.get("message"), dict)
+        if isinstance(kind, str) and (
+            is_message or "sessionId" in record or _OPENERS.get(kind, "") in record
+        ):
+            return Info(0, 0, None, None, agent="Claude Code")
+        return None
+
+    @staticmethod
+    def head(records: Iterable[dict[str, Any]]) -> Head | None:
+        for plain in islice(records, _HEAD_RECORDS):
+            if plain.get("type") in _CONVERSATION:
+                time, project = parse_time(plain.get("timestamp")), _string(plain, "cwd")
+                record = convert(relax(plain), Record)
+                if not (record.is_sidechain and record.agent_id):
+                    return Head(record.session_id or "", time=time, project=project)
+                task = _text_of(record)
+                return Head(record.agent_id, record.session_id or "", task, task, time, project)
+        return None
+
+    def _read(self, record: Record, raw: bytes, start: int, stop: int) -> None:
+        kin = self.kin
+        if record.session_id != self._session_id and record.session_id:
+            self._meet_session(record.session_id, (start, stop, record.timestamp, None))
+        at: At = start, stop, record.timestamp, kin.session
+        if record.type not in _CONVERSATION:
+            self._read_other(record, raw, at)
+            return
+        if record.message is None:
+            raise BadLine(f"a {record.type} record with no message")
+        if self._is_subagent_file is None:
+            self._is_subagent_file = bool(record.is_sidechain and record.agent_id)
+            self._introduce(load_object(raw), at)
+        inline = record.is_sidechain and not self._is_subagent_file
+        self._read_message(record, raw, at, self._chain_of(record, at) if inline else self._parent)
+
+    def _meet_session(self, session_id: str, at: At) -> None:
+        """A file can go by several ids. It is still one session, and the latest id is its own."""
+        self._session_id = session_id
+        self.kin.session = self.kin.session or session_id
+        self.kin.ids.add(session_id)
+        self._tell(at, issue_id=session_id, identifier=session_id[:8])
+
+    def _introduce(self, plain: dict[str, Any], at: At) -> None:
+        self._begin_session(at, _string(plain, "cwd"))
+        self._tell(at, agent=f"Claude Code {_string(plain, 'version') or ''}".rstrip())
+
+    def _chain_of(self, record: Record, at: At) -> str:
+        """The call of a subagent whose records are mixed in with the session's own."""
+        parent = self._chains.get(record.parent_uuid)
+        if parent is None:
+            task = _text_of(record)
+            root = record.agent_id or record.uuid or str(at[0])
+            parent = self.kin.spawns.call_of(root, task=task) or root
+            if parent == root:
+                self._out.append(Notice(*at, "subagent", task or "Subagent", root))
+        if record.uuid:
+            self._chains[record.uuid] = parent
+        return parent
+
+    def _read_message(self, record: Record, raw: bytes, at: At, parent: str | None) -> None:
+        assert record.message is not None
+        if record.uuid and not self._rereading:
+            seen, count = self.kin.seen, len(self.kin.seen)
+            seen.add(hash((record.uuid, record.timestamp)))
+            if len(seen) == count:
+                self._bookkeeping(at, "copy", raw, parent)
+                return
+        count = len(self._out)
+        if record.type == "assistant":
+            self._read_assistant(record, record.message, at, parent)
+        else:
+            self._read_user(record, record.message.content, at, parent)
+        if len(self._out) == count:
+            self._bookkeeping(at, record.type, raw, parent)
+
+    def _read_assistant(self, record: Record, message: Message, at: At, parent: str | None) -> None:
+        is_own = message.model != _SYNTHETIC
+        if parent is None:
+            if is_own or record.is_api_error_message:
+                self._work(at)
+            if is_own and message.model != self._model:
+                self._model = message.model
+                self._tell(at, model=message.model)
+        if message.usage is not None and (message.id, message.usage) != self._last_usage:
+            self._count(message.id, message.usage, at, parent)
+        if record.is_api_error_message:
+            text = _text_of(record)
+            if parent is None:
+                self._end_turn(at, "failed", None, text)
+            else:
+                self._out.append(Notice(*at, "notice", text, status="failed", parent=parent))
+            return
+        content = message.content
+        blocks = [Block(text=content)] if isinstance(content, str) else content or []
+        for number, block in enumerate(blocks):
+            if block.id is not None or block.type == "tool_use":
+                self._start_call(call_start(at, block, parent))
+            elif block.tool_use_id is not None:  # The result of a tool that the API ran.
+                self._out.append(call_result(at, block, record, parent))
+            elif text := block.text or block.thinking or "":
+                if not is_own and text == "No response requested.":
+                    continue
+                key = str(number)
+                self._out.append(
+                    Text(
+                        *at,
+                        "agent" if block.text else "thought",
+                        key,
+                        [text],
+                        at[2],
+                        parent,
+                        (),
+                        True,
+                    )
+                )
+        if parent is None and message.stop_reason == "refusal":
+            self._end_turn(at, "failed", "refusal", "The model refused")
+        elif parent is None and message.stop_reason == "end_turn" and blocks and blocks[-1].text:
+            self._end_turn(at, "completed", "end_turn")
+
+    def _count(self, request_id: str | None, tokens: Tokens, at: At, parent: str | None) -> None:
+        """Every line of a response repeats its usage, and the early ones hold too little output."""
+        last, self._last_usage = self._last_usage, (request_id, tokens) if request_id else None
+        read, written = tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
+        prompt = (tokens.input_tokens or 0) + (read or 0) + (written or 0)
+        usage = Usage(prompt, tokens.output_tokens or 0, read, written)
+        self._out.append(Spent(*at, usage, request_id, parent))
+        if parent is None and (last is None or last[0] != request_id):
+            self._out.append(Context(*at, prompt, None))
+
+    def _start_call(self, call: Call) -> None:
+        if call.call_id in self.kin.call_parents and not self._rereading:
+            return
+        self.kin.call_parents[call.call_id] = call.parent
+        if call.spawns:
+            self.kin.spawns.opened(call.call_id, task_of(call))
+        self._out.append(call)
+
+    def _end_call(self, call: Call, record: Record) -> None:
+        if (
+            self.kin.call_parents.get(call.call_id, call.parent) != call.parent
+            and not self._rereading
+        ):
+            return  # A fork's copy of its parent's history.
+        detail = record.tool_use_result
+        if type(detail) is ToolResult and detail.agent_id:
+            self.kin.spawns.link(detail.agent_id, call.call_id)
+            call.spawns = True
+        else:
+            self.kin.spawns.returned(call.call_id)
+        self._out.append(call)
+
+    def _read_user(
+        self, record: Record, content: str | list[Block] | None, at: At, parent: str | None
+    ) -> None:
+        results = 0
+        if type(content) is list:
+            for block in content:
+                if block.type == "tool_result":
+                    self._end_call(call_result(at, block, record, parent), record)
+                    results += 1
+            if results == len(content):
+                return
+        if record.is_compact_summary:
+            summary = _text_of(record)
+            self._out.append(
+                Notice(*at, "compaction", None, "compaction", detail=summary, parent=parent)
+            )
+        elif not record.is_meta:
+            origin = record.origin.kind if record.origin else None
+            self._read_typed(
+                content, origin, at, parent, starts_turn=parent is None and not results
+            )
+
+    def _read_typed(
+        self,
+        content: str | list[Block] | None,
+        origin: str | None,
+        at: At,
+        parent: str | None,
+        *,
+        starts_turn: bool,
+    ) -> None:
+        texts, images = texts_and_images(content)
+        meaning, text, detail, failed = interpret(texts, origin)
+        if meaning == "prompt" or (meaning == "injected" and images):
+            if starts_turn:
+                self._start_turn(at)
+            self._out.append(Text(*at, "user", None, [text], at[2], parent, images, True))
+        elif meaning == "interrupt" and parent is None:
+            self._end_turn(at, "cancelled", None, text)
+        elif meaning in ("command", "output"):
+            is_new = meaning == "command"
+            self._out.append(
+                Notice(
+                    *at,
+                    "command",
+                    text or None,
+                    "command",
+                    None,
+                    detail,
+                    parent=parent,
+                    begins=is_new,
+                )
+            )
+            # If the agent answers a command, that is a new turn.
+            self._has_turn = self._turn_open
+        elif meaning != "injected":
+            status: Status | None = "failed" if failed else None
+            self._out.append(Notice(*at, "notice", text, None, status, detail, parent=parent))
+
+    def _read_other(self, record: Record, raw: bytes, at: At) -> None:
+        parent = self._parent
+        if record.is_sidechain and record.parent_uuid in self._chains:
+            parent = self._chain_of(record, at)
+        count = len(self._out)
+        attachment = record.attachment
+        if attachment and attachment.type == "queued_command":
+            self._read_typed(attachment.prompt, None, at, parent, starts_turn=False)
+        elif record.type == "system":
+            self._read_system(load_object(raw), at, parent)
+        elif record.type == "progress":
+            self._read_progress(load_object(raw), raw, at)
+        if len(self._out) == count:
+            self._bookkeeping(at, (attachment and attachment.type) or record.type, raw, parent)
+        if record.type in _TITLES:
+            key, fact = _TITLES[record.type]
+            self._tell(at, **{fact: _string(load_object(raw), key)})
+        elif record.type == "cost-state" and parent is None:
+            cost = convert(load_object(raw).get("totalCostUSD") or 0, float)
+            self._out.append(Context(*at, None, None, cost or None, "USD"))
+
+    def _read_system(self, plain: dict[str, Any], at: At, parent: str | None) -> None:
+        if notice := system_notice(at, plain):
+            notice.parent = parent
+            self._out.append(notice)
+        elif plain.get("subtype") == "local_command":
+            self._read_typed(_string(plain, "content"), None, at, parent, starts_turn=False)
+        elif plain.get("subtype") == "turn_duration" and parent is None:
+            self._end_turn(at, "completed")
+
+    def _read_progress(self, plain: dict[str, Any], raw: bytes, at: At) -> None:
+        """A copy of a subagent's message, which serves only if its own file is missing."""
+        data, call_id = plain.get("data"), _string(plain, "parentToolUseID")
+        if not (call_id and isinstance(data, dict) and isinstance(data.get("message"), dict)):
+            return
+        if agent_id := _string(data, "agentId"):
+            self.kin.spawns.link(agent_id, call_id)
+        if agent_id not in self.kin.with_files and data["message"].get("type") in _CONVERSATION:
+            record = convert(relax(data["message"]), Record)
+            if record.message is not None:
+                self._read_message(record, raw, at, call_id)
+
+
+def _text_of(record: Record) -> str:
+    return "\n\n".join(texts_and_images(record.message.content if record.message else None)[0])
+
+
+def _string(record: dict[str, Any], key: str) -> str | None:
+    value = record.get(key)
+    return value if isinstance(value, str) else None

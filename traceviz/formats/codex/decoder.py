@@ -1,0 +1,257 @@
+"""The records of a Codex rollout, as updates.
+
+Content is recorded twice, as response items and as events, so the events that mirror an item
+are bookkeeping. Newer files mark their turns; in older ones a turn runs from prompt to prompt.
+"""
+
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from traceviz.formats.codex.calls import call_result, call_start
+from traceviz.formats.codex.content import injected_notice, texts_and_images, typed
+from traceviz.formats.codex.history import Counter, Replay
+from traceviz.formats.codex.wire import READER, Message, Record, SessionMeta, TokenInfo
+from traceviz.formats.inputs import command_of
+from traceviz.formats.records import convert, load_object, parse_time
+from traceviz.formats.transcript import Head, TranscriptDecoder
+from traceviz.formats.updates import At, Call, Context, Info, Notice, Role, Spent, Text
+from traceviz.text import plural
+
+_ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
+_CALL_ENDS = ("exec_command_end", "patch_apply_end", "mcp_tool_call_end")
+_CALL_ITEMS = ("CommandExecution", "FileChange", "McpToolCall")
+
+
+class CodexDecoder(TranscriptDecoder[Record]):
+    name: ClassVar[str] = "codex"
+    _reader = READER
+
+    def __init__(self, *, rereading: bool = False) -> None:
+        super().__init__(rereading=rereading)
+        self._meta: SessionMeta | None = None
+        self._replay: Replay | None = None
+        self._counter = Counter()
+        # Whether the open turn was begun by `task_started`, and whether the agent has acted in it.
+        self._marked = self._acted = False
+        # Tool names by call id; and the calls with no result yet, and whether they have failed.
+        self._names: dict[str, str | None] = {}
+        self._open: dict[str, bool] = {}
+
+    @staticmethod
+    def recognise(record: dict[str, Any]) -> Info | None:
+        has_envelope = record.get("type") in _ENVELOPES and isinstance(record.get("payload"), dict)
+        return (
+            Info(0, 0, None, None, agent="Codex")
+            if has_envelope or _is_old_header(record)
+            else None
+        )
+
+    @staticmethod
+    def head(records: Iterable[dict[str, Any]]) -> Head | None:
+        for record in records:
+            if record.get("type") != "session_meta" and not _is_old_header(record):
+                return Head("")
+            meta = convert(record.get("payload", record), SessionMeta)
+            parent, label = meta.spawn.get("parent_thread_id"), meta.spawn.get("agent_nickname")
+            time = parse_time(record.get("timestamp"))
+            return Head(meta.id, parent and str(parent), None, label and str(label), time, meta.cwd)
+        return None
+
+    def _read(self, record: Record, raw: bytes, start: int, stop: int) -> None:
+        kind, payload = record.type, record.payload
+        if payload is None:
+            payload = load_object(raw)
+            kind = "session_meta" if _is_old_header(payload) else "response_item"
+        if not isinstance(payload, dict):
+            payload = {}
+        if kind == "session_meta" and self._meta is None:
+            self._begin(convert(payload, SessionMeta), (start, stop, record.timestamp, None))
+        elif self._replay and self._replay.is_over_at(record, payload):
+            self._replay = None
+        at: At = start, stop, record.timestamp, self.kin.session
+        label = str(payload.get("type") or payload.get("record_type") or kind)
+        count = len(self._out)
+        if self._replay:
+            if label == "token_count":
+                self._counter.spent(convert(payload.get("info") or {}, TokenInfo))
+        elif kind == "response_item":
+            self._read_item(label, payload, at)
+        elif kind == "event_msg":
+            self._read_event(label, payload, at)
+        elif kind == "compacted":
+            self._notice(
+                Notice(
+                    *at, "compaction", "Context compacted", detail=str(payload.get("message") or "")
+                )
+            )
+        if len(self._out) == count:
+            self._bookkeeping(
+                at, f"inherited {label}" if self._replay else label, raw, self._parent
+            )
+        if kind == "turn_context" and isinstance(payload.get("model"), str) and not self._replay:
+            self._tell(at, model=payload["model"])
+
+    def _begin(self, meta: SessionMeta, at: At) -> None:
+        """Only the first `session_meta` describes the file."""
+        self._meta = meta
+        self.kin.session = self.kin.session or meta.id
+        self.kin.ids.add(meta.id)
+        at = *at[:3], self.kin.session
+        self._begin_session(at, meta.cwd)
+        agent = f"Codex {meta.cli_version or ''}".rstrip()
+        self._tell(at, issue_id=meta.id, identifier=meta.id[:13], agent=agent)
+        is_fork = meta.forked_from_id or meta.subagent_history_start_ordinal
+        self._counter = Counter(inherits=bool(is_fork or meta.history_base))
+        if is_fork and not self._rereading:
+            self._replay = Replay(meta)
+
+    def _notice(self, notice: Notice) -> None:
+        notice.parent = notice.parent or self._parent
+        self._out.append(notice)
+
+    def _act(self, at: At) -> None:
+        self._acted = True
+        if self._parent is None:
+            self._work(at)
+
+    def _say(self, at: At, role: Role, texts: list[str], images: Any = ()) -> None:
+        self._out.append(
+            Text(*at, role, None, ["\n\n".join(texts)], at[2], self._parent, images, True)
+        )
+
+    # Response items.
+
+    def _read_item(self, kind: str, item: dict[str, Any], at: At) -> None:
+        if kind in ("message", "agent_message"):
+            self._read_message(convert(item, Message), at)
+        elif kind == "reasoning":
+            thought = convert(item, Message)
+            if texts := texts_and_images(thought.summary or thought.content)[0]:
+                self._act(at)
+                self._say(at, "thought", texts)
+        elif kind.endswith("_call"):
+            self._act(at)
+            self._start_call(call_start(at, item))
+        elif kind.endswith("_output"):
+            self._end_call(item, at)
+
+    def _read_message(self, message: Message, at: At) -> None:
+        texts, images = texts_and_images(message.content)
+        if message.role == "assistant":
+            self._act(at)
+            self._say(at, "agent", texts, images)
+        elif message.author:
+            self._notice(
+                Notice(*at, "notice", f"A message from {message.author}", detail="\n".join(texts))
+            )
+        elif message.role != "user":
+            return
+        elif (own := typed(texts)) or images:
+            if self._parent is None and not (self._marked and self._turn_open):
+                self._start_turn(at)
+                self._marked = self._acted = False
+            self._say(at, "user", own, images)
+        elif texts and (notice := injected_notice(at, texts[0])):
+            self._notice(notice)
+
+    def _start_call(self, call: Call) -> None:
+        call.parent = self._parent
+        self._names[call.call_id] = call.name
+        if call.status == "running":
+            self._open[call.call_id] = False
+        if call.spawns:
+            self.kin.spawns.opened(call.call_id)
+        self._out.append(call)
+
+    def _end_call(self, item: dict[str, Any], at: At) -> None:
+        call, agent_id = call_result(at, item, self._names.get(str(item.get("call_id"))))
+        call.parent = self._parent
+        if self._open.pop(call.call_id, False):
+            call.status = "failed"
+        self.kin.spawns.returned(call.call_id)
+        if agent_id and self._names.get(call.call_id) == "spawn_agent":
+            self.kin.spawns.link(agent_id, call.call_id)
+        self._out.append(call)
+
+    # Events.
+
+    def _read_event(self, kind: str, event: dict[str, Any], at: At) -> None:
+        item = event["item"] if isinstance(event.get("item"), dict) else {}
+        if kind == "token_count":
+            self._count(convert(event.get("info") or {}, TokenInfo), at)
+        elif kind in ("task_started", "task_complete", "turn_aborted"):
+            self._read_turn_mark(kind, event, at)
+        elif kind in _CALL_ENDS or (kind == "item_completed" and item.get("type") in _CALL_ITEMS):
+            self._read_call_end(item or event, at)
+        elif kind == "collab_agent_spawn_end" and event.get("new_thread_id"):
+            self.kin.spawns.link(str(event["new_thread_id"]), str(event.get("call_id")))
+        elif item.get("type") == "SubAgentActivity" and item.get("id") in self._names:
+            self.kin.spawns.link(str(item.get("agent_thread_id")), item["id"])
+        elif kind in ("error", "stream_error"):
+            self._notice(Notice(*at, "notice", _error_text(event), status="failed"))
+        elif kind == "thread_rolled_back":
+            undone = plural(convert(event.get("num_turns", 1), int), "turn")
+            self._notice(Notice(*at, "notice", f"The user undid {undone}"))
+        elif kind == "thread_name_updated":
+            self._tell(at, session_title=str(event.get("thread_name") or ""))
+
+    def _count(self, info: TokenInfo, at: At) -> None:
+        if usage := self._counter.spent(info):
+            self._out.append(Spent(*at, usage, None, self._parent))
+        if self._parent is None and (used := info.last_token_usage.total_tokens):
+            self._out.append(Context(*at, used, info.model_context_window))
+
+    def _read_turn_mark(self, kind: str, event: dict[str, Any], at: At) -> None:
+        error = _error_text(event["error"]) if event.get("error") else None
+        if self._parent is not None:
+            if error:
+                self._notice(Notice(*at, "notice", error, status="failed"))
+        elif kind == "task_started":
+            # Some versions write the prompt first, and it has then begun this turn.
+            if self._marked or self._acted or not self._turn_open:
+                self._start_turn(at, open_ended=False)
+            self._marked, self._acted = True, False
+        elif kind == "turn_aborted":
+            reason = str(event.get("reason") or "interrupted")
+            self._end_turn(at, "cancelled", reason, f"Aborted: {reason}")
+        else:
+            self._end_turn(at, "failed" if error else "completed", None, error or "")
+
+    def _read_call_end(self, end: dict[str, Any], at: At) -> None:
+        """A structured result. It may come before the call's own, or long after, or for a
+        command that a script ran, which has no call.
+        """
+        call_id = str(end.get("call_id") or end.get("id"))
+        code = end["exit_code"] if type(end.get("exit_code")) is int else None
+        failed = bool(code) or _reports_failure(end)
+        if call_id in self._open:
+            self._open[call_id] |= failed
+        elif call_id in self._names and not self._rereading:
+            if code:
+                self._out.append(Call(*at, call_id, exit_code=code, parent=self._parent))
+        elif end.get("source") != "user_shell" and (text := _describe(end)):
+            script = next((each for each in self._open if self._names[each] == "exec"), None)
+            output = str(end.get("aggregated_output") or end.get("stdout") or "")
+            notice = Notice(*at, "command", text, None, "failed" if failed else "completed", output)
+            notice.exit_code, notice.parent = code, script
+            self._notice(notice)
+
+
+def _is_old_header(record: dict[str, Any]) -> bool:
+    return "type" not in record and record.keys() >= {"id", "timestamp", "instructions"}
+
+
+def _error_text(error: Any) -> str:
+    return str(error.get("message") or "Error") if isinstance(error, dict) else str(error)
+
+
+def _reports_failure(end: dict[str, Any]) -> bool:
+    result = end["result"] if isinstance(end.get("result"), dict) else {}
+    answer = result["Ok"] if isinstance(result.get("Ok"), dict) else result
+    flags = "Err" in result, answer.get("isError"), answer.get("is_error")
+    return any(flags) or end.get("success") is False or end.get("status") in ("failed", "declined")
+
+
+def _describe(end: dict[str, Any]) -> str | None:
+    changes = end.get("changes")
+    return command_of(end) or (f"Patch {', '.join(changes)}" if isinstance(changes, dict) else None)

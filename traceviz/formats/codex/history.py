@@ -1,0 +1,52 @@
+"""A rollout's own share of its history and its tokens. A fork begins by replaying its parent."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from traceviz.formats.codex.wire import Record, SessionMeta, TokenInfo, Tokens
+from traceviz.formats.updates import Usage
+
+# A replay is written in one burst.
+_PAUSE = timedelta(seconds=2)
+
+
+class Replay:
+    def __init__(self, meta: SessionMeta) -> None:
+        self._thread_id = meta.id
+        self._first_own = meta.subagent_history_start_ordinal
+        self._has_turns = False
+        self._last_time: datetime | None = None
+
+    def is_over_at(self, record: Record, payload: dict[str, Any]) -> bool:
+        if self._first_own is not None and record.ordinal is not None:
+            return record.ordinal >= self._first_own
+        if payload.get("type") == "task_started" and payload.get("turn_id"):
+            self._has_turns = True
+            # Both are UUIDs that sort by time, so a later turn is the fork's own.
+            return str(payload["turn_id"]) > self._thread_id
+        last, self._last_time = self._last_time, record.timestamp
+        paused = last and record.timestamp and record.timestamp - last > _PAUSE
+        return bool(paused) and not self._has_turns
+
+
+class Counter:
+    """`token_count` events repeat a running total, so spending is the difference."""
+
+    def __init__(self, *, inherits: bool = False) -> None:
+        self._total: Usage | None = None if inherits else Usage()
+
+    def spent(self, info: TokenInfo) -> Usage | None:
+        if info.total_token_usage is None:
+            return None
+        last, total = self._total, _usage(info.total_token_usage)
+        self._total = total
+        if last is None:  # The count goes on from one in another file.
+            return _usage(info.last_token_usage)
+        if total.input < last.input or total.output < last.output:  # It started again.
+            return total
+        return None if total == last else total - last
+
+
+def _usage(tokens: Tokens) -> Usage:
+    cached = tokens.cached_input_tokens, tokens.cache_write_input_tokens
+    return Usage(tokens.input_tokens, tokens.output_tokens, *cached)

@@ -1,0 +1,45 @@
+"""Which call started which subagent. The evidence differs by agent and version, and may be late."""
+
+
+class Spawns:
+    def __init__(self) -> None:
+        self._calls: set[str] = set()
+        self._by_agent: dict[str, str] = {}
+        # Calls whose subagent is not known yet, with their task, and which of them are open.
+        self._unclaimed: dict[str, str | None] = {}
+        self._open: dict[str, None] = {}
+
+    @property
+    def open_calls(self) -> list[str]:
+        """Those that are waiting for a subagent that has not been seen."""
+        return list(self._open)
+
+    def opened(self, call_id: str, task: str | None = None) -> None:
+        if call_id not in self._calls:
+            self._calls.add(call_id)
+            self._unclaimed[call_id] = task and task.strip()
+            self._open[call_id] = None
+
+    def returned(self, call_id: str) -> None:
+        self._open.pop(call_id, None)
+
+    def link(self, agent_id: str, call_id: str) -> str:
+        """A subagent that is resumed by a later call stays with its first."""
+        self._calls.add(call_id)
+        self._unclaimed.pop(call_id, None)
+        self._open.pop(call_id, None)
+        return self._by_agent.setdefault(agent_id, call_id)
+
+    def call_of(
+        self, agent_id: str, call_id: str | None = None, task: str | None = None
+    ) -> str | None:
+        """By what the call said of the subagent, else what the subagent said, else its task."""
+        if agent_id in self._by_agent:
+            return self._by_agent[agent_id]
+        if call_id is not None and call_id in self._calls:
+            return self.link(agent_id, call_id)
+        if task := task and task.strip():
+            for candidate in (*self._open, *self._unclaimed):
+                if self._unclaimed[candidate] == task:
+                    return self.link(agent_id, candidate)
+        return None

@@ -1,0 +1,138 @@
+"""What the decoders of agents' own transcripts share.
+
+A transcript is one session. Its subagents may have files of their own, each read by a decoder
+that `for_child` makes.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from traceviz.formats.records import BadLine, RecordReader, Skipped, load_object
+from traceviz.formats.spawns import Spawns
+from traceviz.formats.updates import (
+    At,
+    Info,
+    Runtime,
+    SessionStarted,
+    Status,
+    TurnEnded,
+    TurnStarted,
+    Unreadable,
+    Update,
+)
+
+R = TypeVar("R")
+
+
+class Head(NamedTuple):
+    """What a transcript's first lines say of it."""
+
+    id: str
+    # For a subagent's file: the session that it belongs to, and what it was asked.
+    parent_id: str | None = None
+    task: str | None = None
+    label: str | None = None
+    time: datetime | None = None
+    project: str | None = None
+
+
+@dataclass(slots=True)
+class Kin:
+    """What the files of one session have in common."""
+
+    session: str | None = None
+    spawns: Spawns = field(default_factory=Spawns)
+    # Every id that the session's lines go by.
+    ids: set[str] = field(default_factory=set)
+    # The subagents that have a file.
+    with_files: set[str] = field(default_factory=set)
+    # History is copied between files, so what has been seen is remembered for all of them.
+    seen: set[int] = field(default_factory=set)
+    call_parents: dict[str, str | None] = field(default_factory=dict)
+
+
+class TranscriptDecoder(ABC, Generic[R]):
+    name: ClassVar[str]
+    _reader: RecordReader[R]
+
+    def __init__(self, *, rereading: bool = False) -> None:
+        self.kin = Kin()
+        self._rereading = rereading
+        # The call that this file's work nests under.
+        self._parent: str | None = None
+        self._turn_open = self._has_turn = False
+        self._facts: dict[str, str] = {}
+        self._out: list[Update] = []
+
+    @staticmethod
+    @abstractmethod
+    def recognise(record: dict[str, Any]) -> Info | None: ...
+
+    @staticmethod
+    @abstractmethod
+    def head(records: Iterable[dict[str, Any]]) -> Head | None:
+        """Takes as few of the file's records as it needs. None if they do not say yet."""
+
+    @abstractmethod
+    def _read(self, record: R, raw: bytes, start: int, stop: int) -> None: ...
+
+    def for_child(self, parent: str) -> Self:
+        child = type(self)()
+        child.kin, child._parent = self.kin, parent
+        return child
+
+    def decode(self, lines: list[bytes], position: int) -> list[Update]:
+        out = self._out = []
+        read, stop = self._read, position
+        for raw, record in zip(lines, self._reader.read(lines), strict=True):
+            start = stop
+            stop += len(raw)
+            if type(record) is Skipped:
+                if record.cause:
+                    out.append(Unreadable(start, stop, None, None, record.cause))
+                continue
+            try:
+                read(record, raw, start, stop)
+            except BadLine as error:
+                while out and out[-1].start == start:
+                    out.pop()
+                out.append(Unreadable(start, stop, None, None, str(error)))
+        return out
+
+    def _begin_session(self, at: At, project: str | None) -> None:
+        if self._parent is None:
+            self._out.append(SessionStarted(*at, project))
+            self._tell(at, project=project)
+
+    def _tell(self, at: At, **facts: str | None) -> None:
+        """Pass on the facts that are news. A subagent's are not the session's."""
+        news: dict[str, Any] = {
+            name: it for name, it in facts.items() if it and self._facts.get(name) != it
+        }
+        if news and self._parent is None:
+            self._facts |= news
+            self._out.append(Info(*at, **news))
+
+    def _bookkeeping(self, at: At, label: str, raw: bytes, parent: str | None) -> None:
+        content = load_object(raw) if self._rereading else None
+        self._out.append(Runtime(*at, label, content, parent))
+
+    def _start_turn(self, at: At, *, open_ended: bool = True) -> None:
+        self._turn_open = self._has_turn = True
+        self._out.append(TurnStarted(*at, open_ended))
+
+    def _work(self, at: At) -> None:
+        """The agent is at work: in the last turn again, or in one that had no prompt."""
+        if not self._has_turn:
+            self._start_turn(at)
+        self._turn_open = True
+
+    def _end_turn(self, at: At, outcome: Status, reason: str | None = None, text: str = "") -> bool:
+        """Say whether there was a turn to end, since an end may be marked in several ways."""
+        was_open, self._turn_open = self._turn_open or self._rereading, False
+        if was_open:
+            self._out.append(TurnEnded(*at, outcome, reason, text))
+        return was_open

@@ -1,0 +1,105 @@
+"""One run's import. It can be killed at any moment, and repeated, and no line is lost or doubled.
+
+The transcript is always decoded from its start, since what a line means depends on those before
+it. Only the lines past the marks in the trace are written.
+"""
+
+from collections.abc import Callable
+from itertools import groupby
+from pathlib import Path
+
+from traceviz.capture.envelope import dropped_update
+from traceviz.capture.files import append_lines
+from traceviz.capture.lines import UnwritableUpdate, encode_line
+from traceviz.errors import TracevizError
+from traceviz.formats.lines import BATCH_BYTES
+from traceviz.formats.updates import Info, Update
+from traceviz.importing.lines import Line, lines_of
+from traceviz.importing.marks import Mark, recover_marks
+from traceviz.redaction.redactor import Redactor
+from traceviz.timeline.parser import FILE_SPAN, Parser
+from traceviz.transcripts.family import Family
+from traceviz.watch.signature import Replaced
+from traceviz.watch.source import Source
+
+
+class SourceChanged(TracevizError):
+    def __init__(self, source: Source, trace: Path) -> None:
+        super().__init__(
+            f"{source.name} no longer holds what was imported into {trace}; "
+            "import it under another --issue"
+        )
+
+
+class Importer:
+    def __init__(
+        self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
+    ) -> None:
+        self.written = self.dropped = 0
+        self.parser = Parser(keep_events=False, listener=self._take)
+        self._source = source
+        self._run_id = run_id
+        self._issue_id = issue_id
+        self._trace = trace
+        self._redactor = redactor
+        self._family = Family(source.place, self.parser)
+        self._position = 0
+        # The last line made, for each file. It trails the marks while old lines are passed over.
+        self._reached: dict[str, Mark] = {}
+        self._marks = recover_marks(trace)
+        if self._marks and run_id not in self._marks:
+            raise TracevizError(f"{trace} holds another run; choose another --issue")
+
+    def catch_up(self, *, live: bool, progress: Callable[[int], None] = lambda _: None) -> None:
+        """Write whatever is new. A line that is still being written is left for next time."""
+        try:
+            self._family.look()
+            while data := self._source.store.read(self._position, self._position + BATCH_BYTES):
+                self.parser.feed(data)
+                self._position += len(data)
+                progress(len(data))
+            self.parser.settle()
+            if self._reached.get(self._run_id, (0, 0)) < self._marks.get(self._run_id, (0, 0)):
+                raise Replaced
+            self._family.look()
+        except Replaced:
+            raise SourceChanged(self._source, self._trace) from None
+        while member := self._family.next_behind(live=live):
+            self._family.feed(member, member.read_on(), live=True)
+
+    def _take(self, updates: list[Update]) -> None:
+        encoded = []
+        for start, group in groupby(filter(_has_a_line, updates), key=lambda update: update.start):
+            number, position = divmod(start, FILE_SPAN)
+            file = self._family.members[number - 1].file.head.id if number else self._run_id
+            own = list(group)
+            if own[0].stop == start:  # A subagent's own row, which comes before its first line.
+                position = -1
+            for count, line in enumerate(lines_of(own, file)):
+                self._reached[file] = mark = position, count
+                if file not in self._marks or mark > self._marks[file]:
+                    line["traceviz"]["source"] = [file, *mark]
+                    encoded.append(self._encode(line))
+        if encoded:
+            append_lines(self._trace, encoded)
+            self.written += len(encoded)
+
+    def _encode(self, line: Line) -> bytes:
+        names = self._issue_id, self._issue_id
+        try:
+            return encode_line(*names, line, self._redactor)
+        except UnwritableUpdate:
+            self.dropped += 1
+            kept = {
+                "timestamp": line["timestamp"],
+                "traceviz": {"source": line["traceviz"]["source"]},
+            }
+            return encode_line(*names, {**dropped_update(1), **kept}, None)
+
+
+def _has_a_line(update: Update) -> bool:
+    """Recognising a format gives facts that belong to no line, and an id is the trace's own."""
+    if not isinstance(update, Info):
+        return True
+    facts = update.title, update.session_title, update.agent, update.model, update.project
+    return update.stop > 0 and any(facts)

@@ -1,0 +1,129 @@
+"""One file's bytes, as updates. A bad line never costs a good one: it is reported and skipped."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import accumulate
+
+from traceviz.formats import Decoder, recognise
+from traceviz.formats.diagnosis import HEAD_BYTES, opens_array, why_not_a_trace
+from traceviz.formats.lines import Batch, LineSplitter
+from traceviz.formats.records import BadLine, is_blank, load_object
+from traceviz.formats.transcript import Kin, TranscriptDecoder
+from traceviz.formats.updates import Unreadable, Update
+from traceviz.limits import TOO_LONG
+
+# A file with this many bad lines before its first good one is not a trace.
+MAX_LINES_TO_RECOGNISE = 10_000
+
+
+class Stream:
+    """Without a `decoder`, the first line that one recognises chooses it.
+
+    `apply` gets the updates, whose positions begin at `base`. `report` gets the number of each
+    unreadable line, and the cause.
+    """
+
+    def __init__(
+        self,
+        apply: Callable[[list[Update]], None],
+        report: Callable[[int, str], None],
+        decoder: Decoder | None = None,
+        base: int = 0,
+    ) -> None:
+        self.decoder = decoder
+        self.kin = Kin()
+        self._apply = apply
+        self._report_to = report
+        self._lines = LineSplitter(base)
+        self._head = b""
+        self._first_problem: str | None = None
+        self._problem_count = 0
+        self._read_any = self._is_array = False
+
+    @property
+    def unfinished_line(self) -> int | None:
+        """The number of the line that is being held back for its end."""
+        return self._lines.next_number if self._lines.has_tail else None
+
+    @property
+    def refusal(self) -> str | None:
+        """Why this is not a trace, while not one line of it has been read."""
+        return None if self._read_any else why_not_a_trace(self._head, self._first_problem)
+
+    @property
+    def hopeless(self) -> bool:
+        too_many = self._problem_count >= MAX_LINES_TO_RECOGNISE
+        return not self._read_any and (too_many or self._is_array)
+
+    def feed(self, data: bytes) -> None:
+        if len(self._head) < HEAD_BYTES:
+            self._head += data[: HEAD_BYTES - len(self._head)]
+        for batch in self._lines.feed(data):
+            if not self.hopeless:
+                self._read(batch)
+
+    def settle(self) -> None:
+        """No more bytes for now. A last line that lacks only its newline is read."""
+        if tail := self._lines.tail_ending_in(b"}"):
+            try:
+                load_object(tail)
+            except BadLine:
+                return
+            self._read(self._lines.take_tail())
+
+    def finish(self) -> None:
+        """No more bytes ever."""
+        if self._lines.has_tail and not self.hopeless:
+            self._read(self._lines.take_tail())
+
+    def _read(self, batch: Batch) -> None:
+        if not batch.lines:
+            self._report(batch.first_number, TOO_LONG)
+            return
+        if self.decoder is None:
+            batch = self._recognise(batch)
+        if self.decoder is None:
+            return
+        updates = self.decoder.decode(batch.lines, batch.position)
+        if Unreadable in map(type, updates):
+            starts = list(accumulate(map(len, batch.lines), initial=batch.position))
+            for update in updates:
+                if isinstance(update, Unreadable):
+                    self._report(
+                        batch.first_number + bisect_left(starts, update.start), update.cause
+                    )
+            updates = [update for update in updates if not isinstance(update, Unreadable)]
+        self._read_any = self._read_any or bool(updates)
+        self._apply(updates)
+
+    def _recognise(self, batch: Batch) -> Batch:
+        """Choose the decoder, and give back the batch from the line that chose it."""
+        position = batch.position
+        for offset, line in enumerate(batch.lines):
+            # An array's last item can pass for a line, and would be taken for the whole trace.
+            self._is_array |= not self._problem_count and opens_array(line)
+            try:
+                if not is_blank(line):
+                    self.decoder = self._decoder_for(line)
+                    return Batch(batch.lines[offset:], position, batch.first_number + offset)
+            except BadLine as error:
+                self._report(batch.first_number + offset, str(error))
+            if self.hopeless:
+                break
+            position += len(line)
+        return batch
+
+    def _decoder_for(self, line: bytes) -> Decoder:
+        if (found := recognise(load_object(line))) is None:
+            raise BadLine("JSON, but in no format that traceviz knows")
+        decoder, info = found
+        self._apply([info])
+        made = decoder()
+        if isinstance(made, TranscriptDecoder):
+            made.kin = self.kin
+        return made
+
+    def _report(self, line: int, cause: str) -> None:
+        self._problem_count += 1
+        self._first_problem = self._first_problem or f"line {line}: {cause}"
+        self._report_to(line, cause)

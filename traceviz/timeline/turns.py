@@ -1,0 +1,121 @@
+"""Turns: how they start and end, and what their end means for the work that is still open."""
+
+from datetime import datetime
+
+from traceviz.formats.updates import TurnEnded, TurnStarted, Update
+from traceviz.timeline.calls import Calls
+from traceviz.timeline.events import PREVIEW_CHARS, Event, Turn
+from traceviz.timeline.rows import Rows
+from traceviz.timeline.sessions import Lane, Session, Sessions
+
+
+class Turns:
+    def __init__(self, rows: Rows, sessions: Sessions, calls: Calls) -> None:
+        self.count = 0
+        self._rows = rows
+        self._sessions = sessions
+        self._calls = calls
+
+    def under_way(self, session: Session) -> Turn | None:
+        """The turn that a notice or a runtime line belongs with."""
+        if session.last_turn is not None and session.last_turn.open_ended:
+            return session.last_turn
+        if session.id is None and session.turn is None and self._sessions.busy:
+            return next(reversed(self._sessions.busy)).turn
+        return session.turn
+
+    def at(self, session: Session, time: datetime | None) -> Turn | None:
+        """The last turn to begin by that time, or failing that the first."""
+        turns = [event for event in self._rows.top_level if isinstance(event, Turn)]
+        begun = [turn for turn in turns if time and turn.time and turn.time <= time]
+        return begun[-1] if begun else turns[0] if turns else session.last_turn
+
+    def start(self, session: Session, update: TurnStarted) -> None:
+        self._close(session, update, "The next turn began before this one had ended")
+        parallel = bool(self._sessions.busy)
+        attempt = self._sessions.begin_turn(session)
+        self.count += 1
+        turn = Turn(
+            "turn_started",
+            session.id,
+            update.time,
+            update.start,
+            update.stop,
+            status="running",
+            number=self.count,
+            session_number=session.number,
+            attempt=attempt.number,
+            parallel=parallel,
+            workspace=attempt.workspace,
+            open_ended=update.open_ended,
+        )
+        session.main = Lane(plan=session.main.plan)
+        self._rows.add(turn)
+        session.turn = session.last_turn = turn
+
+    def end(self, session: Session, update: TurnEnded) -> None:
+        turn, last = session.turn, session.last_turn
+        # One that was taken for interrupted has outlived an exit that was another session's.
+        if turn is None and last and (last.open_ended or last.status == "interrupted"):
+            turn = last
+        event = Event(
+            "turn_completed" if update.outcome == "completed" else "turn_failed",
+            session.id,
+            update.time,
+            update.start,
+            update.stop,
+            update.outcome,
+            (update.text or update.stop_reason or "")[:PREVIEW_CHARS],
+            update.stop_reason,
+            update.outcome,
+            turn=turn,
+        )
+        self._rows.add(event)
+        if turn is not None:
+            self.touch_end(turn)
+            turn.status, turn.end, turn.end_row = update.outcome, update.time, event.row
+            self._rows.changed.add(turn)
+        self._rows.changed.update(self._calls.abandon(session, background_too=False))
+        self._sessions.end_turn(session, update.outcome)
+        session.turn = None
+        session.main = Lane(plan=session.main.plan)
+
+    def touch_end(self, turn: Turn) -> None:
+        """The event that ended a turn carries its tokens, so it changes when they do."""
+        if turn.end_row is not None and self._rows.keep:
+            self._rows.changed.add(self._rows.all[turn.end_row])
+
+    def working(self, session: Session, turn: Turn) -> None:
+        """An open-ended turn goes on, whether or not it had seemed to be over."""
+        if turn.status != "running":
+            turn.status, turn.end, session.turn = "running", None, turn
+            self._sessions.begin_turn(session)
+            self._rows.changed.add(turn)
+
+    def answered(self, session: Session, turn: Turn, time: datetime | None) -> None:
+        """An open-ended turn is complete while the agent has the last word, and awaits no call."""
+        if all(call.parent_id is not None for call in session.open_calls.values()):
+            turn.status, turn.end = "completed", time
+            self._sessions.end_turn(session, "completed")
+            self._rows.changed.add(turn)
+
+    def end_sessions(self, sessions: list[Session], cause: Update, text: str) -> None:
+        for session in sessions:
+            self._close(session, cause, text)
+            self._rows.changed.update(self._calls.abandon(session, background_too=True))
+            for notice in session.notices.values():
+                if notice.status == "running":
+                    notice.status = "unfinished"
+                    self._rows.changed.add(notice)
+
+    def _close(self, session: Session, cause: Update, text: str) -> None:
+        """End a turn that has had no closing line."""
+        if (turn := session.turn) is None:
+            return
+        if turn.status == "completed":
+            ending = TurnEnded(cause.start, cause.stop, turn.end, session.id, "completed")
+        else:
+            ending = TurnEnded(
+                cause.start, cause.stop, cause.time, session.id, "interrupted", None, text
+            )
+        self.end(session, ending)

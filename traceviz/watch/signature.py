@@ -1,0 +1,29 @@
+"""Telling, without reading it, whether a file has changed."""
+
+import os
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Signature(NamedTuple):
+    inode: int
+    size: int
+    modified_ns: int
+
+    @classmethod
+    def of(cls, status: os.stat_result) -> "Signature":
+        return cls(status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+class Replaced(Exception):
+    """A file was truncated, rewritten or replaced, so reading must start over."""
+
+
+def signature_of(path: str | Path, *, follow_symlinks: bool) -> Signature | None:
+    """None unless it is a regular file."""
+    try:
+        status = os.stat(path, follow_symlinks=follow_symlinks)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return Signature.of(status) if stat.S_ISREG(status.st_mode) else None
