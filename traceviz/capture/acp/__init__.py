@@ -1,0 +1,8 @@
+"""`traceviz record`: a proxy in front of an Agent Client Protocol agent, and its recorder.
+
+They are two processes, so that nothing the recorder does can delay or end the agent:
+
+    client <-> proxy (proxy, pump, group) <-> agent
+                 | feed
+               recorder (__main__, streams, connection, session and its parts, traces)
+"""

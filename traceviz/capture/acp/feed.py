@@ -1,0 +1,133 @@
+"""The pipe from the proxy to the recorder: frames in order of arrival, each with its time.
+
+Putting never waits: what the pipe will not take at once is queued. While the recorder is too far
+behind, whole lines are left out, and a frame in their place says how many.
+"""
+
+import os
+import struct
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import IntEnum
+from queue import SimpleQueue
+from typing import BinaryIO, NamedTuple
+
+from traceviz.capture.acp.pump import write_all
+from traceviz.capture.losses import log
+from traceviz.limits import MIB
+
+MAX_BACKLOG_BYTES = 128 * MIB
+
+_HEADER = struct.Struct("<BBdI")
+_OBJECT_BYTES = 48  # What Python adds to each waiting frame.
+
+
+class Stream(IntEnum):
+    CLIENT = 0
+    AGENT = 1
+    STDERR = 2
+
+
+class Kind(IntEnum):
+    """What a frame's data is."""
+
+    BYTES = 0
+    GAP = 1  # The number of lines left out, counting one that had begun.
+    STARTED = 2  # The agent's process id.
+    EXITED = 3  # Its status; negative for a signal.
+    NOT_STARTED = 4  # The cause.
+
+
+class Frame(NamedTuple):
+    kind: Kind
+    stream: Stream
+    time: float
+    data: bytes
+
+
+class _Gap(NamedTuple):
+    lines: int
+    ends_mid_line: bool
+
+
+class Feed:
+    def __init__(self, fd: int, max_bytes: int = MAX_BACKLOG_BYTES) -> None:
+        self._fd = fd
+        self._max_bytes = max_bytes
+        self._backlog = 0
+        self._writes_at_once = sys.platform != "win32"  # Its pipes always wait.
+        if self._writes_at_once:
+            os.set_blocking(fd, False)
+        self._lock = threading.Lock()
+        self._frames: SimpleQueue[bytes | None] = SimpleQueue()
+        self._gaps: dict[Stream, _Gap] = {}
+        self._sender = threading.Thread(target=self._send, daemon=True)
+        self._sender.start()
+
+    def copy(self, stream: Stream, data: bytes) -> None:
+        with self._lock:
+            if self._backlog >= self._max_bytes:
+                self._leave_out(stream, data)
+                return
+            if stream in self._gaps:
+                if self._gaps[stream].ends_mid_line:
+                    rest_of_line, newline, data = data.partition(b"\n")
+                    self._leave_out(stream, rest_of_line + newline)
+                    if not newline:
+                        return
+                self._close_gap(stream)
+            self._put(Kind.BYTES, stream, data)
+
+    def tell(self, kind: Kind, fact: object) -> None:
+        """News of the agent's process, which is never left out."""
+        with self._lock:
+            for stream in list(self._gaps):
+                self._close_gap(stream)
+            self._put(kind, Stream.AGENT, str(fact).encode(errors="replace"))
+
+    def finish(self, seconds: float) -> None:
+        """Wait until the recorder has been sent everything."""
+        self._frames.put(None)
+        self._sender.join(seconds)
+
+    def _leave_out(self, stream: Stream, data: bytes) -> None:
+        lines = self._gaps[stream].lines if stream in self._gaps else 0
+        self._gaps[stream] = _Gap(lines + data.count(b"\n"), not data.endswith(b"\n"))
+
+    def _close_gap(self, stream: Stream) -> None:
+        gap = self._gaps.pop(stream)
+        self._put(Kind.GAP, stream, b"%d" % (gap.lines + gap.ends_mid_line))
+
+    def _put(self, kind: Kind, stream: Stream, data: bytes) -> None:
+        frame = _HEADER.pack(kind, stream, time.time(), len(data)) + data
+        if self._writes_at_once and not self._backlog:
+            # Some clients kill the proxy as soon as they have an answer, and the queue dies too.
+            with suppress(OSError):
+                frame = frame[os.write(self._fd, frame) :]
+        if frame:
+            self._backlog += len(frame) + _OBJECT_BYTES
+            self._frames.put(frame)
+
+    def _send(self) -> None:
+        is_open = True
+        while frame := self._frames.get():
+            try:
+                if is_open:
+                    write_all(self._fd, frame)
+            except OSError:
+                is_open = False
+                log.warning("traceviz: the recorder has stopped; the agent goes on unrecorded")
+            with self._lock:
+                self._backlog -= len(frame) + _OBJECT_BYTES
+
+
+def read_frames(pipe: BinaryIO) -> Iterator[Frame]:
+    """Ends with the pipe, which a killed proxy may leave in the middle of a frame."""
+    while len(header := pipe.read(_HEADER.size)) == _HEADER.size:
+        kind, stream, arrived, size = _HEADER.unpack(header)
+        data = pipe.read(size)
+        if len(data) == size:
+            yield Frame(Kind(kind), Stream(stream), arrived, data)

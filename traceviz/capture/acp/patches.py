@@ -1,0 +1,87 @@
+"""A version 2 diff, which is a list of changes and a git patch, as version 1 content.
+
+Each hunk becomes one diff of old and new text. What has no hunk is told in words.
+"""
+
+import codecs
+import re
+from collections.abc import Iterator
+
+from traceviz.capture.acp.values import Json, as_object, as_objects, as_text
+
+_HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_NO_FILE = "/dev/null"
+
+
+def diff_content(diff: Json) -> list[Json]:
+    changes = as_objects(diff.get("changes"))
+    paths = [as_text(change.get("path")) for change in changes]
+    patch = as_text(as_object(diff.get("patch")).get("text"))
+    hunks = [hunk | {"path": _full_path(hunk["path"], paths)} for hunk in _hunks(patch)]
+    shown = {hunk["path"] for hunk in hunks}
+    words = [
+        _describe(change)
+        for change, path in zip(changes, paths, strict=True)
+        if path not in shown or change.get("oldPath")
+    ]
+    if patch and not hunks:
+        words.append(patch)
+    told = {"type": "content", "content": {"type": "text", "text": "\n".join(words)}}
+    return [*hunks, told] if words else hunks
+
+
+def _describe(change: Json) -> str:
+    origin = f"{change['oldPath']} to " if change.get("oldPath") else ""
+    return f"{change.get('operation', 'change')} {origin}{change.get('path')}"
+
+
+def _hunks(patch: str) -> Iterator[Json]:
+    # The marker follows the line that it is about, and is not counted among the hunk's lines.
+    lines = iter(re.findall(r"(.*\n|.+)(\\ .*\n?)?", patch))
+    old_path = new_path = ""
+    for line, _ in lines:
+        if line.startswith("--- "):
+            old_path = _header_path(line)
+        elif line.startswith("+++ "):
+            new_path = _header_path(line)
+        elif header := _HUNK.match(line):
+            old, new = _sides(lines, int(header[1] or 1), int(header[2] or 1))
+            yield {
+                "type": "diff",
+                "path": old_path if new_path == _NO_FILE else new_path,
+                "oldText": None if old_path == _NO_FILE else old,
+                "newText": new,
+            }
+
+
+def _sides(lines: Iterator[tuple[str, str]], old_count: int, new_count: int) -> tuple[str, str]:
+    """Read by count, since a removed line that begins with `-- ` looks like a header."""
+    old: list[str] = []
+    new: list[str] = []
+    for line, lacks_newline in lines:
+        text = line[1:].removesuffix("\n") if lacks_newline else line[1:] or "\n"
+        if not line.startswith("+"):
+            old.append(text)
+        if not line.startswith("-"):
+            new.append(text)
+        if len(old) >= old_count and len(new) >= new_count:
+            break
+    return "".join(old), "".join(new)
+
+
+def _header_path(line: str) -> str:
+    path = line[len("--- ") :].rstrip("\r\n").partition("\t")[0]
+    if not path.startswith('"'):
+        return path
+    # Git quotes an unusual name as C would, with its UTF-8 bytes in octal.
+    unescaped = codecs.decode(path[1:-1].encode(errors="replace"), "unicode_escape")
+    return unescaped.encode("latin-1", errors="replace").decode(errors="replace")
+
+
+def _full_path(name: str, paths: list[str]) -> str:
+    """A patch may name files relative to the project; the changes have the absolute paths."""
+    if name in paths or (not name and len(paths) == 1):
+        return name or paths[0]
+    relative = re.sub("^[ab]/", "", name)
+    matches = (path for path in paths if f"/{path}".endswith("/" + relative.lstrip("/")))
+    return min(matches, key=len, default=relative)

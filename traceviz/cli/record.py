@@ -1,0 +1,44 @@
+"""`traceviz record`: run an ACP agent behind the recording proxy.
+
+The options are checked by the recorder, since a bad one must not keep the agent from starting.
+"""
+
+import os
+
+import click
+
+from traceviz.capture.acp.proxy import exit_as, run_proxy
+from traceviz.cli.output import warn
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@click.option(
+    "--dir",
+    "trace_dir",
+    default="",
+    metavar="DIR",
+    help="The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]",
+)
+@click.option(
+    "--issue",
+    "issue_id",
+    default="",
+    metavar="ID",
+    help="Record every session in this issue's trace.  [default: a trace for each session]",
+)
+@click.argument("command", nargs=-1, required=True, metavar="-- AGENT COMMAND...")
+def record(trace_dir: str, issue_id: str, command: tuple[str, ...]) -> None:
+    """Run an Agent Client Protocol agent, and record its sessions.
+
+    Put this in front of the agent's command in an editor or a daemon. Its streams, signals and
+    exit status pass through unchanged.
+
+    \b
+    Example:
+      traceviz record -- npx @agentclientprotocol/claude-agent-acp
+    """
+    if os.isatty(0) and os.isatty(1):
+        # Editors run the same command in a terminal to log in, and that needs the terminal itself.
+        warn("not recording, because the agent is run from a terminal and not by an ACP client")
+        os.execvp(command[0], command)
+    exit_as(run_proxy(command, trace_dir, issue_id))
