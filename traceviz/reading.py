@@ -10,6 +10,7 @@ from typing import Self, overload
 from traceviz.formats.lines import BATCH_BYTES
 from traceviz.text import mend, plural
 from traceviz.timeline.events import Event
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.liveness import is_stale
 from traceviz.timeline.parser import NotATrace, Parser
 from traceviz.timeline.records import Record, to_records
@@ -40,7 +41,7 @@ def _issue_id(parser: Parser, source: Source) -> str:
 
 def identify(source: Source) -> str:
     """The trace's issue id, from its first lines. Raises `NotATrace` if it is none."""
-    parser = Parser(keep_events=False)
+    parser = Parser(Keep.SUMMARY)
     _feed(parser, source, only_start=True)
     return _issue_id(parser, source)
 
@@ -48,9 +49,9 @@ def identify(source: Source) -> str:
 class Reading:
     """A source, parsed to its end, with every file of its subagents."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, keep: Keep = Keep.EVENTS) -> None:
         self.source = source
-        self.parser = parser = Parser()
+        self.parser = parser = Parser(keep)
         family = Family(source.place, parser)
         family.look()
         _feed(parser, source)

@@ -8,8 +8,9 @@ from tests.support import lines
 from tests.support.lines import call, done, encode, prompt, result, say
 from tests.support.parsing import feed, parse_bytes
 from tests.support.places import SAMPLES
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import Parser
-from traceviz.timeline.stats import summarize
+from traceviz.timeline.stats import full_stats, summarize
 
 sessions = st.sampled_from(["a", "b"])
 call_ids = st.sampled_from(["1", "2", "3"])
@@ -42,10 +43,10 @@ def test_any_cutting_gives_the_same_events(data, drawn):
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(traces)
 def test_a_summary_has_the_figures_of_a_full_parse(data):
-    full, lean = (
-        summarize(feed(data, keep_events=keep), "T", stale=False) for keep in (True, False)
-    )
-    assert lean == full
+    full = full_stats(feed(data), "T", stale=False)
+    assert full_stats(feed(data, keep=Keep.FIGURES), "T", stale=False) == full
+    full.tool_breakdown = []
+    assert summarize(feed(data, keep=Keep.SUMMARY), "T", stale=False) == full
 
 
 @pytest.mark.parametrize(
@@ -77,7 +78,7 @@ def test_an_unfinished_line_is_held_back_unless_it_lacks_only_its_newline():
 def test_a_summary_keeps_no_events_and_few_calls():
     work = [update for n in range(2000) for update in (call(str(n)), result(str(n)))]
     timeline = feed(
-        encode([prompt(), call("slow"), *work, result("slow")]), keep_events=False
+        encode([prompt(), call("slow"), *work, result("slow")]), keep=Keep.SUMMARY
     ).timeline
     assert timeline.rows.all == []
     assert len(timeline.sessions["s1"].calls) < 600

@@ -1,5 +1,6 @@
 """Results on stdout: JSON, or text that is coloured only on a terminal."""
 
+import gc
 import os
 import re
 import sys
@@ -9,6 +10,7 @@ import msgspec
 
 from traceviz.cli.output import warn
 from traceviz.reading import Reading
+from traceviz.timeline.keep import Keep
 from traceviz.watch.source import open_source
 
 NOT_RECORDED = "not recorded"
@@ -27,8 +29,12 @@ _COLOURS = {
 }
 
 
-def read_and_warn(file: str) -> Reading:
-    reading = Reading(open_source(file))
+def read_and_warn(file: str, keep: Keep = Keep.EVENTS) -> Reading:
+    # The index has no garbage in it, and the process ends soon after, so collecting is waste.
+    gc.disable()
+    reading = Reading(open_source(file), keep)
+    gc.freeze()
+    gc.enable()
     for warning in reading.warnings():
         warn(f"{reading.source.name}: {warning}")
     return reading

@@ -4,6 +4,7 @@ import click
 
 from traceviz.cli.results import NOT_RECORDED, coloured, json_option, print_json, read_and_warn
 from traceviz.text import duration, one_line
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.stats import Stats, TokenUsage, ToolStats
 
 
@@ -15,7 +16,7 @@ def stats(file: str, as_json: bool) -> None:
 
     FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
     """
-    figures = read_and_warn(file).stats()
+    figures = read_and_warn(file, Keep.FIGURES).stats()
     if as_json:
         print_json(figures)
         return

@@ -10,7 +10,7 @@ _ELISION = "…"
 _FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$", re.MULTILINE)
 
 
-def diff_of_hunks(path: str, hunks: Iterable[Iterable[str]]) -> Diff:
+def diff_of_hunks(path: str, hunks: Iterable[list[str]]) -> Diff:
     """Each line of a hunk begins with a space, `-` or `+`."""
     old: list[str] = []
     new: list[str] = []
@@ -18,11 +18,8 @@ def diff_of_hunks(path: str, hunks: Iterable[Iterable[str]]) -> Diff:
         if old or new:
             old.append(_ELISION)
             new.append(_ELISION)
-        for line in hunk:
-            if not line.startswith(("+", "\\")):
-                old.append(line[1:])
-            if not line.startswith(("-", "\\")):
-                new.append(line[1:])
+        old += [line[1:] for line in hunk if line[:1] in " -"]
+        new += [line[1:] for line in hunk if line[:1] in " +"]
     return Diff(path, _text(old), _text(new))
 
 
@@ -45,4 +42,4 @@ def diffs_of_patch(patch: str) -> list[Diff]:
 
 
 def _text(lines: list[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+    return "\n".join([*lines, ""])

@@ -95,7 +95,7 @@ def check_nesting(value: Any, room: int = MAX_NESTING) -> None:
     if room == 0:
         raise BadLine(TOO_DEEP)
     for item in value.values() if type(value) is dict else value if type(value) is list else ():
-        if type(item) is dict or type(item) is list:
+        if type(item) is not str and (type(item) is dict or type(item) is list):
             check_nesting(item, room - 1)
 
 

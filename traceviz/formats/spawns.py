@@ -7,27 +7,22 @@ class Spawns:
         self._by_agent: dict[str, str] = {}
         # Calls whose subagent is not known yet, with their task, and which of them are open.
         self._unclaimed: dict[str, str | None] = {}
-        self._open: dict[str, None] = {}
-
-    @property
-    def open_calls(self) -> list[str]:
-        """Those that are waiting for a subagent that has not been seen."""
-        return list(self._open)
+        self.open_calls: dict[str, None] = {}
 
     def opened(self, call_id: str, task: str | None = None) -> None:
         if call_id not in self._calls:
             self._calls.add(call_id)
             self._unclaimed[call_id] = task and task.strip()
-            self._open[call_id] = None
+            self.open_calls[call_id] = None
 
     def returned(self, call_id: str) -> None:
-        self._open.pop(call_id, None)
+        self.open_calls.pop(call_id, None)
 
     def link(self, agent_id: str, call_id: str) -> str:
         """A subagent that is resumed by a later call stays with its first."""
         self._calls.add(call_id)
         self._unclaimed.pop(call_id, None)
-        self._open.pop(call_id, None)
+        self.open_calls.pop(call_id, None)
         return self._by_agent.setdefault(agent_id, call_id)
 
     def call_of(
@@ -39,7 +34,7 @@ class Spawns:
         if call_id is not None and call_id in self._calls:
             return self.link(agent_id, call_id)
         if task := task and task.strip():
-            for candidate in (*self._open, *self._unclaimed):
+            for candidate in (*self.open_calls, *self._unclaimed):
                 if self._unclaimed[candidate] == task:
                     return self.link(agent_id, candidate)
         return None

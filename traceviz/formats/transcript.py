@@ -5,7 +5,7 @@ that `for_child` makes.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -14,10 +14,13 @@ from traceviz.formats.records import BadLine, RecordReader, Skipped, load_object
 from traceviz.formats.spawns import Spawns
 from traceviz.formats.updates import (
     At,
+    Image,
     Info,
+    Role,
     Runtime,
     SessionStarted,
     Status,
+    Text,
     TurnEnded,
     TurnStarted,
     Unreadable,
@@ -119,6 +122,21 @@ class TranscriptDecoder(ABC, Generic[R]):
     def _bookkeeping(self, at: At, label: str, raw: bytes, parent: str | None) -> None:
         content = load_object(raw) if self._rereading else None
         self._out.append(Runtime(*at, label, content, parent))
+
+    def _say(
+        self,
+        at: At,
+        role: Role,
+        text: str,
+        parent: str | None,
+        images: Sequence[Image] = (),
+        key: str | None = None,
+    ) -> None:
+        """A whole message. `key` tells it from others on the same line."""
+        start, stop, time, session = at
+        self._out.append(
+            Text(start, stop, time, session, role, key, [text], time, parent, images, True)
+        )
 
     def _start_turn(self, at: At, *, open_ended: bool = True) -> None:
         self._turn_open = self._has_turn = True

@@ -27,10 +27,6 @@ Sort = Literal[
 ]
 
 
-def _add(first: int | None, second: int | None) -> int | None:
-    return second if first is None else first + (second or 0)
-
-
 class Usage(Struct, frozen=True, gc=False):
     """Tokens spent. Input includes the cached tokens, which are None where not recorded."""
 
@@ -44,16 +40,22 @@ class Usage(Struct, frozen=True, gc=False):
         return self.input + self.output
 
     def __add__(self, other: "Usage") -> "Usage":
+        read, write = other.cached_read, other.cached_write
         return Usage(
             self.input + other.input,
             self.output + other.output,
-            _add(self.cached_read, other.cached_read),
-            _add(self.cached_write, other.cached_write),
+            self.cached_read if read is None else (self.cached_read or 0) + read,
+            self.cached_write if write is None else (self.cached_write or 0) + write,
         )
 
     def __sub__(self, other: "Usage") -> "Usage":
         read, write = other.cached_read, other.cached_write
-        return self + Usage(-other.input, -other.output, read and -read, write and -write)
+        return Usage(
+            self.input - other.input,
+            self.output - other.output,
+            self.cached_read if read is None else (self.cached_read or 0) - read,
+            self.cached_write if write is None else (self.cached_write or 0) - write,
+        )
 
 
 class Image(Struct, frozen=True, gc=False):

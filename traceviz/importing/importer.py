@@ -17,6 +17,7 @@ from traceviz.formats.updates import Info, Update
 from traceviz.importing.lines import Line, lines_of
 from traceviz.importing.marks import Mark, recover_marks
 from traceviz.redaction.redactor import Redactor
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import FILE_SPAN, Parser
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced
@@ -36,7 +37,7 @@ class Importer:
         self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
     ) -> None:
         self.written = self.dropped = 0
-        self.parser = Parser(keep_events=False, listener=self._take)
+        self.parser = Parser(Keep.SUMMARY, self._take)
         self._source = source
         self._run_id = run_id
         self._issue_id = issue_id

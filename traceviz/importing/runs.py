@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from traceviz.errors import TracevizError
 from traceviz.formats.lines import BATCH_BYTES
 from traceviz.reading import identify
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stats import summarize
 from traceviz.transcripts.folders import Found, agent_folders, runs_in
@@ -68,7 +69,7 @@ def with_id(runs: list[Found], prefix: str) -> list[Found]:
 
 
 def title_of(run: Found) -> str | None:
-    parser = Parser(keep_events=False)
+    parser = Parser(Keep.SUMMARY)
     with open(run.path, "rb") as file:
         plain, damage = decompressed(file)
         with suppress(*damage):

@@ -12,6 +12,7 @@ from traceviz.limits import MIB
 from traceviz.reading import losses
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.events import Event
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.liveness import is_stale
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stats import Stats, summarize
@@ -58,7 +59,7 @@ class Followed:
 
     def _start_over(self) -> None:
         self.tail = self._make_tail(self.path)
-        self.parser = Parser(keep_events=self.viewed_at is not None)
+        self.parser = Parser(Keep.SUMMARY if self.viewed_at is None else Keep.EVENTS)
         # False until the parser has once reached the end of every file.
         self.indexed = False
         self._family = Family(None if self.path == "-" else Path(self.path), self.parser)

@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 
 from traceviz.formats import updates as u
-from traceviz.timeline.calls import Calls
+from traceviz.timeline.calls import Calls, is_another_call
 from traceviz.timeline.events import PREVIEW_CHARS, Event, Kind
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.rows import Rows
 from traceviz.timeline.sessions import Lane, Session, Sessions
 from traceviz.timeline.spending import Spending
@@ -21,13 +22,11 @@ _FACTS = ("issue_id", "identifier", "title", "session_title", "url", "agent", "m
 
 
 class Timeline:
-    """With `keep_events` off it keeps only what a summary needs, in memory that stays flat."""
-
-    def __init__(self, *, keep_events: bool = True) -> None:
-        self.rows = Rows(keep=keep_events)
-        self.spending = Spending(keep=keep_events)
+    def __init__(self, keep: Keep = Keep.EVENTS) -> None:
+        self.rows = Rows(keep=keep is Keep.EVENTS)
+        self.spending = Spending(keep)
         self.sessions = Sessions()
-        self.calls = Calls()
+        self.calls = Calls(keep)
         self.turns = Turns(self.rows, self.sessions, self.calls)
         self.info = u.Info(0, 0, None, None)
         self.first_prompt: Event | None = None
@@ -53,77 +52,81 @@ class Timeline:
         self.last_at = last_at
 
     def forget_events(self) -> None:
+        """Keep only a summary from here on."""
         self.rows.forget()
         self.spending.forget()
-        for session in self.sessions.values():
-            self.calls.forget_old(session)
+        self.calls.forget(list(self.sessions.values()))
 
     # Placing an event.
 
     def _lane(self, session: Session, parent_key: str | None) -> Lane:
         if parent_key is None:
             return session.main
-        if parent_key not in session.lanes:
-            parent = session.calls.get(parent_key) or session.notices.get(parent_key)
+        if (lane := session.lanes.get(parent_key)) is None:
+            places = session.calls, session.spawners, session.notices
+            parent = next((each[parent_key] for each in places if parent_key in each), None)
             if parent is None or parent.id.count(".") >= MAX_SUBAGENT_DEPTH:
                 return session.main
-            session.lanes[parent_key] = Lane(parent)
-        return session.lanes[parent_key]
+            lane = session.lanes[parent_key] = Lane(parent, parent.id)
+        return lane
 
     def _add(self, session: Session, lane: Lane, event: Event) -> None:
+        lane.last = event
+        if lane.parent is not None:
+            self.rows.add_nested(event, lane.parent, lane.parent_id)
+            return
         turn = session.last_turn
-        if turn is not None and turn.open_ended and lane.parent is None and event.kind in _WORK:
+        if turn is not None and turn.open_ended and event.kind in _WORK:
             self.turns.working(session, turn)
         event.turn = event.turn or session.turn
-        self.rows.add(event, lane.parent)
-        lane.last = event
+        self.rows.add(event)
 
     # Rows.
 
     def _text(self, session: Session, text: u.Text) -> None:
         lane = session.main if text.parent is None else self._lane(session, text.parent)
+        role, key = text.role, text.message_id
         event = None if text.whole else _continued_message(lane, text)
         if event is None:
-            kind: Kind = "thought" if text.role == "thought" else "message"
-            event = _event(kind, text, text.role)
-            event.key = text.message_id
+            kind: Kind = "thought" if role == "thought" else "message"
+            event = Event(kind, session.id, text.time, text.start, text.stop, role, "", key)
             self._add(session, lane, event)
             if text.whole:
                 lane.last = None
-            elif text.message_id is not None:
-                lane.messages[text.role, text.message_id] = event
+            elif key is not None:
+                lane.messages[role, key] = event
         else:
             event.add_span(text.start, text.stop)
             self.rows.changed.add(event)
         event.end = text.until or event.end
-        if len(event.preview) < PREVIEW_CHARS:
-            event.preview = (event.preview + "".join(text.parts)).lstrip()[:PREVIEW_CHARS]
         if lane.parent is None:
-            if text.role == "user":
+            if role == "user":
                 self.first_prompt = self.first_prompt or event
-            elif text.role == "agent" and session.turn and session.turn.open_ended:
+            elif role == "agent" and session.turn and session.turn.open_ended:
                 self.turns.answered(session, session.turn, event.end)
+        if (self.rows.keep or event is self.first_prompt) and len(event.preview) < PREVIEW_CHARS:
+            event.preview = (event.preview + "".join(text.parts)).lstrip()[:PREVIEW_CHARS]
 
     def _call(self, session: Session, update: u.Call) -> None:
-        call = self.calls.known(session, update)
-        if call is None:
+        call = session.calls.get(update.call_id)
+        if call is None or (update.opens and is_another_call(call, session, update)):
+            # Found first, so that a call that names itself as its parent has none.
+            lane = session.main if update.parent is None else self._lane(session, update.parent)
+            if call is not None:
+                session.lanes.pop(update.call_id, None)
             call = self.calls.begin(session, update)
-            session.lanes.pop(update.call_id, None)
-            lane = self._lane(session, None if update.parent == update.call_id else update.parent)
-            # Text that follows a call is told after it, even under the same message id.
-            lane.messages.clear()
+            if lane.messages:
+                lane.messages.clear()  # Text that follows a call is told after it.
             self._add(session, lane, call)
-            if not self.rows.keep:
-                self.calls.forget_old(session)
-        else:
+        elif self.rows.keep:
             call.add_span(update.start, update.stop)
             self.rows.changed.add(call)
         self.calls.fill(session, call, update)
 
     def _notice(self, session: Session, notice: u.Notice) -> None:
         lane = self._lane(session, notice.parent)
-        if notice.aside:
-            lane = Lane(self.turns.at(session, notice.time))
+        if notice.aside and (turn := self.turns.at(session, notice.time)):
+            lane = Lane(turn, turn.id)
         event = _continued_notice(session, lane, notice)
         if event is None:
             event = _event("notification", notice, notice.sort)
@@ -157,7 +160,11 @@ class Timeline:
             if isinstance(update.content, str):
                 event.preview = update.content[:PREVIEW_CHARS]
             event.turn = self.turns.under_way(session)
-            self.rows.add(event, self._lane(session, update.parent).parent)
+            lane = self._lane(session, update.parent)
+            if lane.parent is None:
+                self.rows.add_unlisted(event)
+            else:
+                self.rows.add_nested(event, lane.parent, lane.parent_id)
 
     # Turns, sessions and attempts.
 
@@ -183,11 +190,10 @@ class Timeline:
     # Figures and facts.
 
     def _spent(self, session: Session, update: u.Spent) -> None:
-        subagent = self._lane(session, update.parent).parent
+        subagent = None if update.parent is None else self._lane(session, update.parent).parent
         turn = subagent.turn if subagent else session.last_turn
-        usage = self.spending.spend(update, subagent or turn)
-        if usage is not None and turn is not None:
-            turn.usage = (turn.usage or u.Usage()) + usage
+        self.spending.spend(update, turn, subagent)
+        if turn is not None and self.rows.keep:
             self.rows.changed.add(turn)
             self.turns.touch_end(turn)
 

@@ -12,6 +12,7 @@ from traceviz.formats import Decoder
 from traceviz.formats.updates import Update
 from traceviz.timeline.events import Event
 from traceviz.timeline.fold import Timeline
+from traceviz.timeline.keep import Keep
 from traceviz.timeline.stream import Stream
 
 MAX_PROBLEMS_KEPT = 100
@@ -37,9 +38,9 @@ class Parser:
     """`listener` is shown every update, after the timeline has taken it."""
 
     def __init__(
-        self, *, keep_events: bool = True, listener: Callable[[list[Update]], None] | None = None
+        self, keep: Keep = Keep.EVENTS, listener: Callable[[list[Update]], None] | None = None
     ) -> None:
-        self.timeline = Timeline(keep_events=keep_events)
+        self.timeline = Timeline(keep)
         self.unreadable_count = 0
         self.problems: list[Problem] = []
         self.stream = Stream(self.apply, self.report)

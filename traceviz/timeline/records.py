@@ -11,7 +11,7 @@ from msgspec import Struct
 from traceviz.formats.updates import Status, Step
 from traceviz.text import mend, mend_all
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.events import Event, ToolCall, Turn
+from traceviz.timeline.events import Event, ToolCall, Turn, elapsed_ms
 from traceviz.timeline.stats import TokenUsage, iso_time, token_usage
 
 
@@ -62,6 +62,9 @@ class TurnStartRecord(Record, kw_only=True):
     turn_index: int
     session_number: int
     attempt: int
+    status: Status | None
+    usage: TokenUsage | None
+    nested_events: list[Record]
 
 
 class TurnEndRecord(Record, kw_only=True):
@@ -110,9 +113,16 @@ def _record(event: Event, body: Body, nested_bodies: Bodies | None, stale: bool)
         "timestamp": iso_time(event.time),
         "session_id": mend_all(event.session),
     }
+    nested: list[Record] = []
+    if event.children and nested_bodies:
+        for records in to_records(event.children, nested_bodies, stale=stale):
+            nested += records
     if isinstance(event, Turn):
         return TurnStartRecord(
             **common,
+            status=status_shown(event, stale=stale),
+            usage=token_usage(event.usage),
+            nested_events=nested,
             turn_index=event.number,
             session_number=event.session_number,
             attempt=event.attempt,
@@ -127,10 +137,7 @@ def _record(event: Event, body: Body, nested_bodies: Bodies | None, stale: bool)
     common["status"] = status_shown(event, stale=stale)
     common["duration_ms"] = event.duration_ms
     common["exit_code"] = event.exit_code
-    common["nested_events"] = []
-    if event.children and nested_bodies:
-        for records in to_records(event.children, nested_bodies, stale=stale):
-            common["nested_events"] += records
+    common["nested_events"] = nested
     if isinstance(event, ToolCall):
         return _call(event, body, common)
     return NotificationRecord(
@@ -149,9 +156,9 @@ def _turn_end(event: Event, body: Body, common: dict[str, Any]) -> Record:
         turn_index=turn.number if turn else None,
         sort=event.name,
         text=mend(body.text) or str(event.name),
-        stop_reason=mend_all(turn.stop_reason) if turn else None,
-        usage=token_usage(turn.usage) if turn else None,
-        duration_ms=turn.duration_ms if turn else None,
+        stop_reason=mend_all(event.key),
+        usage=token_usage(turn.usage) if turn and turn.end_row == event.row else None,
+        duration_ms=elapsed_ms(turn.time, event.time) if turn else None,
     )
 
 

@@ -4,7 +4,7 @@ from traceviz.timeline.events import Event, Turn
 
 
 class Rows:
-    def __init__(self, *, keep: bool = True) -> None:
+    def __init__(self, *, keep: bool) -> None:
         self.keep = keep
         self.top_level: list[Event] = []
         # Nested events and runtime lines too; an event's `row` is its place here.
@@ -12,27 +12,31 @@ class Rows:
         self.top_level_count = 0
         self.changed: set[Event] = set()
 
-    def add(self, event: Event, parent: Event | None = None) -> None:
-        if parent is not None:
-            event.turn = parent if isinstance(parent, Turn) else parent.turn
-            event.parent_row, event.parent_id = parent.row, parent.id
-        elif event.kind != "runtime":
-            event.index = self.top_level_count
-            self.top_level_count += 1
+    def add(self, event: Event) -> None:
+        event.index = self.top_level_count
+        self.top_level_count += 1
+        if self.keep:
+            self.top_level.append(event)
+            self.add_unlisted(event)
+
+    def add_nested(self, event: Event, parent: Event, parent_id: str) -> None:
+        event.turn = parent if type(parent) is Turn else parent.turn
+        event.parent_row, event.parent_id = parent.row, parent_id
         if not self.keep:
             return
-        event.row = len(self.all)
-        self.all.append(event)
-        self.changed.add(event)
-        if event.kind == "runtime":
-            return
-        if parent is not None:
-            parent.children = parent.children or []
+        self.add_unlisted(event)
+        if event.kind != "runtime":
+            if parent.children is None:
+                parent.children = []
             event.index = len(parent.children)
             parent.children.append(event)
             self.changed.add(parent)
-        else:
-            self.top_level.append(event)
+
+    def add_unlisted(self, event: Event) -> None:
+        """A row that has no index, as a runtime line has none."""
+        event.row = len(self.all)
+        self.all.append(event)
+        self.changed.add(event)
 
     def take_changed(self) -> set[Event]:
         changed, self.changed = self.changed, set()

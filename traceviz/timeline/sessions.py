@@ -24,6 +24,7 @@ class Lane:
     """Where an agent's events go: the top level, or under the call that started a subagent."""
 
     parent: Event | None = None
+    parent_id: str = ""
     last: Event | None = None
     # Messages that may get more chunks, by role and message id.
     messages: dict[tuple[str, str], Event] = field(default_factory=dict)
@@ -41,6 +42,8 @@ class Session:
     lanes: dict[str, Lane] = field(default_factory=dict)
     calls: dict[str, ToolCall] = field(default_factory=dict)
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
+    # A subagent's file may be read long after its call, so a summary never forgets these.
+    spawners: dict[str, ToolCall] = field(default_factory=dict)
     notices: dict[str, Event] = field(default_factory=dict)
 
 

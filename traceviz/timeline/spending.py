@@ -1,30 +1,26 @@
 """Tokens, context size and cost: the totals, and their course over time."""
 
-from typing import NamedTuple
+from datetime import datetime
 
 from traceviz.formats.updates import Context, Spent, Usage
-from traceviz.timeline.events import Event, epoch_ms
+from traceviz.timeline.events import Event, Turn
+from traceviz.timeline.keep import Keep
 
 # Corrections to a request's count follow it closely, so a summary remembers only so many.
 _RECENT_REQUESTS = 256
 
-
-class Sample(NamedTuple):
-    """Tokens that the turn or subagent in `row` spent, or how full its context window was."""
-
-    time_ms: int | None
-    row: int | None
-    tokens: int | None = None
-    context_used: int | None = None
-    context_size: int | None = None
+# A time, and the row of a turn or subagent; then the tokens that it spent, or else how much of
+# its context window was used, and the window's size.
+Sample = tuple[datetime | None, int | None, int | None, int | None, int | None]
 
 
 class Spending:
-    def __init__(self, *, keep: bool = True) -> None:
+    def __init__(self, keep: Keep) -> None:
         self.usage: Usage | None = None
         self.context: Context | None = None
         self.samples: list[Sample] = []
-        self._keep = keep
+        self._keeps_samples = keep is Keep.EVENTS
+        self._forgets = keep is Keep.SUMMARY
         self._requests: dict[str, Usage] = {}
         self._costs: dict[str | None, tuple[float, str | None]] = {}
 
@@ -36,34 +32,37 @@ class Spending:
             return None
         return round(sum(amount for amount, _ in self._costs.values()), 10), currencies.pop()
 
-    def spend(self, update: Spent, owner: Event | None) -> Usage | None:
-        """Count the update, and give back the part of it that is new."""
+    def spend(self, update: Spent, turn: Turn | None, subagent: Event | None) -> None:
         usage = update.usage
         if update.request_id is not None:
-            counted = self._requests.get(update.request_id)
-            if counted is not None and counted.total >= usage.total:
-                return None
-            self._requests[update.request_id] = usage
-            if not self._keep and len(self._requests) > _RECENT_REQUESTS:
+            counted = self._requests.setdefault(update.request_id, usage)
+            if counted is not usage:
+                if counted.input + counted.output >= usage.input + usage.output:
+                    return
+                self._requests[update.request_id] = usage
+                usage -= counted
+            elif self._forgets and len(self._requests) > _RECENT_REQUESTS:
                 del self._requests[next(iter(self._requests))]
-            usage -= counted or Usage()
-        self.usage = (self.usage or Usage()) + usage
-        if self._keep:
-            row = owner.row if owner else None
-            self.samples.append(Sample(epoch_ms(update.time), row, usage.total))
-        return usage
+        self.usage = usage if self.usage is None else self.usage + usage
+        if self._keeps_samples:
+            if turn is not None:
+                turn.usage = usage if turn.usage is None else turn.usage + usage
+            owner = subagent or turn
+            self.samples.append(
+                (update.time, owner.row if owner else None, usage.total, None, None)
+            )
 
-    def measure(self, update: Context, turn: Event | None) -> None:
+    def measure(self, update: Context, turn: Turn | None) -> None:
         if update.cost is not None:
             self._costs[update.session] = update.cost, update.currency
         if not update.used or (self.context and self.context.used == update.used):
             return
         self.context = update
-        if self._keep:
-            time, row = epoch_ms(update.time), turn.row if turn else None
-            self.samples.append(Sample(time, row, None, update.used, update.size))
+        if self._keeps_samples:
+            row = turn.row if turn else None
+            self.samples.append((update.time, row, None, update.used, update.size))
 
     def forget(self) -> None:
-        self._keep = False
+        self._keeps_samples, self._forgets = False, True
         self.samples = []
         self._requests = dict(list(self._requests.items())[-_RECENT_REQUESTS:])

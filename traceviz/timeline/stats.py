@@ -1,13 +1,14 @@
 """A trace's figures, subagents included. What was not recorded is None."""
 
+from collections import defaultdict
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from msgspec import Struct
 
 from traceviz.formats.updates import Usage
 from traceviz.text import mend, one_line
-from traceviz.timeline.events import Event, ToolCall, elapsed_ms
+from traceviz.timeline.events import ToolCall, elapsed_ms
 from traceviz.timeline.liveness import TraceStatus, status_of
 from traceviz.timeline.parser import Parser
 
@@ -111,23 +112,28 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
 
 def full_stats(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
     stats = summarize(parser, issue_id, stale=stale)
-    stats.tool_breakdown = tool_breakdown(parser.timeline.rows.all)
+    stats.tool_breakdown = tool_breakdown(parser.timeline.calls.all)
     return stats
 
 
-def tool_breakdown(events: Iterable[Event]) -> list[ToolStats]:
+def tool_breakdown(calls: Iterable[ToolCall]) -> list[ToolStats]:
     """Most used first."""
-    tools: dict[str, ToolStats] = {}
-    for call in events:
-        if type(call) is ToolCall:
-            if (name := call.tool) not in tools:
-                tools[name] = ToolStats(tool_name=mend(name))
-            tool = tools[name]
-            tool.count += 1
-            tool.error_count += call.status == "failed"
-            if (duration_ms := elapsed_ms(call.time, call.end)) is not None:
-                tool.total_duration_ms = (tool.total_duration_ms or 0) + duration_ms
-    return sorted(tools.values(), key=lambda tool: (-tool.count, tool.tool_name))
+    by_tool: dict[str, list[ToolCall]] = defaultdict(list)
+    for call in calls:
+        by_tool[call.name or call.tool].append(call)
+    tools = []
+    for name, own in by_tool.items():
+        spans = [call.end - call.time for call in own if call.end and call.time]
+        took = sum((span for span in spans if span.days >= 0), timedelta())
+        tools.append(
+            ToolStats(
+                tool_name=mend(name),
+                count=len(own),
+                error_count=[call.status for call in own].count("failed"),
+                total_duration_ms=round(took / timedelta(milliseconds=1)) if spans else None,
+            )
+        )
+    return sorted(tools, key=lambda tool: (-tool.count, tool.tool_name))
 
 
 def token_usage(usage: Usage | None) -> TokenUsage | None:

@@ -8,7 +8,7 @@ from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.render.fragments import render_list
 from traceviz.render.metadata import row_metadata
-from traceviz.timeline.events import Event
+from traceviz.timeline.events import Event, epoch_ms
 from traceviz.timeline.parser import Parser
 from traceviz.web.responses import encode
 
@@ -65,7 +65,7 @@ class RowsFeed:
             "reset": reset,
             "more": more,
             "rows": list(map(row_metadata, changed + new_rows)),
-            "samples": new_samples,
+            "samples": [(epoch_ms(time), *rest) for time, *rest in new_samples],
             "about": {
                 "stats": trace.summary,
                 "url": trace.url,

@@ -20,6 +20,10 @@ _REFUSAL = re.compile(
 _REFUSAL_CHARS = 600
 
 
+def blocks_of(content: str | list[Block] | None) -> list[Block]:
+    return [Block(text=content)] if isinstance(content, str) else content or []
+
+
 def texts_and_images(content: str | Sequence[Block] | None) -> tuple[list[str], list[Image]]:
     if content is None or isinstance(content, str):
         return [content] if content else [], []
@@ -39,8 +43,21 @@ def call_start(at: At, block: Block, parent: str | None) -> Call:
         raise BadLine("a tool_use with no id")
     check_nesting(block.input)
     name = block.name or "unknown"
+    start, stop, time, session = at
     call = Call(
-        *at, block.id, True, "running", None, kind_of(name), name, block.input, None, parent
+        start,
+        stop,
+        time,
+        session,
+        block.id,
+        True,
+        "running",
+        None,
+        kind_of(name),
+        name,
+        block.input,
+        None,
+        parent,
     )
     call.spawns = name in SPAWNING_TOOLS
     return call
@@ -54,7 +71,8 @@ def task_of(call: Call) -> str | None:
 def call_result(at: At, block: Block, record: Record, parent: str | None) -> Call:
     if block.tool_use_id is None:
         raise BadLine("a tool_result with no tool_use_id")
-    call = Call(*at, block.tool_use_id, False, "completed")
+    start, stop, time, session = at
+    call = Call(start, stop, time, session, block.tool_use_id, False, "completed")
     call.parent = parent
     content: Any = block.content
     if type(content) is str:

@@ -8,13 +8,19 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import Any, ClassVar
 
-from traceviz.formats.claude.blocks import call_result, call_start, task_of, texts_and_images
+from traceviz.formats.claude.blocks import (
+    blocks_of,
+    call_result,
+    call_start,
+    task_of,
+    texts_and_images,
+)
 from traceviz.formats.claude.system import system_notice
 from traceviz.formats.claude.user_text import interpret
-from traceviz.formats.claude.wire import READER, Block, Message, Record, Tokens, ToolResult, relax
+from traceviz.formats.claude.wire import READER, Block, Record, Tokens, ToolResult, relax
 from traceviz.formats.records import BadLine, convert, load_object, parse_time
 from traceviz.formats.transcript import Head, TranscriptDecoder
-from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status, Text, Usage
+from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status, Usage
 
 _CONVERSATION = ("user", "assistant")
 # Bookkeeping that can open a file, and the key that each has.
@@ -36,7 +42,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         self._is_subagent_file: bool | None = None
         # For subagents within this file, the call that each record's chain began with.
         self._chains: dict[str | None, str] = {}
-        self._last_usage: tuple[str | None, Tokens] | None = None
+        self._request_id: str | None = None
+        self._tokens: Tokens | None = None
         self._model: str | None = None
 
     @staticmethod
@@ -62,20 +69,26 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         return None
 
     def _read(self, record: Record, raw: bytes, start: int, stop: int) -> None:
-        kin = self.kin
         if record.session_id != self._session_id and record.session_id:
             self._meet_session(record.session_id, (start, stop, record.timestamp, None))
-        at: At = start, stop, record.timestamp, kin.session
+        at: At = start, stop, record.timestamp, self.kin.session
+        parent = self._parent
         if record.type not in _CONVERSATION:
             self._read_other(record, raw, at)
             return
-        if record.message is None:
-            raise BadLine(f"a {record.type} record with no message")
         if self._is_subagent_file is None:
             self._is_subagent_file = bool(record.is_sidechain and record.agent_id)
             self._introduce(load_object(raw), at)
-        inline = record.is_sidechain and not self._is_subagent_file
-        self._read_message(record, raw, at, self._chain_of(record, at) if inline else self._parent)
+        if record.is_sidechain and not self._is_subagent_file:
+            parent = self._chains.get(record.parent_uuid) or self._begin_chain(record, at)
+            self._chains[record.uuid or ""] = parent
+        out = self._out
+        if record.type == "assistant":
+            self._read_assistant(record, at, parent)
+        else:
+            self._read_user(record, at, parent)
+        if not out or out[-1].start != start:
+            self._bookkeeping(at, record.type, raw, parent)
 
     def _meet_session(self, session_id: str, at: At) -> None:
         """A file can go by several ids. It is still one session, and the latest id is its own."""
@@ -88,116 +101,103 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         self._begin_session(at, _string(plain, "cwd"))
         self._tell(at, agent=f"Claude Code {_string(plain, 'version') or ''}".rstrip())
 
-    def _chain_of(self, record: Record, at: At) -> str:
-        """The call of a subagent whose records are mixed in with the session's own."""
-        parent = self._chains.get(record.parent_uuid)
-        if parent is None:
-            task = _text_of(record)
-            root = record.agent_id or record.uuid or str(at[0])
-            parent = self.kin.spawns.call_of(root, task=task) or root
-            if parent == root:
-                self._out.append(Notice(*at, "subagent", task or "Subagent", root))
-        if record.uuid:
-            self._chains[record.uuid] = parent
-        return parent
+    def _begin_chain(self, record: Record, at: At) -> str:
+        """Find the call of a subagent whose records are mixed in with the session's own."""
+        task, root = _text_of(record), record.agent_id or record.uuid or str(at[0])
+        if call_id := self.kin.spawns.call_of(root, task=task):
+            return call_id
+        self._out.append(Notice(*at, "subagent", task or "Subagent", root))
+        return root
 
-    def _read_message(self, record: Record, raw: bytes, at: At, parent: str | None) -> None:
-        assert record.message is not None
-        if record.uuid and not self._rereading:
-            seen, count = self.kin.seen, len(self.kin.seen)
-            seen.add(hash((record.uuid, record.timestamp)))
-            if len(seen) == count:
-                self._bookkeeping(at, "copy", raw, parent)
-                return
-        count = len(self._out)
-        if record.type == "assistant":
-            self._read_assistant(record, record.message, at, parent)
-        else:
-            self._read_user(record, record.message.content, at, parent)
-        if len(self._out) == count:
-            self._bookkeeping(at, record.type, raw, parent)
+    def _is_copy(self, record: Record, part: int = 0) -> bool:
+        """Whether this text has been read before. Calls and usage have ids of their own."""
+        if self._rereading or not record.uuid:
+            return False
+        seen, count = self.kin.seen, len(self.kin.seen)
+        seen.add(hash((record.uuid, part, record.timestamp)))
+        return len(seen) == count
 
-    def _read_assistant(self, record: Record, message: Message, at: At, parent: str | None) -> None:
-        is_own = message.model != _SYNTHETIC
-        if parent is None:
-            if is_own or record.is_api_error_message:
-                self._work(at)
-            if is_own and message.model != self._model:
-                self._model = message.model
-                self._tell(at, model=message.model)
-        if message.usage is not None and (message.id, message.usage) != self._last_usage:
-            self._count(message.id, message.usage, at, parent)
-        if record.is_api_error_message:
-            text = _text_of(record)
-            if parent is None:
-                self._end_turn(at, "failed", None, text)
-            else:
-                self._out.append(Notice(*at, "notice", text, status="failed", parent=parent))
-            return
+    def _read_assistant(self, record: Record, at: At, parent: str | None) -> None:
+        if (message := record.message) is None:
+            raise BadLine("an assistant record with no message")
+        if parent is None and message.model not in (self._model, _SYNTHETIC):
+            self._model = message.model
+            self._tell(at, model=message.model)
         content = message.content
-        blocks = [Block(text=content)] if isinstance(content, str) else content or []
-        for number, block in enumerate(blocks):
+        if record.is_api_error_message:
+            content = None
+            self._read_api_error(record, at, parent)
+        number = 0
+        for block in content if type(content) is list else blocks_of(content):
             if block.id is not None or block.type == "tool_use":
-                self._start_call(call_start(at, block, parent))
+                self._start_call(call_start(at, block, parent), at)
             elif block.tool_use_id is not None:  # The result of a tool that the API ran.
                 self._out.append(call_result(at, block, record, parent))
-            elif text := block.text or block.thinking or "":
-                if not is_own and text == "No response requested.":
+            elif (text := block.text or block.thinking) and not self._is_copy(record, number):
+                if text == "No response requested." and message.model == _SYNTHETIC:
                     continue
-                key = str(number)
-                self._out.append(
-                    Text(
-                        *at,
-                        "agent" if block.text else "thought",
-                        key,
-                        [text],
-                        at[2],
-                        parent,
-                        (),
-                        True,
-                    )
-                )
-        if parent is None and message.stop_reason == "refusal":
+                if parent is None:
+                    self._work(at)
+                self._say(at, "agent" if block.text else "thought", text, parent, (), str(number))
+                number += 1
+        # Every line of a response repeats its usage, and the early ones hold too little output.
+        if (tokens := message.usage) and (tokens != self._tokens or message.id != self._request_id):
+            self._count(message.id, tokens, at, parent)
+        if parent is not None or not content:
+            return
+        if message.stop_reason == "refusal":
             self._end_turn(at, "failed", "refusal", "The model refused")
-        elif parent is None and message.stop_reason == "end_turn" and blocks and blocks[-1].text:
+        elif message.stop_reason == "end_turn" and blocks_of(content)[-1].text:
             self._end_turn(at, "completed", "end_turn")
 
+    def _read_api_error(self, record: Record, at: At, parent: str | None) -> None:
+        if self._is_copy(record):
+            return
+        if parent is None:
+            self._work(at)
+            self._end_turn(at, "failed", None, _text_of(record))
+        else:
+            self._out.append(
+                Notice(*at, "notice", _text_of(record), status="failed", parent=parent)
+            )
+
     def _count(self, request_id: str | None, tokens: Tokens, at: At, parent: str | None) -> None:
-        """Every line of a response repeats its usage, and the early ones hold too little output."""
-        last, self._last_usage = self._last_usage, (request_id, tokens) if request_id else None
         read, written = tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
         prompt = (tokens.input_tokens or 0) + (read or 0) + (written or 0)
         usage = Usage(prompt, tokens.output_tokens or 0, read, written)
-        self._out.append(Spent(*at, usage, request_id, parent))
-        if parent is None and (last is None or last[0] != request_id):
+        start, stop, time, session = at
+        self._out.append(Spent(start, stop, time, session, usage, request_id, parent))
+        if parent is None and request_id != self._request_id:
             self._out.append(Context(*at, prompt, None))
+        self._request_id, self._tokens = request_id, tokens if request_id else None
 
-    def _start_call(self, call: Call) -> None:
-        if call.call_id in self.kin.call_parents and not self._rereading:
+    def _start_call(self, call: Call, at: At) -> None:
+        parents = self.kin.call_parents
+        if call.call_id in parents and not self._rereading:
             return
-        self.kin.call_parents[call.call_id] = call.parent
+        parents[call.call_id] = call.parent
+        if call.parent is None:
+            self._work(at)
         if call.spawns:
             self.kin.spawns.opened(call.call_id, task_of(call))
         self._out.append(call)
 
     def _end_call(self, call: Call, record: Record) -> None:
-        if (
-            self.kin.call_parents.get(call.call_id, call.parent) != call.parent
-            and not self._rereading
-        ):
+        kin = self.kin
+        if kin.call_parents.get(call.call_id, call.parent) != call.parent and not self._rereading:
             return  # A fork's copy of its parent's history.
         detail = record.tool_use_result
         if type(detail) is ToolResult and detail.agent_id:
-            self.kin.spawns.link(detail.agent_id, call.call_id)
+            kin.spawns.link(detail.agent_id, call.call_id)
             call.spawns = True
-        else:
-            self.kin.spawns.returned(call.call_id)
+        elif call.call_id in kin.spawns.open_calls:
+            kin.spawns.returned(call.call_id)
         self._out.append(call)
 
-    def _read_user(
-        self, record: Record, content: str | list[Block] | None, at: At, parent: str | None
-    ) -> None:
-        results = 0
+    def _read_user(self, record: Record, at: At, parent: str | None) -> None:
+        if record.message is None:
+            raise BadLine("a user record with no message")
+        content, results = record.message.content, 0
         if type(content) is list:
             for block in content:
                 if block.type == "tool_result":
@@ -205,12 +205,14 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
                     results += 1
             if results == len(content):
                 return
+        if record.is_meta or self._is_copy(record):
+            return
         if record.is_compact_summary:
             summary = _text_of(record)
             self._out.append(
                 Notice(*at, "compaction", None, "compaction", detail=summary, parent=parent)
             )
-        elif not record.is_meta:
+        else:
             origin = record.origin.kind if record.origin else None
             self._read_typed(
                 content, origin, at, parent, starts_turn=parent is None and not results
@@ -230,7 +232,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         if meaning == "prompt" or (meaning == "injected" and images):
             if starts_turn:
                 self._start_turn(at)
-            self._out.append(Text(*at, "user", None, [text], at[2], parent, images, True))
+            self._say(at, "user", text, parent, images)
         elif meaning == "interrupt" and parent is None:
             self._end_turn(at, "cancelled", None, text)
         elif meaning in ("command", "output"):
@@ -256,7 +258,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
     def _read_other(self, record: Record, raw: bytes, at: At) -> None:
         parent = self._parent
         if record.is_sidechain and record.parent_uuid in self._chains:
-            parent = self._chain_of(record, at)
+            parent = self._chains[record.uuid or ""] = self._chains[record.parent_uuid]
         count = len(self._out)
         attachment = record.attachment
         if attachment and attachment.type == "queued_command":
@@ -264,7 +266,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         elif record.type == "system":
             self._read_system(load_object(raw), at, parent)
         elif record.type == "progress":
-            self._read_progress(load_object(raw), raw, at)
+            self._read_progress(load_object(raw), at)
         if len(self._out) == count:
             self._bookkeeping(at, (attachment and attachment.type) or record.type, raw, parent)
         if record.type in _TITLES:
@@ -283,7 +285,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         elif plain.get("subtype") == "turn_duration" and parent is None:
             self._end_turn(at, "completed")
 
-    def _read_progress(self, plain: dict[str, Any], raw: bytes, at: At) -> None:
+    def _read_progress(self, plain: dict[str, Any], at: At) -> None:
         """A copy of a subagent's message, which serves only if its own file is missing."""
         data, call_id = plain.get("data"), _string(plain, "parentToolUseID")
         if not (call_id and isinstance(data, dict) and isinstance(data.get("message"), dict)):
@@ -292,8 +294,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
             self.kin.spawns.link(agent_id, call_id)
         if agent_id not in self.kin.with_files and data["message"].get("type") in _CONVERSATION:
             record = convert(relax(data["message"]), Record)
-            if record.message is not None:
-                self._read_message(record, raw, at, call_id)
+            read = self._read_user if record.type == "user" else self._read_assistant
+            read(record, at, call_id)
 
 
 def _text_of(record: Record) -> str:

@@ -14,7 +14,7 @@ from traceviz.formats.codex.wire import READER, Message, Record, SessionMeta, To
 from traceviz.formats.inputs import command_of
 from traceviz.formats.records import convert, load_object, parse_time
 from traceviz.formats.transcript import Head, TranscriptDecoder
-from traceviz.formats.updates import At, Call, Context, Info, Notice, Role, Spent, Text
+from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent
 from traceviz.text import plural
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -114,11 +114,6 @@ class CodexDecoder(TranscriptDecoder[Record]):
         if self._parent is None:
             self._work(at)
 
-    def _say(self, at: At, role: Role, texts: list[str], images: Any = ()) -> None:
-        self._out.append(
-            Text(*at, role, None, ["\n\n".join(texts)], at[2], self._parent, images, True)
-        )
-
     # Response items.
 
     def _read_item(self, kind: str, item: dict[str, Any], at: At) -> None:
@@ -128,7 +123,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
             thought = convert(item, Message)
             if texts := texts_and_images(thought.summary or thought.content)[0]:
                 self._act(at)
-                self._say(at, "thought", texts)
+                self._say(at, "thought", "\n\n".join(texts), self._parent)
         elif kind.endswith("_call"):
             self._act(at)
             self._start_call(call_start(at, item))
@@ -139,7 +134,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
         texts, images = texts_and_images(message.content)
         if message.role == "assistant":
             self._act(at)
-            self._say(at, "agent", texts, images)
+            self._say(at, "agent", "\n\n".join(texts), self._parent, images)
         elif message.author:
             self._notice(
                 Notice(*at, "notice", f"A message from {message.author}", detail="\n".join(texts))
@@ -150,7 +145,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
             if self._parent is None and not (self._marked and self._turn_open):
                 self._start_turn(at)
                 self._marked = self._acted = False
-            self._say(at, "user", own, images)
+            self._say(at, "user", "\n\n".join(own), self._parent, images)
         elif texts and (notice := injected_notice(at, texts[0])):
             self._notice(notice)
 
