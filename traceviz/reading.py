@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain
-from typing import Self, overload
+from typing import TYPE_CHECKING, Self, overload
 
 from traceviz.formats.lines import BATCH_BYTES
 from traceviz.text import mend, plural
@@ -18,6 +18,9 @@ from traceviz.timeline.stats import Stats, full_stats
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced
 from traceviz.watch.source import Source, SourceError, open_source
+
+if TYPE_CHECKING:
+    from traceviz.analysis.report import Diagnosis
 
 _PROBLEMS_TOLD = 10
 
@@ -69,6 +72,13 @@ class Reading:
 
     def stats(self) -> Stats:
         return full_stats(self.parser, self.issue_id, stale=self.stale)
+
+    def diagnosis(self) -> "Diagnosis":
+        from traceviz.analysis.analysis import Analysis  # Only some commands need it.
+
+        analysis = Analysis(self.parser.timeline)
+        analysis.digest(analysis.collect(), self.bodies)
+        return analysis.diagnosis(None if self.stale else datetime.now(UTC))
 
     def records(self, events: Sequence[Event]) -> Iterator[Record]:
         return chain.from_iterable(to_records(events, self.bodies, stale=self.stale))

@@ -20,12 +20,15 @@ SECTIONS = {
     "Ask about a trace": {
         "stats": "Print status, turns, tool calls and tokens.",
         "events": "Print the timeline.",
+        "diagnose": "Say where and why the run went wrong, and score it.",
+        "compare": "Set two runs side by side, or a folder's by model, agent or goal.",
     },
     "Get traces": {
         "emit": "Append updates, read as JSON lines, to a trace.",
         "record": "Record an ACP agent, as a proxy in front of it.",
         "hook": "Record Claude Code as it works, through its hooks.",
         "import": "Keep a redacted copy of a Claude Code or Codex run.",
+        "demo": "Simulate a run, and diagnose it or watch it live.",
     },
 }
 COMMANDS = [name for section in SECTIONS.values() for name in section]
@@ -51,7 +54,7 @@ class Commands(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(7), text) for name, text in commands.items()])
+                formatter.write_dl([(name.ljust(8), text) for name, text in commands.items()])
 
 
 def _may_be_view_argument(word: str) -> bool:

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from traceviz.limits import MIB
+from traceviz.live.pace import Pace
 from traceviz.reading import losses
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.events import Event
@@ -19,7 +20,7 @@ from traceviz.timeline.stats import Stats, summarize
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced, Signature
 from traceviz.watch.source import ByteStore, SourceError
-from traceviz.watch.tail import CopyTail, Tail
+from traceviz.watch.tail import PIECE_BYTES, CopyTail, Tail
 
 _log = logging.getLogger("traceviz")
 
@@ -35,7 +36,7 @@ class Followed:
         path: str,
         make_tail: Callable[[str], Tail | CopyTail],
         announce: Callable[[str, set[Event]], None],
-        turns: asyncio.Semaphore,
+        pace: Pace,
     ) -> None:
         self.issue_id = issue_id
         self.path = path
@@ -45,7 +46,7 @@ class Followed:
         self.error: str | None = None
         self._make_tail = make_tail
         self._announce = announce
-        self._turns = turns
+        self._pace = pace
         # The file as it was last read, and its size when it was last read to the end.
         self._signature: Signature | None = None
         self._whole_size: int | None = None
@@ -149,7 +150,9 @@ class Followed:
 
     async def _take_turn(self) -> bool:
         """Read some more, and say whether more is left."""
-        turn: AbstractAsyncContextManager[None] = nullcontext() if self.viewed_at else self._turns
+        turn: AbstractAsyncContextManager[None] = (
+            nullcontext() if self.viewed_at else self._pace.turns
+        )
         async with turn:
             try:
                 if self._retired or (self.viewed_at and not self.has_events):
@@ -194,6 +197,8 @@ class Followed:
 
     async def _read_own_file(self) -> None:
         async for data in self.tail.read(_TURN_BYTES):
+            if self.tail.position > PIECE_BYTES * 2 and not self.indexed:
+                await self._pace.give_way()
             self._signature = self.tail.signature
             if self.has_events and self._store is None:
                 self._store = self.tail.open_store()

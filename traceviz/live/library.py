@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from traceviz.live.catalogs import Catalog
 from traceviz.live.followed import Followed
+from traceviz.live.pace import Pace
 from traceviz.timeline.events import Event
 from traceviz.transcripts.folders import Found
 from traceviz.watch.notifications import notify_changes
@@ -18,7 +19,6 @@ _log = logging.getLogger("traceviz")
 POLL_S = 0.5
 # Long enough that a reload or a reconnection finds the events still there.
 KEEP_EVENTS_S = 30.0
-_READERS = 4
 _LIST_WAITS_S = 1.5
 
 # Gets the issue id and the events that changed, which may be none. It must not block.
@@ -41,7 +41,7 @@ class Library:
         """Begin watching, unless that is under way. An app mounted in another has no lifespan."""
         if self._tasks and not self._tasks[0].done():
             return
-        self._turns = asyncio.Semaphore(_READERS)
+        self.pace = Pace()
         self._sweeping = asyncio.Lock()
         self._sweep_soon = asyncio.Event()
         self.traces, self._by_path = {}, {}
@@ -121,7 +121,7 @@ class Library:
         return found
 
     def _add(self, issue_id: str, path: str) -> Followed:
-        trace = Followed(issue_id, path, self._catalog.tail, self._tell, self._turns)
+        trace = Followed(issue_id, path, self._catalog.tail, self._tell, self.pace)
         self.traces[issue_id] = self._by_path[path] = trace
         if issue_id in self._viewers:
             trace.view()

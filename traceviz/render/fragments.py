@@ -18,8 +18,7 @@ from traceviz.live.followed import Followed
 from traceviz.render import excerpts
 from traceviz.render.assets import STATIC, TEMPLATES
 from traceviz.render.code import highlight
-from traceviz.render.diffs import diff_html, patch_of
-from traceviz.render.metadata import relative
+from traceviz.render.diffs import diff_html
 from traceviz.render.prose import inline_markdown, markdown, open_fence
 from traceviz.render.sections import Section, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
@@ -27,6 +26,7 @@ from traceviz.text import duration, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.errors import telling_line
 from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall
+from traceviz.timeline.patches import patch_of
 
 MAX_IMAGE_BYTES = 16 * MIB
 # A collapsed row reads its body, for an error or line counts, only up to this size.
@@ -90,7 +90,6 @@ def _templates() -> jinja2.Environment:
         "plural": plural,
         "preview": _preview,
         "printable": printable,
-        "relative": relative,
         "thousands": "{:,}".format,
         "url_part": lambda text: quote(text, safe=""),
     }

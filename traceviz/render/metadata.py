@@ -14,7 +14,7 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
     if type(event) is ToolCall:
         name = event.tool
         if event.changes_files:
-            extra = [relative(path, event) for path in event.paths]
+            extra = [event.relative(path) for path in event.paths]
     elif type(event) is Turn:
         extra = event.number, event.session_number, event.attempt, event.parallel
     return (
@@ -29,11 +29,3 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
         event.parent_row,
         extra,
     )
-
-
-def relative(text: str, event: Event) -> str:
-    """Shorten a path that lies inside the workspace."""
-    workspace = ((event.turn and event.turn.workspace) or "").rstrip("/\\")
-    if workspace and text.startswith((f"{workspace}/", f"{workspace}\\")):
-        return text[len(workspace) + 1 :].replace(f", {workspace}/", ", ")
-    return text

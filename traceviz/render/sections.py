@@ -8,12 +8,11 @@ import msgspec
 from traceviz.formats.inputs import command_of, path_of
 from traceviz.formats.updates import Diff
 from traceviz.render.code import language_of
-from traceviz.render.diffs import patch_of
-from traceviz.render.metadata import relative
 from traceviz.render.terminal import as_left_on_screen
 from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.events import Event, ToolCall
+from traceviz.timeline.patches import patch_of
 
 # Input that a diff or the command already shows.
 _SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path", "patch")
@@ -82,7 +81,7 @@ def _call_sections(call: ToolCall, body: Body) -> Iterator[Section]:
         rest = _without(rest, _SHOWN_BY_COMMAND)
     for number, diff in enumerate(body.diffs):
         patch = patch_of(diff)
-        title = relative(diff.path, call) + _what_became_of(diff)
+        title = call.relative(diff.path) + _what_became_of(diff)
         text = "\n".join(patch.lines)
         boxes.append(Section(f"diff{number}", title, "diff", text, "", patch.added, patch.removed))
         rest = _without(rest, _SHOWN_BY_DIFF)

@@ -52,7 +52,7 @@ class Bodies:
         spans = [event.spans for event in events]
         decode = self._decoder(rereading=True).decode
         updates: list[u.Update] = []
-        for start, stop in _joined(span for own in spans for span in own):
+        for start, stop in joined(span for own in spans for span in own):
             updates += decode(BytesIO(self._read(start, stop)).readlines(), start)
         starts = [update.start for update in updates]
         for event, own in zip(events, spans, strict=True):
@@ -75,14 +75,15 @@ class Bodies:
             yield batch
 
 
-def _joined(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
-    joined: list[list[int]] = []
+def joined(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """The spans in order, with those that touch or overlap made one."""
+    merged: list[list[int]] = []
     for start, stop in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1][1] = max(stop, joined[-1][1])
+        if merged and start <= merged[-1][1]:
+            merged[-1][1] = max(stop, merged[-1][1])
         else:
-            joined.append([start, stop])
-    return joined
+            merged.append([start, stop])
+    return merged
 
 
 def assemble(event: Event, updates: Sequence[u.Update]) -> Body:

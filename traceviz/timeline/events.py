@@ -68,6 +68,13 @@ class Event(Struct, eq=False, gc=False):
     def spans(self) -> list[tuple[int, int]]:
         return [*(self.earlier_spans or ()), (self.start, self.stop)]
 
+    def relative(self, text: str) -> str:
+        """Shorten a path, or a list of them, that lies inside the workspace."""
+        workspace = ((self.turn and self.turn.workspace) or "").rstrip("/\\")
+        if workspace and text.startswith((f"{workspace}/", f"{workspace}\\")):
+            return text[len(workspace) + 1 :].replace(f", {workspace}/", ", ")
+        return text
+
     def add_span(self, start: int, stop: int) -> None:
         if start != self.stop and stop != self.stop:
             self.earlier_spans = self.earlier_spans or []
@@ -87,6 +94,8 @@ class Turn(Event):
     parallel: bool = False
     workspace: str | None = None
     open_ended: bool = False
+    # Whether the next turn began before it had ended.
+    superseded: bool = False
     # The row of the event that ended it. One that goes on after an end can have several.
     end_row: int | None = None
 

@@ -47,6 +47,13 @@ class Rows:
         self.keep = False
         self.top_level, self.all = [], []
 
+    def find(self, event_id: str) -> Event:
+        first, *steps = map(int, event_id.split("."))
+        event = self.top_level[first]
+        for step in steps:
+            event = (event.children or [])[step]
+        return event
+
     def root_of(self, event: Event) -> Event:
         while event.parent_row is not None:
             event = self.all[event.parent_row]

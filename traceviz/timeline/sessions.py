@@ -38,6 +38,8 @@ class Session:
     attempt: Attempt | None = None
     turn: Turn | None = None
     last_turn: Turn | None = None
+    # The row of its first turn.
+    first_row: int = 0
     main: Lane = field(default_factory=Lane)
     lanes: dict[str, Lane] = field(default_factory=dict)
     calls: dict[str, ToolCall] = field(default_factory=dict)

@@ -31,6 +31,8 @@ class Turns:
         return begun[-1] if begun else turns[0] if turns else session.last_turn
 
     def start(self, session: Session, update: TurnStarted) -> None:
+        if session.turn is not None:
+            session.turn.superseded = True
         self._close(session, update, "The next turn began before this one had ended")
         parallel = bool(self._sessions.busy)
         attempt = self._sessions.begin_turn(session)
@@ -51,6 +53,8 @@ class Turns:
         )
         session.main = Lane(plan=session.main.plan)
         self._rows.add(turn)
+        if session.last_turn is None:
+            session.first_row = turn.row
         session.turn = session.last_turn = turn
 
     def end(self, session: Session, update: TurnEnded) -> None:

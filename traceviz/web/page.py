@@ -22,6 +22,7 @@ from traceviz.web.responses import (
     count_parameter,
     encode,
     json_response,
+    library_of,
     trace_named,
 )
 
@@ -50,7 +51,8 @@ async def _event(request: Request) -> tuple[Event, Bodies]:
     return _row(trace, request.query_params.get("row", "")), trace.bodies
 
 
-async def index(_: Request) -> Response:
+async def index(request: Request) -> Response:
+    library_of(request).pace.page_is_loading()
     return HTMLResponse(render_page())
 
 

@@ -98,6 +98,7 @@ class Client:
             await library.find(issue_id)
             self._open("events", issue_id, EventsFeed(library, issue_id))
         elif request.type == "watch" and issue_id is not None:
+            library.pace.page_is_loading()
             await library.find(issue_id)
             self._open("rows", issue_id, RowsFeed(library, issue_id))
 

@@ -1,0 +1,118 @@
+"""A finished tool call, as the rules see it: what was tried, and how that came out."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from traceviz.analysis import outputs
+from traceviz.analysis.commands import Check, Command, understand
+from traceviz.formats.inputs import command_of, path_of
+from traceviz.formats.updates import Diff
+from traceviz.timeline.bodies import Body
+from traceviz.timeline.events import ToolCall
+
+Outcome = Literal["ok", "failed", "declined"]
+
+# Input that does not change what a call does.
+_INCIDENTAL = ("description", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens")
+_LOOKING_KINDS = ("read", "search", "fetch")
+_NO_MATCH = re.compile(
+    r"\s*(?:Exit code 1|Error|No (?:matches|files|results) found\.?)?\s*", re.IGNORECASE
+)
+
+
+@dataclass(slots=True)
+class Action:
+    call: ToolCall
+    # Equal for calls that try the same thing, and for those that do so to the letter.
+    key: int
+    exact_key: int
+    # `declined` is neither success nor failure: the user refused or cancelled it.
+    outcome: Outcome
+    # The start and end of the output.
+    text: str
+    command: Command | None
+    check: Check | None
+    diffs: Sequence[Diff]
+    path: str | None
+    _masked: str | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome == "failed"
+
+    @property
+    def masked(self) -> str:
+        if self._masked is None:
+            self._masked = outputs.masked(self.text)
+        return self._masked
+
+    @property
+    def is_edit(self) -> bool:
+        changes = self.call.changes_files or (self.command is not None and self.command.writes)
+        return changes and self.outcome == "ok"
+
+    @property
+    def may_change_things(self) -> bool:
+        """Whether it could make a failed action come out differently."""
+        if self.outcome != "ok" or self.call.tool_kind in _LOOKING_KINDS:
+            return False
+        if self.command is not None:
+            return not self.command.only_looks
+        return self.call.tool_kind != "think" or bool(self.call.children)
+
+    @property
+    def label(self) -> str:
+        if self.command is not None:
+            return self.command.core
+        return f"{self.call.tool} {self.call.relative(self.call.subject)}".strip()
+
+
+def action_of(call: ToolCall, body: Body) -> Action:
+    text = outputs.ends_of(body.output or "")
+    line = command_of(body.data)
+    if line is None and call.tool_kind == "execute" and not body.data:
+        line = body.text or None
+    command = understand(line) if line and not call.changes_files else None
+    check = command.check if command else None
+    if command and not check and not command.only_looks and outputs.reports_tests(text):
+        check = "test"
+    if command:
+        place = (
+            body.data.get("workdir") or body.data.get("cwd")
+            if isinstance(body.data, dict)
+            else None
+        )
+        key, exact_key = hash((command.core, str(place))), hash(line)
+    else:
+        key = exact_key = _key_of(call, body)
+    path = next(iter(call.paths), None) or path_of(body.data)
+    outcome = _outcome(call, command, check, text)
+    return Action(call, key, exact_key, outcome, text, command, check, body.diffs, path)
+
+
+def _key_of(call: ToolCall, body: Body) -> int:
+    given = body.data
+    if isinstance(given, dict):
+        given = sorted(
+            (k, v if type(v) is str else str(v)) for k, v in given.items() if k not in _INCIDENTAL
+        )
+        given = tuple(given)
+    if not given:
+        given = body.text, tuple(call.paths)
+    return hash((call.tool, given if isinstance(given, tuple) else str(given), tuple(body.diffs)))
+
+
+def _outcome(call: ToolCall, command: Command | None, check: Check | None, text: str) -> Outcome:
+    was_cancelled = call.turn is not None and call.turn.status == "cancelled" and not text.strip()
+    if call.refused or call.status == "cancelled" or (was_cancelled and call.status == "failed"):
+        return "declined"
+    if call.status == "failed" or call.exit_code:
+        is_search = command.searches if command else call.tool_kind == "search"
+        found_nothing = is_search and call.exit_code in (None, 1) and _NO_MATCH.fullmatch(text)
+        differs = command and command.searches and command.only_looks and call.exit_code == 1
+        return "ok" if found_nothing or differs else "failed"
+    if command and (command.hides_status or (check and call.exit_code is None)):
+        return "failed" if outputs.reports_failure(text) else "ok"
+    return "ok"

@@ -1,0 +1,185 @@
+"""A run's analysis, kept up to date at the cost of the new events alone.
+
+`collect` and `diagnosis` look at the timeline, and are quick. `digest` reads bodies and touches
+only what was collected, so a server can run it in a thread while the timeline grows.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import chain
+
+from traceviz.analysis import hangs, scores, settings, windows
+from traceviz.analysis.actions import Action, action_of
+from traceviz.analysis.checks import Checks
+from traceviz.analysis.churn import Churn
+from traceviz.analysis.context import ContextPeaks
+from traceviz.analysis.goal import Goal
+from traceviz.analysis.ledger import Ledger
+from traceviz.analysis.recovery import Recovery
+from traceviz.analysis.repeats import Repeats
+from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding
+from traceviz.analysis.work import WorkDone
+from traceviz.text import mend, one_line, plural
+from traceviz.timeline.bodies import Bodies, joined
+from traceviz.timeline.events import Event, ToolCall, elapsed_ms, epoch_ms
+from traceviz.timeline.fold import Timeline
+
+_SUBJECT_CHARS = 240
+_OPEN = ("running", "unfinished")
+
+
+@dataclass(slots=True)
+class Agent:
+    """A session or a subagent. Each is judged alone."""
+
+    repeats: Repeats = field(default_factory=Repeats)
+    churn: Churn = field(default_factory=Churn)
+    goal: Goal = field(default_factory=Goal)
+    recovery: Recovery = field(default_factory=Recovery)
+
+
+class Analysis:
+    def __init__(self, timeline: Timeline) -> None:
+        self._timeline = timeline
+        self._rows_seen = self._samples_seen = 0
+        # Calls with no result yet, as they were when last read.
+        self._open: dict[ToolCall, tuple[int, Action]] = {}
+        self._agents: dict[tuple[str | None, str | None], Agent] = {}
+        self._checks: dict[str | None, Checks] = {}
+        self._context = ContextPeaks()
+        self._ledger = Ledger()
+        self._slow_failures: list[Action] = []
+        self._work = WorkDone()
+
+    def collect(self) -> list[Event]:
+        """The prompts and calls that `digest` has yet to see as they now are, in order."""
+        rows, samples = self._timeline.rows.all, self._timeline.spending.samples
+        self._context.add(samples[self._samples_seen :], rows)
+        new = [row for row in rows[self._rows_seen :] if _is_prompt_or_call(row)]
+        self._rows_seen, self._samples_seen = len(rows), len(samples)
+        changed = [call for call, (stop, _) in self._open.items() if stop != call.stop]
+        events = [*changed, *new]
+        # A subagent's file is read after its parent's, so only times give the true order.
+        if all(event.time is not None for event in events):
+            events.sort(key=_moment)
+        return events
+
+    def digest(self, events: Sequence[Event], bodies: Bodies) -> None:
+        for batch in bodies.batches(events):
+            # Taken before the bodies are read, so that a call which ends meanwhile stays open.
+            states = [(event.status, event.stop) for event in batch]
+            for event, (status, stop), body in zip(
+                batch, states, bodies.of_each(batch), strict=True
+            ):
+                if not isinstance(event, ToolCall):
+                    agent = self._agent_of(event)
+                    agent.goal.ask(body.text)
+                    agent.repeats.interrupt()
+                elif status in _OPEN:
+                    self._open[event] = stop, action_of(event, body)
+                else:
+                    self._open.pop(event, None)
+                    self._add(action_of(event, body))
+
+    def diagnosis(self, now: datetime | None) -> Diagnosis:
+        """`now` is None for a trace that is stale, whose open calls will never return."""
+        ledger, timeline = self._ledger, self._timeline
+        run_ms = elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
+        hung = self._never_returned(now)
+        findings = [*hung, *self._findings(now, run_ms)]
+        for finding in findings:
+            finding.subject = one_line(finding.subject[:_SUBJECT_CHARS])
+            finding.session_id = finding.session_id and mend(finding.session_id)
+        findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _place(each.first_event)))
+
+        counts = ledger.counts(0, len(ledger.calls))
+        # A call that never returned is a failure that was never mended.
+        lost_calls = sum(finding.severity != "info" for finding in hung)
+        counts = counts._replace(
+            actions=counts.actions + lost_calls,
+            failures=counts.failures + lost_calls,
+            episodes=counts.episodes + lost_calls,
+        )
+        has_goal, peak = counts.on_goal > 0, self._context.highest
+        loops = (loop for agent in self._agents.values() for loop in agent.repeats.loops())
+        trend = scores.trend(windows.thirds(ledger, loops, has_goal=has_goal))
+        lost_ms = None if run_ms is None else self._lost_ms(findings)
+        longest = max((agent.repeats.longest_failure for agent in self._agents.values()), default=0)
+        lost = (lost_ms, max(run_ms, lost_ms)) if run_ms and lost_ms is not None else None
+        note = f"Too little to judge: {plural(counts.actions, 'action')}, and scores need {settings.MIN_ACTIONS}."
+        return Diagnosis(
+            level=next((each.severity for each in findings if each.severity != "info"), "fine"),
+            note=note if counts.actions < settings.MIN_ACTIONS else None,
+            findings=findings,
+            health=scores.health(counts, peak, has_goal=has_goal),
+            trend=trend,
+            degradation=scores.degradation(counts, trend.changes, longest, peak, lost),
+            work=self._work.report(timeline.spending, counts.actions, lost_ms),
+            history=windows.history(ledger, has_goal=has_goal),
+        )
+
+    def _agent_of(self, event: Event) -> Agent:
+        key = event.session, event.parent_id
+        return self._agents.get(key) or self._agents.setdefault(key, Agent())
+
+    def _add(self, action: Action) -> None:
+        call, agent = action.call, self._agent_of(action.call)
+        repeats = agent.repeats.add(action)
+        if action.outcome == "declined":
+            return
+        checks = self._checks.get(call.session) or self._checks.setdefault(call.session, Checks())
+        weakened = checks.add(action)
+        agent.churn.add(action)
+        if episode := agent.recovery.add(action, len(self._ledger.calls), weakened=weakened):
+            self._ledger.episodes.append(episode)
+        self._ledger.add(
+            call, failed=action.failed, repeats=repeats, on_goal=agent.goal.add(action)
+        )
+        if hangs.is_slow_failure(action):
+            self._slow_failures.append(action)
+        if not action.failed:
+            self._work.add(action)
+
+    def _never_returned(self, now: datetime | None) -> list[Finding]:
+        waiting = (action for _, action in self._open.values() if action.call.status in _OPEN)
+        found = (hangs.never_returned(action, self._timeline.last_at, now) for action in waiting)
+        return list(filter(None, found))
+
+    def _findings(self, now: datetime | None, run_ms: int | None) -> Iterator[Finding]:
+        for agent in self._agents.values():
+            yield from chain(
+                agent.repeats.findings(), agent.churn.findings(), agent.goal.findings()
+            )
+        yield from hangs.slow_failures(self._slow_failures, run_ms)
+        yield from self._context.findings()
+        sessions = self._timeline.sessions
+        ended = now is None or not sessions.busy
+        checked = {name: checks for name, checks in self._checks.items() if checks.last}
+        latest_start = max((sessions[name].first_row for name in checked), default=0)
+        for name, checks in checked.items():
+            # A session that began after this one's end, and ran checks, has taken the work over.
+            end_row = turn.end_row if (turn := sessions[name].last_turn) else None
+            yield from checks.findings(ended=ended and (end_row is None or end_row >= latest_start))
+
+    def _lost_ms(self, findings: list[Finding]) -> int:
+        """Loops and hangs can overlap, and no moment is lost twice."""
+        spans = []
+        for finding in findings:
+            if finding.kind in ("loop", "hang") and finding.time_lost_ms:
+                start = epoch_ms(self._timeline.rows.find(finding.first_event).time) or 0
+                spans.append((start, start + finding.time_lost_ms))
+        return sum(stop - start for start, stop in joined(spans))
+
+
+def _is_prompt_or_call(event: Event) -> bool:
+    return event.kind == "tool_call" or (event.kind == "message" and event.name == "user")
+
+
+def _moment(event: Event) -> float:
+    time = event.end if event.kind == "tool_call" and event.end else event.time
+    return time.timestamp() if time else 0
+
+
+def _place(event_id: str) -> list[int]:
+    return [int(step) for step in event_id.split(".")]

@@ -1,0 +1,78 @@
+"""Comparing outputs. Two are the same if they differ only in what changes on every run."""
+
+import re
+
+from traceviz.text import ESCAPE
+
+_HEAD_CHARS = 1500
+_TAIL_CHARS = 4500
+
+# Each alternative begins with a digit or a slash, which keeps the scan quick.
+_VOLATILE = re.compile(
+    r"""(?=[\d/])(?:
+      \d{4}-\d\d-\d\d(?:[T\ ][\d:.,]+(?:Z|[+-]\d\d:?\d\d)?)?
+    | \d\d?:\d\d:\d\d(?:[.,]\d+)?
+    | 0x[0-9a-fA-F]+
+    | \d+(?:[.,]\d+)?\ ?(?:[nµum]?s|secs?|seconds?|milliseconds?|m|min|minutes?|h)(?![a-z])
+    | /(?:tmp|var/folders|private/var|var/tmp)/[^\s'":,)]*
+    | (?<=:)[3-6]\d{4}\b
+    )""",
+    re.VERBOSE,
+)
+_RANDOM_NAME = re.compile(
+    r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{12,}|tmp\w{6,}"
+    r"|(?i:pid|seed|goroutine|duration_ms|time|took|elapsed)[ =:]+[\d.]+)"
+)
+# Edits move the code, and with it the place that an error names.
+_PLACE = re.compile(r"(?<=line )\d+|(?<=[a-z]):\d+(?::\d+)?(?=[:\s)]|$)|\(\d+,\d+\)")
+_TELLS_OF_FAILURE = re.compile(
+    r"error|fail|exception|panic|fatal|refused|denied|not ok|not found|cannot|problem|timed out"
+    r"|expected|received|actual|assert|\b(?:got|want|left|right)\b|^e {2}|[✕✗✖×●]"
+)
+_FAILURE_SUMMARY = re.compile(
+    r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
+    r"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
+    r"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
+    r"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): ",
+    re.MULTILINE,
+)
+_TEST_SUMMARY = re.compile(
+    r"\b\d+ (?:passed|failed|passing|failing)\b|^Ran \d+ tests?", re.MULTILINE
+)
+_PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|^OK\b|^ok\s|BUILD SUCCESS", re.MULTILINE)
+_FAILED_COUNT = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:--- )?FAIL", re.MULTILINE)
+
+
+def ends_of(output: str) -> str:
+    """The start and the end, which is where a program says how it went."""
+    if len(output) > _HEAD_CHARS + _TAIL_CHARS:
+        head = output[:_HEAD_CHARS].rpartition("\n")[0]
+        tail = output[-_TAIL_CHARS:]
+        output = f"{head}\n{output.count(chr(10))} lines\n{tail.partition(chr(10))[2] or tail}"
+    return ESCAPE.sub("", output) if "\x1b" in output else output
+
+
+def masked(text: str) -> str:
+    """Without times, durations, addresses and temporary names."""
+    return _RANDOM_NAME.sub("#", _VOLATILE.sub("#", text))
+
+
+def error_signature(masked_text: str) -> int | None:
+    """The same for outputs that tell of the same errors, whatever code they quote."""
+    lines = {
+        _PLACE.sub("", line).strip(" =")
+        for line in masked_text.lower().split("\n")
+        if _TELLS_OF_FAILURE.search(line) and not line.startswith("exit code")
+    }
+    return hash(frozenset(lines)) if lines else None
+
+
+def reports_failure(text: str) -> bool:
+    """For a command whose exit code cannot be trusted. A passing run may log errors too."""
+    if not _FAILURE_SUMMARY.search(text):
+        return False
+    return bool(_FAILED_COUNT.search(text)) or not _PASSED.search(text)
+
+
+def reports_tests(text: str) -> bool:
+    return bool(_TEST_SUMMARY.search(text[-500:]))

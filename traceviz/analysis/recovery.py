@@ -1,0 +1,60 @@
+"""Episodes: one opens at an action's first failure, and closes when that is mended."""
+
+import re
+from dataclasses import dataclass
+
+from traceviz.analysis import settings
+from traceviz.analysis.actions import Action
+from traceviz.analysis.goal import words_of
+
+_MISTYPED = re.compile(
+    r"not found|not recognized|no such file|unknown (?:command|option|flag)|unrecognized|usage:"
+    r"|no module named|missing script|syntax error",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True, eq=False)
+class Episode:
+    # The place, among all the run's actions, of the failure that opened it.
+    position: int
+    closed: bool = False
+
+
+class Recovery:
+    """One agent's open episodes."""
+
+    def __init__(self) -> None:
+        self._open: dict[int, Episode] = {}
+        self._open_checks: dict[str, set[int]] = {}
+        self._recent: list[Action] = []
+
+    def add(self, action: Action, position: int, *, weakened: bool) -> Episode | None:
+        """Give back the episode that it opens. A check that was `weakened` mends nothing."""
+        opened = None
+        if action.failed:
+            if action.key not in self._open:
+                opened = self._open[action.key] = Episode(position)
+            if action.check:
+                self._open_checks.setdefault(action.check, set()).add(action.key)
+        elif action.outcome == "ok" and self._open:
+            keys = {action.key, *self._open_checks.pop(action.check or "", ())}
+            keys.update(each.key for each in self._recent if each.failed and _mends(action, each))
+            for key in keys & self._open.keys():
+                self._open.pop(key).closed = not weakened
+        self._recent = [*self._recent[1 - settings.MENDING_ACTIONS :], action]
+        return opened
+
+
+def _mends(action: Action, failure: Action) -> bool:
+    """Whether a different action has done what the failed one was for."""
+    if failure.command is None:
+        return action.call.tool == failure.call.tool or (action.path or 0) == failure.path
+    if action.command is None:
+        return False
+    is_alike = not words_of(action.command.core).isdisjoint(words_of(failure.command.core))
+    if failure.call.exit_code == 127 or _MISTYPED.search(failure.text[:300]):
+        return failure.command.only_looks or not action.command.only_looks
+    return (
+        is_alike and not failure.check and action.command.only_looks == failure.command.only_looks
+    )

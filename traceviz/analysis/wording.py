@@ -1,0 +1,32 @@
+"""Putting trace text into a finding's sentences."""
+
+from traceviz.text import duration, one_line
+from traceviz.timeline.errors import telling_line
+
+_QUOTE_CHARS = 120
+_EVIDENCE_LINES = 8
+_EVIDENCE_CHARS = 240
+
+
+def quoted(text: str) -> str:
+    """On one line, between backticks, which it then cannot close."""
+    text = one_line(text[: 4 * _QUOTE_CHARS]).replace("`", "'")
+    return f"`{text[:_QUOTE_CHARS]}…`" if len(text) > _QUOTE_CHARS else f"`{text}`"
+
+
+def with_error(output: str) -> str:
+    line = telling_line(output)
+    return f" with {quoted(line)}" if line else ""
+
+
+def in_time(milliseconds: int | None) -> str:
+    return "" if milliseconds is None else f" in {duration(milliseconds)}"
+
+
+def evidence_in(output: str) -> str:
+    """The line that tells most, and the output's last lines."""
+    lines = list(filter(None, (one_line(line[:_EVIDENCE_CHARS]) for line in output.split("\n"))))
+    shown = lines[-_EVIDENCE_LINES:]
+    if (telling := telling_line(output)) and not any(telling in line for line in shown):
+        shown = [telling, "…", *shown[2:]]
+    return "\n".join(shown) or "It gave no output."

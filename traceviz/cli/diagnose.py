@@ -1,0 +1,40 @@
+"""`traceviz diagnose`"""
+
+import sys
+
+import click
+
+from traceviz.cli.diagnosis_text import print_diagnosis
+from traceviz.cli.output import warn
+from traceviz.cli.results import json_option, print_json, read_and_warn
+from traceviz.errors import TracevizError
+
+_EXIT_CODES = {"fine": 0, "warning": 1, "critical": 2}
+_CANNOT_TELL = 3
+
+
+@click.command()
+@click.argument("file")
+@json_option
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Exit with 0, 1 or 2 for fine, warning or critical, and 3 if FILE cannot be read.",
+)
+def diagnose(file: str, as_json: bool, check: bool) -> None:
+    """Say where and why a run went wrong: findings first, then scores.
+
+    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
+    """
+    try:
+        reading = read_and_warn(file)
+    except TracevizError as error:
+        warn(str(error))
+        sys.exit(_CANNOT_TELL if check else 1)
+    diagnosis = reading.diagnosis()
+    if as_json:
+        print_json(diagnosis)
+    else:
+        print_diagnosis(reading.stats(), diagnosis)
+    if check:
+        sys.exit(_EXIT_CODES[diagnosis.level])

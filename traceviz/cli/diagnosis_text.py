@@ -1,0 +1,74 @@
+"""A diagnosis, for a person at a terminal."""
+
+import textwrap
+from collections.abc import Sequence
+
+from traceviz.analysis.report import Diagnosis, Finding, Measure, Work
+from traceviz.cli.results import coloured
+from traceviz.text import duration, one_line, plural
+from traceviz.timeline.stats import Stats
+
+_AS_STATUS = {"critical": "failed", "warning": "unfinished", "info": "running"}
+
+
+def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
+    print(one_line(" · ".join(filter(None, (stats.identifier, stats.title)))))
+    print(
+        f"\n{plural(len(diagnosis.findings), 'finding') if diagnosis.findings else 'No findings'}"
+    )
+    for finding in diagnosis.findings:
+        _print_finding(finding)
+    if diagnosis.note:
+        print(f"\n{diagnosis.note}")
+    else:
+        health, trend, degradation = diagnosis.health, diagnosis.trend, diagnosis.degradation
+        _print_score("Health", health.score, health.band, health.measured, health.components)
+        _print_score("Trend", trend.score, trend.verdict, trend.measured, trend.changes, sign="+")
+        _print_score(
+            "Degradation", degradation.score, None, degradation.measured, degradation.signals
+        )
+    print(f"\n{_work(diagnosis.work)}")
+
+
+def _print_finding(finding: Finding) -> None:
+    place = f"event {finding.first_event}"
+    if finding.last_event != finding.first_event:
+        place = f"events {finding.first_event} to {finding.last_event}"
+    if finding.time_lost_ms:
+        place += f", {duration(finding.time_lost_ms)} lost"
+    print(
+        f"\n  {coloured(finding.severity.upper(), _AS_STATUS[finding.severity])} {finding.kind}, {place}"
+    )
+    print(f"    {finding.summary}")
+    print(textwrap.indent(finding.evidence, "    | "))
+    print(f"    Try: {finding.suggestion}")
+
+
+def _print_score(
+    title: str,
+    score: int | None,
+    word: str | None,
+    measured: str,
+    parts: Sequence[Measure],
+    sign: str = "",
+) -> None:
+    if score is None:
+        print(f"\n{title}: too little to judge")
+        return
+    print(f"\n{title} {score} of 100{f', {word}' if word else ''} ({measured})")
+    for part in parts:
+        value = "-" if part.value is None else f"{round(100 * part.value):{sign}d}"
+        print(f"  {part.label:<21}{value:>4}  {part.measurement}")
+
+
+def _work(work: Work) -> str:
+    facts = [
+        plural(work.actions, "action"),
+        f"{plural(work.files_read, 'file')} read",
+        f"{work.files_changed:,} changed (+{work.lines_added:,} -{work.lines_removed:,})",
+    ]
+    if work.cache_hit_rate is not None:
+        facts.append(f"cache hit rate {work.cache_hit_rate:.0%}")
+    if work.cost:
+        facts.append(one_line(f"cost {work.cost.amount:,.4f} {work.cost.currency or ''}"))
+    return f"Work: {', '.join(facts)}"
