@@ -8,7 +8,9 @@ from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 
+from traceviz.analysis.report import Diagnosis
 from traceviz.limits import MIB
+from traceviz.live.diagnoser import Diagnoser
 from traceviz.live.pace import Pace
 from traceviz.reading import losses
 from traceviz.timeline.bodies import Bodies
@@ -65,6 +67,7 @@ class Followed:
         self.indexed = False
         self._family = Family(None if self.path == "-" else Path(self.path), self.parser)
         self._store: ByteStore | None = None
+        self._diagnoser: Diagnoser | None = None
         self._retired = False
 
     @property
@@ -111,7 +114,7 @@ class Followed:
             self.wake()
 
     def release(self) -> None:
-        self.viewed_at = self._store = None
+        self.viewed_at = self._store = self._diagnoser = None
         self.parser.timeline.forget_events()
         self.wake()
 
@@ -127,6 +130,23 @@ class Followed:
         self._waiters.append(waiter)
         self.wake()
         await waiter
+
+    async def diagnosis(self) -> Diagnosis:
+        """For a trace that is viewed until this returns. It costs the events since the last."""
+        while True:
+            diagnoser = self._diagnoser = self._diagnoser or Diagnoser(
+                self.parser.timeline, self._pace
+            )
+            try:
+                await diagnoser.catch_up(lambda: self.bodies)
+            except Exception:
+                # It has missed events. If the file was replaced meanwhile, that is no matter.
+                if diagnoser is self._diagnoser:
+                    self._diagnoser = None
+                    raise
+            if diagnoser is self._diagnoser:
+                return diagnoser.analysis.diagnosis(None if self.stale else datetime.now(UTC))
+            await self.catch_up()
 
     def stop(self) -> None:
         if self._task is not None:

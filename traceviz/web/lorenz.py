@@ -118,6 +118,13 @@ async def stats(request: Request) -> Response:
     return json_response(full_stats(trace.parser, trace.issue_id, stale=trace.stale))
 
 
+async def diagnosis(request: Request) -> Response:
+    trace = await trace_named(request, _issue_id(request))
+    with library_of(request).viewing(trace.issue_id):
+        await trace.catch_up()
+        return json_response(await trace.diagnosis())
+
+
 async def events(request: Request) -> Response:
     offset = count_parameter(request, "offset", 0)
     limit = count_parameter(request, "limit", sys.maxsize)
@@ -156,6 +163,7 @@ ROUTES = [
     Route("/api/v1/tickets/{issue_id:issue_id}/exists", exists),
     Route("/api/v1/tickets/{issue_id:issue_id}/events", events),
     Route("/api/v1/tickets/{issue_id:issue_id}/stats", stats),
+    Route("/api/v1/tickets/{issue_id:issue_id}/diagnosis", diagnosis),
     Route("/api/v1/issues/recent", recent_issues),
     Route("/api/v1/issues/search", search_issues),
 ]

@@ -34,6 +34,7 @@ _SEARCH_STEP_S = 0.05
 async def _trace(request: Request) -> Followed:
     trace = await trace_named(request, request.query_params.get("trace", ""))
     trace.view()
+    library_of(request).pace.reader_is_waiting()
     if not trace.has_events:
         await trace.catch_up()
     return trace
