@@ -7,7 +7,7 @@ from importlib import import_module
 
 from tests.benchmarks.harness import TOOLS
 
-BENCHMARKS = ["reading", "emitting", "serving", "recording", "hook", "viewer"]
+BENCHMARKS = ["reading", "diagnosing", "emitting", "serving", "recording", "hook", "viewer"]
 
 
 def main(names):

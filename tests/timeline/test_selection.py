@@ -69,6 +69,8 @@ def test_a_search_past_the_limits_is_refused(text):
         ("Compiling\nerror[E0308]: mismatched types\n", "error[E0308]: mismatched types"),
         ("Exit code 127\nsh: pytst: command not found", "sh: pytst: command not found"),
         ("Exit code 3\n\n\x1b[1mall wrong\x1b[0m", "all wrong"),
+        ("npm warn Old config\n[TypeError: x is no function]", "[TypeError: x is no function]"),
+        ("npm warn Old config\nBuild stopped", "Build stopped"),
         ("Exit code 3", None),
     ],
 )

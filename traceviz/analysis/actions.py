@@ -71,7 +71,8 @@ class Action:
 
 def action_of(call: ToolCall, body: Body) -> Action:
     text = outputs.ends_of(body.output or "")
-    line = command_of(body.data)
+    # An editor tool's `command` is a verb, such as `view`, for the path beside it.
+    line = command_of(body.data) if call.tool_kind == "execute" or not path_of(body.data) else None
     if line is None and call.tool_kind == "execute" and not body.data:
         line = body.text or None
     command = understand(line) if line and not call.changes_files else None

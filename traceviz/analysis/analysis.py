@@ -20,7 +20,7 @@ from traceviz.analysis.recovery import Recovery
 from traceviz.analysis.repeats import Repeats
 from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding
 from traceviz.analysis.work import WorkDone
-from traceviz.text import mend, one_line, plural
+from traceviz.text import mend, one_line
 from traceviz.timeline.bodies import Bodies, joined
 from traceviz.timeline.events import Event, ToolCall, elapsed_ms, epoch_ms
 from traceviz.timeline.fold import Timeline
@@ -107,14 +107,14 @@ class Analysis:
         lost_ms = None if run_ms is None else self._lost_ms(findings)
         longest = max((agent.repeats.longest_failure for agent in self._agents.values()), default=0)
         lost = (lost_ms, max(run_ms, lost_ms)) if run_ms and lost_ms is not None else None
-        note = f"Too little to judge: {plural(counts.actions, 'action')}, and scores need {settings.MIN_ACTIONS}."
+        note = f"Too little to judge: the scores need {settings.MIN_ACTIONS} actions."
         return Diagnosis(
             level=next((each.severity for each in findings if each.severity != "info"), "fine"),
             note=note if counts.actions < settings.MIN_ACTIONS else None,
             findings=findings,
             health=scores.health(counts, peak, has_goal=has_goal),
             trend=trend,
-            degradation=scores.degradation(counts, trend.changes, longest, peak, lost),
+            degradation=scores.degradation(counts, trend, longest, peak, lost),
             work=self._work.report(timeline.spending, counts.actions, lost_ms),
             history=windows.history(ledger, has_goal=has_goal),
         )
@@ -142,8 +142,13 @@ class Analysis:
             self._work.add(action)
 
     def _never_returned(self, now: datetime | None) -> list[Finding]:
-        waiting = (action for _, action in self._open.values() if action.call.status in _OPEN)
-        found = (hangs.never_returned(action, self._timeline.last_at, now) for action in waiting)
+        rows, last_at = self._timeline.rows.all, self._timeline.last_at
+        found = []
+        for call, (_, action) in self._open.items():
+            if call.status in _OPEN:
+                later = (rows[row] for row in range(call.row + 1, len(rows)))
+                following = next((event for event in later if event.kind != "runtime"), None)
+                found.append(hangs.never_returned(action, following, last_at, now))
         return list(filter(None, found))
 
     def _findings(self, now: datetime | None, run_ms: int | None) -> Iterator[Finding]:

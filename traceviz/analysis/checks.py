@@ -68,9 +68,12 @@ class Checks:
 
     def findings(self, *, ended: bool) -> Iterator[Finding]:
         yield from self._weakened
-        # A lint that passes does not make up for tests that fail.
-        failing = (each for each in (self.last, self._latest.get("test")) if each and each.failed)
-        if ended and (check := next(failing, None)):
+        check, tests = self.last, self._latest.get("test")
+        # A lint that passes does not make up for tests that failed in the same turn.
+        if check and not check.failed and tests and tests.call.turn is check.call.turn:
+            check = tests
+        if ended and check and check.failed:
+            failing = f"{quoted(check.label)} still failing{with_error(check.text)}"
             unchecked = " Later edits were never checked." if self._edited_since else ""
             yield Finding(
                 kind="unresolved_failure",
@@ -78,7 +81,7 @@ class Checks:
                 first_event=check.call.id,
                 last_event=check.call.id,
                 time_lost_ms=None,
-                summary=f"The run ended with {quoted(check.label)} still failing{with_error(check.text)}.{unchecked}",
+                summary=f"The run ended with {failing}.{unchecked}",
                 evidence=evidence_in(check.text),
                 suggestion="Run that check yourself before you take the work as done.",
                 session_id=check.call.session,
@@ -98,7 +101,7 @@ def _weakened_check(failing: Action, weakening: Weakening, passing: Action) -> F
             f"tests passed just after {weakening.what}."
         ),
         evidence=weakening.evidence,
-        suggestion="Review that change. If the test was right, restore it: the fault is still there.",
+        suggestion="Review that change. If the test was right, the fault is still there.",
         session_id=passing.call.session,
         subject=failing.label,
     )

@@ -55,14 +55,16 @@ class Churn:
     def findings(self) -> Iterator[Finding]:
         for history in self._notable:
             first, last = history.first, history.last
-            lost, path = elapsed_ms(first.time, last.end or last.time)(history.path, last)
+            lost = elapsed_ms(first.time, last.end or last.time)
+            path = last.relative(history.path)
+            how_often = f"{history.undos} times{in_time(lost)}"
             yield Finding(
                 kind="edit_churn",
                 severity="warning" if history.undos > settings.CHURN_UNDOS else "info",
                 first_event=first.id,
                 last_event=last.id,
                 time_lost_ms=lost,
-                summary=f"Edits to {quoted(path)} undid one another {history.undos} times{in_time(lost)}.",
+                summary=f"Edits to {quoted(path)} undid one another {how_often}.",
                 evidence=history.evidence,
                 suggestion="Two requirements may conflict here. Tell the agent which one holds.",
                 session_id=last.session,

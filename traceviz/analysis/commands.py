@@ -41,6 +41,7 @@ class Command(NamedTuple):
     core: str
     check: Check | None
     only_looks: bool
+    only_waits: bool
     writes: bool
     # Whether it ends in a search, whose exit code 1 means that nothing matched.
     searches: bool
@@ -61,6 +62,7 @@ def understand(text: str) -> Command:
         core,
         _check_among(working),
         only_looks=not working,
+        only_waits=all(_program(step) == "sleep" for step in steps),
         writes=_check_among(working) is None and any(map(_WRITES.search, steps)),
         searches=bool(steps)
         and (_program(steps[-1]) in _SEARCHERS or steps[-1].startswith("git grep")),

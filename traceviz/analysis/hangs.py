@@ -9,7 +9,7 @@ from traceviz.analysis.actions import Action
 from traceviz.analysis.report import Finding, Severity
 from traceviz.analysis.wording import evidence_in, quoted, with_error
 from traceviz.text import duration
-from traceviz.timeline.events import ToolCall, elapsed_ms
+from traceviz.timeline.events import Event, ToolCall, elapsed_ms
 
 _TIMED_OUT = re.compile(r"timed? ?out|deadline exceeded", re.IGNORECASE)
 _SUGGESTION = "See whether it waits for input, a lock or a service, and give it a time limit."
@@ -33,9 +33,9 @@ def slow_failures(actions: Iterable[Action], run_ms: int | None) -> Iterator[Fin
 
 
 def never_returned(
-    action: Action, last_at: datetime | None, now: datetime | None
+    action: Action, following: Event | None, last_at: datetime | None, now: datetime | None
 ) -> Finding | None:
-    """For a call with no result. `now` is None once the trace is stale."""
+    """For a call with no result, and the event after it. `now` is None once the trace is stale."""
     call, label = action.call, quoted(action.label)
     if call.refused or _waits_on_a_subagent(call):
         return None
@@ -49,9 +49,14 @@ def never_returned(
     turn = call.turn
     ending = turn.status if turn and call.status == "unfinished" else None
     waited = elapsed_ms(call.time, turn.end if turn and ending else last_at)
-    # An agent that finished its turn, or a user who moved on at once, was not left waiting.
+    if ending == "completed":  # It may have been left running on purpose, as a server is.
+        waited = elapsed_ms(call.time, following.time if following else None)
+        if waited is None or waited < settings.HANG_MS:
+            return None
+        summary = f"{label} never returned: the agent went on after {duration(waited)}."
+        return _hang(action, _severity(waited), waited, summary)
     moved_on = turn is not None and turn.superseded and (waited or 0) < settings.HANG_MS
-    if ending in ("cancelled", "completed") or moved_on:
+    if ending == "cancelled" or moved_on:
         return None
     what = "its turn was cut off" if ending else "the trace ends"
     when = f"{duration(waited)} later" if waited else "there"

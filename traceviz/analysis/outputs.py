@@ -2,6 +2,8 @@
 
 import re
 
+import re2
+
 from traceviz.text import ESCAPE
 
 _HEAD_CHARS = 1500
@@ -20,21 +22,22 @@ _VOLATILE = re.compile(
     re.VERBOSE,
 )
 _RANDOM_NAME = re.compile(
-    r"\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=\d*[a-f])[0-9a-f]{12,}|tmp\w{6,}"
-    r"|(?i:pid|seed|goroutine|duration_ms|time|took|elapsed)[ =:]+[\d.]+)"
+    r"(?<![a-zA-Z0-9])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|tmp\w{6,}"
+    r"|(?=[a-zA-Z]*\d+[a-zA-Z])(?=\d*[a-zA-Z]+\d)[a-zA-Z0-9]{7,}"
+    r"|(?i:pid|seed|goroutine|duration_ms|time|took|elapsed|attempt|retry)[ =:#]+[\d.]+)"
 )
 # Edits move the code, and with it the place that an error names.
-_PLACE = re.compile(r"(?<=line )\d+|(?<=[a-z]):\d+(?::\d+)?(?=[:\s)]|$)|\(\d+,\d+\)")
+_PLACE = re.compile(r"line \d+|\.[a-z]{1,5}:\d+(?::\d+)?|\(\d+,\d+\)")
 _TELLS_OF_FAILURE = re.compile(
     r"error|fail|exception|panic|fatal|refused|denied|not ok|not found|cannot|problem|timed out"
     r"|expected|received|actual|assert|\b(?:got|want|left|right)\b|^e {2}|[✕✗✖×●]"
 )
-_FAILURE_SUMMARY = re.compile(
-    r"\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
-    r"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
-    r"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
-    r"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): ",
-    re.MULTILINE,
+# Most outputs are searched for this, and RE2 is ten times faster at it.
+_FAILURE_SUMMARY = re2.compile(
+    br"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
+    br"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
+    br"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
+    br"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): "
 )
 _TEST_SUMMARY = re.compile(
     r"\b\d+ (?:passed|failed|passing|failing)\b|^Ran \d+ tests?", re.MULTILINE
@@ -69,7 +72,7 @@ def error_signature(masked_text: str) -> int | None:
 
 def reports_failure(text: str) -> bool:
     """For a command whose exit code cannot be trusted. A passing run may log errors too."""
-    if not _FAILURE_SUMMARY.search(text):
+    if not _FAILURE_SUMMARY.search(text.encode(errors="replace")):
         return False
     return bool(_FAILED_COUNT.search(text)) or not _PASSED.search(text)
 

@@ -38,8 +38,10 @@ class Streak:
     def is_loop(self) -> bool:
         if self.last.failed:
             return self.rounds >= settings.LOOP_ROUNDS
+        # Pausing is no question, so its silence says less.
+        is_excused = self.answered or bool(self.last.command and self.last.command.only_waits)
         return self.rounds >= (
-            settings.ANSWERED_POLL_ROUNDS if self.answered else settings.POLL_ROUNDS
+            settings.ANSWERED_POLL_ROUNDS if is_excused else settings.POLL_ROUNDS
         )
 
 
@@ -50,6 +52,7 @@ class Repeats:
         self.longest_failure = 0
         self._now = Moment()
         self._last_edit: Action | None = None
+        self._last_read: tuple[str | None, int] = None, 0
         # By action, the least recently run first.
         self._streaks: dict[int, list[Streak]] = {}
         self._notable: dict[Streak, None] = {}
@@ -67,6 +70,8 @@ class Repeats:
         )
         if action.is_edit:
             self._last_edit = action
+        elif action.call.tool_kind == "read" and action.outcome == "ok":
+            self._last_read = action.path, now.actions
         while self._streaks:
             key, streaks = next(iter(self._streaks.items()))
             if now.actions - streaks[-1].at.actions <= settings.MAX_ACTIONS_BETWEEN_ROUNDS:
@@ -126,6 +131,10 @@ class Repeats:
     def _add_round(self, streak: Streak, action: Action) -> None:
         last = streak.last
         is_unchanged = self._now.changes == streak.at.changes and action.exact_key == last.exact_key
+        # Reading a file can be what a failed edit of it lacked.
+        is_unchanged &= not (
+            action.path == self._last_read[0] and self._last_read[1] > streak.at.actions
+        )
         # Calls that were made together were not a response to each other's failure.
         followed = not (last.call.end and action.call.time and action.call.time < last.call.end)
         if action.failed and is_unchanged and followed and streak.rounds < settings.LOOP_ROUNDS:
@@ -163,12 +172,13 @@ def _loop(streak: Streak, severity: Severity, summary: str, suggestion: str) -> 
 
 def _failing_loop(streak: Streak) -> Finding:
     last, lost = streak.last, _lost_ms(streak.first, streak.last.call)
-    summary = f"{quoted(last.label)} failed {streak.rounds:,} times{in_time(lost)}{with_error(last.text)}."
-    suggestion = "The error never changed, so its cause lies outside what was tried. Give the agent the missing fact"
+    how_often = f"{streak.rounds:,} times{in_time(lost)}"
+    summary = f"{quoted(last.label)} failed {how_often}{with_error(last.text)}."
+    suggestion = "The error never changed, so look for its cause outside what was tried"
     if (change := streak.last_change) is not None:
         what = quoted(change.call.relative(change.path) if change.path else change.label)
         summary += f" The last change before it began was {'to ' if change.path else ''}{what}."
-        suggestion += f", and look at {what} first"
+        suggestion += f", beginning with {what}"
     is_long = (
         streak.rounds >= settings.CRITICAL_LOOP_ROUNDS or (lost or 0) >= settings.CRITICAL_LOST_MS
     )
@@ -191,6 +201,7 @@ def _polling_loop(streak: Streak) -> Finding:
 
 def _blind_retry(streak: Streak) -> Finding:
     first, last, runs = streak.blind[0], streak.blind[-1], len(streak.blind)
+    failed = f"{quoted(streak.last.label)} failed{with_error(streak.last.text)}"
     again = "again" if runs == 2 else f"{runs - 1} more times"
     return Finding(
         kind="blind_retry",
@@ -198,10 +209,7 @@ def _blind_retry(streak: Streak) -> Finding:
         first_event=first.id,
         last_event=last.id,
         time_lost_ms=elapsed_ms(first.end or first.time, last.end or last.time),
-        summary=(
-            f"{quoted(streak.last.label)} failed{with_error(streak.last.text)}, and was run {again} "
-            "with nothing changed."
-        ),
+        summary=f"{failed}, and was run {again} with nothing changed.",
         evidence=evidence_in(streak.last.text),
         suggestion="Have the agent read the error and change something before it tries again.",
         session_id=last.session,

@@ -12,7 +12,8 @@ from traceviz.text import duration, plural
 # A value, if it could be measured, and the measurement or the reason that there is none.
 Reading = tuple[float | None, str]
 
-TOO_LITTLE: Reading = None, "too few actions"
+_ON_GOAL = "share a word with the prompt"
+_TOO_LITTLE: Reading = None, "too few actions"
 _NO_SIZE: Reading = None, "the trace does not report the window's size"
 _NO_GOAL: Reading = None, "no action shares a word with the prompt"
 
@@ -36,7 +37,7 @@ def health(counts: Counts, peak: Peak | None, *, has_goal: bool) -> Health:
             mended = f"{counts.recovered:,} of {plural(counts.episodes, 'failing action')} mended"
             readings["recovery"] = counts.recovered / counts.episodes, mended
         if has_goal:
-            shared = f"{counts.on_goal:,} of {actions:,} actions share a word with the prompt (weak evidence)"
+            shared = f"{counts.on_goal:,} of {actions:,} actions {_ON_GOAL} (weak evidence)"
             readings["goalAdherence"] = counts.on_goal / actions, shared
     components = _measures(settings.HEALTH_WEIGHTS, readings)
     score = _percent(_mean(components, settings.MIN_HEALTH_COMPONENTS))
@@ -50,7 +51,7 @@ def health(counts: Counts, peak: Peak | None, *, has_goal: bool) -> Health:
 def _repetition_avoidance(counts: Counts) -> Reading:
     """A loop dilutes its failures with reads and edits, so the failures are judged alone too."""
     share = counts.repeats / counts.actions
-    text = f"{counts.repeats:,} of {counts.actions:,} actions repeated one before, with the same outcome"
+    text = f"{counts.repeats:,} of {counts.actions:,} actions repeated one before, and its outcome"
     if (
         counts.failures >= settings.LOOP_ROUNDS
         and counts.repeated_failures / counts.failures > share
@@ -73,6 +74,10 @@ def trend(windows: Sequence[Window]) -> Trend:
                 first, last, _useful(first), _useful(last), "succeeded and were new"
             ),
         }
+        goal, text = readings["goal"]
+        others = sum(value or 0 for name, (value, _) in readings.items() if name != "goal")
+        if goal and goal * others <= 0:
+            readings["goal"] = 0, f"{text}; too weak to count alone"
     changes = _measures(settings.TREND_WEIGHTS, readings)
     change = _mean(changes, 1)
     return Trend(
@@ -96,7 +101,7 @@ def _verdict(change: float, windows: Sequence[Window]) -> str:
 
 def degradation(
     counts: Counts,
-    changes: Sequence[Measure],
+    course: Trend,
     longest_failure: int,
     peak: Peak | None,
     lost: tuple[int, int] | None,
@@ -104,17 +109,20 @@ def degradation(
     """`lost` is the time lost to loops and hangs, and the run's whole time."""
     readings: dict[str, Reading] = {}
     if counts.actions >= settings.MIN_ACTIONS:
-        by_name = {change.name: change for change in changes}
-        again = f"{counts.repeated_failures:,} of {plural(counts.failures, 'failure')} had been seen just before"
+        by_name = {change.name: (change.value, change.measurement) for change in course.changes}
+        drift = (
+            _goal_change(course.windows[0], course.windows[-1]) if course.windows else _TOO_LITTLE
+        )
+        again = f"{counts.repeated_failures:,} of {counts.failures:,} failures came again unchanged"
         readings = {
             "repeatedFailures": (
                 _clamped((longest_failure - 1) / (settings.CRITICAL_LOOP_ROUNDS - 1)),
-                f"the same failure came at most {plural(longest_failure, 'time')} running",
+                f"one failure came {longest_failure:,} times" if longest_failure > 1 else "none",
             ),
             "risingErrors": _worsening(by_name["errors"], settings.FULL_ERROR_RISE),
             "fallingRecovery": _worsening(by_name["recovery"]),
             "failedCorrections": (counts.repeated_failures / (counts.failures or 1), again),
-            "goalDrift": _worsening(by_name["goal"]),
+            "goalDrift": _worsening(drift),
             "contextPressure": (_pressure(peak), _fullness(peak)) if peak else _NO_SIZE,
             "timeLost": (None, "the trace records no times"),
         }
@@ -134,7 +142,8 @@ def _useful(window: Window) -> int:
 def _change(
     first: Window, last: Window, before: int, after: int, what: str, better: int = 1
 ) -> Reading:
-    text = f"{before:,} of the first {first.actions:,} actions {what}, and {after:,} of the last {last.actions:,}"
+    text = f"{before:,} of the first {first.actions:,} actions {what}"
+    text += f", and {after:,} of the last {last.actions:,}"
     if abs(after - before) < settings.MIN_DIFFERENCE:
         return 0, text
     return better * (after / last.actions - before / first.actions), text
@@ -143,21 +152,23 @@ def _change(
 def _goal_change(first: Window, last: Window) -> Reading:
     if first.on_goal is None or last.on_goal is None:
         return _NO_GOAL
-    return _change(first, last, first.on_goal, last.on_goal, "shared a word with the prompt")
+    return _change(first, last, first.on_goal, last.on_goal, _ON_GOAL)
 
 
 def _recovery_change(first: Window, last: Window) -> Reading:
     if min(first.episodes, last.episodes) < settings.MIN_WINDOW_EPISODES:
         return None, "too few failures, early or late, to compare"
-    text = f"{first.recovered} of {first.episodes} early failing actions were mended, and {last.recovered} of {last.episodes} late"
+    text = f"{first.recovered:,} of {first.episodes:,} early failing actions were mended"
+    text += f", and {last.recovered:,} of {last.episodes:,} late"
     change = last.recovered / last.episodes - first.recovered / first.episodes
     # The last failure of a run that is under way has not had its chance yet.
     is_one_failure = abs(change) * min(first.episodes, last.episodes) < settings.MIN_DIFFERENCE
     return 0 if is_one_failure else change, text
 
 
-def _worsening(change: Measure, full: float = 1) -> Reading:
-    return None if change.value is None else _clamped(-change.value / full), change.measurement
+def _worsening(change: Reading, full: float = 1) -> Reading:
+    value, text = change
+    return None if value is None else _clamped(-value / full), text
 
 
 def _pressure(peak: Peak) -> float:
@@ -173,7 +184,7 @@ def _fullness(peak: Peak) -> str:
 def _measures(weights: dict[str, int], readings: dict[str, Reading]) -> list[Measure]:
     measures = []
     for name, weight in weights.items():
-        value, text = readings.get(name, TOO_LITTLE)
+        value, text = readings.get(name, _TOO_LITTLE)
         label = re.sub("[A-Z]", r" \g<0>", name).capitalize()
         rounded = None if value is None else round(value, 3) + 0.0
         measures.append(

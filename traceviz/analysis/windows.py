@@ -21,18 +21,18 @@ def thirds(ledger: Ledger, loops: Iterable[Streak], *, has_goal: bool) -> list[W
     looping = joined(
         (ledger.position_of(loop.first), ledger.position_of(loop.last.call) + 1) for loop in loops
     )
-    return [
-        Window(
+    windows = []
+    for name, (start, stop) in zip(_NAMES, pairwise([0, size, total - size, total]), strict=True):
+        window = Window(
             name=name,
             first_event=ledger.calls[start].id,
             last_event=ledger.calls[stop - 1].id,
             in_loops=sum(max(0, min(stop, end) - max(start, begin)) for begin, end in looping),
-            **ledger.counts(start, stop)._asdict() | ({} if has_goal else {"on_goal": None}),
+            **ledger.counts(start, stop)._asdict(),
         )
-        for name, (start, stop) in zip(
-            _NAMES, pairwise([0, size, total - size, total]), strict=True
-        )
-    ]
+        window.on_goal = window.on_goal if has_goal else None
+        windows.append(window)
+    return windows
 
 
 def history(ledger: Ledger, *, has_goal: bool) -> list[Point]:

@@ -2,7 +2,7 @@
 
 from traceviz.analysis.actions import Action
 from traceviz.analysis.report import Work
-from traceviz.timeline.patches import patch_of
+from traceviz.timeline.patches import line_counts
 from traceviz.timeline.spending import Spending
 from traceviz.timeline.stats import Cost
 
@@ -18,9 +18,9 @@ class WorkDone:
             self._changed.update(action.call.paths or filter(None, [action.path]))
         elif action.call.tool_kind == "read" and action.path:
             self._read.add(action.path)
-        for patch in map(patch_of, action.diffs):
-            self._added += patch.added
-            self._removed += patch.removed
+        for added, removed in map(line_counts, action.diffs):
+            self._added += added
+            self._removed += removed
 
     def report(self, spending: Spending, actions: int, lost_ms: int | None) -> Work:
         usage, cost = spending.usage, spending.cost

@@ -36,9 +36,8 @@ def _print_finding(finding: Finding) -> None:
         place = f"events {finding.first_event} to {finding.last_event}"
     if finding.time_lost_ms:
         place += f", {duration(finding.time_lost_ms)} lost"
-    print(
-        f"\n  {coloured(finding.severity.upper(), _AS_STATUS[finding.severity])} {finding.kind}, {place}"
-    )
+    severity = coloured(finding.severity.upper(), _AS_STATUS[finding.severity])
+    print(f"\n  {severity} {finding.kind}, {place}")
     print(f"    {finding.summary}")
     print(textwrap.indent(finding.evidence, "    | "))
     print(f"    Try: {finding.suggestion}")

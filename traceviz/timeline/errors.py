@@ -11,10 +11,11 @@ _ENDS_CHARS = 8000
 _TELLING = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
-        r"^(?:E +)?[\w.]*(?:Error|Exception): .+",
+        r"^(?:E +|\[)?[\w.]*(?:Error|Exception): .+",
         r"^.*\b(?:error(?:\[\w+\]| TS\d+)?|fatal|panic|ERROR|Error): .+",
         r"^.*(?i:not found|no such file|denied|refused|timed out|cannot|could not|unable to).*",
         r"^.*\b(?:FAILED|FAIL|failed)\b.*",
+        r"^(?!Exit code -?\d+$|.*\b(?i:warn|warning)\b).*\w.*",
         r"^(?!Exit code -?\d+$).*\w.*",
     )
 ]

@@ -40,6 +40,15 @@ def patch_of(diff: Diff) -> Patch:
     return Patch([f" {line}" for line in before] + middle + [f" {line}" for line in after])
 
 
+def line_counts(diff: Diff) -> tuple[int, int]:
+    """Lines added and removed. Most edits need no matching to tell."""
+    old, new = changed_lines(diff)
+    if set(old).isdisjoint(new):
+        return len(new), len(old)
+    patch = patch_of(diff)
+    return patch.added, patch.removed
+
+
 def changed_lines(diff: Diff) -> tuple[list[str], list[str]]:
     """The old and new lines, less those at each end that they share."""
     old, new = _lines(diff.old_text), _lines(diff.new_text)
