@@ -1,0 +1,131 @@
+"""The first top-level call at which two runs do different things."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from typing import Literal, NamedTuple
+
+from traceviz.analysis.actions import action_of
+from traceviz.analysis.compare_runs import Mask, Run
+from traceviz.analysis.report import Part
+from traceviz.text import one_line, plural
+from traceviz.timeline.bodies import Body
+from traceviz.timeline.events import PREVIEW_CHARS, ToolCall
+
+Kind = Literal["parted", "same", "a_goes_on", "b_goes_on", "no_actions"]
+
+# Input that explains a call, limits it, or names something that only this run has.
+_INCIDENTAL = re.compile(
+    r"description|justification|timeout\w*|yield_time_ms|max_output_tokens"
+    r"|(?:agent|bash|call|cell|process|session|shell|task|terminal)_?[iI]d"
+)
+_LEAD_CHARS = 40
+
+
+class Step(Part, kw_only=True):
+    event: str
+    label: str
+    # Where the two labels are alike, the part of the input that is not.
+    difference: str | None = None
+
+
+class Divergence(Part, kw_only=True):
+    kind: Kind
+    shared_actions: int
+    summary: str
+    a: Step | None = None
+    b: Step | None = None
+
+
+class _Act(NamedTuple):
+    event: str
+    label: str
+    # What it does, as it was written and with the run's own names masked.
+    written: str
+    masked: str
+
+
+def divergence(a: Run, b: Run) -> Divergence:
+    """Bodies are read only as far as the runs agree."""
+    shared = 0
+    for one, other in zip_longest(_acts(a), _acts(b)):
+        if one is None or other is None:
+            return _going_on(shared, one, other)
+        # The same words are the same action, even if they hold the name of one of the runs.
+        if one.written != other.written and one.masked != other.masked:
+            return _parting(shared, one, other)
+        shared += 1
+    if not shared:
+        return Divergence(kind="no_actions", shared_actions=0, summary="Neither run has an action.")
+    summary = f"They never part: both take the same {plural(shared, 'action')}."
+    return Divergence(kind="same", shared_actions=shared, summary=summary)
+
+
+def _parting(shared: int, one: _Act, other: _Act) -> Divergence:
+    a, b = Step(event=one.event, label=one.label), Step(event=other.event, label=other.label)
+    if a.label == b.label:
+        pairs = enumerate(zip_longest(one.masked, other.masked))
+        start = max(0, next(place for place, (x, y) in pairs if x != y) - _LEAD_CHARS)
+        a.difference, b.difference = _excerpt(one.masked, start), _excerpt(other.masked, start)
+    summary = f"They part at action {shared + 1:,}, after {shared:,} in common."
+    if not shared:
+        summary = "They part at their first action."
+    return Divergence(kind="parted", shared_actions=shared, summary=summary, a=a, b=b)
+
+
+def _going_on(shared: int, one: _Act | None, other: _Act | None) -> Divergence:
+    a, b = (Step(event=act.event, label=act.label) if act else None for act in (one, other))
+    longer, shorter = "AB" if a else "BA"
+    summary = (
+        f"They never part: {shorter} ends after {plural(shared, 'action')}, and {longer} goes on."
+        if shared
+        else f"Only {longer} has any action."
+    )
+    kind: Kind = "a_goes_on" if a else "b_goes_on"
+    return Divergence(kind=kind, shared_actions=shared, summary=summary, a=a, b=b)
+
+
+def _acts(run: Run) -> Iterator[_Act]:
+    mask = Mask(run)
+    for batch in run.bodies.batches(event for event in run.events if event.kind == "tool_call"):
+        for call, body in zip(batch, run.bodies.of_each(batch), strict=True):
+            assert isinstance(call, ToolCall)
+            action = action_of(call, body)
+            if action.command:
+                written = _command(action.command.core, body, mask)
+            else:
+                written = _edit(body) or _other(call, body)
+            yield _Act(call.id, _excerpt(mask.relative(action.label)), written, mask(written))
+
+
+def _command(line: str, body: Body, mask: Mask) -> str:
+    """The tool's name is left out, since each agent has its own for the shell."""
+    given = body.data if isinstance(body.data, dict) else {}
+    folder = mask.relative(str(given.get("workdir") or given.get("cwd") or "."))
+    return line if folder == "." else f"{line} (in {folder})"
+
+
+def _edit(body: Body) -> str:
+    return "\n".join(f"{d.path}: {d.old_text or ''} → {d.new_text or ''}" for d in body.diffs)
+
+
+def _other(call: ToolCall, body: Body) -> str:
+    if isinstance(body.data, dict) and body.data:
+        parts = [
+            f"{key}: {_plain(value)}"
+            for key, value in sorted(body.data.items())
+            if not _INCIDENTAL.fullmatch(key)
+        ]
+    else:
+        parts = [_plain(body.data or body.text), *call.paths]
+    return " ".join([call.tool, *parts])
+
+
+def _plain(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, sort_keys=True, default=str)
+
+
+def _excerpt(text: str, start: int = 0) -> str:
+    stop = start + PREVIEW_CHARS
+    return f"{'…' if start else ''}{one_line(text[start:stop])}{'…' if len(text) > stop else ''}"

@@ -1,0 +1,68 @@
+"""Many runs, grouped by model, agent or goal, with the median of each figure."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from statistics import median
+from typing import NamedTuple
+
+from traceviz.analysis.compare_figures import FIGURES, figures_of, tidy
+from traceviz.analysis.compare_runs import Mask, Run
+from traceviz.analysis.report import Part
+from traceviz.text import one_line
+
+GROUPINGS = ("model", "agent", "goal")
+
+
+class Member(NamedTuple):
+    """All that is kept of a run, so that a folder of any size fits in memory."""
+
+    group: str | None
+    figures: dict[str, float | None]
+    currency: str | None
+
+
+class Group(Part, kw_only=True):
+    # None for the runs that do not record it.
+    name: str | None
+    count: int
+    medians: dict[str, float | None]
+    # How many runs each median is of.
+    measured: dict[str, int]
+    currency: str | None
+
+
+def member_of(run: Run, by: str) -> Member:
+    name = _goal(run) if by == "goal" else run.stats.model if by == "model" else run.stats.agent
+    return Member(one_line(name or "") or None, figures_of(run.stats, run.diagnosis), run.currency)
+
+
+def groups_of(members: Iterable[Member]) -> list[Group]:
+    """The largest first, and the unknown last."""
+    by_name: dict[str | None, list[Member]] = defaultdict(list)
+    for member in members:
+        by_name[member.group].append(member)
+    groups = [_group(name, own) for name, own in by_name.items()]
+    return sorted(groups, key=lambda group: (group.name is None, -group.count, group.name))
+
+
+def _goal(run: Run) -> str | None:
+    """The whole first prompt, since prompts made from a template all begin alike."""
+    prompt = next((e for e in run.events if e.kind == "message" and e.name == "user"), None)
+    return Mask(run).relative(run.bodies.of(prompt).text) if prompt else run.stats.title
+
+
+def _group(name: str | None, members: list[Member]) -> Group:
+    known = {
+        figure: [value for each in members if (value := each.figures[figure]) is not None]
+        for figure in FIGURES
+    }
+    currencies = {each.currency for each in members if each.figures["cost"] is not None}
+    if len(currencies) > 1:
+        known["cost"] = []
+    return Group(
+        name=name,
+        count=len(members),
+        medians={figure: tidy(median(own)) if own else None for figure, own in known.items()},
+        measured={figure: len(own) for figure, own in known.items()},
+        currency=currencies.pop() if len(currencies) == 1 else None,
+    )

@@ -1,0 +1,75 @@
+"""Comparisons, for a person at a terminal."""
+
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from traceviz.analysis.compare_actions import Divergence
+from traceviz.analysis.compare_figures import FIGURES
+from traceviz.analysis.compare_groups import Group
+from traceviz.analysis.comparison import Comparison, Findings
+from traceviz.text import one_line, plural
+
+_GROUP_FIGURES = (
+    *("health", "degradation", "findings", "durationMs"),
+    *("toolCalls", "failedToolCalls", "totalTokens", "cost"),
+)
+_NAME_CHARS = 40
+
+
+def print_comparison(comparison: Comparison) -> None:
+    for letter, side in (("A", comparison.a), ("B", comparison.b)):
+        about = filter(None, (side.identifier, side.title, side.agent, side.model))
+        print(f"{letter}: {one_line(' · '.join(about))}")
+    print()
+    rows = [(line.label, line.a, line.b, line.change) for line in comparison.lines()]
+    _print_table([("", "A", "B", "Change"), *rows])
+    _print_findings(comparison.findings)
+    _print_divergence(comparison.divergence)
+
+
+def _print_findings(findings: Findings) -> None:
+    for letter, own in (("A", findings.only_a), ("B", findings.only_b)):
+        print(f"\nFindings only in {letter}:{'' if own else ' none'}")
+        for finding in own:
+            print(f"  {finding.severity.upper()} {finding.kind}, event {finding.first_event}")
+            print(f"    {one_line(finding.summary)}")
+    if findings.shared:
+        print(f"\nBoth have {plural(findings.shared, 'finding')}.")
+
+
+def _print_divergence(divergence: Divergence) -> None:
+    print(f"\n{divergence.summary}")
+    for letter, step in (("A", divergence.a), ("B", divergence.b)):
+        if step:
+            print(f"  {letter}, event {step.event}: {step.label}")
+            if step.difference:
+                print(f"    | {step.difference}")
+
+
+def print_groups(by: str, groups: Sequence[Group], unreadable: int) -> None:
+    rows = [[by.capitalize(), "Runs", *(FIGURES[name].label for name in _GROUP_FIGURES)]]
+    for group in groups:
+        name = group.name or f"(unknown {by})"
+        name = name if len(name) <= _NAME_CHARS else f"{name[: _NAME_CHARS - 1]}…"
+        rows.append([name, f"{group.count:,}", *(_median(group, each) for each in _GROUP_FIGURES)])
+    _print_table(rows)
+    print("\nFigures are medians. (n=2) means that only 2 runs have it, and - that it is unknown.")
+    if unreadable:
+        print(f"Left out: {plural(unreadable, 'unreadable run')}.")
+
+
+def _median(group: Group, name: str) -> str:
+    if not (measured := group.measured[name]):
+        return "-"
+    text = FIGURES[name].written(group.medians[name], group.currency)
+    return text if measured == group.count else f"{text} (n={measured:,})"
+
+
+def _print_table(rows: Sequence[Sequence[str]]) -> None:
+    """The first column is set to the left, and the others to the right."""
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        rest = (gap + cell for gap, cell in zip(gaps[1:], row[1:], strict=True))
+        print("  ".join([row[0] + gaps[0], *rest]).rstrip())

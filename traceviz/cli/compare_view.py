@@ -1,0 +1,46 @@
+"""`traceviz compare A B --view`: a server for just those two files."""
+
+from urllib.parse import urlencode
+
+from traceviz.cli.serving import ServerOptions, run_server
+from traceviz.live.catalogs import FileCatalog
+from traceviz.live.library import Library
+from traceviz.reading import identify
+from traceviz.transcripts.folders import Found
+from traceviz.watch.source import open_source
+from traceviz.watch.tail import CopyTail, Tail
+from traceviz.web.access import is_loopback
+
+
+class _Files:
+    """A catalog of several files."""
+
+    recursive = False
+
+    def __init__(self, *catalogs: FileCatalog) -> None:
+        self._catalogs = catalogs
+        self._owners: dict[str, FileCatalog] = {}
+        self.watched = list({folder for each in catalogs for folder in each.watched})
+
+    def scan(self) -> dict[str, Found]:
+        runs = {}
+        for catalog in self._catalogs:
+            for run in catalog.scan().values():
+                runs[run.id], self._owners[run.path] = run, catalog
+        return runs
+
+    def tail(self, path: str) -> Tail | CopyTail:
+        return self._owners[path].tail(path)
+
+
+def view_comparison(file_a: str, file_b: str, options: ServerOptions) -> None:
+    a, b = open_source(file_a), open_source(file_b)
+    id_a, id_b = identify(a), identify(b)
+    if id_a == id_b:  # Two tries at one issue, which is what people most often compare.
+        id_b += "+"
+    library = Library(_Files(FileCatalog(a, id_a), FileCatalog(b, id_b)), poll=options.poll)
+    address = f"compare?{urlencode({'a': id_a, 'b': id_b})}"
+    # A link with a token goes to the list page, which gets the cookie and then goes on.
+    has_token = options.token or not is_loopback(options.host)
+    with library.viewing(id_a), library.viewing(id_b):
+        run_server(library, options, f"#/{address}" if has_token else address)

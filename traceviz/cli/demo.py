@@ -1,0 +1,93 @@
+"""`traceviz demo`"""
+
+import shlex
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import click
+import msgspec
+
+from traceviz.capture.emitter import TraceEmitter
+from traceviz.cli.diagnosis_text import print_diagnosis
+from traceviz.cli.output import warn
+from traceviz.cli.results import json_option, print_json, read_and_warn
+from traceviz.cli.serving import ServerOptions, run_server, server_options
+from traceviz.errors import TracevizError
+from traceviz.live.catalogs import FileCatalog
+from traceviz.live.library import Library
+from traceviz.simulation.playing import claim_issue, playing, write_at_once
+from traceviz.simulation.scenarios import SCENARIOS
+from traceviz.simulation.script import Cue, script_of
+from traceviz.text import mend, printable
+from traceviz.watch.source import open_source
+
+
+@click.command()
+@click.option(
+    "--scenario",
+    type=click.Choice(list(SCENARIOS)),
+    default="stuck",
+    show_default=True,
+    help="What the simulated agent does.",
+)
+@click.option(
+    "--dir",
+    "trace_dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]",
+)
+@click.option(
+    "--issue",
+    metavar="ID",
+    help="What follows `simulated-` in the id. One that is taken gets a number.  "
+    "[default: the scenario]",
+)
+@json_option
+@click.option("--stream", is_flag=True, help="Play it live in the viewer; the options below apply.")
+@server_options
+def demo(
+    scenario: str,
+    trace_dir: Path | None,
+    issue: str | None,
+    as_json: bool,
+    stream: bool,
+    **given: Any,
+) -> None:
+    """Write a simulated run to a new trace, and diagnose it or watch it live."""
+    if stream and as_json:
+        raise click.UsageError("--stream prints no report, so it does not go with --json.")
+    script = script_of(SCENARIOS[scenario]())
+    with TraceEmitter(trace_dir, block=True) as emitter:
+        issue_id = claim_issue(emitter, issue or scenario)
+        if stream:
+            _stream(emitter, issue_id, script, ServerOptions(**given))
+        else:
+            write_at_once(emitter, issue_id, script)
+            _report(emitter.trace_path(issue_id), as_json)
+
+
+def _report(path: Path, as_json: bool) -> None:
+    reading = read_and_warn(str(path))
+    if as_json:
+        about = {"issueId": reading.issue_id, "path": mend(str(path))}
+        print_json(about | msgspec.to_builtins(reading.diagnosis()))
+    else:
+        print_diagnosis(reading.stats(), reading.diagnosis())
+        print(f"\nTo see it: traceviz {shlex.quote(printable(str(path)))}")
+
+
+def _stream(
+    emitter: TraceEmitter, issue_id: str, script: list[Cue], options: ServerOptions
+) -> None:
+    try:
+        with playing(emitter, issue_id, script):
+            source = open_source(emitter.trace_path(issue_id))
+            library = Library(FileCatalog(source, issue_id), poll=options.poll)
+            with library.viewing(issue_id):
+                run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
+    except TracevizError:
+        emitter.clear(issue_id)  # The server never started, so no one saw this run begin.
+        raise
+    warn(f"wrote {source.name}")
