@@ -1,17 +1,32 @@
-// Tokens spent and the size of the context, over the whole run.
+// Health, tokens spent and the size of the context, over the whole run.
 
 import { clamp, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
 
 const [WIDTH, HEIGHT] = [240, 48];
 
+function columnsOf({ start, end }) {
+  return (when) => clamp(Math.floor(((when - start) / (end - start || 1)) * WIDTH), 0, WIDTH - 1);
+}
+
+export function drawHealth({ model, time, parts }) {
+  const columnOf = columnsOf(model);
+  const points = (model.diagnosis?.history ?? [])
+    .map(([id, score]) => ({ when: model.byId.get(id)?.settled, score }))
+    .filter(({ when }) => when <= (time ?? model.end))
+    .sort((a, b) => a.when - b.when);
+  const columns = new Array(WIDTH).fill(null);
+  for (const { when, score } of points) columns[columnOf(when)] = score;
+  const scores = points.map(({ score }) => score);
+  const lowest = Math.min(...scores);
+  const caption = `Health over time: ${scores[0]} to ${scores.at(-1)}, lowest ${lowest}`;
+  const isLine = scores.length > 1;
+  const lastColumn = columnOf(time ?? model.end);
+  draw(parts.healthChart, isLine ? caption : "", columns, isLine ? 100 : null, lastColumn);
+}
+
 export function drawCharts({ model, view, time, parts }) {
-  const columnOf = (when) =>
-    clamp(
-      Math.floor(((when - model.start) / (model.end - model.start || 1)) * WIDTH),
-      0,
-      WIDTH - 1,
-    );
+  const columnOf = columnsOf(model);
   const [spent, context] = [new Array(WIDTH).fill(null), new Array(WIDTH).fill(null)];
   let [total, peak, size] = [null, null, null];
   for (const [sampled, number, tokens, used, room] of model.samples) {
@@ -51,9 +66,10 @@ function draw(figure, caption, values, top, lastColumn) {
       ? ""
       : `H${column}V${(HEIGHT - (value / (top || 1)) * (HEIGHT - 2)).toFixed(1)}`,
   );
+  const firstColumn = Math.max(0, steps.findIndex(Boolean));
   setAttribute(
     figure.querySelector("path"),
     "d",
-    `M0 ${HEIGHT}${steps.join("")}H${lastColumn + 1}V${HEIGHT}`,
+    `M${firstColumn} ${HEIGHT}${steps.join("")}H${lastColumn + 1}V${HEIGHT}`,
   );
 }

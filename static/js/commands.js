@@ -8,6 +8,7 @@ function actOnSelected(page, action) {
   const { selected, layout, navigation } = page;
   if (!selected || !layout.shows(selected)) return;
   if (!page.window.isOnScreen(selected)) page.window.reveal(selected);
+  if (layout.standsForLoop(selected)) return act(page, selected, "loop");
   act(page, selected, action);
   if (page.opened.has(selected.id)) navigation.showBody(selected);
 }
@@ -21,6 +22,8 @@ const COMMANDS = {
   previousRow: ({ navigation }) => navigation.byRow(-1),
   nextError: ({ navigation }) => navigation.toError(1),
   previousError: ({ navigation }) => navigation.toError(-1),
+  nextFinding: ({ navigation }) => navigation.toFinding(1),
+  previousFinding: ({ navigation }) => navigation.toFinding(-1),
   nextTurn: ({ navigation }) => navigation.toTurn(1),
   previousTurn: ({ navigation }) => navigation.toTurn(-1),
   nextHit: ({ navigation }) => navigation.toHit(1),
@@ -87,6 +90,8 @@ const KEYS = {
   r: "raw",
   e: "nextError",
   E: "previousError",
+  f: "nextFinding",
+  F: "previousFinding",
   t: "nextTurn",
   T: "previousTurn",
   g: "first",
@@ -136,6 +141,11 @@ export function handleCommands(page, signal) {
     }
   });
   const onKey = (event) => {
+    // An opened loop's heading shares its item with a row, which the keys would otherwise open.
+    if (["Enter", " "].includes(event.key) && event.target.matches(".loop .head")) {
+      event.preventDefault();
+      return event.target.click();
+    }
     const command = commandFor(event, page);
     if (!command) return;
     event.preventDefault();

@@ -10,6 +10,7 @@ export function drawHeader(page) {
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", stats.title);
   setText(parts.origin, format.joined(stats.agent, stats.model, stats.project));
+  parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
   document.title = `${stats.identifier} · traceviz`;
 
   const status = statusOf(page);

@@ -1,5 +1,6 @@
 // Which rows are shown, and in what order: by turn, with subagents under their call.
 
+import { foldLoops } from "./loops.js";
 import { partition } from "./partition.js";
 
 export class Layout {
@@ -7,16 +8,25 @@ export class Layout {
   rows = [];
   /** Those that pass the filters, whether or not a collapsed turn hides them. */
   matching = [];
+  /** For each row that has a loop's heading, that loop. */
+  leads = new Map();
   #order = 0;
 
   /** `time` is the moment of the replay, or null; `hits` holds the numbers of found rows. */
-  constructor(model, view, { folded, hits, time }) {
+  constructor(model, view, { folded, hits, time, foldsLoops }) {
     this.model = model;
     this.rowCount = model.rows.length;
     this.view = view;
     this.folded = folded;
     this.passes = filterOf(model, view, hits, time);
     this.#walk(model.top);
+    this.foldsLoops = foldsLoops;
+    if (foldsLoops) [this.rows, this.leads] = foldLoops(this.rows, folded);
+  }
+
+  /** Whether a folded loop is drawn in this row's place. */
+  standsForLoop(row) {
+    return this.leads.get(row)?.isFolded ?? false;
   }
 
   /** The position of the row with this id, or failing that, of the nearest that is shown. */

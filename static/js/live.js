@@ -22,15 +22,25 @@ export class Live {
     return this.page.view.newest ? "start" : "end";
   }
 
+  /** Whether the reader is still where the page put them. */
+  get isUntouched() {
+    const { view, window } = this.page;
+    return !view.event && (window.pinned !== null || window.isAt("start"));
+  }
+
   receive(message) {
     const { page } = this;
+    if (message.type === "diagnosis") {
+      (this.#incoming ?? page.model).diagnosis = message;
+      return page.redrawSoon();
+    }
     page.missing = page.fragments.paused = message.type === "missing";
     if (page.missing) return page.redraw();
     if (message.reset) this.#incoming = new Model();
     (this.#incoming ?? page.model).apply(message);
     const replaces = this.#incoming !== null;
     if (replaces && page.model.rows.length > 0 && !message.about.loaded) return;
-    if (replaces) [page.model, this.#incoming] = [this.#incoming, null];
+    if (replaces) this.#replaceModel();
     this.#search(message.rows, replaces);
     this.#seen = Math.min(this.#seen, page.model.rows.length);
     if (this.#wasLoaded && page.time === null) this.#keepFollowing();
@@ -58,6 +68,13 @@ export class Live {
     this.#wasLoaded = true;
     const isUntouched = !view.event && window.isAt("start");
     if (model.about.stats.status === "running" && isUntouched) window.pinned = this.end;
+  }
+
+  /** The old diagnosis stands until the next comes, so that a reconnection moves nothing. */
+  #replaceModel() {
+    const { page } = this;
+    this.#incoming.diagnosis ??= page.model.diagnosis && { ...page.model.diagnosis };
+    [page.model, this.#incoming] = [this.#incoming, null];
   }
 
   #search(rows, afresh) {

@@ -23,6 +23,8 @@ class Row {
   order = 0;
   /** The gap that the layout shows above it. */
   gapAbove = 0;
+  /** The loop that it is part of. */
+  loop = null;
 
   constructor(number, id, kind, turn, parent) {
     this.number = number;
@@ -63,6 +65,8 @@ export class Model {
   /** By session number: `{attempt, parallel}`. */
   sessions = new Map();
   about = null;
+  /** The source's latest message of that type. */
+  diagnosis = null;
   timed = false;
   start = 0;
   end = 0;

@@ -1,4 +1,4 @@
-// Moving the selection: by row, error, turn, search hit or time.
+// Moving the selection: by row, error, finding, turn, search hit or time.
 
 import { Layout } from "./layout.js";
 import { NO_FILTERS } from "./view.js";
@@ -31,10 +31,11 @@ export class Navigation {
     const { page } = this;
     this.#awaitedHit = 0;
     for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
+    const opensLoop = (open || !page.layout.standsForLoop(row)) && page.loops.reveal(row);
     const place = step ? this.place : null;
     if (open) this.#openInPassing(row);
     page.window.pinned = null;
-    page.change({ event: row.id }, { step, place, relayout: !page.layout.shows(row) });
+    page.change({ event: row.id }, { step, place, relayout: opensLoop || !page.layout.shows(row) });
     if (!page.layout.shows(row)) {
       if (page.time !== null && row.when > page.time) page.replay.leave();
       const runtime = page.view.runtime || row.kind === "runtime";
@@ -79,7 +80,7 @@ export class Navigation {
     const { window, model } = this.page;
     const item = window.elements.get(this.#arriving?.id);
     if (!item) this.#arriving = null;
-    const head = item?.querySelector(".head");
+    const head = item?.querySelector('.line .head, .loop [aria-expanded="false"]');
     if (!head) return;
     const { id, focus, open } = this.#arriving;
     if (focus && !document.activeElement.matches("input, select"))
@@ -111,6 +112,12 @@ export class Navigation {
     const { model, layout, time } = this.page;
     const errors = layout.matching.filter((row) => model.wentWrong(row, time));
     this.#toNext(errors, direction, { open: true }, "No errors");
+  }
+
+  toFinding(direction) {
+    const { findings } = this.page;
+    this.#toNext(findings.rows, direction, { open: true }, "No findings");
+    findings.showSelected();
   }
 
   toTurn(direction) {
@@ -156,11 +163,16 @@ export class Navigation {
     else page.redraw();
   }
 
-  /** Collapses the selected turn or subagent, or the one around the selection; or expands it. */
+  /** Collapses the selected turn, loop or subagent, or the one around it; or expands it. */
   fold(folded) {
     const { page } = this;
     const { selected } = page;
+    if (page.layout.standsForLoop(selected) && !folded) {
+      return page.setLoopFolded(selected.loop, false);
+    }
     const isOwn = selected?.items && !(folded && page.folded.has(selected.id));
+    const isInOpenLoop = page.layout.foldsLoops && selected?.loop && !selected.loop.hides(selected);
+    if (folded && isInOpenLoop && !isOwn) return page.setLoopFolded(selected.loop, true);
     const row = isOwn || !folded ? selected : selected?.container;
     if (!row?.items) return;
     page.setFolded([row], folded);

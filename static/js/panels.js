@@ -1,6 +1,6 @@
 // The side panels: tools, slowest calls and changed files, within the chosen range and session.
 
-import { drawCharts } from "./charts.js";
+import { drawCharts, drawHealth } from "./charts.js";
 import { create, setAttribute, setChildren } from "./dom.js";
 import * as format from "./format.js";
 import { Memo } from "./memo.js";
@@ -16,6 +16,7 @@ export class Panels {
   #expanded = new Set();
   #slowest = [];
   #survey = new Memo();
+  #health = new Memo();
 
   constructor(page) {
     this.page = page;
@@ -40,6 +41,7 @@ export class Panels {
       drawCharts(page);
       return survey(page);
     });
+    this.#health.of([page.model.diagnosis, page.model.about, page.time], () => drawHealth(page));
     const longest = Math.max(1, ...tools.map((tool) => tool.ms));
     this.#list("tools", tools, "No tool calls", (tool) => ({
       label: tool.name,

@@ -6,6 +6,7 @@ import { addressOf, DEFAULT_VIEW } from "./view.js";
 const ACTIONS = {
   open: (page, row) => page.setOpen(row, page.opened.has(row.id) ? null : {}),
   fold: (page, row) => page.setFolded([row], !page.folded.has(row.id)),
+  loop: (page, row) => page.setLoopFolded(row.loop, !row.loop.isFolded),
 
   whole(page, row) {
     releaseSelection();

@@ -21,6 +21,7 @@ export function drawRow(page, row, item) {
       line: create("div", "line"),
       body: create("div", "body"),
       gap: create("div", "gap"),
+      loop: create("div"),
     });
     item.className = "item";
     item.role = "listitem";
@@ -29,7 +30,8 @@ export function drawRow(page, row, item) {
   const { model, view, time, fragments, search } = page;
   const parts = shown.get(item);
   const status = model.statusOf(row, time);
-  const opened = page.opened.get(row.id);
+  const loop = page.layout.leads.get(row);
+  const opened = loop?.isFolded ? undefined : page.opened.get(row.id);
   const find = search.hits.has(row.number) ? view.q : "";
 
   setAttribute(item, "data-kind", row.kind);
@@ -44,6 +46,7 @@ export function drawRow(page, row, item) {
   item.classList.toggle("hit", find !== "");
   item.classList.toggle("open", opened !== undefined);
   item.classList.toggle("folded", page.folded.has(row.id));
+  item.classList.toggle("in-loop", page.layout.foldsLoops && row.loop !== null);
   item.classList.toggle("not-yet", status === "running" && row.status !== "running");
 
   fill(parts.line, fragments.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
@@ -54,7 +57,20 @@ export function drawRow(page, row, item) {
   }
   const hasGap = row.gapAbove > 0 && !page.hidesRows;
   if (hasGap) setText(parts.gap, `${format.duration(row.gapAbove)} with no activity`);
-  setChildren(item, [hasGap && parts.gap, parts.line, opened && parts.body].filter(Boolean));
+  if (loop) drawLoopHead(page, row, parts.loop, loop);
+  const own = loop?.isFolded ? [] : [parts.line, opened && parts.body];
+  setChildren(item, [hasGap && parts.gap, loop && parts.loop, ...own].filter(Boolean));
+}
+
+function drawLoopHead({ model, view }, row, element, loop) {
+  fill(element, loop.html, "");
+  const head = element.querySelector(".head");
+  const isSelected = row.id === view.event;
+  setAttribute(head, "aria-expanded", !loop.isFolded);
+  setAttribute(head, "aria-current", (isSelected && loop.isFolded) || null);
+  setAttribute(head, "tabindex", isSelected ? 0 : -1);
+  const { start } = loop.rows[0];
+  setText(head.querySelector("time"), start === null ? "—" : model.timeLabel(start, view.elapsed));
 }
 
 function standInBody({ missing, fragments }, row) {

@@ -10,9 +10,13 @@ export class ServerSource {
     this.issueId = issueId;
   }
 
-  /** `receive` gets `rows` messages, of metadata, or `missing` when there is no such trace. */
+  /**
+   * `receive` gets `rows` messages, of metadata, or `missing` when there is no such trace. After
+   * the rows comes a `diagnosis`, as traceviz/render/diagnosis.py makes it, and again on a change.
+   */
   open(receive) {
-    this.#connection = new Connection(() => ({ type: "watch", issueId: this.issueId }), receive);
+    const request = { type: "watch", issueId: this.issueId, diagnosis: true };
+    this.#connection = new Connection(() => request, receive);
   }
 
   close() {

@@ -1,6 +1,6 @@
 // The whole run on one time axis. A click jumps there, and a drag narrows the timeline.
 
-import { clamp, onDrag, painter, setText } from "./dom.js";
+import { clamp, create, onDrag, painter, setText } from "./dom.js";
 import * as format from "./format.js";
 import { Memo } from "./memo.js";
 
@@ -12,15 +12,19 @@ const MAX_LANES = 3;
 
 export class Strip {
   #pressedAt = 0;
+  /** The id of the first event of the finding that was pressed, if one was. */
+  #pressedFinding;
   #painted = new Memo();
+  #flagged = new Memo();
 
   constructor(page, element) {
     this.page = page;
     this.element = element;
-    [this.canvas, this.seen, this.range, this.playhead, this.axis] = element.children;
+    [this.canvas, this.seen, this.range, this.playhead, this.flags, this.axis] = element.children;
     onDrag(element, {
       start: (event) => {
         this.#pressedAt = event.clientX;
+        this.#pressedFinding = event.target.dataset.first;
       },
       move: (event) => this.#cover(this.range, ...this.#dragged(event)),
       end: (event) => this.#release(event),
@@ -32,6 +36,7 @@ export class Strip {
     const theme = getComputedStyle(this.canvas).color;
     const inputs = [model.about, this.canvas.clientWidth, devicePixelRatio, theme];
     this.#painted.of(inputs, () => this.#paint());
+    this.#flagged.of([model.diagnosis, model.start, model.end], () => this.#drawFindings());
     const needsDays = model.timed && !view.elapsed && model.end - model.start > DAY_MS;
 
     [...this.axis.children].forEach((label, index, all) => {
@@ -86,9 +91,26 @@ export class Strip {
     const [from, to] = this.#dragged(event);
     if (Math.abs(event.clientX - this.#pressedAt) >= MIN_DRAG_PX) {
       page.change({ from: Math.floor(from - start), to: Math.ceil(to - start) });
+    } else if (this.#pressedFinding) {
+      page.navigation.goTo(page.model.byId.get(this.#pressedFinding), { open: true });
+      page.findings.showSelected();
     } else {
       page.navigation.toTime(from, ((end - start) * MIN_DRAG_PX) / this.element.clientWidth);
     }
+  }
+
+  /** The longest lie lowest, so that none covers a shorter one. */
+  #drawFindings() {
+    const { diagnosis, byId } = this.page.model;
+    const spans = (diagnosis?.findings ?? [])
+      .filter(({ first, last }) => byId.has(first) && byId.has(last))
+      .map((finding) => {
+        const [first, last] = [byId.get(finding.first), byId.get(finding.last)];
+        const left = this.#fraction(first.when);
+        return { finding, left, width: Math.max(0, this.#fraction(last.settled) - left) };
+      });
+    spans.reverse().sort((a, b) => b.width - a.width);
+    this.flags.replaceChildren(...spans.map(flagOf));
   }
 
   #drawIdle({ context, height, use }, x) {
@@ -169,4 +191,14 @@ export class Strip {
       if (!crowded) context.fill(new Path2D(`M${column - 4} ${CALLS.top - 2}h8l-4 6z`));
     }
   }
+}
+
+function flagOf({ finding: { first, name, severity }, left, width }) {
+  const flag = create("span", "", name);
+  Object.assign(flag.dataset, { first, severity });
+  flag.title = `${name} (${severity})`;
+  // One at the very end still has room for its sign.
+  flag.style.left = `min(${100 * left}%, 100% - 12px)`;
+  flag.style.width = `${100 * width}%`;
+  return flag;
 }

@@ -3,10 +3,12 @@
 import { drawBlank } from "./blank.js";
 import { handleCommands } from "./commands.js";
 import { focusQuietly, holdsSelection, partsOf, setText } from "./dom.js";
+import { Findings } from "./findings.js";
 import { Fragments } from "./fragments.js";
 import { drawHeader } from "./header.js";
 import { Layout } from "./layout.js";
 import { Live } from "./live.js";
+import { Loops } from "./loops.js";
 import { Memo } from "./memo.js";
 import { Model } from "./model.js";
 import { Navigation } from "./navigation.js";
@@ -53,6 +55,8 @@ export class TracePage {
     });
     this.search = new Search(source, () => this.redrawSoon());
     this.live = new Live(this);
+    this.findings = new Findings(this);
+    this.loops = new Loops(this);
     this.navigation = new Navigation(this);
     this.replay = new Replay(this);
     this.toolbar = new Toolbar(this);
@@ -120,6 +124,7 @@ export class TracePage {
     } else {
       this.window.show(this.layout, hold);
       this.toolbar.drawHits();
+      this.findings.markSelected();
     }
   }
 
@@ -153,6 +158,18 @@ export class TracePage {
     for (const { id } of rows) this.folded[folded ? "add" : "delete"](id);
     this.window.pinned = null;
     this.redraw(rows.length === 1 ? rows[0].id : null);
+  }
+
+  /** The loop's heading is selected, and keeps its place if it is on the screen. */
+  setLoopFolded(loop, folded) {
+    const [lead] = [...this.layout.leads].find(([, each]) => each === loop) ?? [];
+    if (!lead) return;
+    this.change({ event: lead.id }, { step: false, hold: lead.id });
+    loop.setFolded(folded);
+    this.window.pinned = null;
+    this.redraw(lead.id);
+    if (!this.window.isOnScreen(lead)) this.window.reveal(lead);
+    this.window.elements.get(lead.id)?.querySelector(".head")?.focus({ preventScroll: true });
   }
 
   followEnd() {
@@ -200,6 +217,8 @@ export class TracePage {
       this.search.start(view.q);
     }
     const isSeen = window.isOnScreen(selected);
+    // Clearing a filter must not fold away the row that the reader is on.
+    if (isSeen && !this.layout.foldsLoops) this.loops.reveal(selected);
     if (view.newest !== before.newest) window.pinned = isSeen ? null : "start";
     this.redraw(hold ?? (isSeen ? selected.id : null));
   }
@@ -208,7 +227,10 @@ export class TracePage {
     const { model, view, folded, time } = this;
     if (this.#unsettled) model.settle();
     this.#unsettled = false;
-    this.layout = new Layout(model, view, { folded, hits: this.search.hits, time });
+    this.loops.update();
+    this.findings.draw();
+    const foldsLoops = this.loops.anyKnown && time === null && !isFiltered(view);
+    this.layout = new Layout(model, view, { folded, hits: this.search.hits, time, foldsLoops });
     this.totals = this.#totals.of([model.about, time], () => new Totals(model, time));
     drawHeader(this);
     this.toolbar.draw();

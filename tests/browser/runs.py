@@ -1,6 +1,6 @@
 """The runs that several browser tests open."""
 
-from tests.support.lines import call, done, prompt, result
+from tests.support.lines import call, done, edit, prompt, result
 from tests.support.places import SAMPLES
 
 # A failed attempt with a subagent and a long wait, then a retry that succeeds.
@@ -28,3 +28,31 @@ def long_run(count, failing=()):
 
 def turn(*updates):
     return [prompt(), *updates, done()]
+
+
+TESTS = "pytest tests/test_checkout.py"
+REFUSED = "ConnectionError: connection refused on port 5433"
+
+
+def rounds(start, stop, command=TESTS, error=REFUSED, wait=0, session="s1"):
+    """Each is a try at a fix, in `src/tryN.py`, and the same failure."""
+    for n in range(start, stop):
+        output = f"FAILED tests/test_checkout.py::test_total - {error}\n1 failed, 11 passed"
+        yield edit(f"e{n}", f"src/try{n}.py", "retries = 0\n", f"retries = {n + 1}\n", session)
+        yield from (call(f"t{n}", command, session), wait)
+        yield result(f"t{n}", output, "failed", session)
+
+
+def stuck():
+    """A change to the settings, 40 rounds in 75 minutes, and then the test is skipped."""
+    test = "def test_total():\n"
+    return [
+        prompt("Fix the checkout total"),
+        *ran("git status"),
+        edit("ini", "config/test.ini", "port = 5432\n", "port = 5433\n"),
+        *list(rounds(0, 40, wait=110))[1:],
+        edit("skip", "tests/test_checkout.py", test, f"@pytest.mark.skip\n{test}"),
+        call("last", TESTS),
+        result("last", "11 passed, 1 skipped"),
+        done(),
+    ]

@@ -39,9 +39,13 @@ class Viewer:
         self.pill = page.locator(".pill")
         self.matches = page.locator(".found").get_by_role("status")
         self.panels = page.get_by_role("complementary")
+        self.headline = page.locator(".findings > summary")
+        self.findings = page.get_by_role("list", name="Findings").get_by_role("listitem")
+        self.loops = page.locator(".row.loop .head")
 
     def loaded(self):
         expect(self.status).to_have_text(re.compile(r"^(?!reading)\w"))
+        expect(self.headline).not_to_contain_text("Looking for findings")
         expect(self.page.locator(".loading")).to_have_count(0)
         return self
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from tests.support.lines import append, call, done, encode, prompt, result
+from tests.support.lines import START, append, call, done, encode, prompt, result
 from tests.support.places import SAMPLES
 from tests.support.processes import run_json
 from traceviz.live.catalogs import FolderCatalog
@@ -31,9 +31,9 @@ def test_it_follows_a_file_that_grows_and_is_replaced(start_server, tmp_path):
         return [finding["rounds"] for finding in findings if finding["kind"] == "loop"]
 
     assert loops() == []
-    append(path, [prompt(), *failures(0, 5)])
+    append(path, [prompt(), *failures(0, 5)], start=START)
     assert loops() == [5]
-    append(path, [*failures(5, 9), done()])
+    append(path, [60, *failures(5, 9), done()], start=START)
     assert loops() == [9]
     assert [server.get(f"{TICKETS}/T-1/diagnosis").json()] == run_json("diagnose", path)
     path.write_bytes(encode([prompt("Again"), *failures(0, 6), done()]))

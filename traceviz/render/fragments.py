@@ -71,6 +71,12 @@ def _preview(event: Event) -> Markup:
     return inline_markdown(one_line(text) + more)
 
 
+def _rough_duration(milliseconds: int) -> str:
+    """In whole minutes, where seconds say nothing and hours would be few."""
+    minutes = (milliseconds + 500) // 60_000
+    return f"{minutes} min" if 10 <= minutes < 120 else duration(milliseconds)
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -90,6 +96,7 @@ def _templates() -> jinja2.Environment:
         "plural": plural,
         "preview": _preview,
         "printable": printable,
+        "rough_duration": _rough_duration,
         "thousands": "{:,}".format,
         "url_part": lambda text: quote(text, safe=""),
     }
@@ -165,7 +172,7 @@ def _with_fences_reopened(text: str, pieces: list[str | excerpts.Gap]) -> list[s
 
 def warm_up() -> None:
     """Compile the templates and the commonest lexers before anyone waits for them."""
-    for template in ("row.html", "body.html"):
+    for template in ("row.html", "body.html", "diagnosis.html"):
         _templates().get_template(template)
     for language in ("json", "bash", "file.py"):
         highlight("", language)

@@ -25,12 +25,14 @@ class RowsFeed:
         self._library = library
         self._issue_id = issue_id
         self._parser: Parser | None = None
-        self._rows_sent = self._samples_sent = 0
+        # The parser of which the client has been sent a whole trace.
+        self.loaded: Parser | None = None
+        self.rows_sent = self._samples_sent = 0
         self._changed: set[int] = set()
 
     def note(self, issue_id: str, changed: set[Event]) -> bool:
         if issue_id == self._issue_id:
-            self._changed.update(event.row for event in changed if event.row < self._rows_sent)
+            self._changed.update(event.row for event in changed if event.row < self.rows_sent)
         return issue_id == self._issue_id
 
     async def messages(self) -> AsyncIterator[bytes]:
@@ -42,23 +44,25 @@ class RowsFeed:
             if not message["more"]:
                 return
             await asyncio.sleep(0)
-        self._parser = None
+        self._parser = self.loaded = None
         yield encode({"type": "missing", "issueId": self._issue_id})
 
     def _next(self, trace: Followed) -> dict[str, Any]:
         parser = trace.parser
         if reset := parser is not self._parser:
-            self._parser, self._rows_sent, self._samples_sent = parser, 0, 0
+            self._parser, self.rows_sent, self._samples_sent = parser, 0, 0
             self._changed.clear()
         rows, samples = parser.timeline.rows.all, parser.timeline.spending.samples
-        count = ROWS_PER_MESSAGE if self._rows_sent else _FIRST_ROWS
-        new_rows = rows[self._rows_sent : self._rows_sent + count]
+        count = ROWS_PER_MESSAGE if self.rows_sent else _FIRST_ROWS
+        new_rows = rows[self.rows_sent : self.rows_sent + count]
         new_samples = samples[self._samples_sent : self._samples_sent + count]
         changed, self._changed = [rows[row] for row in self._changed], set()
-        self._rows_sent += len(new_rows)
+        self.rows_sent += len(new_rows)
         self._samples_sent += len(new_samples)
-        more = self._rows_sent < len(rows) or self._samples_sent < len(samples)
-        progress = trace.progress * self._rows_sent / (len(rows) or 1)
+        more = self.rows_sent < len(rows) or self._samples_sent < len(samples)
+        if trace.indexed and not more:
+            self.loaded = parser
+        progress = trace.progress * self.rows_sent / (len(rows) or 1)
         return {
             "type": "rows",
             "issueId": self._issue_id,

@@ -12,6 +12,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from traceviz.live.library import Library
 from traceviz.timeline.events import Event
+from traceviz.web.diagnosis_feed import DiagnosisFeed
 from traceviz.web.feeds import ListFeed, RowsFeed
 from traceviz.web.lorenz import EventsFeed, FeedEnded, TicketsFeed
 from traceviz.web.responses import library_of
@@ -35,6 +36,7 @@ class Request(msgspec.Struct, rename="camel"):
     issue_id: str | None = None
     query: str = ""
     offset: int = 0
+    diagnosis: bool = False
 
 
 class Client:
@@ -100,9 +102,19 @@ class Client:
         elif request.type == "watch" and issue_id is not None:
             library.pace.page_is_loading()
             await library.find(issue_id)
-            self._open("rows", issue_id, RowsFeed(library, issue_id))
+            self._watch(issue_id, with_diagnosis=request.diagnosis)
 
-    def _open(self, kind: str, issue_id: str | None, feed: Feed) -> None:
+    def _watch(self, issue_id: str, *, with_diagnosis: bool) -> None:
+        rows = RowsFeed(self._library, issue_id)
+        self._open("rows", issue_id, rows)
+        self._close(("diagnosis", issue_id))
+        if with_diagnosis:
+            feed = DiagnosisFeed(self._library, issue_id, rows, self._news.set)
+            task = asyncio.create_task(feed.keep_current())
+            self._open("diagnosis", issue_id, feed).callback(task.cancel)
+
+    def _open(self, kind: str, issue_id: str | None, feed: Feed) -> ExitStack:
+        """What it gives back is unwound when the feed closes."""
         self._close((kind, issue_id))
         if len(self._feeds) >= MAX_FEEDS:
             self._close(next(key for key in self._feeds if key[1] is not None))
@@ -111,6 +123,7 @@ class Client:
             held.enter_context(self._library.viewing(issue_id))
         self._feeds[kind, issue_id] = feed, held
         self._news.set()
+        return held
 
     def _close(self, key: tuple[str, str | None]) -> None:
         if key in self._feeds:

@@ -1,0 +1,86 @@
+"""The page's diagnosis. It is worked out in a task of its own, so that it holds up no rows."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
+
+from traceviz.live.followed import Followed
+from traceviz.live.library import Library
+from traceviz.render.diagnosis import page_diagnosis
+from traceviz.timeline.events import Event
+from traceviz.timeline.parser import Parser
+from traceviz.web.feeds import RowsFeed
+from traceviz.web.responses import encode
+
+_log = logging.getLogger("traceviz")
+
+_PACE_S = 0.25
+# A call becomes a hang with no line being written.
+_WHILE_RUNNING_S = 15.0
+# However many findings there are, keeping them current gets a tenth of the time, or so.
+_REST_RATIO, _LONGEST_REST_S = 9, 2.0
+
+
+class DiagnosisFeed:
+    """A diagnosis whenever it differs from the last, and never before the rows that it names."""
+
+    def __init__(
+        self, library: Library, issue_id: str, rows: RowsFeed, wake: Callable[[], None]
+    ) -> None:
+        self._library = library
+        self._issue_id = issue_id
+        self._rows = rows
+        self._wake = wake
+        self._is_behind = True
+        self._due = asyncio.Event()
+        self._latest: tuple[Parser, bytes] | None = None
+        self._sent: tuple[Parser, bytes] | None = None
+        self._rows_needed = 0
+
+    def note(self, issue_id: str, _: set[Event]) -> bool:
+        self._is_behind |= issue_id == self._issue_id
+        return issue_id == self._issue_id
+
+    async def messages(self) -> AsyncIterator[bytes]:
+        if (trace := self._ready_trace()) is None:
+            return
+        if self._is_behind:
+            self._is_behind = False
+            self._due.set()
+        latest, has_rows = self._latest, self._rows.rows_sent >= self._rows_needed
+        if latest and latest != self._sent and latest[0] is trace.parser and has_rows:
+            self._sent = latest
+            yield latest[1]
+
+    async def keep_current(self) -> None:
+        is_running = False
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_WHILE_RUNNING_S if is_running else None):
+                    await self._due.wait()
+            self._due.clear()
+            started, is_running = time.monotonic(), False
+            if trace := self._ready_trace():
+                await self._diagnose(trace)
+                is_running = trace.summary.status == "running"
+            else:
+                self._is_behind = True
+            rest = _REST_RATIO * (time.monotonic() - started)
+            await asyncio.sleep(max(_PACE_S, min(rest, _LONGEST_REST_S)))
+
+    def _ready_trace(self) -> Followed | None:
+        trace = self._library.traces.get(self._issue_id)
+        return trace if trace and self._rows.loaded is trace.parser else None
+
+    async def _diagnose(self, trace: Followed) -> None:
+        parser = trace.parser
+        try:
+            content = await asyncio.to_thread(page_diagnosis, await trace.diagnosis())
+        except Exception:  # The rows are of use without it, and the page says that it failed.
+            _log.exception("%s: could not be diagnosed", trace.path)
+            content = page_diagnosis(None)
+        self._rows_needed = len(parser.timeline.rows.all)
+        self._latest = parser, encode({"type": "diagnosis", "issueId": self._issue_id} | content)
+        self._wake()
