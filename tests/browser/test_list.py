@@ -42,3 +42,26 @@ def test_paging_finding_and_opening_by_keyboard(visit, start_server, tmp_path):
     viewer.page.go_back()
     expect(viewer.page.get_by_role("searchbox")).to_have_value("a-5")
     expect(links).to_have_count(4)
+
+
+def test_picks_outlast_a_search_and_a_third_replaces_the_second(visit, start_server, tmp_path):
+    for name in ("one", "two", "three"):
+        append(tmp_path / name / "trace.jsonl", turn(), name)
+    viewer = visit(start_server("serve", tmp_path).url)
+    page = viewer.page
+    link = page.get_by_role("link", name="Compare")
+    page.get_by_role("link", name="one").press("x")
+    expect(page.get_by_text("Pick one more")).to_be_visible()
+    page.get_by_role("searchbox").fill("two")
+    expect(page.get_by_role("checkbox")).to_have_count(1)
+    page.get_by_label("Compare two").check()
+    expect(link).to_have_attribute("href", "compare?a=one&b=two")
+    page.get_by_role("searchbox").fill("")
+    expect(page.get_by_label("Compare one")).to_be_checked()
+    page.get_by_label("Compare three").check()
+    expect(link).to_have_attribute("href", "compare?a=one&b=three")
+    expect(page.get_by_label("Compare two")).not_to_be_checked()
+    assert serious_violations(page) == []
+    viewer.button("Clear").click()
+    expect(link).to_be_hidden()
+    expect(page.get_by_label("Compare one")).not_to_be_checked()

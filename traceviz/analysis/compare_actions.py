@@ -62,11 +62,15 @@ def divergence(a: Run, b: Run) -> Divergence:
     return Divergence(kind="same", shared_actions=shared, summary=summary)
 
 
+def first_difference(one: str, other: str) -> int:
+    """For two texts that are not equal."""
+    return next(place for place, (x, y) in enumerate(zip_longest(one, other)) if x != y)
+
+
 def _parting(shared: int, one: _Act, other: _Act) -> Divergence:
     a, b = Step(event=one.event, label=one.label), Step(event=other.event, label=other.label)
     if a.label == b.label:
-        pairs = enumerate(zip_longest(one.masked, other.masked))
-        start = max(0, next(place for place, (x, y) in pairs if x != y) - _LEAD_CHARS)
+        start = max(0, first_difference(one.masked, other.masked) - _LEAD_CHARS)
         a.difference, b.difference = _excerpt(one.masked, start), _excerpt(other.masked, start)
     summary = f"They part at action {shared + 1:,}, after {shared:,} in common."
     if not shared:

@@ -40,7 +40,7 @@ FIGURES = {
     "health": Figure("Health", "score", lambda _, d: d.health.score, 1),
     "trend": Figure("Trend", "score", lambda _, d: d.trend.score),
     "degradation": Figure("Degradation", "score", lambda _, d: d.degradation.score, -1),
-    "findings": Figure("Findings", "count", lambda _, d: len(d.findings), -1),
+    "findings": Figure("Findings", "count", lambda _, d: len(d.findings)),
     "timeLostMs": Figure("Time lost", "ms", lambda _, d: d.work.time_lost_ms, -1),
     "durationMs": Figure("Duration", "ms", lambda s, _: s.duration_ms),
     "totalTurns": Figure("Turns", "count", lambda s, _: s.total_turns),

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from traceviz.analysis.compare_actions import Divergence
+from traceviz.analysis.compare_actions import Divergence, first_difference
 from traceviz.analysis.compare_figures import FIGURES
 from traceviz.analysis.compare_groups import Group
 from traceviz.analysis.comparison import Comparison, Findings
@@ -50,13 +50,22 @@ def _print_divergence(divergence: Divergence) -> None:
 def print_groups(by: str, groups: Sequence[Group], unreadable: int) -> None:
     rows = [[by.capitalize(), "Runs", *(FIGURES[name].label for name in _GROUP_FIGURES)]]
     for group in groups:
-        name = group.name or f"(unknown {by})"
-        name = name if len(name) <= _NAME_CHARS else f"{name[: _NAME_CHARS - 1]}…"
+        name = _shortened(group.name, groups) if group.name else f"(unknown {by})"
         rows.append([name, f"{group.count:,}", *(_median(group, each) for each in _GROUP_FIGURES)])
     _print_table(rows)
     print("\nFigures are medians. (n=2) means that only 2 runs have it, and - that it is unknown.")
     if unreadable:
         print(f"Left out: {plural(unreadable, 'unreadable run')}.")
+
+
+def _shortened(name: str, groups: Sequence[Group]) -> str:
+    """Goals made from one template begin alike, so each is shown from where it differs."""
+    others = (each.name for each in groups if each.name and each.name != name)
+    alike = [other for other in others if other.startswith(name[:_NAME_CHARS])]
+    if alike and len(name) > _NAME_CHARS:
+        start = max(first_difference(name, other) for other in alike) - _NAME_CHARS // 2
+        name = f"…{name[start:]}"
+    return name if len(name) <= _NAME_CHARS + 1 else f"{name[:_NAME_CHARS]}…"
 
 
 def _median(group: Group, name: str) -> str:

@@ -12,7 +12,7 @@ from starlette.routing import WebSocketRoute
 from traceviz.capture.paths import default_trace_dir
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.web import lorenz, page
+from traceviz.web import compare, lorenz, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.responses import Refusal, answer_refusal
 from traceviz.web.socket import socket_route
@@ -45,6 +45,7 @@ def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> 
     app = Starlette(
         routes=[
             *page.ROUTES,
+            *compare.ROUTES,
             *lorenz.ROUTES,
             WebSocketRoute("/ws", socket_route),
         ],

@@ -1,0 +1,43 @@
+"""`/compare?a=<id>&b=<id>`: two traces side by side, as they are when the page is asked for."""
+
+import asyncio
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from traceviz.analysis.compare_runs import Run
+from traceviz.analysis.comparison import compare_runs
+from traceviz.live.library import Library
+from traceviz.render.compare import render_comparison, render_refusal
+from traceviz.web.responses import Refusal, library_of
+
+
+async def compare(request: Request) -> Response:
+    a, b = (request.query_params.get(name) for name in "ab")
+    library = library_of(request)
+    try:
+        if not (a and b):
+            raise Refusal(400, "Pick two traces in the list, and then Compare.")
+        with library.viewing(a), library.viewing(b):
+            runs = await _run_named(library, a), await _run_named(library, b)
+            comparison = await asyncio.to_thread(compare_runs, *runs)
+    except Refusal as refusal:
+        # A person follows this link, so the answer is a page.
+        return HTMLResponse(render_refusal(str(refusal.error)), refusal.status)
+    return HTMLResponse(render_comparison(comparison))
+
+
+async def _run_named(library: Library, issue_id: str) -> Run:
+    if (trace := await library.find(issue_id)) is None:
+        raise Refusal(404, f"There is no trace with the id {issue_id}.")
+    await trace.catch_up()
+    if trace.error or not trace.parser.timeline.rows.all:
+        raise Refusal(422, f"{issue_id}: {trace.error or 'it has no events yet'}")
+    diagnosis = await trace.diagnosis()
+    # A copy, since the trace may grow while the thread reads.
+    events = list(trace.parser.timeline.rows.top_level)
+    return Run(trace.summary, diagnosis, events, trace.bodies)
+
+
+ROUTES = [Route("/compare", compare)]
