@@ -138,10 +138,10 @@ def test_medians_leave_out_unknown_figures_and_unreadable_runs(write, tmp_path):
     assert all(part in text for part in ("200 (n=2)", "(unknown model)", "2 unreadable runs"))
 
 
-def test_a_goal_is_the_whole_first_prompt(write, tmp_path):
+def test_a_goal_is_the_whole_first_prompt_and_an_agent_has_no_version(write, tmp_path):
     preamble = "Follow the rules. " * 30
     write("A", goal=f"{preamble}Fix /w/a.py", agent="one")
-    write("B", goal=f"{preamble}Fix /x/a.py", workspace="/x", agent="two")
+    write("B", goal=f"{preamble}Fix /x/a.py", workspace="/x", agent="two 2.1.9")
     write("C", goal=f"{preamble}Fix /w/b.py", agent="two")
     for by, expected in (("goal", [("a.py", 2), ("b.py", 1)]), ("agent", [("two", 2), ("one", 1)])):
         groups = compared(tmp_path, "--by", by)["groups"]

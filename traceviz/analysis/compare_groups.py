@@ -1,5 +1,6 @@
 """Many runs, grouped by model, agent or goal, with the median of each figure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import median
@@ -11,6 +12,7 @@ from traceviz.analysis.report import Part
 from traceviz.text import one_line
 
 GROUPINGS = ("model", "agent", "goal")
+_VERSION = re.compile(r" v?\d+\.\d+\S*$")
 
 
 class Member(NamedTuple):
@@ -32,7 +34,7 @@ class Group(Part, kw_only=True):
 
 
 def member_of(run: Run, by: str) -> Member:
-    name = _goal(run) if by == "goal" else run.stats.model if by == "model" else run.stats.agent
+    name = _goal(run) if by == "goal" else _agent(run) if by == "agent" else run.stats.model
     return Member(one_line(name or "") or None, figures_of(run.stats, run.diagnosis), run.currency)
 
 
@@ -43,6 +45,11 @@ def groups_of(members: Iterable[Member]) -> list[Group]:
         by_name[member.group].append(member)
     groups = [_group(name, own) for name, own in by_name.items()]
     return sorted(groups, key=lambda group: (group.name is None, -group.count, group.name))
+
+
+def _agent(run: Run) -> str:
+    """Without its version: agents update so often that few runs would share one."""
+    return _VERSION.sub("", run.stats.agent or "")
 
 
 def _goal(run: Run) -> str | None:
