@@ -15,6 +15,12 @@ const MARKED = ".label, .what, .error, .content";
 // What each item last showed, so that an unchanged part keeps its nodes and the selection in them.
 const shown = new WeakMap();
 
+/** Widens the column of names, within a limit, for an agent whose tools have long ones. */
+export function fitNames({ model, parts }) {
+  const longest = [...model.tools].reduce((most, name) => Math.max(most, name.length), 0);
+  parts.items.style.setProperty("--longest-tool", longest);
+}
+
 export function drawRow(page, row, item) {
   if (!shown.has(item)) {
     shown.set(item, {

@@ -16,7 +16,7 @@ import { Panels } from "./panels.js";
 import { PositionBar } from "./position-bar.js";
 import { Replay } from "./replay.js";
 import { handleRowClicks } from "./row-actions.js";
-import { drawRow } from "./row-drawing.js";
+import { drawRow, fitNames } from "./row-drawing.js";
 import { Search } from "./search.js";
 import { SlidingWindow } from "./sliding-window.js";
 import { Strip } from "./strip.js";
@@ -233,6 +233,7 @@ export class TracePage {
     this.layout = new Layout(model, view, { folded, hits: this.search.hits, time, foldsLoops });
     this.totals = this.#totals.of([model.about, time], () => new Totals(model, time));
     drawHeader(this);
+    fitNames(this);
     this.toolbar.draw();
     this.replay.draw();
     this.window.show(this.layout, hold);
