@@ -135,6 +135,7 @@ def test_a_line_past_the_limit_is_refused_in_bounded_memory():
         (rewritten(indent=2), "indented JSON"),
         (CLEAN.replace(b"\n", b"\r"), "carriage return"),
         (b'{"level": "info", "type": "access"}\n', "no format that traceviz knows"),
+        (b'{"type": "click", "sessionId": "abc"}\n' * 30, "no format that traceviz knows"),
         (b"# Notes\n", "not valid JSON"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -228,3 +228,36 @@ def test_interleaved_inline_subagents_nest_under_the_call_with_their_prompt():
 def test_a_file_with_two_session_ids_is_one_session():
     trace = parse(user("Plan", sessionId="earlier"), assistant(use("c")), outcome("c"))
     assert (trace.stats["totalSessions"], trace.stats["identifier"]) == (1, "0a1b2c3d")
+
+
+def test_a_command_that_the_agent_answers_is_a_turn_even_after_an_unmarked_end():
+    review = [user("<command-name>/review</command-name>"), user("Expanded", isMeta=True)]
+    trace = parse(user("Go"), assistant("Done"), *review, assistant("Reviewed"))
+    assert (trace.stats["totalTurns"], trace.endings) == (2, ["completed"])
+    midway = parse(user("Go"), assistant(use("c")), outcome("c"), review[0], assistant("Done"))
+    assert midway.stats["totalTurns"] == 1
+
+
+@pytest.mark.parametrize(("mode", "sort"), [("bash", "command"), ("task-notification", "notice")])
+def test_queued_input_that_is_no_prompt(mode, sort):
+    queued = {"type": "queued_command", "commandMode": mode, "prompt": "text"}
+    [event] = parse({"type": "attachment", "attachment": queued}).events
+    assert event["sort"] == sort
+
+
+def test_a_prompt_in_the_same_record_as_an_interrupt():
+    blocks = [{"type": "text", "text": text} for text in ("[Request interrupted by user]", "No")]
+    trace = parse(user("Go"), user(blocks))
+    assert (trace.prompts, trace.endings) == (["Go", "No"], ["cancelled"])
+
+
+def test_side_fields_of_another_shape_cost_nothing():
+    found = [{"type": "search_result", "source": "https://example.com"}]
+    odd = {"toolUseResult": {"structuredPatch": [{"from": 1}]}}
+    trace = parse(user("Go", origin="human"), assistant(use("c")), outcome("c", found, **odd))
+    assert (trace.prompts, trace.calls[0]["status"], trace.problems) == (["Go"], "completed", [])
+
+
+def test_a_file_may_open_with_a_record_of_a_new_type():
+    trace = parse_both_ways(b'{"type": "invented-later"}\n' + encode([user("Go")]))
+    assert (trace.prompts, trace.problems) == (["Go"], [])

@@ -91,6 +91,15 @@ ASK, ANSWER = message("user", "Go"), message("assistant", "Done")
             ["cancelled"],
         ),
         ([STARTED, event("task_complete", error={"message": "400"})], 1, "failed", ["failed"]),
+        ([STARTED, ASK, event("error", message="500"), COMPLETE], 1, "failed", ["failed"]),
+        ([STARTED, event("stream_error"), ANSWER, COMPLETE], 1, "completed", ["completed"]),
+        ([ASK, function("c"), message("user", "<turn_aborted>x")], 1, "failed", ["cancelled"]),
+        (
+            [event("task_started", turn_id="b"), event("turn_aborted", turn_id="a")],
+            1,
+            "running",
+            [],
+        ),
         ([ASK, ANSWER, ASK, ANSWER], 2, "completed", ["completed"]),
     ],
 )
@@ -135,6 +144,10 @@ def test_turns(records, turns, status, endings):
             False,
             None,
         ),
+        ("exec_command", "Wall time: 3 seconds\nround 1\naborted by user", True, None),
+        ("query", "aborted transactions: 0", False, None),
+        ("read_file", "error: is this file's first word", False, None),
+        ("lookup", '{"output": "x", "metadata": {"exit_code": "none"}}', False, None),
         ("update_plan", "Plan updated", False, None),
         ("read_issue", "Build failed on main", False, None),
     ],
@@ -233,3 +246,30 @@ def test_the_oldest_layout_has_no_envelope_times_or_tokens():
         (None, None),
         None,
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [("Done", "failed"), ("Chunk ID: a\nProcess running with session ID 4\nOutput:", "completed")],
+)
+def test_a_failure_after_the_result_counts_unless_a_poll_would_count_it(text, status):
+    late = event("exec_command_end", call_id="c", exit_code=2)
+    [call] = parse(function("c"), output("c", text), late).calls
+    assert (call["status"], call["exitCode"]) == (status, 2)
+
+
+@pytest.mark.parametrize(
+    "text", ["<image name=[1]> what is wrong?", "<build_instructions>Use make"]
+)
+def test_a_prompt_that_looks_injected(text):
+    assert parse(message("user", text)).prompts == [text]
+
+
+def test_a_count_that_goes_on_from_another_file():
+    records = [
+        meta(history_base={"thread_id": "earlier"}),
+        counted(900, 90, (400, 40)),
+        ANSWER,
+        counted(1000, 95),
+    ]
+    assert parse_both_ways(encode(records)).tokens == (100, 5)

@@ -192,3 +192,24 @@ def test_watch_keeps_up_and_keeps_a_second_import_out(source, trace):
 def test_real_transcripts_keep_their_story(name):
     [imported] = run_json("import", CORPUS / name)
     assert story(imported["path"]) == story(CORPUS / name)
+
+
+def test_another_transcript_under_the_same_name_is_not_spliced_on(source, trace):
+    run("import")
+    before = trace.read_bytes()
+    source.write_bytes(claude.encode([user("Something else"), *RUN, *RUN]))
+    assert b"no longer holds what was imported" in run("import").stderr
+    assert trace.read_bytes() == before
+
+
+def test_a_subagent_s_file_that_comes_after_its_copies_doubles_nothing(tmp_path):
+    work = [assistant("Looking", use("c"), uuid="w1"), outcome("c", uuid="w2")]
+    work = [each | {"timestamp": "2026-03-02T09:00:01Z"} for each in work]
+    copy = {"type": "progress", "parentToolUseID": "task"}
+    copies = [copy | {"data": {"agentId": "a", "message": each}} for each in work]
+    path = claude.write(tmp_path / "s.jsonl", [*RUN[:2], *copies])
+    run("import", path)
+    claude.write(tmp_path / "s/subagents/agent-a.jsonl", of_agent("a", *work))
+    [imported] = run_json("import", path)
+    [task] = parse_file(imported["path"]).calls
+    assert [event["kind"] for event in task["nestedEvents"]] == ["message", "tool_call"]

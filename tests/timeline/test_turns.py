@@ -118,3 +118,9 @@ def test_how_a_turn_ended_is_kept():
     trace = parse(prompt(), done(response={"stopReason": "max_tokens"}), prompt(), refused)
     assert trace.of_kind("turn_completed")[0]["stopReason"] == "max_tokens"
     assert trace.of_kind("turn_failed")[0]["text"] == "refusal"
+
+
+def test_two_sessions_that_both_change_their_id():
+    answers = [say("A", "a2"), say("B", "b2"), done("b2"), done("a2")]
+    trace = parse(prompt(session="a"), prompt(session="b"), *answers)
+    assert endings(trace) == [("b", "completed"), ("a", "completed")]

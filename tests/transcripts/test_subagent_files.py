@@ -208,3 +208,29 @@ def test_an_old_or_compressed_transcript_is_summarised_and_opens_when_asked(path
     assert server.get(f"/api/v1/tickets/{SESSION}/events").json()["events"][2]["text"] == "Done"
     claude.write(path, [user("Plain wins")], start=datetime.now(UTC))
     assert eventually(lambda: statuses() == ["running"])
+
+
+def test_two_subagents_of_one_name_both_count(path):
+    claude.write(path, [{"type": "summary", "leafUuid": "x"}] * 400 + [user("Go")])
+    for flow in ("w1", "w2"):
+        work = of_agent("a", user("Look"), assistant(use(flow)))
+        claude.write(child_path(path, f"workflows/{flow}/agent-a.jsonl"), work)
+    assert parse_file(path).stats["toolCalls"] == 2
+
+
+def test_live_no_guess_is_made_between_like_calls_and_a_rewritten_file_is_noticed(
+    path, start_server
+):
+    now = {"start": datetime.now(UTC)}
+    claude.write(path, [*SPAWN, assistant(use("second", "Agent", prompt="Look"))], **now)
+    claude.write(child_path(path), of_agent("a", user("Look"), assistant(use("of-a"))), **now)
+    server = start_server("serve", path.parent)
+
+    def shown():
+        return shape(server.get(f"/api/v1/tickets/{SESSION}/events").json()["events"])
+
+    assert shown() == {"task": {}, "second": {}}
+    claude.write(path, [outcome("second", toolUseResult={"agentId": "a"})], **now)
+    assert shown() == {"task": {}, "second": {"of-a": {}}}
+    child_path(path).write_bytes(claude.encode(of_agent("a", user("Look anew"), *WORK), **now))
+    assert shown() == {"task": {}, "second": {"inner": {}}}

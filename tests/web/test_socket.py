@@ -93,6 +93,15 @@ def test_a_subscription_outlives_replacement_and_deletion(new_client, path):
     client.until_it_has(run_json("events", append(path, [say("Back")])))
 
 
+def test_a_stale_trace_that_wakes_is_resent_only_from_its_open_events(new_client, path):
+    path.write_bytes(encode([prompt(), done(), prompt(), call("c")]))
+    client = new_client()
+    client.send("subscribe")
+    client.until_it_has(run_json("events", path))
+    client.until_it_has(run_json("events", append(path, [say("Awake")])))
+    assert client.seen[-1]["fromIndex"] == 3
+
+
 def test_unsubscribing_and_malformed_messages(new_client, path):
     client = new_client()
     for junk in ["{", "[]", "null", '{"type": 1}', '{"type": "subscribe"}', "[" * 5000, b"\xff"]:

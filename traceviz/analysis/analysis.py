@@ -4,6 +4,7 @@
 only what was collected, so a server can run it in a thread while the timeline grows.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -59,11 +60,7 @@ class Analysis:
         new = [row for row in rows[self._rows_seen :] if _is_prompt_or_call(row)]
         self._rows_seen, self._samples_seen = len(rows), len(samples)
         changed = [call for call, (stop, _) in self._open.items() if stop != call.stop]
-        events = [*changed, *new]
-        # A subagent's file is read after its parent's, so only times give the true order.
-        if all(event.time is not None for event in events):
-            events.sort(key=_moment)
-        return events
+        return sorted([*changed, *new], key=self._order_of_ending)
 
     def digest(self, events: Sequence[Event], bodies: Bodies) -> None:
         for batch in bodies.batches(events):
@@ -118,6 +115,13 @@ class Analysis:
             work=self._work.report(timeline.spending, counts.actions, lost_ms),
             history=windows.history(ledger, has_goal=has_goal),
         )
+
+    def _order_of_ending(self, event: Event) -> tuple[int, float, int]:
+        """A subagent's lines may be in another file, so its work goes just before its call ends."""
+        if event.parent_row is None:
+            return event.stop, math.inf, 0
+        time = event.end or event.time
+        return self._timeline.rows.root_of(event).stop, time.timestamp() if time else 0, event.stop
 
     def _agent_of(self, event: Event) -> Agent:
         key = event.session, event.parent_id
@@ -179,11 +183,6 @@ class Analysis:
 
 def _is_prompt_or_call(event: Event) -> bool:
     return event.kind == "tool_call" or (event.kind == "message" and event.name == "user")
-
-
-def _moment(event: Event) -> float:
-    time = event.end if event.kind == "tool_call" and event.end else event.time
-    return time.timestamp() if time else 0
 
 
 def _place(event_id: str) -> list[int]:

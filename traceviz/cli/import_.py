@@ -28,8 +28,6 @@ from traceviz.watch.signature import signature_of
 from traceviz.watch.source import open_source
 
 _WATCH_S = 0.25
-# A transcript that was written this lately may still gain the call that started a subagent.
-_ACTIVE_S = 600
 
 
 @click.command("import")
@@ -140,7 +138,7 @@ class _Job:
         source = open_source(run.path)
         with _alone_in(trace):
             importer = Importer(source, importable.own_id(run), issue_id, trace, self._redactor)
-            importer.catch_up(live=watch or _is_active(run), progress=progress)
+            importer.catch_up(live=watch, progress=progress)
             self._report(importer, run, issue_id, trace)
             if watch:
                 signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -174,10 +172,6 @@ def _alone_in(trace: Path) -> Iterator[None]:
             yield
     except filelock.Timeout:
         raise TracevizError(f"another import is writing {trace}") from None
-
-
-def _is_active(run: Found) -> bool:
-    return time.time() - run.modified_ns / 1e9 < _ACTIVE_S
 
 
 def _is_still_there(run: Found) -> bool:

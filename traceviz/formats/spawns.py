@@ -26,15 +26,26 @@ class Spawns:
         return self._by_agent.setdefault(agent_id, call_id)
 
     def call_of(
-        self, agent_id: str, call_id: str | None = None, task: str | None = None
+        self,
+        agent_id: str,
+        call_id: str | None = None,
+        task: str | None = None,
+        *,
+        sure: bool = False,
     ) -> str | None:
-        """By what the call said of the subagent, else what the subagent said, else its task."""
+        """By what the call said of the subagent, else what the subagent said, else its task.
+
+        Of open calls with the same task the first is taken, unless the answer must be `sure`.
+        """
         if agent_id in self._by_agent:
             return self._by_agent[agent_id]
         if call_id is not None and call_id in self._calls:
             return self.link(agent_id, call_id)
-        if task := task and task.strip():
-            for candidate in (*self.open_calls, *self._unclaimed):
-                if self._unclaimed[candidate] == task:
-                    return self.link(agent_id, candidate)
-        return None
+        if not (task := task and task.strip()):
+            return None
+        alike = [each for each in self.open_calls if self._unclaimed[each] == task]
+        if sure and len(alike) > 1:
+            return None
+        closed = (each for each, given in self._unclaimed.items() if given == task)
+        found = alike[0] if alike else next(closed, None)
+        return found and self.link(agent_id, found)

@@ -52,6 +52,8 @@ class Kin:
     ids: set[str] = field(default_factory=set)
     # The subagents that have a file.
     with_files: set[str] = field(default_factory=set)
+    # Calls whose subagent an earlier import took from the copies in the session's own file.
+    begun_from_copies: set[str] = field(default_factory=set)
     # History is copied between files, so what has been seen is remembered for all of them.
     seen: set[int] = field(default_factory=set)
     call_parents: dict[str, str | None] = field(default_factory=dict)

@@ -5,6 +5,7 @@ it. Only the lines past the marks in the trace are written.
 """
 
 from collections.abc import Callable
+from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
 
@@ -15,13 +16,15 @@ from traceviz.errors import TracevizError
 from traceviz.formats.lines import BATCH_BYTES
 from traceviz.formats.updates import Info, Update
 from traceviz.importing.lines import Line, lines_of
-from traceviz.importing.marks import Mark, recover_marks
+from traceviz.importing.marks import recover_marks
 from traceviz.redaction.redactor import Redactor
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import FILE_SPAN, Parser
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced
 from traceviz.watch.source import Source
+
+_TIME_PRECISION = timedelta(milliseconds=1)
 
 
 class SourceChanged(TracevizError):
@@ -45,11 +48,11 @@ class Importer:
         self._redactor = redactor
         self._family = Family(source.place, self.parser)
         self._position = 0
-        # The last line made, for each file. It trails the marks while old lines are passed over.
-        self._reached: dict[str, Mark] = {}
-        self._marks = recover_marks(trace)
-        if self._marks and run_id not in self._marks:
+        # The marks that reading has yet to reach. Until it has, a file's lines are not written.
+        self._ahead, parents = recover_marks(trace)
+        if self._ahead and run_id not in self._ahead:
             raise TracevizError(f"{trace} holds another run; choose another --issue")
+        self.parser.stream.kin.begun_from_copies = parents.get(run_id, set())
 
     def catch_up(self, *, live: bool, progress: Callable[[int], None] = lambda _: None) -> None:
         """Write whatever is new. A line that is still being written is left for next time."""
@@ -60,13 +63,13 @@ class Importer:
                 self._position += len(data)
                 progress(len(data))
             self.parser.settle()
-            if self._reached.get(self._run_id, (0, 0)) < self._marks.get(self._run_id, (0, 0)):
+            if self._run_id in self._ahead:
                 raise Replaced
             self._family.look()
+            while member := self._family.next_behind(live=live):
+                self._family.feed(member, member.read_on(), live=True)
         except Replaced:
             raise SourceChanged(self._source, self._trace) from None
-        while member := self._family.next_behind(live=live):
-            self._family.feed(member, member.read_on(), live=True)
 
     def _take(self, updates: list[Update]) -> None:
         encoded = []
@@ -77,13 +80,24 @@ class Importer:
             if own[0].stop == start:  # A subagent's own row, which comes before its first line.
                 position = -1
             for count, line in enumerate(lines_of(own, file)):
-                self._reached[file] = mark = position, count
-                if file not in self._marks or mark > self._marks[file]:
-                    line["traceviz"]["source"] = [file, *mark]
+                if file in self._ahead:
+                    self._pass_over(file, (position, count), line)
+                else:
+                    line["traceviz"]["source"] = [file, position, count]
                     encoded.append(self._encode(line))
         if encoded:
             append_lines(self._trace, encoded)
             self.written += len(encoded)
+
+    def _pass_over(self, file: str, place: tuple[int, int], line: Line) -> None:
+        """The marked line must come again, at its place and time, or this is another transcript."""
+        mark, time = self._ahead[file], line["timestamp"]
+        if place < mark.place:
+            return
+        apart = abs(time - mark.time) if time and mark.time else timedelta()
+        if place > mark.place or apart >= _TIME_PRECISION:
+            raise Replaced
+        del self._ahead[file]
 
     def _encode(self, line: Line) -> bytes:
         names = self._issue_id, self._issue_id

@@ -3,51 +3,70 @@
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
 from traceviz.errors import TracevizError
-from traceviz.formats.records import BadLine, convert, load_object
-
-# The position of a line of the transcript, and the number of one of the lines made from it.
-Mark = tuple[int, int]
+from traceviz.formats.records import BadLine, Time, convert, load_object
 
 
-class Source(msgspec.Struct, array_like=True):
-    file: str
-    position: int
-    number: int
+class Mark(NamedTuple):
+    """The last line that was written for one file of the transcript."""
+
+    # The position of the transcript's line, and the number of this one among those made from it.
+    place: tuple[int, int]
+    time: Time | None
 
 
-class _Extension(msgspec.Struct):
-    source: Source | None = None
+class Marks(NamedTuple):
+    by_file: dict[str, Mark]
+    # For each file, the calls that its lines were nested under.
+    parents: dict[str, set[str]]
+
+
+class _Extension(msgspec.Struct, rename="camel"):
+    source: tuple[str, int, int] | None = None
+    parent_call_id: str | None = None
 
 
 class _Line(msgspec.Struct):
-    traceviz: _Extension | None = None
+    timestamp: Time | None = None
+    traceviz: _Extension = msgspec.field(default_factory=_Extension)
 
 
-def recover_marks(trace: Path) -> dict[str, Mark]:
-    """The last mark for each file. Half a line, left by an import that was killed, is removed."""
-    marks: dict[str, Mark] = {}
+_decode = msgspec.json.Decoder(_Line).decode
+
+
+def recover_marks(trace: Path) -> Marks:
+    """Half a line, left by an import that was killed, is removed."""
+    marks = Marks({}, {})
     if os.path.islink(trace) or os.path.islink(trace.parent) or not trace.is_file():
         return marks
-    decode = msgspec.json.Decoder(_Line).decode
     whole = 0
     with open(trace, "r+b") as file:
         for raw in file:
-            if not raw.endswith(b"\n"):
-                break
-            whole += len(raw)
-            with suppress(BadLine):
-                try:
-                    line = decode(raw)
-                except (ValueError, RecursionError):
-                    line = convert(load_object(raw), _Line)
-                if source := line.traceviz and line.traceviz.source:
-                    marks[source.file] = source.position, source.number
-        if whole and not marks:
+            if raw.endswith(b"\n"):
+                whole += len(raw)
+                with suppress(BadLine):
+                    _note(_read(raw), marks)
+        if whole and not marks.by_file:
             raise TracevizError(f"{trace} was not made by an import; choose another --issue")
         if whole < file.tell():
             file.truncate(whole)
     return marks
+
+
+def _read(raw: bytes) -> _Line:
+    try:
+        return _decode(raw)
+    except (ValueError, RecursionError):
+        return convert(load_object(raw), _Line)
+
+
+def _note(line: _Line, marks: Marks) -> None:
+    if line.traceviz.source is not None:
+        file, position, number = line.traceviz.source
+        marks.by_file[file] = Mark((position, number), line.timestamp)
+        if line.traceviz.parent_call_id:
+            marks.parents.setdefault(file, set()).add(line.traceviz.parent_call_id)

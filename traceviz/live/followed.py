@@ -29,6 +29,7 @@ _log = logging.getLogger("traceviz")
 # Unviewed traces take turns at this many bytes, so an enormous one holds up no other.
 _TURN_BYTES = 8 * MIB
 _MAX_WARNINGS = 100
+_UNVIEWED_SUBAGENTS_S = 5.0
 
 
 class Followed:
@@ -56,6 +57,7 @@ class Followed:
         self._logged: set[str] = set()
         self._waiters: list[asyncio.Future[None]] = []
         self._wanted = self._failed = False
+        self._looked_at = 0.0
         self._task: asyncio.Task[None] | None = None
         self._start_over()
         self.summary: Stats = summarize(self.parser, issue_id, stale=False)
@@ -102,10 +104,16 @@ class Followed:
         return any(query.strip().casefold() in name.casefold() for name in names if name)
 
     def may_be_behind(self, signature: Signature | None) -> bool:
-        """A subagent's file can grow while its session's does not."""
-        has_active_family = self._family.is_transcript and bool(self.viewed_at or not self.stale)
         changed = signature is not None and signature != self._signature
-        return changed or has_active_family or self._failed or not self.indexed
+        return changed or self._failed or not self.indexed or self._subagents_are_due()
+
+    def _subagents_are_due(self) -> bool:
+        """A subagent's file can grow while its session's does not. Finding out lists folders."""
+        if not self._family.is_transcript:
+            return False
+        is_at_work = self.summary.status == "running" or self.summary.running_tool_calls > 0
+        is_due = is_at_work and time.monotonic() - self._looked_at > _UNVIEWED_SUBAGENTS_S
+        return self.viewed_at is not None or is_due
 
     def view(self) -> None:
         """Keep events from now on, reading the file again for those already passed."""
@@ -212,7 +220,7 @@ class Followed:
                 self._publish(parser.take_changed())
         elif self._position > before or not self.indexed or self._failed:
             self._failed, self._whole_size = False, self._position
-            self._rest(parser.stream.refusal if parser.unreadable_count else None)
+            self._rest(parser.stream.refusal if parser.stream.has_refused else None)
         return more
 
     async def _read_own_file(self) -> None:
@@ -233,6 +241,7 @@ class Followed:
         if self.parser.decoder is None or self.parser.decoder.name == "trace":
             return False
         await asyncio.to_thread(family.look)
+        self._looked_at = time.monotonic()
         limit = self._position + _TURN_BYTES
         while member := family.next_behind(live=live):
             if self._position >= limit:

@@ -14,6 +14,8 @@ from traceviz.limits import TOO_LONG
 
 # A file with this many bad lines before its first good one is not a trace.
 MAX_LINES_TO_RECOGNISE = 10_000
+_MAX_UNDECIDED = 20
+_FOREIGN = "JSON, but in no format that traceviz knows"
 
 
 class Stream:
@@ -39,6 +41,8 @@ class Stream:
         self._first_problem: str | None = None
         self._problem_count = 0
         self._read_any = self._is_array = False
+        # Records of no known type that came before the format was known.
+        self._undecided: list[Batch] = []
 
     @property
     def unfinished_line(self) -> int | None:
@@ -49,6 +53,11 @@ class Stream:
     def refusal(self) -> str | None:
         """Why this is not a trace, while not one line of it has been read."""
         return None if self._read_any else why_not_a_trace(self._head, self._first_problem)
+
+    @property
+    def has_refused(self) -> bool:
+        """Whether any line so far was bad, or of no known format."""
+        return self._first_problem is not None
 
     @property
     def hopeless(self) -> bool:
@@ -100,28 +109,35 @@ class Stream:
         """Choose the decoder, and give back the batch from the line that chose it."""
         position = batch.position
         for offset, line in enumerate(batch.lines):
+            number = batch.first_number + offset
             # An array's last item can pass for a line, and would be taken for the whole trace.
-            self._is_array |= not self._problem_count and opens_array(line)
+            self._is_array |= not self.has_refused and opens_array(line)
             try:
-                if not is_blank(line):
-                    self.decoder = self._decoder_for(line)
-                    return Batch(batch.lines[offset:], position, batch.first_number + offset)
+                if not is_blank(line) and self._choose_by(Batch([line], position, number)):
+                    return Batch(batch.lines[offset:], position, number)
             except BadLine as error:
-                self._report(batch.first_number + offset, str(error))
+                self._report(number, str(error))
             if self.hopeless:
                 break
             position += len(line)
         return batch
 
-    def _decoder_for(self, line: bytes) -> Decoder:
-        if (found := recognise(load_object(line))) is None:
-            raise BadLine("JSON, but in no format that traceviz knows")
-        decoder, info = found
-        self._apply([info])
-        made = decoder()
-        if isinstance(made, TranscriptDecoder):
-            made.kin = self.kin
-        return made
+    def _choose_by(self, line: Batch) -> bool:
+        """A newer agent may open its file with a record of a new type, so such a line waits."""
+        record = load_object(line.lines[0])
+        if (found := recognise(record)) is None:
+            if "type" not in record or len(self._undecided) == _MAX_UNDECIDED:
+                raise BadLine(_FOREIGN)
+            self._first_problem = self._first_problem or f"line {line.first_number}: {_FOREIGN}"
+            self._undecided.append(line)
+            return False
+        self.decoder = found[0]()
+        if isinstance(self.decoder, TranscriptDecoder):
+            self.decoder.kin = self.kin
+        self._apply([found[1]])
+        while self._undecided:
+            self._read(self._undecided.pop(0))
+        return True
 
     def _report(self, line: int, cause: str) -> None:
         self._problem_count += 1

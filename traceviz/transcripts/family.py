@@ -21,6 +21,7 @@ from traceviz.watch.source import ByteStore, SourceError, open_source
 
 # A subagent's file can appear a moment before its call is written to the parent's.
 _CALL_LAGS = timedelta(seconds=10)
+_FINGERPRINT_BYTES = 256
 
 
 class Member:
@@ -32,6 +33,7 @@ class Member:
         self.position = 0
         self.size = file.signature.size
         self.error: str | None = None
+        self._last = b""
         self._copy: ByteStore | None = None
 
     @property
@@ -55,7 +57,13 @@ class Member:
             return b""
 
     def read_on(self) -> bytes:
-        return self.read(self.position, self.position + BATCH_BYTES)
+        """The next bytes. Raises `Replaced` if those before them are not what was read."""
+        last = self._last
+        data = self.read(self.position - len(last), self.position + BATCH_BYTES)
+        if data and not data.startswith(last):
+            raise Replaced
+        self._last = data[-_FINGERPRINT_BYTES:] or last
+        return data[len(last) :]
 
 
 def _without_links(path: str, flags: int) -> int:
@@ -85,7 +93,11 @@ class Family:
         self.is_transcript = True
         ids = {identity.head.id, *self._kin.ids} - {""}
         files = find_children(identity.format, self._path, ids)
-        found = {file.head.id: file for file in files}
+        found: dict[str, ChildFile] = {}
+        for file in {file.path: file for file in files}.values():
+            while file.head.id in found:  # Two workflows can each have a subagent of one name.
+                file = file._replace(head=file.head._replace(id=f"{file.head.id}+"))
+            found[file.head.id] = file
         for member in self.members:
             was, now = member.file, found.pop(member.file.head.id, None)
             if (
@@ -111,7 +123,9 @@ class Family:
         for member in self.members:
             if member.stream is None:
                 head = member.file.head
-                if call_id := self._kin.spawns.call_of(head.id, member.call_id, head.task):
+                if call_id := self._kin.spawns.call_of(
+                    head.id, member.call_id, head.task, sure=live
+                ):
                     self._attach(member, call_id)
             if member.stream is None:
                 waiting.append(member)

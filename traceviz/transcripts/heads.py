@@ -16,8 +16,8 @@ from traceviz.watch.source import decompressed
 
 SUFFIXES = (".jsonl", ".jsonl.zst", ".jsonl.gz")
 
-_LINES_TO_RECOGNISE = 20
-_MAX_LINES = 300
+_LINES_TO_RECOGNISE = 21
+_MAX_LINES = 20_000
 _MAX_REMEMBERED = 100_000
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 

@@ -201,7 +201,8 @@ class EventsFeed:
         self._library = library
         self._issue_id = issue_id
         # What the client's list was made from; None for a trace that does not exist.
-        self._sent: tuple[Parser, bool] | bool | None = False
+        self._sent: Parser | bool | None = False
+        self._was_stale = False
         self._from_index: int | None = None
 
     def note(self, issue_id: str, changed: set[Event]) -> bool:
@@ -219,8 +220,11 @@ class EventsFeed:
         trace = self._library.traces.get(self._issue_id)
         if trace and not (trace.has_events and trace.indexed):
             return
+        if trace and trace.stale != self._was_stale:  # That decides how open events are told.
+            self._was_stale, rows = trace.stale, trace.parser.timeline.rows.all
+            self.note(self._issue_id, {event for event in rows if event.status == "running"})
         from_index, self._from_index = self._from_index, None
-        before, self._sent = self._sent, (trace.parser, trace.stale) if trace else None
+        before, self._sent = self._sent, trace.parser if trace else None
         about: dict[str, Any] = {"type": "events", "issueId": self._issue_id}
         if before == self._sent:
             if from_index is None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from traceviz.capture.claude_tools import SPAWNING_TOOLS, kind_of
-from traceviz.formats.claude.wire import Block, Record, ToolResult
+from traceviz.formats.claude.wire import Block, Record, Source, ToolResult
 from traceviz.formats.inputs import stated_exit_code
 from traceviz.formats.patches import diff_of_hunks
 from traceviz.formats.records import BadLine, check_nesting
@@ -29,7 +29,7 @@ def texts_and_images(content: str | Sequence[Block] | None) -> tuple[list[str], 
         return [content] if content else [], []
     texts, images = [], []
     for block in content:
-        if block.type == "image" and block.source and block.source.data:
+        if block.type == "image" and isinstance(block.source, Source) and block.source.data:
             images.append(Image(block.source.media_type or "", block.source.data))
         elif block.type == "text":
             texts.append(block.text or "")

@@ -5,7 +5,6 @@ turn runs from one real prompt to the next, and may have no mark at its end.
 """
 
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any, ClassVar
 
 from traceviz.formats.claude.blocks import (
@@ -17,18 +16,23 @@ from traceviz.formats.claude.blocks import (
 )
 from traceviz.formats.claude.system import system_notice
 from traceviz.formats.claude.user_text import interpret
-from traceviz.formats.claude.wire import READER, Block, Record, Tokens, ToolResult, relax
+from traceviz.formats.claude.wire import READER, Block, Origin, Record, Tokens, ToolResult, relax
 from traceviz.formats.records import BadLine, convert, load_object, parse_time
 from traceviz.formats.transcript import Head, TranscriptDecoder
 from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status, Usage
 
 _CONVERSATION = ("user", "assistant")
 # Bookkeeping that can open a file, and the key that each has.
-_OPENERS = {"summary": "leafUuid", "file-history-snapshot": "snapshot"}
+_OPENERS = {"summary": "leafUuid", "file-history-snapshot": "snapshot"} | dict.fromkeys(
+    (
+        *("system", "attachment", "progress", "queue-operation", "permission-mode", "mode"),
+        *("ai-title", "custom-title", "last-prompt"),
+    ),
+    "sessionId",
+)
 _TITLES = {"ai-title": ("aiTitle", "session_title"), "custom-title": ("customTitle", "title")}
 # Stands in for the model on what Claude Code wrote itself.
 _SYNTHETIC = "<synthetic>"
-_HEAD_RECORDS = 200
 
 
 class ClaudeDecoder(TranscriptDecoder[Record]):
@@ -45,20 +49,19 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         self._request_id: str | None = None
         self._tokens: Tokens | None = None
         self._model: str | None = None
+        self._has_answered = False
 
     @staticmethod
     def recognise(record: dict[str, Any]) -> Info | None:
         kind = record.get("type")
         is_message = kind in _CONVERSATION and isinstance(record.get("message"), dict)
-        if isinstance(kind, str) and (
-            is_message or "sessionId" in record or _OPENERS.get(kind, "") in record
-        ):
+        if is_message or (isinstance(kind, str) and _OPENERS.get(kind, "") in record):
             return Info(0, 0, None, None, agent="Claude Code")
         return None
 
     @staticmethod
     def head(records: Iterable[dict[str, Any]]) -> Head | None:
-        for plain in islice(records, _HEAD_RECORDS):
+        for plain in records:
             if plain.get("type") in _CONVERSATION:
                 time, project = parse_time(plain.get("timestamp")), _string(plain, "cwd")
                 record = convert(relax(plain), Record)
@@ -138,12 +141,13 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
                     continue
                 if parent is None:
                     self._work(at)
+                    self._has_answered = bool(block.text)
                 self._say(at, "agent" if block.text else "thought", text, parent, (), str(number))
                 number += 1
         # Every line of a response repeats its usage, and the early ones hold too little output.
         if (tokens := message.usage) and (tokens != self._tokens or message.id != self._request_id):
             self._count(message.id, tokens, at, parent)
-        if parent is not None or not content:
+        if parent is not None or not content or (number == 0 and message.stop_reason != "refusal"):
             return
         if message.stop_reason == "refusal":
             self._end_turn(at, "failed", "refusal", "The model refused")
@@ -178,6 +182,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         parents[call.call_id] = call.parent
         if call.parent is None:
             self._work(at)
+            self._has_answered = False
         if call.spawns:
             self.kin.spawns.opened(call.call_id, task_of(call))
         self._out.append(call)
@@ -213,7 +218,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
                 Notice(*at, "compaction", None, "compaction", detail=summary, parent=parent)
             )
         else:
-            origin = record.origin.kind if record.origin else None
+            origin = record.origin.kind if isinstance(record.origin, Origin) else record.origin
             self._read_typed(
                 content, origin, at, parent, starts_turn=parent is None and not results
             )
@@ -228,29 +233,22 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         starts_turn: bool,
     ) -> None:
         texts, images = texts_and_images(content)
+        if len(texts) > 1 and interpret(texts[:1], origin).meaning == "interrupt":
+            self._read_typed(texts.pop(0), origin, at, parent, starts_turn=False)
         meaning, text, detail, failed = interpret(texts, origin)
         if meaning == "prompt" or (meaning == "injected" and images):
             if starts_turn:
                 self._start_turn(at)
+                self._has_answered = False
             self._say(at, "user", text, parent, images)
         elif meaning == "interrupt" and parent is None:
             self._end_turn(at, "cancelled", None, text)
         elif meaning in ("command", "output"):
-            is_new = meaning == "command"
-            self._out.append(
-                Notice(
-                    *at,
-                    "command",
-                    text or None,
-                    "command",
-                    None,
-                    detail,
-                    parent=parent,
-                    begins=is_new,
-                )
-            )
-            # If the agent answers a command, that is a new turn.
-            self._has_turn = self._turn_open
+            notice = Notice(*at, "command", text or None, "command", None, detail, parent=parent)
+            notice.begins = meaning == "command"
+            self._out.append(notice)
+            # If an agent that was done answers a command, that is a new turn.
+            self._has_turn = self._turn_open and not self._has_answered
         elif meaning != "injected":
             status: Status | None = "failed" if failed else None
             self._out.append(Notice(*at, "notice", text, None, status, detail, parent=parent))
@@ -262,7 +260,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         count = len(self._out)
         attachment = record.attachment
         if attachment and attachment.type == "queued_command":
-            self._read_typed(attachment.prompt, None, at, parent, starts_turn=False)
+            origin = None if attachment.command_mode == "prompt" else attachment.command_mode
+            self._read_typed(attachment.prompt, origin, at, parent, starts_turn=False)
         elif record.type == "system":
             self._read_system(load_object(raw), at, parent)
         elif record.type == "progress":
@@ -292,7 +291,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
             return
         if agent_id := _string(data, "agentId"):
             self.kin.spawns.link(agent_id, call_id)
-        if agent_id not in self.kin.with_files and data["message"].get("type") in _CONVERSATION:
+        serves = agent_id not in self.kin.with_files or call_id in self.kin.begun_from_copies
+        if serves and data["message"].get("type") in _CONVERSATION:
             record = convert(relax(data["message"]), Record)
             read = self._read_user if record.type == "user" else self._read_assistant
             read(record, at, call_id)

@@ -31,8 +31,8 @@ def interpret(texts: list[str], origin: str | None) -> UserText:
         name = tagged(text, "command-name") or tagged(text, "command-message")
         command = f"/{name.removeprefix('/')} {tagged(text, 'command-args')}".strip()
         return UserText("prompt" if text.startswith("<command-message>") else "command", command)
-    if text.startswith("<bash-input>"):
-        return UserText("command", f"! {tagged(text, 'bash-input')}")
+    if text.startswith("<bash-input>") or origin == "bash":
+        return UserText("command", f"! {tagged(text, 'bash-input') or text}")
     if text.startswith(_OUTPUT_MARKS):
         return UserText(
             "output", detail="\n".join(filter(None, (tagged(text, t) for t in _OUTPUT_TAGS)))

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from traceviz.formats.records import Count, RecordReader, Time, parse_time
+from traceviz.formats.records import BadLine, Count, RecordReader, Time, convert, parse_time
 
 
 class Source(Struct, gc=False):
@@ -22,7 +22,7 @@ class Block(Struct, gc=False):
     is_error: bool | None = None
     text: str | None = None
     thinking: str | None = None
-    source: Source | None = None
+    source: Source | str | None = None
 
 
 class Tokens(Struct, gc=False):
@@ -81,7 +81,7 @@ class Record(Camel):
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None
     tool_denial_kind: str | None = None
-    origin: Origin | None = None
+    origin: Origin | str | None = None
     attachment: Attachment | None = None
 
 
@@ -89,10 +89,11 @@ def relax(record: dict[str, Any]) -> dict[str, Any]:
     """Set aside what is free-form: a tool's own result, and all of a bookkeeping record."""
     record["timestamp"] = parse_time(record.get("timestamp"))
     result = record.get("toolUseResult")
-    if isinstance(result, dict) and isinstance(result.get("structuredPatch"), list):
-        return record
-    agent_id = result.get("agentId") if isinstance(result, dict) else None
-    record["toolUseResult"] = {"agentId": agent_id} if isinstance(agent_id, str) else None
+    try:
+        convert(result, ToolResult)
+    except BadLine:
+        agent_id = result.get("agentId") if isinstance(result, dict) else None
+        record["toolUseResult"] = {"agentId": agent_id} if isinstance(agent_id, str) else None
     attachment = record.get("attachment")
     is_input = isinstance(attachment, dict) and attachment.get("type") == "queued_command"
     if is_input or record.get("type") in ("user", "assistant"):

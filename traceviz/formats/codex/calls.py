@@ -35,16 +35,21 @@ _PATCH = "*** Begin Patch"
 
 _HEADER = re.compile(r"Command: |Chunk ID: |Exit code: |Wall time|Script \w+|Process \w+ with ")
 _EXIT_CODE = re.compile(r"^(?:Exit code: |Process exited with code )(-?\d{1,10})$", re.MULTILINE)
-_REFUSED = re.compile(r"(?:Wall time.*\n)?(?:aborted\b|[\w ]*rejected by user)")
+_REFUSED = re.compile(r"aborted(?: by user.*)?|[\w ]*rejected by user.*")
+_TOOL_ERROR = (
+    "unsupported call",
+    "unsupported custom tool call",
+    "tool call error",
+    "unable to locate image",
+)
 _FAILED = re.compile(
-    r"apply_patch verification failed|Script failed|patch rejected|unsupported [\w ]*call"
-    r"|\w+ failed\b|failed (?:to|in sandbox)|unable to|(?:execution|sandbox|tool call) error"
+    r"apply_patch verification failed|Script failed|patch rejected"
+    r"|\w+ failed\b|failed (?:to|in sandbox)|unable to|(?:execution|sandbox) error"
     r"|approval policy is|command timed out|err(?:or)?: "
 )
 
 
-def call_start(at: At, item: dict[str, Any]) -> Call:
-    kind = item["type"]
+def call_start(at: At, kind: str, item: dict[str, Any]) -> Call:
     name = str(item.get("name") or kind.removesuffix("_call"))
     call_id = item.get("call_id") or item.get("id") or f"at-{at[0]}"
     tool_input = item.get("arguments", item.get("input", item.get("action")))
@@ -98,15 +103,14 @@ def call_result(at: At, item: dict[str, Any], name: str | None) -> tuple[Call, s
     succeeded = None
     if isinstance(output, dict) and "content" in output:
         output, succeeded = output["content"], output.get("success")
-    if isinstance(output, list) and item["type"] != "tool_search_output":
+    if isinstance(output, list) and item.get("type") != "tool_search_output":
         texts, call.images = texts_and_images(convert(output, list[Block]))
         output = "\n".join(text.removesuffix("\n") for text in texts)
     structured = _json_in(output) if isinstance(output, str) else None
     if not isinstance(output, str):
         call.result = output
-    elif structured and isinstance(structured.get("metadata"), dict) and "output" in structured:
-        call.output = str(structured["output"])
-        call.exit_code = convert(structured["metadata"].get("exit_code") or 0, int)
+    elif structured and "output" in structured and (code := _code_in(structured)) is not None:
+        call.output, call.exit_code = str(structured["output"]), code
     else:
         _read_text(call, output, name)
     is_prose = bool(output) and structured is None
@@ -126,12 +130,25 @@ def _read_text(call: Call, output: str, name: str | None) -> None:
             call.exit_code = int(codes[-1])
             call.output = rest.removeprefix("\n") if mark else output
             return
-    call.refused = bool(_REFUSED.match(output))
-    # A tool that is not Codex's own may return any text at all.
-    if _FAILED.match(header or output) and (
-        name in _KINDS or output.startswith(("unsupported", "tool call"))
-    ):
+    call.refused = bool(_REFUSED.fullmatch(output.rstrip()[-200:].rpartition("\n")[2]))
+    # Only a command or a patch is sure to have a header when it works; others may return any text.
+    needs_header = _KINDS.get(name or "") in ("execute", "edit")
+    if output.startswith(_TOOL_ERROR) or (needs_header and _FAILED.match(header or output)):
         call.status = "failed"
+
+
+def leaves_a_process(item: dict[str, Any]) -> bool:
+    """Whether the result says that the command is still running, to be polled by later calls."""
+    output = item.get("output")
+    return isinstance(output, str) and "\nProcess running with " in output.partition("\nOutput:")[0]
+
+
+def _code_in(structured: dict[str, Any]) -> int | None:
+    metadata = structured.get("metadata")
+    try:
+        return convert(metadata.get("exit_code"), int) if isinstance(metadata, dict) else None
+    except BadLine:
+        return None
 
 
 def _json_in(text: str) -> dict[str, Any] | None:

@@ -10,10 +10,11 @@ from traceviz.formats.updates import At, Image, Notice
 _DATA_URL = re.compile(r"data:([\w/+.-]+);base64,")
 # A real prompt may begin with a tag too, so only these are taken for injected.
 _INJECTED = re.compile(
-    r"\s*(?:</?image[ >]|# AGENTS\.md instructions|Warning: (?:apply_patch|The maximum number)"
-    r"|<(?:environment_context|user_instructions|turn_aborted|recommended_plugins|skill"
-    r"|subagent_notification|user_shell_command|user_action|hook_prompt|goal_context"
-    r"|permissions instructions|collaboration_mode|codex_\w+|\w+_instructions)[ >])"
+    r"\s*(?:</?image\b[^>]*>\s*$|# AGENTS\.md instructions"
+    r"|Warning: (?:apply_patch|The maximum number)"
+    r"|<(?:environment_context|turn_aborted|recommended_plugins|skill|subagent_notification"
+    r"|user_shell_command|user_action|hook_prompt|goal_context|codex_internal_context"
+    r"|permissions instructions|collaboration_mode|(?:user|apps|skills|plugins)_instructions)[ >])"
 )
 _EXIT_CODE = re.compile(r"Exit code: (-?\d{1,10})\b")
 
@@ -23,14 +24,13 @@ def texts_and_images(content: Sequence[Block] | str | None) -> tuple[list[str], 
         return [content] if content else [], []
     texts, images = [], []
     for block in content:
+        url = block.image_url.get("url") if isinstance(block.image_url, dict) else block.image_url
         if block.text is not None:
             texts.append(block.text)
-        elif embedded := _DATA_URL.match(block.image_url or ""):
+        elif embedded := _DATA_URL.match(str(url)):
             images.append(Image(embedded[1], embedded.string[embedded.end() :]))
         else:
-            texts.append(
-                f"[{block.type}: {block.image_url}]" if block.image_url else f"[{block.type}]"
-            )
+            texts.append(f"[{block.type}: {url}]" if url else f"[{block.type}]")
     return texts, images
 
 

@@ -7,14 +7,14 @@ are bookkeeping. Newer files mark their turns; in older ones a turn runs from pr
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
-from traceviz.formats.codex.calls import call_result, call_start
+from traceviz.formats.codex.calls import call_result, call_start, leaves_a_process
 from traceviz.formats.codex.content import injected_notice, texts_and_images, typed
 from traceviz.formats.codex.history import Counter, Replay
 from traceviz.formats.codex.wire import READER, Message, Record, SessionMeta, TokenInfo
 from traceviz.formats.inputs import command_of
 from traceviz.formats.records import convert, load_object, parse_time
 from traceviz.formats.transcript import Head, TranscriptDecoder
-from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent
+from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status
 from traceviz.text import plural
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
@@ -36,6 +36,10 @@ class CodexDecoder(TranscriptDecoder[Record]):
         # Tool names by call id; and the calls with no result yet, and whether they have failed.
         self._names: dict[str, str | None] = {}
         self._open: dict[str, bool] = {}
+        self._polled: set[str] = set()
+        self._turn_id: Any = None
+        # An error that the agent has not got past.
+        self._error: str | None = None
 
     @staticmethod
     def recognise(record: dict[str, Any]) -> Info | None:
@@ -110,7 +114,8 @@ class CodexDecoder(TranscriptDecoder[Record]):
         self._out.append(notice)
 
     def _act(self, at: At) -> None:
-        self._acted = True
+        self._acted, self._error = True, None
+        self._counter.is_own = True
         if self._parent is None:
             self._work(at)
 
@@ -126,7 +131,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
                 self._say(at, "thought", "\n\n".join(texts), self._parent)
         elif kind.endswith("_call"):
             self._act(at)
-            self._start_call(call_start(at, item))
+            self._start_call(call_start(at, kind, item))
         elif kind.endswith("_output"):
             self._end_call(item, at)
 
@@ -146,6 +151,9 @@ class CodexDecoder(TranscriptDecoder[Record]):
                 self._start_turn(at)
                 self._marked = self._acted = False
             self._say(at, "user", "\n\n".join(own), self._parent, images)
+        elif texts and texts[0].startswith("<turn_aborted>") and self._parent is None:
+            if not self._marked:  # Otherwise an event says so too.
+                self._end_turn(at, "cancelled", "interrupted", "Aborted: interrupted")
         elif texts and (notice := injected_notice(at, texts[0])):
             self._notice(notice)
 
@@ -163,6 +171,8 @@ class CodexDecoder(TranscriptDecoder[Record]):
         call.parent = self._parent
         if self._open.pop(call.call_id, False):
             call.status = "failed"
+        if leaves_a_process(item):
+            self._polled.add(call.call_id)
         self.kin.spawns.returned(call.call_id)
         if agent_id and self._names.get(call.call_id) == "spawn_agent":
             self.kin.spawns.link(agent_id, call.call_id)
@@ -180,10 +190,11 @@ class CodexDecoder(TranscriptDecoder[Record]):
             self._read_call_end(item or event, at)
         elif kind == "collab_agent_spawn_end" and event.get("new_thread_id"):
             self.kin.spawns.link(str(event["new_thread_id"]), str(event.get("call_id")))
-        elif item.get("type") == "SubAgentActivity" and item.get("id") in self._names:
-            self.kin.spawns.link(str(item.get("agent_thread_id")), item["id"])
+        elif item.get("type") == "SubAgentActivity" and str(item.get("id")) in self._names:
+            self.kin.spawns.link(str(item.get("agent_thread_id")), str(item["id"]))
         elif kind in ("error", "stream_error"):
-            self._notice(Notice(*at, "notice", _error_text(event), status="failed"))
+            self._error = _error_text(event)
+            self._notice(Notice(*at, "notice", self._error, status="failed"))
         elif kind == "thread_rolled_back":
             undone = plural(convert(event.get("num_turns", 1), int), "turn")
             self._notice(Notice(*at, "notice", f"The user undid {undone}"))
@@ -206,10 +217,18 @@ class CodexDecoder(TranscriptDecoder[Record]):
             if self._marked or self._acted or not self._turn_open:
                 self._start_turn(at, open_ended=False)
             self._marked, self._acted = True, False
+            self._turn_id, self._error = event.get("turn_id"), None
+        elif (
+            self._turn_id
+            and event.get("turn_id") not in (None, self._turn_id)
+            and not self._rereading
+        ):
+            return  # The late end of a turn that the next has replaced.
         elif kind == "turn_aborted":
             reason = str(event.get("reason") or "interrupted")
             self._end_turn(at, "cancelled", reason, f"Aborted: {reason}")
         else:
+            error = error or self._error
             self._end_turn(at, "failed" if error else "completed", None, error or "")
 
     def _read_call_end(self, end: dict[str, Any], at: At) -> None:
@@ -222,8 +241,11 @@ class CodexDecoder(TranscriptDecoder[Record]):
         if call_id in self._open:
             self._open[call_id] |= failed
         elif call_id in self._names and not self._rereading:
-            if code:
-                self._out.append(Call(*at, call_id, exit_code=code, parent=self._parent))
+            if failed:
+                # A process that was left running fails in the poll that sees it.
+                status: Status | None = None if call_id in self._polled else "failed"
+                late = Call(*at, call_id, False, status, exit_code=code, parent=self._parent)
+                self._out.append(late)
         elif end.get("source") != "user_shell" and (text := _describe(end)):
             script = next((each for each in self._open if self._names[each] == "exec"), None)
             output = str(end.get("aggregated_output") or end.get("stdout") or "")

@@ -22,8 +22,9 @@ class Replay:
             return record.ordinal >= self._first_own
         if payload.get("type") == "task_started" and payload.get("turn_id"):
             self._has_turns = True
-            # Both are UUIDs that sort by time, so a later turn is the fork's own.
-            return str(payload["turn_id"]) > self._thread_id
+            # UUIDs of this version sort by time, so a later turn is the fork's own.
+            turn_id = str(payload["turn_id"])
+            return turn_id[14:15] == self._thread_id[14:15] and turn_id > self._thread_id
         last, self._last_time = self._last_time, record.timestamp
         paused = last and record.timestamp and record.timestamp - last > _PAUSE
         return bool(paused) and not self._has_turns
@@ -34,6 +35,8 @@ class Counter:
 
     def __init__(self, *, inherits: bool = False) -> None:
         self._total: Usage | None = None if inherits else Usage()
+        # Whether the agent has done anything that the next count could be for.
+        self.is_own = False
 
     def spent(self, info: TokenInfo) -> Usage | None:
         if info.total_token_usage is None:
@@ -41,7 +44,7 @@ class Counter:
         last, total = self._total, _usage(info.total_token_usage)
         self._total = total
         if last is None:  # The count goes on from one in another file.
-            return _usage(info.last_token_usage)
+            return _usage(info.last_token_usage) if self.is_own else None
         if total.input < last.input or total.output < last.output:  # It started again.
             return total
         return None if total == last else total - last

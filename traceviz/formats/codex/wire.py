@@ -23,7 +23,7 @@ class Record(Struct, gc=False):
 class Block(Struct, gc=False):
     type: str = "text"
     text: str | None = None
-    image_url: str | None = None
+    image_url: Any = None
 
 
 class Message(Struct, gc=False):

@@ -210,12 +210,12 @@ class TraceDecoder:
             elif line.type == "session_started":
                 self._out.append(SessionStarted(*at, line.workspace_path))
             elif line.type == "process_exit":
-                self._speakers.prompted = None
+                self._speakers.prompted.clear()
                 self._out.append(ProcessExited(*at))
 
     def _start_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
         if parent is None:
-            self._speakers.prompted = speaker
+            self._speakers.prompted[speaker] = None
             self._out.append(TurnStarted(*at, bool(line.traceviz and line.traceviz.open_ended)))
         speaker.api_failed = False
         speaker.meter.count_turn_end(None)
@@ -229,8 +229,7 @@ class TraceDecoder:
         message = line.message if isinstance(line.message, Message) else Message(error=line.message)
         if spent := speaker.meter.count_turn_end(message.response):
             self._out.append(Spent(*at, spent, None, parent))
-        if speaker is self._speakers.prompted:
-            self._speakers.prompted = None
+        self._speakers.prompted.pop(speaker, None)
         if parent is not None:
             return
         reason = message.response.stop_reason if message.response else None

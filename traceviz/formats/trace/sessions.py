@@ -20,8 +20,8 @@ class Speaker:
 class Speakers:
     def __init__(self) -> None:
         self.known: dict[str | None, Speaker] = {}
-        # The session whose turn has had no update yet.
-        self.prompted: Speaker | None = None
+        # The sessions whose turn has had no update yet, in the order that they were prompted.
+        self.prompted: dict[Speaker, None] = {}
 
     def named(self, session: str | None) -> Speaker:
         if session not in self.known:
@@ -30,11 +30,10 @@ class Speakers:
 
     def answering(self, session: str | None) -> Speaker:
         """Some agents answer a prompt under a new id, which then names the prompted session."""
-        if self.prompted is not None and session not in self.known:
-            self.known[session] = self.prompted
-        speaker = self.named(session)
-        if speaker is self.prompted:
-            self.prompted = None
+        if not self.prompted:
+            return self.known.get(session) or self.named(session)
+        speaker = self.known.setdefault(session, next(iter(self.prompted)))
+        self.prompted.pop(speaker, None)
         return speaker
 
     def adopt(self, child: str, parent: Speaker) -> None:
