@@ -26,7 +26,7 @@ export class Findings {
   }
 
   draw() {
-    const { parts, model, live } = this.page;
+    const { parts, model, view, isUntouched } = this.page;
     const { diagnosis } = model;
     if (!diagnosis) return;
     for (const [name, part] of Object.entries(PARTS)) {
@@ -39,7 +39,7 @@ export class Findings {
     parts.findings.classList.toggle("none", diagnosis.findings.length === 0);
     // Opening the list moves the timeline, so once the reader is at work it is left to them.
     const isSerious = ["critical", "warning"].includes(diagnosis.level);
-    if (this.#isFirst && isSerious && live.isUntouched) parts.findings.open = true;
+    if (this.#isFirst && isSerious && isUntouched && !view.event) parts.findings.open = true;
     this.#isFirst = false;
     this.markSelected();
   }

@@ -22,12 +22,6 @@ export class Live {
     return this.page.view.newest ? "start" : "end";
   }
 
-  /** Whether the reader is still where the page put them. */
-  get isUntouched() {
-    const { view, window } = this.page;
-    return !view.event && (window.pinned !== null || window.isAt("start"));
-  }
-
   receive(message) {
     const { page } = this;
     if (message.type === "diagnosis") {
@@ -45,10 +39,12 @@ export class Live {
     this.#seen = Math.min(this.#seen, page.model.rows.length);
     if (this.#wasLoaded && page.time === null) this.#keepFollowing();
     else this.#seen = page.model.rows.length;
-    if (message.about.loaded && !this.#wasLoaded) this.#loaded();
+    const hasJustLoaded = message.about.loaded && !this.#wasLoaded;
+    if (hasJustLoaded) this.#loaded();
     page.modelChanged();
-    // Nothing may be drawn or fetched for the rows of the model that has gone.
-    if (replaces) page.redraw();
+    // Nothing may be drawn or fetched for the rows of the model that has gone. And to the next
+    // message, a timeline that had yet to be drawn would look as if it were at its end.
+    if (replaces || hasJustLoaded) page.redraw();
   }
 
   drawPill() {

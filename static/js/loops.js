@@ -75,11 +75,11 @@ export class Loops {
   }
 
   #rowsBeingRead() {
-    const { window, live, model, opened, view } = this.page;
+    const { window, model, opened, view, isUntouched } = this.page;
     const ids = [view.event, ...opened.keys()];
     for (const [id, item] of window.elements) if (holdsSelection(item)) ids.push(id);
     // Until the reader has moved, a page that has just opened may still take its shape.
-    if (this.#diagnosis || !live.isUntouched) {
+    if (this.#diagnosis || !isUntouched) {
       const [first, last] = window.onScreen;
       ids.push(...window.rows.slice(first, last + 1).map((row) => row.id));
     }

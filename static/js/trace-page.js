@@ -32,6 +32,8 @@ const DRAWING_SHARE = 4;
 export class TracePage {
   model = new Model();
   missing = false;
+  /** Whether the reader has yet to press, click or scroll. */
+  isUntouched = true;
   /** How each opened row is shown, by id: `{raw, whole}`. */
   opened = new Map();
   /** The ids of collapsed turns and subagents. */
@@ -67,6 +69,9 @@ export class TracePage {
     const { signal } = this.#closed;
     handleCommands(this, signal);
     handleRowClicks(this, parts.items);
+    for (const type of ["keydown", "pointerdown", "wheel"]) {
+      addEventListener(type, () => (this.isUntouched = false), { signal, passive: true });
+    }
     const redraw = () => this.redrawSoon();
     addEventListener("resize", redraw, { signal });
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });

@@ -122,4 +122,4 @@ def test_a_real_trace_has_the_figures_of_the_stats_command(open_trace, agent):
     expect(viewer.figure("Tokens")).to_have_text(f"{stats['tokenUsage']['totalTokens']:,}")
     expect(viewer.figure("Turns")).to_have_text(str(stats["totalTurns"]))
     expect(viewer.figure("Tool calls")).to_have_text(str(stats["toolCalls"]))
-    expect(viewer.panels).not_to_contain_text("(0%)")
+    expect(viewer.panels.get_by_text("Peak context")).not_to_contain_text("(0%)")

@@ -29,13 +29,19 @@ class RowsFeed:
         self.loaded: Parser | None = None
         self.rows_sent = self._samples_sent = 0
         self._changed: set[int] = set()
+        # Another feed's news wakes this one too.
+        self._has_news = True
 
     def note(self, issue_id: str, changed: set[Event]) -> bool:
         if issue_id == self._issue_id:
+            self._has_news = True
             self._changed.update(event.row for event in changed if event.row < self.rows_sent)
         return issue_id == self._issue_id
 
     async def messages(self) -> AsyncIterator[bytes]:
+        if not self._has_news:
+            return
+        self._has_news = False
         while trace := self._library.traces.get(self._issue_id):
             if not trace.has_events:
                 return
