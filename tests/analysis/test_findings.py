@@ -35,7 +35,7 @@ def test_a_loop_names_its_place_evidence_cost_and_last_change():
     loop = only("loop", turn(edit("config/test.ini", "5432", "5433"), stuck_rounds(40)))
     assert loop.summary == (
         "`pytest tests/test_checkout.py` failed 40 times in 1 h 14 min with "
-        "`E OSError: connection refused on port 5433`. "
+        "`OSError: connection refused on port 5433`. "
         "The last change before it began was to `config/test.ini`."
     )
     assert (loop.first_event, loop.last_event, loop.last_change_event) == ("3", "120", "2")
@@ -286,3 +286,9 @@ def test_goal_drift_is_worded_as_possible():
 def test_trace_text_cannot_leave_its_backticks():
     loop = only("loop", turn(times(4, lambda _: sh("a` **b**\n\x1b[2J", "error: `x`\ud83d", 1))))
     assert loop.summary.startswith("`a' **b**` failed 4 times in 7.0 s with `error: 'x'\ufffd`")
+
+
+def test_a_workspace_given_only_with_the_prompt_shortens_paths():
+    asked, *rest = turn(edit("/srv/shop/config/test.ini", "5432", "5433"), stuck_rounds(40))
+    loop = only("loop", [asked | {"workspacePath": "/srv/shop"}, *rest])
+    assert loop.summary.endswith("was to `config/test.ini`.")

@@ -34,10 +34,10 @@ _TELLS_OF_FAILURE = re.compile(
 )
 # Most outputs are searched for this, and RE2 is ten times faster at it.
 _FAILURE_SUMMARY = re2.compile(
-    br"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
-    br"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
-    br"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
-    br"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): "
+    rb"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
+    rb"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
+    rb"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
+    rb"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): "
 )
 _TEST_SUMMARY = re.compile(
     r"\b\d+ (?:passed|failed|passing|failing)\b|^Ran \d+ tests?", re.MULTILINE

@@ -15,7 +15,8 @@ def quoted(text: str) -> str:
 
 
 def with_error(output: str) -> str:
-    line = telling_line(output)
+    # pytest marks the lines of an error with an E in the margin.
+    line = (telling_line(output) or "").removeprefix("E ")
     return f" with {quoted(line)}" if line else ""
 
 

@@ -13,6 +13,7 @@ from traceviz.cli.diagnosis_text import print_diagnosis
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json, read_and_warn
 from traceviz.cli.serving import ServerOptions, run_server, server_options
+from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
@@ -31,13 +32,7 @@ from traceviz.watch.source import open_source
     show_default=True,
     help="What the simulated agent does.",
 )
-@click.option(
-    "--dir",
-    "trace_dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]",
-)
+@dir_option
 @click.option(
     "--issue",
     metavar="ID",

@@ -17,6 +17,7 @@ from traceviz.capture.files import WriteFailed, append_lines, trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.capture.paths import default_trace_dir
 from traceviz.cli.output import warn
+from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.formats.diagnosis import HEAD_BYTES, why_not_a_trace
 from traceviz.formats.lines import BATCH_BYTES, Batch, LineSplitter
@@ -32,13 +33,7 @@ _decode = msgspec.json.Decoder(dict[str, Any]).decode
 
 
 @click.command()
-@click.option(
-    "--dir",
-    "trace_dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]",
-)
+@dir_option
 @click.option("--issue", "issue_id", required=True, metavar="ID", help="The issue's id.")
 @click.option(
     "--identifier",

@@ -8,16 +8,11 @@ from traceviz.capture.hooks import installation
 from traceviz.capture.hooks.command import hook_command
 from traceviz.capture.hooks.settings import read_settings, settings_path
 from traceviz.cli.output import warn
+from traceviz.cli.trace_folder import dir_option
 
 
 @click.command()
-@click.option(
-    "--dir",
-    "trace_dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]",
-)
+@dir_option
 @click.option(
     "--issue",
     "issue_id",

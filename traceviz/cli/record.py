@@ -9,6 +9,7 @@ import click
 
 from traceviz.capture.acp.proxy import exit_as, run_proxy
 from traceviz.cli.output import warn
+from traceviz.cli.trace_folder import DIR_HELP
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -17,7 +18,7 @@ from traceviz.cli.output import warn
     "trace_dir",
     default="",
     metavar="DIR",
-    help="The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]",
+    help=DIR_HELP,
 )
 @click.option(
     "--issue",

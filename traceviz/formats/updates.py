@@ -151,6 +151,7 @@ class TurnStarted(Update):
     """The end of an `open_ended` turn may never be recorded, and its agent may work again."""
 
     open_ended: bool = False
+    workspace: str | None = None
 
 
 class TurnEnded(Update):

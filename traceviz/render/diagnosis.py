@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding
-from traceviz.render.fragments import _macro
+from traceviz.render.fragments import render_macro
 
 MAX_FINDINGS = 200
 _TEMPLATE = "diagnosis.html"
@@ -14,7 +14,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
     """None is for a diagnosis that failed."""
     if diagnosis is None:
         blank = dict.fromkeys(("list", "scores", "work"), "")
-        html = blank | {"headline": _macro(_TEMPLATE, "failure")}
+        html = blank | {"headline": render_macro(_TEMPLATE, "failure")}
         return {"level": None, "findings": [], "history": [], "html": html}
     shown = diagnosis.findings[:MAX_FINDINGS]
     counts = Counter(finding.severity for finding in diagnosis.findings)
@@ -24,10 +24,12 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
         "findings": list(map(_place, shown)),
         "history": [(point.event, point.score) for point in diagnosis.history],
         "html": {
-            "headline": _macro(_TEMPLATE, "headline", diagnosis, by_severity),
-            "list": _macro(_TEMPLATE, "findings", shown, len(diagnosis.findings) - len(shown)),
-            "scores": _macro(_TEMPLATE, "scores", diagnosis),
-            "work": _macro(_TEMPLATE, "work", diagnosis.work),
+            "headline": render_macro(_TEMPLATE, "headline", diagnosis, by_severity),
+            "list": render_macro(
+                _TEMPLATE, "findings", shown, len(diagnosis.findings) - len(shown)
+            ),
+            "scores": render_macro(_TEMPLATE, "scores", diagnosis),
+            "work": render_macro(_TEMPLATE, "work", diagnosis.work),
         },
     }
 
@@ -37,6 +39,6 @@ def _place(finding: Finding) -> dict[str, Any]:
         "first": finding.first_event,
         "last": finding.last_event,
         "severity": finding.severity,
-        "name": _macro(_TEMPLATE, "name", finding),
-        "loopRow": _macro(_TEMPLATE, "loop_row", finding) if finding.kind == "loop" else None,
+        "name": render_macro(_TEMPLATE, "name", finding),
+        "loopRow": render_macro(_TEMPLATE, "loop_row", finding) if finding.kind == "loop" else None,
     }

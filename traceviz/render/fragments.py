@@ -103,7 +103,7 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def _macro(template: str, name: str, *arguments: Any) -> str:
+def render_macro(template: str, name: str, *arguments: Any) -> str:
     return mend(str(getattr(_templates().get_template(template).module, name)(*arguments)))
 
 
@@ -114,13 +114,13 @@ def render_page() -> str:
 
 
 def render_list(traces: Sequence[Followed]) -> str:
-    return _macro("traces.html", "trace_rows", traces)
+    return render_macro("traces.html", "trace_rows", traces)
 
 
 def render_row(event: Event, bodies: Bodies) -> str:
     """The collapsed row. The page adds what depends on the reader: times, totals and status."""
     glance = _glance(event, bodies) if bodies.size(event) < _MAX_GLANCE_BYTES else Glance()
-    return _macro("row.html", "row", event, glance)
+    return render_macro("row.html", "row", event, glance)
 
 
 def _glance(event: Event, bodies: Bodies) -> Glance:
@@ -157,7 +157,7 @@ def _render_sections(
         if section.kind == "markdown":
             pieces = _with_fences_reopened(text, pieces)
         shown.append((section, pieces, excerpts.fits(text, excerpts.WHOLE)))
-    return _macro("body.html", "body", event, shown, body.steps, body.images, whole, find)
+    return render_macro("body.html", "body", event, shown, body.steps, body.images, whole, find)
 
 
 def _with_fences_reopened(text: str, pieces: list[str | excerpts.Gap]) -> list[str | excerpts.Gap]:

@@ -48,7 +48,7 @@ class Turns:
             session_number=session.number,
             attempt=attempt.number,
             parallel=parallel,
-            workspace=attempt.workspace,
+            workspace=attempt.workspace or update.workspace,
             open_ended=update.open_ended,
         )
         session.main = Lane(plan=session.main.plan)

@@ -216,7 +216,8 @@ class TraceDecoder:
     def _start_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
         if parent is None:
             self._speakers.prompted[speaker] = None
-            self._out.append(TurnStarted(*at, bool(line.traceviz and line.traceviz.open_ended)))
+            open_ended = bool(line.traceviz and line.traceviz.open_ended)
+            self._out.append(TurnStarted(*at, open_ended, line.workspace_path))
         speaker.api_failed = False
         speaker.meter.count_turn_end(None)
         prompt = line.message.prompt if isinstance(line.message, Message) else line.message
