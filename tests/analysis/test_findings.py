@@ -265,6 +265,23 @@ def test_a_weakened_check(change):
 
 
 @pytest.mark.parametrize(
+    ("removed", "is_a_test"),
+    [
+        ("it('adds up', () => {", True),
+        ("test(`adds up`, async () => {", True),
+        ('  it "adds up" do', True),
+        ('test "adds up", %{conn: conn} do', True),
+        ("test `adds up` before a release", False),
+        ('it "adds up", they said', False),
+    ],
+)
+def test_a_deleted_test_is_told_from_prose(removed, is_a_test):
+    steps = sh("npm test", "FAIL adds up", 1), edit("cart", removed, ""), sh("npm test", "2 passed")
+    kinds = [finding.kind for finding in diagnose(turn(*steps)).findings]
+    assert ("weakened_check" in kinds) == is_a_test
+
+
+@pytest.mark.parametrize(
     ("used", "size", "found"),
     [(70, 100, []), (80, 100, ["info"]), (95, 100, ["warning"]), (95, None, [])],
 )

@@ -11,7 +11,7 @@ def measure():
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB"
     yield Result("`diagnose`, 100 MB", measured, "at most 5×, 150 MiB", ratio <= 5 and peak <= 150)
 
-    large, peak = _diagnose(1000, rounds=1)
+    large, peak = _diagnose(1000, rounds=3)
     measured = f"{large:.2f}× baseline, {peak:.0f} MiB"
     yield Result("`diagnose`, 1 GB", measured, "linear", large <= ratio * LINEAR_SLACK)
 

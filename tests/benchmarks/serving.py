@@ -46,7 +46,7 @@ def _viewed(path, options):
     server = Server(path, *options)
     try:
         with connect(f"{server.socket_url}?client=page", proxy=None, max_size=None) as socket:
-            socket.send(json.dumps({"type": "watch", "issueId": ISSUE}))
+            socket.send(json.dumps({"type": "watch", "issueId": ISSUE, "diagnosis": True}))
             while not json.loads(socket.recv())["about"]["loaded"]:
                 pass
             yield server, socket

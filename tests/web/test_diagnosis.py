@@ -1,10 +1,17 @@
 import asyncio
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+from starlette.testclient import TestClient
 
 from tests.support.lines import START, append, call, done, encode, prompt, result
 from tests.support.places import SAMPLES
 from tests.support.processes import run_json
+from traceviz import create_app
+from traceviz.analysis.analysis import Analysis
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
+from traceviz.web import diagnosis_feed
 
 TICKETS = "/api/v1/tickets"
 
@@ -57,3 +64,35 @@ def test_callers_that_overlap_or_leave_count_each_event_once(tmp_path):
         return answers
 
     assert [answer.work.actions for answer in asyncio.run(diagnose())] == [3000, 3000]
+
+
+@contextmanager
+def diagnoses(folder):
+    """Those that a page which shows T-1 is sent."""
+    with (
+        TestClient(create_app(folder)) as client,
+        client.websocket_connect("ws://localhost/ws?client=page") as socket,
+    ):
+        socket.send_json({"type": "watch", "issueId": "T-1", "diagnosis": True})
+        yield (each for each in iter(socket.receive_json, None) if each["type"] == "diagnosis")
+
+
+def test_a_silent_call_becomes_a_hang_with_no_new_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(diagnosis_feed, "_WHILE_RUNNING_S", 0.1)
+    start = datetime.now(UTC) - timedelta(minutes=9)
+    append(tmp_path / "T-1" / "trace.jsonl", [prompt(), call("a")], start=start)
+    with diagnoses(tmp_path) as sent:
+        assert next(sent)["findings"] == []
+        monkeypatch.setattr("traceviz.analysis.settings.STILL_RUNNING_MS", 60_000)
+        assert next(sent)["level"] == "warning"
+
+
+def test_a_failed_diagnosis_is_said_and_tried_again(tmp_path, monkeypatch, caplog):
+    path = append(tmp_path / "T-1" / "trace.jsonl", [prompt(), *failures(0, 5)], start=START)
+    monkeypatch.setattr(Analysis, "digest", lambda *_: 1 / 0)
+    with diagnoses(tmp_path) as sent:
+        assert "could not be diagnosed" in next(sent)["html"]["headline"]
+        assert "ZeroDivisionError" in caplog.text
+        monkeypatch.undo()
+        append(path, [60, *failures(5, 6)], start=START)
+        assert "failed 6 times" in next(sent)["html"]["list"]

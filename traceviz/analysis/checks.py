@@ -23,7 +23,8 @@ _SKIP = re.compile(
 _PLAIN_SKIP = re.compile(r"^\s*(?:skip|pending)\b[ (]")
 _TEST = re.compile(
     r"^\s*(?:(?:async |pub |public |void )*(?:def|func|fn|void|function) +([Tt]est\w*)"
-    r"|(?:it|test)[ (]+['\"`]([^'\"`]+)|#\[test\]|@Test\b)"
+    # Without brackets it must open a block, since prose can begin with these words too.
+    r"|(?:it|test)(?: ?\( *| +(?=.*(?: do|\{|->)\s*$))['\"`]([^'\"`]+)|#\[test\]|@Test\b)"
 )
 _DELETION = re.compile(r"(?:^|&& |; )(?:git )?rm +(?:-\S+ +)*(\S+)")
 _DESELECTION = re.compile(

@@ -178,7 +178,8 @@ def _pressure(peak: Peak) -> float:
 
 
 def _fullness(peak: Peak) -> str:
-    return f"at most {peak.used:,} of {peak.size:,} tokens ({peak.share:.0%})"
+    share = "<1%" if peak.share < 0.01 else f"{peak.share:.0%}"
+    return f"at most {peak.used:,} of {peak.size:,} tokens ({share})"
 
 
 def _measures(weights: dict[str, int], readings: dict[str, Reading]) -> list[Measure]:
