@@ -11,8 +11,9 @@ from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.events import Event
 from traceviz.timeline.fold import Timeline
 
-_STEP_S = 0.02
-_EVENTS_AT_ONCE = 50
+# A request for rows shares the interpreter with the step that is under way.
+_STEP_S = 0.004
+_EVENTS_AT_ONCE = 20
 # A second pass takes what came during the first. More could chase a busy trace for ever.
 _PASSES = 2
 

@@ -6,8 +6,8 @@ import time
 _READERS = 4
 # About as long as a browser takes from one request of a page load to the next.
 _PAGE_LOAD_S = 0.35
-# A jump asks for rows and then for a body, this soon after.
-_JUMP_S = 0.1
+# A jump asks for rows and then for a body, and the browser needs a processor to draw them.
+_JUMP_S = 0.2
 
 
 class Pace:
