@@ -135,11 +135,8 @@ class Analysis:
         checks = self._checks.get(call.session) or self._checks.setdefault(call.session, Checks())
         weakened = checks.add(action)
         agent.churn.add(action)
-        if episode := agent.recovery.add(action, len(self._ledger.calls), weakened=weakened):
-            self._ledger.episodes.append(episode)
-        self._ledger.add(
-            call, failed=action.failed, repeats=repeats, on_goal=agent.goal.add(action)
-        )
+        episode = agent.recovery.add(action, len(self._ledger.calls), weakened=weakened)
+        self._ledger.add(call, episode, repeats=repeats, on_goal=agent.goal.add(action))
         if hangs.is_slow_failure(action):
             self._slow_failures.append(action)
         if not action.failed:

@@ -1,6 +1,5 @@
 """Running counts over the run's actions, from which any window's are a subtraction."""
 
-from bisect import bisect_left
 from typing import NamedTuple
 
 from traceviz.analysis.recovery import Episode
@@ -21,11 +20,15 @@ class Counts(NamedTuple):
 class Ledger:
     def __init__(self) -> None:
         self.calls: list[ToolCall] = []
-        self.episodes: list[Episode] = []
+        self._episode_of_each_failure: list[Episode] = []
         self._positions: dict[ToolCall, int] = {}
         self._sums = [(0, 0, 0, 0)]
 
-    def add(self, call: ToolCall, *, failed: bool, repeats: bool, on_goal: bool) -> None:
+    def add(self, call: ToolCall, episode: Episode | None, *, repeats: bool, on_goal: bool) -> None:
+        """An action has an episode if it failed."""
+        failed = episode is not None
+        if episode is not None:
+            self._episode_of_each_failure.append(episode)
         failures, repeated, both, matched = self._sums[-1]
         self._sums.append(
             (failures + failed, repeated + repeats, both + (failed and repeats), matched + on_goal)
@@ -36,13 +39,12 @@ class Ledger:
     def position_of(self, call: ToolCall) -> int:
         return self._positions[call]
 
-    def counts(self, start: int, stop: int) -> Counts:
+    def counts(self, start: int, stop: int, *, with_earlier_episodes: bool = False) -> Counts:
+        """An episode belongs to the window in which it opens, or else to each that it fails in."""
         sums = (
             after - before
             for before, after in zip(self._sums[start], self._sums[stop], strict=True)
         )
-        first, last = (
-            bisect_left(self.episodes, at, key=lambda e: e.position) for at in (start, stop)
-        )
-        recovered = sum(episode.closed for episode in self.episodes[first:last])
-        return Counts._make((stop - start, *sums, last - first, recovered))
+        episodes = set(self._episode_of_each_failure[self._sums[start][0] : self._sums[stop][0]])
+        closed = [e.closed for e in episodes if with_earlier_episodes or e.position >= start]
+        return Counts._make((stop - start, *sums, len(closed), sum(closed)))

@@ -30,11 +30,10 @@ class Recovery:
         self._recent: list[Action] = []
 
     def add(self, action: Action, position: int, *, weakened: bool) -> Episode | None:
-        """Give back the episode that it opens. A check that was `weakened` mends nothing."""
-        opened = None
+        """Give back a failure's episode. A check that was `weakened` mends nothing."""
+        episode = None
         if action.failed:
-            if action.key not in self._open:
-                opened = self._open[action.key] = Episode(position)
+            episode = self._open.setdefault(action.key, Episode(position))
             if action.check:
                 self._open_checks.setdefault(action.check, set()).add(action.key)
         elif action.outcome == "ok" and self._open:
@@ -43,7 +42,7 @@ class Recovery:
             for key in keys & self._open.keys():
                 self._open.pop(key).closed = not weakened
         self._recent = [*self._recent[1 - settings.MENDING_ACTIONS :], action]
-        return opened
+        return episode
 
 
 def _mends(action: Action, failure: Action) -> bool:

@@ -40,7 +40,8 @@ def history(ledger: Ledger, *, has_goal: bool) -> list[Point]:
     width = max(settings.MIN_CHART_ACTIONS, 4 * step)
     points = []
     for stop in reversed(range(len(ledger.calls), settings.MIN_ACTIONS - 1, -step)):
-        counts, call = ledger.counts(max(0, stop - width), stop), ledger.calls[stop - 1]
+        counts = ledger.counts(max(0, stop - width), stop, with_earlier_episodes=True)
+        call = ledger.calls[stop - 1]
         if (score := scores.health(counts, None, has_goal=has_goal).score) is not None:
             points.append(
                 Point(event=call.id, timestamp=iso_time(call.end or call.time), score=score)
