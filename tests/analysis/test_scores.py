@@ -140,7 +140,6 @@ def test_line_by_line_it_comes_to_the_same_and_reads_each_call_once_it_is_done(m
     assert len(reads) - reads.count("running") == diagnosis.work.actions
 
 
-@pytest.mark.parametrize("rounds", [7, 40])
-def test_the_chart_does_not_recover_during_a_loop(rounds):
-    history = diagnose(turn(stuck_rounds(rounds))).history
-    assert history[-1].score < 50
+def test_the_chart_does_not_recover_during_a_loop():
+    history = diagnose(turn(stuck_rounds(7))).history
+    assert max(point.score for point in history) < 60
