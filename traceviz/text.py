@@ -52,3 +52,7 @@ def duration(milliseconds: int) -> str:
     if minutes < 60:
         return f"{minutes} min {seconds} s"
     return f"{minutes // 60:,} h {minutes % 60} min"
+
+
+def money(amount: float, currency: str | None) -> str:
+    return one_line(f"{amount:,.4f} {currency or ''}")

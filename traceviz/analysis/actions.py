@@ -7,7 +7,7 @@ from typing import Literal
 
 from traceviz.analysis import outputs
 from traceviz.analysis.commands import Check, Command, understand
-from traceviz.formats.inputs import command_of, path_of
+from traceviz.formats.inputs import command_of, folder_of, path_of
 from traceviz.formats.updates import Diff
 from traceviz.timeline.bodies import Body
 from traceviz.timeline.events import ToolCall
@@ -80,12 +80,7 @@ def action_of(call: ToolCall, body: Body) -> Action:
     if command and not check and not command.only_looks and outputs.reports_tests(text):
         check = "test"
     if command:
-        place = (
-            body.data.get("workdir") or body.data.get("cwd")
-            if isinstance(body.data, dict)
-            else None
-        )
-        key, exact_key = hash((command.core, str(place))), hash(line)
+        key, exact_key = hash((command.core, str(folder_of(body.data)))), hash(line)
     else:
         key = exact_key = _key_of(call, body)
     path = next(iter(call.paths), None) or path_of(body.data)

@@ -5,6 +5,7 @@ only what was collected, so a server can run it in a thread while the timeline g
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -46,8 +47,8 @@ class Analysis:
         self._rows_seen = self._samples_seen = 0
         # Calls with no result yet, as they were when last read.
         self._open: dict[ToolCall, tuple[int, Action]] = {}
-        self._agents: dict[tuple[str | None, str | None], Agent] = {}
-        self._checks: dict[str | None, Checks] = {}
+        self._agents: dict[tuple[str | None, str | None], Agent] = defaultdict(Agent)
+        self._checks: dict[str | None, Checks] = defaultdict(Checks)
         self._context = ContextPeaks()
         self._ledger = Ledger()
         self._slow_failures: list[Action] = []
@@ -124,16 +125,14 @@ class Analysis:
         return self._timeline.rows.root_of(event).stop, time.timestamp() if time else 0, event.stop
 
     def _agent_of(self, event: Event) -> Agent:
-        key = event.session, event.parent_id
-        return self._agents.get(key) or self._agents.setdefault(key, Agent())
+        return self._agents[event.session, event.parent_id]
 
     def _add(self, action: Action) -> None:
         call, agent = action.call, self._agent_of(action.call)
         repeats = agent.repeats.add(action)
         if action.outcome == "declined":
             return
-        checks = self._checks.get(call.session) or self._checks.setdefault(call.session, Checks())
-        weakened = checks.add(action)
+        weakened = self._checks[call.session].add(action)
         agent.churn.add(action)
         episode = agent.recovery.add(action, len(self._ledger.calls), weakened=weakened)
         self._ledger.add(call, episode, repeats=repeats, on_goal=agent.goal.add(action))

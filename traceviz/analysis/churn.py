@@ -9,7 +9,7 @@ from traceviz.analysis.report import Finding
 from traceviz.analysis.wording import in_time, quoted
 from traceviz.formats.updates import Diff
 from traceviz.text import one_line
-from traceviz.timeline.events import ToolCall, elapsed_ms
+from traceviz.timeline.events import ToolCall, spanned_ms
 from traceviz.timeline.patches import changed_lines
 
 _EVIDENCE_LINES = 4
@@ -55,7 +55,7 @@ class Churn:
     def findings(self) -> Iterator[Finding]:
         for history in self._notable:
             first, last = history.first, history.last
-            lost = elapsed_ms(first.time, last.end or last.time)
+            lost = spanned_ms(first, last)
             path = last.relative(history.path)
             how_often = f"{history.undos} times{in_time(lost)}"
             yield Finding(

@@ -21,7 +21,9 @@ _LOOKERS = _SEARCHERS | {
     *("printf", "sed", "awk", "sort", "uniq", "cut", "stat", "file", "ps", "date", "jq", "true"),
 }
 _GIT_LOOKS = re.compile(r"git (?:--?\S+ )*(?:status|diff|log|show|blame|grep|ls-files)\b")
-_NEVER_CHECKS = {"git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill", "curl"}
+_NEVER_CHECKS = _LOOKERS | {
+    *("git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill", "curl"),
+}
 _WRITES = re.compile(
     r"\bsed -\w*i|\bperl -\w*i|(?<![0-9&=-])>>?\s*(?!/dev/|/tmp/|&)[\w./~]|^(?:rm|mv|cp|patch) "
     r"|^git (?:apply|checkout|restore|revert|reset|stash|rm|mv)\b"
@@ -58,12 +60,13 @@ def understand(text: str) -> Command:
     bare = _QUOTED.sub("''", text[:_MAX_CHARS]).partition("<<")[0]
     steps = [_unwrapped(step) for step in _SEPARATOR.split(bare) if step.strip()]
     working = [step for step in steps if not _only_looks(step)]
+    check = _check_among(working)
     return Command(
         core,
-        _check_among(working),
+        check,
         only_looks=not working,
         only_waits=all(_program(step) == "sleep" for step in steps),
-        writes=_check_among(working) is None and any(map(_WRITES.search, steps)),
+        writes=check is None and any(map(_WRITES.search, steps)),
         searches=bool(steps)
         and (_program(steps[-1]) in _SEARCHERS or steps[-1].startswith("git grep")),
         hides_status=bool(working) and bool(re.search(r"[|;\n]", bare)),
@@ -91,7 +94,7 @@ def _check_among(steps: list[str]) -> Check | None:
     heads = [
         " ".join(step.split()[:4])
         for step in steps
-        if _program(step) not in _NEVER_CHECKS | _LOOKERS and not _INSTALLS.search(step)
+        if _program(step) not in _NEVER_CHECKS and not _INSTALLS.search(step)
     ]
     if any(map(_TESTS.search, heads)):
         return "test"

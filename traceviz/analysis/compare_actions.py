@@ -9,9 +9,11 @@ from typing import Literal, NamedTuple
 from traceviz.analysis.actions import action_of
 from traceviz.analysis.compare_runs import Mask, Run
 from traceviz.analysis.report import Part
+from traceviz.formats.inputs import folder_of
 from traceviz.text import one_line, plural
 from traceviz.timeline.bodies import Body
 from traceviz.timeline.events import PREVIEW_CHARS, ToolCall
+from traceviz.timeline.patches import shared_start
 
 Kind = Literal["parted", "same", "a_goes_on", "b_goes_on", "no_actions"]
 
@@ -62,15 +64,10 @@ def divergence(a: Run, b: Run) -> Divergence:
     return Divergence(kind="same", shared_actions=shared, summary=summary)
 
 
-def first_difference(one: str, other: str) -> int:
-    """For two texts that are not equal."""
-    return next(place for place, (x, y) in enumerate(zip_longest(one, other)) if x != y)
-
-
 def _parting(shared: int, one: _Act, other: _Act) -> Divergence:
     a, b = Step(event=one.event, label=one.label), Step(event=other.event, label=other.label)
     if a.label == b.label:
-        start = max(0, first_difference(one.masked, other.masked) - _LEAD_CHARS)
+        start = max(0, shared_start(one.masked, other.masked) - _LEAD_CHARS)
         a.difference, b.difference = _excerpt(one.masked, start), _excerpt(other.masked, start)
     summary = f"They part at action {shared + 1:,}, after {shared:,} in common."
     if not shared:
@@ -105,8 +102,7 @@ def _acts(run: Run) -> Iterator[_Act]:
 
 def _command(line: str, body: Body, mask: Mask) -> str:
     """The tool's name is left out, since each agent has its own for the shell."""
-    given = body.data if isinstance(body.data, dict) else {}
-    folder = mask.relative(str(given.get("workdir") or given.get("cwd") or "."))
+    folder = mask.relative(str(folder_of(body.data) or "."))
     return line if folder == "." else f"{line} (in {folder})"
 
 

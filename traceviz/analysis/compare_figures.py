@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from traceviz.analysis.report import Diagnosis
-from traceviz.text import duration, one_line
+from traceviz.text import duration, money
 from traceviz.timeline.stats import Stats
 
 Unit = Literal["count", "score", "ms", "share", "money"]
@@ -26,7 +26,7 @@ class Figure(NamedTuple):
         if self.unit == "share":
             return f"{value:.1%}"
         if self.unit == "money":
-            return one_line(f"{value:,.4f} {currency or ''}")
+            return money(value, currency)
         return f"{value:,.1f}".removesuffix(".0")
 
     def written_change(self, change: float | None, currency: str | None = None) -> str:

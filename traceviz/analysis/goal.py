@@ -7,7 +7,7 @@ from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
 from traceviz.analysis.report import Finding
 from traceviz.analysis.wording import quoted
-from traceviz.timeline.events import ToolCall, elapsed_ms
+from traceviz.timeline.events import ToolCall, spanned_ms
 
 _PROMPT_CHARS = 8000
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])|[^\W\d_a-zA-Z]{2,}")
@@ -65,7 +65,7 @@ class Goal:
             severity="info",
             first_event=first.id,
             last_event=last.id,
-            time_lost_ms=elapsed_ms(first.time, last.end or last.time),
+            time_lost_ms=spanned_ms(first, last),
             summary=(
                 f"The agent possibly drifted from its goal: its last {count} actions share no word "
                 f"with the prompt, as {self._on_goal} of the {earlier} before them did."

@@ -8,7 +8,7 @@ from traceviz.analysis import outputs, settings
 from traceviz.analysis.actions import Action
 from traceviz.analysis.report import Finding, Severity
 from traceviz.analysis.wording import evidence_in, in_time, quoted, with_error
-from traceviz.timeline.events import ToolCall, elapsed_ms
+from traceviz.timeline.events import ToolCall, elapsed_ms, spanned_ms
 
 
 class Moment(NamedTuple):
@@ -148,10 +148,6 @@ class Repeats:
             self._notable[streak] = None
 
 
-def _lost_ms(first: ToolCall, last: ToolCall) -> int | None:
-    return elapsed_ms(first.time, last.end or last.time)
-
-
 def _loop(streak: Streak, severity: Severity, summary: str, suggestion: str) -> Finding:
     last, change = streak.last, streak.last_change
     return Finding(
@@ -159,7 +155,7 @@ def _loop(streak: Streak, severity: Severity, summary: str, suggestion: str) -> 
         severity=severity,
         first_event=streak.first.id,
         last_event=last.call.id,
-        time_lost_ms=_lost_ms(streak.first, last.call),
+        time_lost_ms=spanned_ms(streak.first, last.call),
         summary=summary,
         evidence=evidence_in(last.text),
         suggestion=suggestion,
@@ -171,7 +167,7 @@ def _loop(streak: Streak, severity: Severity, summary: str, suggestion: str) -> 
 
 
 def _failing_loop(streak: Streak) -> Finding:
-    last, lost = streak.last, _lost_ms(streak.first, streak.last.call)
+    last, lost = streak.last, spanned_ms(streak.first, streak.last.call)
     how_often = f"{streak.rounds:,} times{in_time(lost)}"
     summary = f"{quoted(last.label)} failed {how_often}{with_error(last.text)}."
     suggestion = "The error never changed, so look for its cause outside what was tried"
@@ -186,7 +182,7 @@ def _failing_loop(streak: Streak) -> Finding:
 
 
 def _polling_loop(streak: Streak) -> Finding:
-    last, lost = streak.last, _lost_ms(streak.first, streak.last.call)
+    last, lost = streak.last, spanned_ms(streak.first, streak.last.call)
     result = "gave the same result" if last.text.strip() else "gave nothing"
     is_long = (
         streak.rounds >= settings.ANSWERED_POLL_ROUNDS or (lost or 0) >= settings.CRITICAL_LOST_MS

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from traceviz.analysis.compare_actions import Divergence, first_difference
+from traceviz.analysis.compare_actions import Divergence
 from traceviz.analysis.compare_figures import FIGURES
 from traceviz.analysis.compare_groups import Group
 from traceviz.analysis.comparison import Comparison, Findings
 from traceviz.text import one_line, plural
+from traceviz.timeline.patches import shared_start
 
 _GROUP_FIGURES = (
     *("health", "degradation", "findings", "durationMs"),
@@ -63,7 +64,7 @@ def _shortened(name: str, groups: Sequence[Group]) -> str:
     others = (each.name for each in groups if each.name and each.name != name)
     alike = [other for other in others if other.startswith(name[:_NAME_CHARS])]
     if alike and len(name) > _NAME_CHARS:
-        start = max(first_difference(name, other) for other in alike) - _NAME_CHARS // 2
+        start = max(shared_start(name, other) for other in alike) - _NAME_CHARS // 2
         name = f"…{name[start:]}"
     return name if len(name) <= _NAME_CHARS + 1 else f"{name[:_NAME_CHARS]}…"
 

@@ -3,7 +3,6 @@
 import shlex
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import click
 import msgspec
@@ -12,11 +11,9 @@ from traceviz.capture.emitter import TraceEmitter
 from traceviz.cli.diagnosis_text import print_diagnosis
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json, read_and_warn
-from traceviz.cli.serving import ServerOptions, run_server, server_options
+from traceviz.cli.serving import ServerOptions, serve_trace, server_options
 from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
-from traceviz.live.catalogs import FileCatalog
-from traceviz.live.library import Library
 from traceviz.simulation.playing import claim_issue, playing, write_at_once
 from traceviz.simulation.scenarios import SCENARIOS
 from traceviz.simulation.script import Cue, script_of
@@ -79,9 +76,7 @@ def _stream(
     try:
         with playing(emitter, issue_id, script):
             source = open_source(emitter.trace_path(issue_id))
-            library = Library(FileCatalog(source, issue_id), poll=options.poll)
-            with library.viewing(issue_id):
-                run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
+            serve_trace(source, issue_id, options)
     except TracevizError:
         emitter.clear(issue_id)  # The server never started, so no one saw this run begin.
         raise

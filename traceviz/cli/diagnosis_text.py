@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from traceviz.analysis.report import Diagnosis, Finding, Measure, Work
 from traceviz.cli.results import coloured
-from traceviz.text import duration, one_line, plural
+from traceviz.text import duration, money, one_line, plural
 from traceviz.timeline.stats import Stats
 
 _AS_STATUS = {"critical": "failed", "warning": "unfinished", "info": "running"}
@@ -69,5 +69,5 @@ def _work(work: Work) -> str:
     if work.cache_hit_rate is not None:
         facts.append(f"cache hit rate {work.cache_hit_rate:.0%}")
     if work.cost:
-        facts.append(one_line(f"cost {work.cost.amount:,.4f} {work.cost.currency or ''}"))
+        facts.append(f"cost {money(work.cost.amount, work.cost.currency)}")
     return f"Work: {', '.join(facts)}"

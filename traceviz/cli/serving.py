@@ -9,14 +9,17 @@ import webbrowser
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 import click
 import uvicorn
 
 from traceviz.cli.logs import log_to_stderr
 from traceviz.errors import TracevizError
+from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
 from traceviz.render.fragments import warm_up
+from traceviz.watch.source import Source
 from traceviz.web.access import is_loopback
 from traceviz.web.app import app_for
 from traceviz.web.socket import MAX_MESSAGE_BYTES
@@ -128,6 +131,13 @@ def run_server(library: Library, options: ServerOptions, fragment: str = "") -> 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: None)
     _Server(config, on_listening).run([listener])
+
+
+def serve_trace(source: Source, issue_id: str, options: ServerOptions) -> None:
+    """Serve one trace, with a link straight to it."""
+    library = Library(FileCatalog(source, issue_id), poll=options.poll)
+    with library.viewing(issue_id):
+        run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -3,7 +3,7 @@
 import click
 
 from traceviz.cli.results import NOT_RECORDED, coloured, json_option, print_json, read_and_warn
-from traceviz.text import duration, one_line
+from traceviz.text import duration, money, one_line
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.stats import Stats, TokenUsage, ToolStats
 
@@ -53,7 +53,7 @@ def _facts(figures: Stats) -> list[tuple[str, str]]:
     if figures.project:
         facts.insert(0, ("Project", one_line(figures.project)))
     if cost := figures.cost:
-        facts.append(("Cost", one_line(f"{cost.amount:,.4f} {cost.currency or ''}")))
+        facts.append(("Cost", money(cost.amount, cost.currency)))
     if figures.unreadable_lines:
         facts.append(("Unreadable", f"{figures.unreadable_lines:,} of the lines"))
     return facts

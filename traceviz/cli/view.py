@@ -1,14 +1,11 @@
 """`traceviz view`, and `traceviz FILE`"""
 
 from typing import Any
-from urllib.parse import quote
 
 import click
 
-from traceviz.cli.serving import ServerOptions, run_server, server_options
+from traceviz.cli.serving import ServerOptions, serve_trace, server_options
 from traceviz.errors import TracevizError
-from traceviz.live.catalogs import FileCatalog
-from traceviz.live.library import Library
 from traceviz.reading import identify
 from traceviz.transcripts.folders import runs_in, user_folders
 from traceviz.watch.source import open_source
@@ -27,10 +24,7 @@ def view(file: str | None, last: bool, **given: Any) -> None:
         raise click.UsageError("Name a FILE, or give --last.")
     options = ServerOptions(**given, private=last)
     source = open_source(file or _newest())
-    issue_id = identify(source)
-    library = Library(FileCatalog(source, issue_id), poll=options.poll)
-    with library.viewing(issue_id):
-        run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
+    serve_trace(source, identify(source), options)
 
 
 def _newest() -> str:

@@ -70,6 +70,11 @@ def path_of(tool_input: Any) -> str | None:
     return _first(tool_input, _PATH_KEYS)
 
 
+def folder_of(tool_input: Any) -> Any:
+    """Where a command was to run, as its input gives it."""
+    return tool_input.get("workdir") or tool_input.get("cwd") if type(tool_input) is dict else None
+
+
 def _first(tool_input: Any, keys: tuple[str, ...]) -> str | None:
     if type(tool_input) is dict:
         for key in keys:

@@ -150,9 +150,8 @@ class TranscriptDecoder(ABC, Generic[R]):
             self._start_turn(at)
         self._turn_open = True
 
-    def _end_turn(self, at: At, outcome: Status, reason: str | None = None, text: str = "") -> bool:
-        """Say whether there was a turn to end, since an end may be marked in several ways."""
-        was_open, self._turn_open = self._turn_open or self._rereading, False
-        if was_open:
+    def _end_turn(self, at: At, outcome: Status, reason: str | None = None, text: str = "") -> None:
+        """An end may be marked in several ways, and only the first counts."""
+        if self._turn_open or self._rereading:
             self._out.append(TurnEnded(*at, outcome, reason, text))
-        return was_open
+        self._turn_open = False

@@ -2,7 +2,7 @@
 
 from markupsafe import Markup, escape
 
-from traceviz.timeline.patches import shared_start
+from traceviz.timeline.patches import shared_ends
 
 _TAGS = {"+": "ins", "-": "del"}
 _SKIP = '<span class="skip">⋯\n</span>'
@@ -25,8 +25,8 @@ def diff_html(text: str) -> Markup:
 
 
 def _stressed(line: str, other: str) -> Markup:
-    start = 1 + shared_start(line[1:], other[1:])
-    stop = len(line) - shared_start(line[start:][::-1], other[start:][::-1])
+    same_start, same_end = shared_ends(line[1:], other[1:])
+    start, stop = 1 + same_start, len(line) - same_end
     if stop - start > 0.7 * len(line) or start == stop:
         return escape(line)
     return Markup("{}<b>{}</b>{}").format(line[:start], line[start:stop], line[stop:])

@@ -26,7 +26,7 @@ from traceviz.text import duration, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.errors import telling_line
 from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall
-from traceviz.timeline.patches import patch_of
+from traceviz.timeline.patches import line_counts
 
 MAX_IMAGE_BYTES = 16 * MIB
 # A collapsed row reads its body, for an error or line counts, only up to this size.
@@ -127,8 +127,9 @@ def _glance(event: Event, bodies: Bodies) -> Glance:
     if event.kind in ("tool_call", "notification") and event.status == "failed":
         return Glance(error=telling_line(bodies.of(event).output or ""))
     if isinstance(event, ToolCall) and event.changes_files:
-        if patches := [patch_of(diff) for diff in bodies.of(event).diffs]:
-            return Glance(lines=(sum(p.added for p in patches), sum(p.removed for p in patches)))
+        if diffs := bodies.of(event).diffs:
+            added, removed = zip(*map(line_counts, diffs), strict=True)
+            return Glance(lines=(sum(added), sum(removed)))
     elif event.kind in ("runtime", "unknown") and not event.preview:
         data = bodies.of(event).data
         shown = data.get("message", data) if event.kind == "unknown" and data else data

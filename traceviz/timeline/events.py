@@ -137,3 +137,8 @@ def elapsed_ms(start: datetime | None, end: datetime | None) -> int | None:
 
 def epoch_ms(time: datetime | None) -> int | None:
     return None if time is None else round(time.timestamp() * 1000)
+
+
+def spanned_ms(first: Event, last: Event) -> int | None:
+    """From the start of one event to the end of another, or to its start if it has no end."""
+    return elapsed_ms(first.time, last.end or last.time)

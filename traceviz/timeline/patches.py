@@ -27,8 +27,7 @@ class Patch(NamedTuple):
 def patch_of(diff: Diff) -> Patch:
     """Hunks have no line numbers, since the texts may be fragments of the file."""
     old, new = _lines(diff.old_text), _lines(diff.new_text)
-    same_start = shared_start(old, new)
-    same_end = shared_start(old[same_start:][::-1], new[same_start:][::-1])
+    same_start, same_end = shared_ends(old, new)
     before = old[max(0, same_start - _CONTEXT) : same_start]
     after = old[len(old) - same_end :][:_CONTEXT]
     old, new = old[same_start : len(old) - same_end], new[same_start : len(new) - same_end]
@@ -52,9 +51,14 @@ def line_counts(diff: Diff) -> tuple[int, int]:
 def changed_lines(diff: Diff) -> tuple[list[str], list[str]]:
     """The old and new lines, less those at each end that they share."""
     old, new = _lines(diff.old_text), _lines(diff.new_text)
-    start = shared_start(old, new)
-    end = shared_start(old[start:][::-1], new[start:][::-1])
+    start, end = shared_ends(old, new)
     return old[start : len(old) - end], new[start : len(new) - end]
+
+
+def shared_ends(first: Sequence[str], second: Sequence[str]) -> tuple[int, int]:
+    """How much they share at the start, and how much of the rest at the end."""
+    start = shared_start(first, second)
+    return start, shared_start(first[start:][::-1], second[start:][::-1])
 
 
 def shared_start(first: Sequence[str], second: Sequence[str]) -> int:

@@ -114,14 +114,14 @@ class Sessions(dict[str | None, Session]):
         session.attempt.outcome = outcome
         self.busy.pop(session, None)
 
-    def fail_start(self, workspace: str | None = None) -> None:
+    def fail_start(self) -> None:
         """Something failed in an attempt that has had no turn yet, if there is one."""
         for attempt in self._latest:
             if not (attempt.session and attempt.session.last_turn):
                 attempt.outcome = "failed"
                 return
         if not self._latest:
-            self._begin(Attempt(workspace, outcome="failed"))
+            self._begin(Attempt(None, outcome="failed"))
 
     def exit(self, session_id: str | None) -> list[Session]:
         if session_id is not None and self[session_id] in self._with_process:

@@ -181,10 +181,10 @@ class TraceDecoder:
         spawns = speaker.spawns
         if call_id := spawns.call_of(agent_id):
             return call_id
-        if len(waiting := spawns.open_calls) == 1 and line.type != "runtime":
-            return spawns.link(agent_id, next(iter(waiting)))
         if line.type == "runtime":
             return None
+        if len(waiting := spawns.open_calls) == 1:
+            return spawns.link(agent_id, next(iter(waiting)))
         self._out.append(Notice(*at, "subagent", f"Subagent {agent_id}", agent_id))
         return spawns.link(agent_id, agent_id)
 
