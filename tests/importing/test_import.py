@@ -213,3 +213,11 @@ def test_a_subagent_s_file_that_comes_after_its_copies_doubles_nothing(tmp_path)
     [imported] = run_json("import", path)
     [task] = parse_file(imported["path"]).calls
     assert [event["kind"] for event in task["nestedEvents"]] == ["message", "tool_call"]
+
+
+def test_times_finer_than_a_millisecond_give_the_same_durations(source, trace):
+    late = datetime(2026, 3, 2, 10, 0, 0, 262_900, UTC)
+    claude.write(source, [user("And then")], start=late)
+    run("import")
+    assert story(trace) == story(source)
+    assert run_json("stats", trace)[0]["durationMs"] == 3_600_263

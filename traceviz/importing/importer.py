@@ -5,7 +5,7 @@ it. Only the lines past the marks in the trace are written.
 """
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import groupby
 from pathlib import Path
 
@@ -92,6 +92,8 @@ class Importer:
     def _pass_over(self, file: str, place: tuple[int, int], line: Line) -> None:
         """The marked line must come again, at its place and time, or this is another transcript."""
         mark, time = self._ahead[file], line["timestamp"]
+        if isinstance(time, str):
+            time = datetime.fromisoformat(time)
         if place < mark.place:
             return
         apart = abs(time - mark.time) if time and mark.time else timedelta()

@@ -1,6 +1,7 @@
 """Updates as the lines of a trace: the inverse of `formats.trace`. Nothing here is a guess."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 from traceviz.formats import updates as u
@@ -128,11 +129,16 @@ def _notification(update: u.Update, kind: str, fields: dict[str, Any], **extensi
 def _line(update: u.Update, kind: str, message: Any, **extension: Any) -> Line:
     return {
         "type": kind,
-        "timestamp": update.time,
+        "timestamp": _stamp(update.time),
         "message": message,
         "sessionId": update.session,
         "traceviz": _known(parentCallId=getattr(update, "parent", None), **extension),
     }
+
+
+def _stamp(time: datetime | None) -> datetime | str | None:
+    """A trace's times are cut to milliseconds, which could move a duration by one."""
+    return time.isoformat() if time and time.microsecond % 1000 else time
 
 
 def _known(**fields: Any) -> dict[str, Any]:
