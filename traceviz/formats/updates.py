@@ -12,6 +12,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from traceviz.formats.provenance import Provenance
+
 Role = Literal["user", "agent", "thought"]
 Status = Literal["running", "completed", "failed", "cancelled", "interrupted", "unfinished"]
 Sort = Literal[
@@ -200,6 +202,7 @@ class Info(Update):
     agent: str | None = None
     model: str | None = None
     project: str | None = None
+    export: Provenance | None = None
 
 
 class Runtime(Update):

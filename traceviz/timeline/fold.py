@@ -18,7 +18,7 @@ from traceviz.timeline.turns import Turns
 MAX_SUBAGENT_DEPTH = 32
 
 _WORK = ("message", "thought", "tool_call")
-_FACTS = ("issue_id", "identifier", "title", "session_title", "url", "agent", "model", "project")
+_FACTS = u.Info.__struct_fields__[len(u.Update.__struct_fields__) :]
 
 
 class Timeline:

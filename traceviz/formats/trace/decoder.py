@@ -59,7 +59,7 @@ _RUNTIME_KINDS = {
     *("config_option_update", *_BETWEEN_SESSIONS),
 }
 _LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
-_FACTS = ("title", "url", "agent", "model", "project")
+_FACTS = ("title", "url", "agent", "model", "project", "export")
 _BARE_EXTENSION = Extension()
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from traceviz.formats.provenance import Provenance
 from traceviz.formats.records import Count, RecordReader, Time, parse_time
 
 CHUNK_KINDS = ("agent_message_chunk", "agent_thought_chunk", "user_message_chunk")
@@ -141,6 +142,7 @@ class Extension(Wire):
     spawns: str | bool | None = None
     refused: bool | None = None
     open_ended: bool | None = None
+    export: Provenance | None = None
     usage: Tokens | None = None
 
 

@@ -1,0 +1,37 @@
+"""What the user chose, at the command line or in the page."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from msgspec import Struct
+
+from traceviz.errors import TracevizError
+
+Format = Literal["html", "jsonl", "jsonl.gz", "md", "otlp"]
+# Gets the step that is under way, such as "Redacting", and how much of it is done, from 0 to 1.
+Progress = Callable[[str, float], None]
+
+
+class ExportError(TracevizError, ValueError):
+    pass
+
+
+class Options(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
+    format: Format = "html"
+    zip: bool = False
+    redact: bool = True
+    # More to remove: plain texts, and regular expressions.
+    texts: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    keep_images: bool = False
+    shape_only: bool = False
+    # At most one of these three makes a slice. A range is `A:B`, with both ends included.
+    events: str | None = None
+    turns: str | None = None
+    finding: int | None = None
+    # Whether spans hold prompts, replies, arguments and results.
+    content: bool = False
+
+
+def no_progress(step: str, done: float) -> None:
+    pass

@@ -1,0 +1,50 @@
+"""What an export says of itself, under the `traceviz` key of its last line."""
+
+from msgspec import Struct
+
+from traceviz.text import one_line, plural
+
+_KINDS_TOLD = 40
+
+
+class BareFinding(Struct, rename="camel", omit_defaults=True):
+    """A finding with no text. The rules need text, so a shape carries its source's findings."""
+
+    kind: str
+    severity: str
+    first_event: str
+    last_event: str
+    time_lost_ms: int | None = None
+    rounds: int | None = None
+
+
+class Provenance(Struct, rename="camel", omit_defaults=True):
+    # How many things of each kind were removed. None if it was not redacted.
+    removed: dict[str, int] | None = None
+    # Such as "events 12 to 40 of 900".
+    slice: str | None = None
+    # Whether the run went on after the slice.
+    ends_early: bool = False
+    shape_only: bool = False
+    findings: tuple[BareFinding, ...] = ()
+    # Lines of the source that could not be read, and so could not be checked.
+    unreadable_lines: int = 0
+
+    def omissions(self) -> list[str]:
+        """What a reader of the story will miss, a sentence for each."""
+        told = []
+        if self.slice:
+            told.append(f"This is a slice of a run: {one_line(self.slice[:200])}.")
+        if self.shape_only:
+            told.append("Shape only: prompts, replies, arguments and outputs were left out.")
+        if self.unreadable_lines:
+            told.append(f"Left out: {plural(self.unreadable_lines, 'unreadable line')}.")
+        return told
+
+    def notes(self) -> list[str]:
+        """The omissions, and then what was redacted."""
+        if self.removed is None:
+            return [*self.omissions(), "Not redacted."]
+        by_count = sorted(self.removed.items(), key=lambda pair: (-pair[1], pair[0]))
+        counts = ", ".join(f"{kind[:40]} ({count:,})" for kind, count in by_count[:_KINDS_TOLD])
+        return [*self.omissions(), f"Redacted: {one_line(counts) or 'nothing was found'}."]
