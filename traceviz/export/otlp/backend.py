@@ -1,0 +1,115 @@
+"""Sending spans through the official exporter, and saying why they did not arrive."""
+
+import logging
+from collections.abc import Sequence
+from http.client import responses
+from typing import Any
+
+import requests
+from google.protobuf.message import DecodeError
+from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from opentelemetry.sdk.trace.export import SpanExportResult
+
+from traceviz.export.options import ExportError
+from traceviz.export.otlp.encoding import readable
+from traceviz.export.otlp.settings import check_variables, public_name, timeout_s, traces_url
+from traceviz.export.otlp.spans import Span
+from traceviz.text import plural
+
+# Its warnings quote URLs and headers, and would reach stderr for want of a handler.
+logging.getLogger("opentelemetry").addHandler(logging.NullHandler())
+
+# Those that OTLP says to try again.
+_PASSING = (429, 502, 503, 504)
+_CREDENTIALS = "put its credentials in OTEL_EXPORTER_OTLP_HEADERS"
+_ADDRESS = "give the URL of its OTLP/HTTP receiver"
+_ADVICE = {401: _CREDENTIALS, 403: _CREDENTIALS, 404: _ADDRESS, 405: _ADDRESS, 415: _ADDRESS}
+
+
+class Undelivered(ExportError):
+    """`lost` is how many spans were turned down, if the others were taken."""
+
+    def __init__(self, cause: str, *, may_pass: bool = False, lost: int | None = None) -> None:
+        super().__init__(cause)
+        self.may_pass = may_pass
+        self.lost = lost
+
+
+class _Session(requests.Session):
+    """Remembers how the last request went, which the exporter does not tell."""
+
+    outcome: requests.Response | Exception | None = None
+
+    def request(self, *arguments: Any, **options: Any) -> requests.Response:
+        # Unless it is given here, REQUESTS_CA_BUNDLE overrides the certificate that was chosen.
+        options.setdefault("verify", self.verify)
+        try:
+            self.outcome = response = super().request(*arguments, **options)
+        except Exception as error:
+            self.outcome = error
+            raise
+        return response
+
+
+class Backend:
+    """For one thread at a time."""
+
+    def __init__(self, endpoint: str) -> None:
+        url = traces_url(endpoint)
+        check_variables()
+        self.name = public_name(url)
+        self._session = _Session()
+        self._exporter = OTLPSpanExporter(url, timeout=timeout_s(), session=self._session)
+
+    def send(self, spans: Sequence[Span]) -> None:
+        """Retries until the timeout, and then raises `Undelivered`."""
+        self._session.outcome = None
+        result = self._exporter.export(readable(spans))
+        outcome: requests.Response | Exception | None = self._session.outcome
+        if isinstance(outcome, requests.Response):
+            self._check(outcome)
+        elif result is not SpanExportResult.SUCCESS:
+            raise self._unreached(outcome)
+
+    def close(self) -> None:
+        self._exporter.shutdown()  # type: ignore[no-untyped-call]
+
+    def _check(self, response: requests.Response) -> None:
+        """The exporter takes a redirect, a login page and a partial success for success."""
+        code, sort = response.status_code, response.headers.get("content-type", "")
+        if code >= 300:
+            cause = f"{self.name} answered {code} {responses.get(code, '')}".rstrip()
+            advice = _ADDRESS if code < 400 else _ADVICE.get(code, "see its log")
+            raise Undelivered(f"{cause}; {advice}", may_pass=code in _PASSING)
+        if "html" in sort and response.content:
+            raise Undelivered(f"{self.name} answered with a web page; {_ADDRESS}")
+        try:
+            answer = ExportTraceServiceResponse.FromString(response.content)
+        except DecodeError:
+            return
+        if (lost := answer.partial_success.rejected_spans) > 0:
+            raise Undelivered(
+                f"{self.name} rejected {plural(lost, 'span')}; see its log", lost=lost
+            )
+
+    def _unreached(self, error: Exception | None) -> Undelivered:
+        """An error's own text quotes the URL, so only its kind is told."""
+        if isinstance(error, requests.exceptions.SSLError):
+            cause = "TLS failed; check the URL and OTEL_EXPORTER_OTLP_CERTIFICATE"
+        elif isinstance(error, requests.Timeout):
+            cause = "it did not answer in time; check it, or raise OTEL_EXPORTER_OTLP_TIMEOUT"
+        else:
+            cause = f"{_root_cause(error)}; check that it is running, and speaks OTLP/HTTP there"
+        may_pass = isinstance(error, requests.RequestException) and not isinstance(
+            error, ValueError
+        )
+        return Undelivered(f"cannot reach {self.name}: {cause}", may_pass=may_pass)
+
+
+def _root_cause(error: BaseException | None) -> str:
+    while error is not None:
+        if isinstance(error, OSError) and isinstance(error.strerror, str):
+            return error.strerror.lower()
+        error = error.__cause__ or error.__context__
+    return "the request failed"

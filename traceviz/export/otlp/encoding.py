@@ -1,0 +1,52 @@
+"""Our spans in OpenTelemetry's forms: its SDK's objects, and OTLP JSON."""
+
+from base64 import b64decode
+from collections.abc import Sequence
+from importlib.metadata import version
+
+import msgspec
+from google.protobuf.json_format import MessageToDict
+from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
+from opentelemetry.sdk.resources import OTELResourceDetector, Resource
+from opentelemetry.sdk.trace import Event, ReadableSpan
+from opentelemetry.sdk.util.instrumentation import InstrumentationScope
+from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
+
+from traceviz.export.otlp.spans import Span
+
+_SCOPE = InstrumentationScope("traceviz", version("traceviz"))
+_SAMPLED = TraceFlags(TraceFlags.SAMPLED)
+
+
+def readable(spans: Sequence[Span]) -> list[ReadableSpan]:
+    # `Resource.create` would add a random instance id, and no two exports would be alike.
+    resource = Resource({"service.name": "traceviz"}).merge(OTELResourceDetector().detect())
+    return [_readable(span, resource) for span in spans]
+
+
+def json_line(spans: Sequence[Span]) -> bytes:
+    """OTLP departs from protobuf's JSON in two ways: enums are numbers, and ids are hex."""
+    request = MessageToDict(encode_spans(readable(spans)), use_integers_for_enums=True)
+    for span in request["resourceSpans"][0]["scopeSpans"][0]["spans"]:
+        for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
+            span[key] = b64decode(span[key]).hex()
+    return msgspec.json.encode(request) + b"\n"
+
+
+def _readable(span: Span, resource: Resource) -> ReadableSpan:
+    def context(span_id: int) -> SpanContext:
+        return SpanContext(span.trace_id, span_id, is_remote=False, trace_flags=_SAMPLED)
+
+    failed = "error.type" in span.attributes
+    return ReadableSpan(
+        span.name,
+        context(span.id),
+        None if span.parent_id is None else context(span.parent_id),
+        resource,
+        span.attributes,
+        [Event(each.name, each.attributes, each.time_ns) for each in span.moments],
+        status=Status(StatusCode.ERROR, span.error) if failed else Status(),
+        start_time=span.start_ns,
+        end_time=span.end_ns,
+        instrumentation_scope=_SCOPE,
+    )

@@ -1,0 +1,132 @@
+"""The tree of spans: their ids, times and outcomes, from the index alone.
+
+An id is a hash of names and times, never of a position in a file. So a transcript, its redacted
+copy and a slice of that all give a span the same id.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from typing import Any, Literal
+
+from traceviz.export.otlp.groups import Group
+from traceviz.export.otlp.times import Extent, extent, nanoseconds, times_in, with_nested
+from traceviz.formats.updates import Status, Usage
+from traceviz.timeline.events import Event
+from traceviz.timeline.records import status_shown
+
+Role = Literal["session", "turn", "continuation", "call", "subagent"]
+# Gives the redacted copy of a string or a JSON value.
+Clean = Callable[[Any], Any]
+
+
+@dataclass(slots=True)
+class Node:
+    """A span that has yet to be described."""
+
+    role: Role
+    trace_id: int
+    id: int
+    parent_id: int | None
+    session: str | None
+    extent: Extent
+    status: Status | None
+    event: Event | None = None
+    # The events directly under it.
+    inside: Sequence[Event] = ()
+    # Tokens that no other span carries.
+    usage: Usage | None = None
+
+
+def span_id(*names: object) -> int:
+    return _hash(names, 8)
+
+
+def session_node(
+    issue_id: str, session: str | None, groups: Sequence[Group], anchor_ns: int, clean: Clean
+) -> Node:
+    """A session is a trace of its own. `anchor_ns` stands in if it has no time at all."""
+    trace_id = _hash((clean(issue_id), session and clean(session)), 16)
+    ends: list[int] = []
+    for group in groups:
+        if times := times_in([group.turn, *group.events] if group.turn else group.events):
+            ends += min(times), max(times)
+    when = extent(min(ends, default=None), max(ends, default=None), [], anchor_ns)
+    loose = next((group.events for group in groups if group.turn is None), ())
+    return Node("session", trace_id, span_id(trace_id), None, session, when, None, inside=loose)
+
+
+class Outline:
+    """The nodes of one group, each before its children."""
+
+    def __init__(self, root: Node, group: Group, clean: Clean, *, stale: bool) -> None:
+        self._root = root
+        self._group = group
+        self._clean = clean
+        self._stale = stale
+        self._id = span_id(root.id, group.key)
+        # Some agents use a call's id again.
+        self._seen: Counter[tuple[str, str | None]] = Counter()
+
+    def nodes(self) -> Iterator[Node]:
+        parent, turn, members = self._root, self._group.turn, self._group.members
+        if turn is not None:
+            parent = self._node("turn", self._id, parent, turn, members)
+            parent.usage = turn.usage
+            yield parent
+        yield from self._among(members, parent)
+
+    def _among(self, events: Sequence[Event], parent: Node) -> Iterator[Node]:
+        for event in events:
+            children = list(event.children or ())
+            if event.kind == "tool_call":
+                call = self._node("call", self._id_of(event), parent, event, [])
+                yield call
+                if children:
+                    subagent = self._started_by(call, children)
+                    yield subagent
+                    yield from self._among(children, subagent)
+            elif children or is_subagent(event):
+                subagent = self._node("subagent", self._id_of(event), parent, event, children)
+                subagent.status = subagent.status or self._status_of_work(children)
+                yield subagent
+                yield from self._among(children, subagent)
+
+    def _node(self, role: Role, id: int, parent: Node, event: Event, inside: list[Event]) -> Node:
+        start, end = nanoseconds(event.time), nanoseconds(event.end)
+        others = [] if start and end else times_in(inside or event.children or ())
+        when = extent(start, end, others, parent.extent.start_ns)
+        status = status_shown(event, stale=self._stale)
+        return Node(
+            role, parent.trace_id, id, parent.id, parent.session, when, status, event, inside
+        )
+
+    def _started_by(self, call: Node, events: list[Event]) -> Node:
+        """It has times of its own, since one in the background outlasts its call."""
+        times, status = times_in(events), self._status_of_work(events)
+        end = None if status else max(times, default=None)
+        when = extent(min(times, default=None), end, times, call.extent.start_ns)
+        id = span_id(call.id, "subagent")
+        return Node(
+            "subagent", call.trace_id, id, call.id, call.session, when, status, call.event, events
+        )
+
+    def _status_of_work(self, events: list[Event]) -> Status | None:
+        if any(event.status == "running" for event in with_nested(events)):
+            return "unfinished" if self._stale else "running"
+        return None
+
+    def _id_of(self, event: Event) -> int:
+        name = event.kind, event.key and self._clean(event.key)
+        self._seen[name] += 1
+        return span_id(self._id, *name, self._seen[name])
+
+
+def is_subagent(event: Event) -> bool:
+    return event.kind == "notification" and event.name == "subagent"
+
+
+def _hash(names: tuple[object, ...], size: int) -> int:
+    """Never zero, which OTLP takes for no id."""
+    return int.from_bytes(sha256(ascii(names).encode()).digest()[:size]) or 1

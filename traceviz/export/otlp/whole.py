@@ -1,0 +1,70 @@
+"""Every span of a trace that was read to its end, made one at a time."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from traceviz.export.options import ExportError
+from traceviz.export.otlp.describing import Describer
+from traceviz.export.otlp.groups import Group, Groups
+from traceviz.export.otlp.outline import Outline, session_node
+from traceviz.export.otlp.spans import Span
+from traceviz.export.otlp.times import nanoseconds
+from traceviz.formats.updates import Usage
+from traceviz.reading import Reading
+from traceviz.text import mend
+from traceviz.timeline.fold import Timeline
+from traceviz.timeline.records import status_shown
+
+
+def all_spans(
+    reading: Reading, report: Callable[[float], None], *, content: bool
+) -> Iterator[Span]:
+    timeline = reading.parser.timeline
+    anchor_ns = nanoseconds(timeline.started_at) or nanoseconds(timeline.last_at)
+    if anchor_ns is None:
+        raise ExportError("this trace records no times, and a span needs one; use another format")
+    describer = Describer(timeline.info, reading.issue_id, reading.bodies, _same, content=content)
+    notes = [mend(note) for note in timeline.info.export.notes()] if timeline.info.export else []
+    sessions = _sessions(timeline)
+    spare = _spent_outside_turns(timeline, sessions)
+    done, total = 0, len(timeline.rows.top_level) or 1
+    for session, groups in sessions.items():
+        root = session_node(reading.issue_id, session, groups, anchor_ns, _same)
+        turns = [group.turn for group in groups if group.turn]
+        root.status = (
+            status_shown(turns[-1], stale=reading.stale) if turns else timeline.sessions.outcome
+        )
+        if root.status in ("running", "unfinished"):
+            root.extent = root.extent._replace(end_recorded=False)
+        root.usage, spare = spare, None
+        yield describer.span(root, notes)
+        for group in groups:
+            yield from map(describer.span, Outline(root, group, _same, stale=reading.stale).nodes())
+            done += len(group.events)
+            report(done / total)
+    report(1)
+
+
+def _sessions(timeline: Timeline) -> dict[str | None, list[Group]]:
+    """Those that did some work. A run that never got so far still has a span, to say so."""
+    groups = Groups(timeline)
+    groups.catch_up()
+    every = groups.by_session
+    worked = {id: own for id, own in every.items() if any(group.has_spans for group in own)}
+    return worked or every or {None: []}
+
+
+def _spent_outside_turns(
+    timeline: Timeline, sessions: dict[str | None, list[Group]]
+) -> Usage | None:
+    if (spare := timeline.spending.usage) is None:
+        return None
+    for groups in sessions.values():
+        for group in groups:
+            if group.turn and group.turn.usage:
+                spare -= group.turn.usage
+    return spare if spare.total > 0 else None
+
+
+def _same(value: Any) -> Any:
+    return value
