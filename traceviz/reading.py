@@ -1,20 +1,21 @@
 """Reading a whole trace once: `read_trace`, and the commands that ask about a trace."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Self, overload
 
 from traceviz.formats.lines import BATCH_BYTES
+from traceviz.formats.updates import Update
 from traceviz.text import mend, plural
 from traceviz.timeline.events import Event
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.liveness import is_stale
 from traceviz.timeline.parser import NotATrace, Parser
 from traceviz.timeline.records import Record, to_records
-from traceviz.timeline.stats import Stats, full_stats
+from traceviz.timeline.stats import Stats, full_stats, summarize
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced
 from traceviz.watch.source import Source, SourceError, open_source
@@ -25,44 +26,66 @@ if TYPE_CHECKING:
 _PROBLEMS_TOLD = 10
 
 
-def _feed(parser: Parser, source: Source, *, only_start: bool = False) -> None:
+def _feed(
+    parser: Parser,
+    source: Source,
+    progress: Callable[[float], None] = lambda _: None,
+    *,
+    only_start: bool = False,
+) -> int:
+    """Gives how many bytes were read."""
     position, stream = 0, parser.stream
+    size = os.fstat(source.store.fileno()).st_size
     while not stream.hopeless and (data := source.store.read(position, position + BATCH_BYTES)):
         parser.feed(data)
         position += len(data)
         if only_start and not stream.refusal:
-            return
+            return position
+        progress(position / max(size, position))
     try:
         parser.finish()
     except NotATrace as error:
         raise NotATrace(f"{source.name}: {source.damage or error}") from None
+    return position
 
 
 def _issue_id(parser: Parser, source: Source) -> str:
     return mend(parser.timeline.info.issue_id or source.fallback_id)
 
 
-def identify(source: Source) -> str:
-    """The trace's issue id, from its first lines. Raises `NotATrace` if it is none."""
+def beginning_of(source: Source) -> Stats:
+    """What the first lines say, such as the format and id. Raises `NotATrace` if it is none."""
     parser = Parser(Keep.SUMMARY)
     _feed(parser, source, only_start=True)
-    return _issue_id(parser, source)
+    return summarize(parser, _issue_id(parser, source), stale=False)
+
+
+def identify(source: Source) -> str:
+    return beginning_of(source).issue_id
 
 
 class Reading:
     """A source, parsed to its end, with every file of its subagents."""
 
-    def __init__(self, source: Source, keep: Keep = Keep.EVENTS) -> None:
+    def __init__(
+        self,
+        source: Source,
+        keep: Keep = Keep.EVENTS,
+        listener: Callable[[list[Update]], None] | None = None,
+        progress: Callable[[float], None] = lambda _: None,
+    ) -> None:
         self.source = source
-        self.parser = parser = Parser(keep)
+        self.parser = parser = Parser(keep, listener)
         family = Family(source.place, parser)
         family.look()
-        _feed(parser, source)
+        # Of the source's own file, as far as it was read.
+        self.size = _feed(parser, source, progress)
         try:
             family.feed_all(live=False)
         except Replaced:
             raise SourceError(f"{source.name}: a subagent's file was replaced meanwhile") from None
         self.bodies = family.bodies(source.store)
+        self.paths = [source.name, *(member.file.path for member in family.members)]
         timeline = parser.timeline
         modified_at = datetime.fromtimestamp(os.fstat(source.store.fileno()).st_mtime, UTC)
         self.stale = is_stale(
@@ -84,7 +107,8 @@ class Reading:
         return chain.from_iterable(to_records(events, self.bodies, stale=self.stale))
 
     def warnings(self) -> list[str]:
-        return losses(self.parser, self.source.damage)
+        export = self.parser.timeline.info.export
+        return losses(self.parser, self.source.damage) + (export.omissions() if export else [])
 
 
 def losses(parser: Parser, damage: str | None = None) -> list[str]:

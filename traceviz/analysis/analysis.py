@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 
-from traceviz.analysis import hangs, scores, settings, windows
+from traceviz.analysis import hangs, scores, settings, shape, windows
 from traceviz.analysis.actions import Action, action_of
 from traceviz.analysis.checks import Checks
 from traceviz.analysis.churn import Churn
@@ -20,7 +20,7 @@ from traceviz.analysis.goal import Goal
 from traceviz.analysis.ledger import Ledger
 from traceviz.analysis.recovery import Recovery
 from traceviz.analysis.repeats import Repeats
-from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding
+from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding, level_of
 from traceviz.analysis.work import WorkDone
 from traceviz.text import mend, one_line
 from traceviz.timeline.bodies import Bodies, joined
@@ -83,6 +83,11 @@ class Analysis:
     def diagnosis(self, now: datetime | None) -> Diagnosis:
         """`now` is None for a trace that is stale, whose open calls will never return."""
         ledger, timeline = self._ledger, self._timeline
+        if (export := timeline.info.export) and export.shape_only:
+            carried = shape.carried_findings(export, timeline.rows)
+            lost_ms = self._lost_ms(carried) if timeline.is_timed else None
+            work = self._work.report(timeline.spending, len(ledger.calls), lost_ms)
+            return shape.unscored(carried, work, export)
         run_ms = elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
         hung = self._never_returned(now)
         findings = [*hung, *self._findings(now, run_ms)]
@@ -107,7 +112,7 @@ class Analysis:
         lost = (lost_ms, max(run_ms, lost_ms)) if run_ms and lost_ms is not None else None
         note = f"Too little to judge: the scores need {settings.MIN_ACTIONS} actions."
         return Diagnosis(
-            level=next((each.severity for each in findings if each.severity != "info"), "fine"),
+            level=level_of(findings),
             note=note if counts.actions < settings.MIN_ACTIONS else None,
             findings=findings,
             health=scores.health(counts, peak, has_goal=has_goal),
@@ -159,7 +164,8 @@ class Analysis:
         yield from hangs.slow_failures(self._slow_failures, run_ms)
         yield from self._context.findings()
         sessions = self._timeline.sessions
-        ended = now is None or not sessions.busy
+        export = self._timeline.info.export
+        ended = (now is None or not sessions.busy) and not (export and export.ends_early)
         checked = {name: checks for name, checks in self._checks.items() if checks.last}
         latest_start = max((sessions[name].first_row for name in checked), default=0)
         for name, checks in checked.items():

@@ -121,3 +121,8 @@ class Diagnosis(Part, kw_only=True):
     degradation: Degradation
     work: Work
     history: list[Point]
+
+
+def level_of(findings: list[Finding]) -> str:
+    """Of findings that have the worst first."""
+    return next((each.severity for each in findings if each.severity != "info"), "fine")

@@ -1,5 +1,6 @@
 """Putting trace text into a finding's sentences."""
 
+from traceviz.analysis.report import Finding
 from traceviz.text import duration, one_line
 from traceviz.timeline.errors import telling_line
 
@@ -22,6 +23,13 @@ def with_error(output: str) -> str:
 
 def in_time(milliseconds: int | None) -> str:
     return "" if milliseconds is None else f" in {duration(milliseconds)}"
+
+
+def place_of(finding: Finding) -> str:
+    place = f"event {finding.first_event}"
+    if finding.last_event != finding.first_event:
+        place = f"events {finding.first_event} to {finding.last_event}"
+    return f"{place}, {duration(finding.time_lost_ms)} lost" if finding.time_lost_ms else place
 
 
 def evidence_in(output: str) -> str:

@@ -30,6 +30,9 @@ SECTIONS = {
         "import": "Keep a redacted copy of a Claude Code or Codex run.",
         "demo": "Simulate a run, and diagnose it or watch it live.",
     },
+    "Share": {
+        "export": "Write one redacted file to attach to a bug report, or send OTLP.",
+    },
 }
 COMMANDS = [name for section in SECTIONS.values() for name in section]
 

@@ -4,8 +4,9 @@ import textwrap
 from collections.abc import Sequence
 
 from traceviz.analysis.report import Diagnosis, Finding, Measure, Work
+from traceviz.analysis.wording import place_of
 from traceviz.cli.results import coloured
-from traceviz.text import duration, money, one_line, plural
+from traceviz.text import money, one_line, plural
 from traceviz.timeline.stats import Stats
 
 _AS_STATUS = {"critical": "failed", "warning": "unfinished", "info": "running"}
@@ -16,8 +17,8 @@ def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     print(
         f"\n{plural(len(diagnosis.findings), 'finding') if diagnosis.findings else 'No findings'}"
     )
-    for finding in diagnosis.findings:
-        _print_finding(finding)
+    for number, finding in enumerate(diagnosis.findings, 1):
+        _print_finding(number, finding)
     if diagnosis.note:
         print(f"\n{diagnosis.note}")
     else:
@@ -30,16 +31,12 @@ def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     print(f"\n{_work(diagnosis.work)}")
 
 
-def _print_finding(finding: Finding) -> None:
-    place = f"event {finding.first_event}"
-    if finding.last_event != finding.first_event:
-        place = f"events {finding.first_event} to {finding.last_event}"
-    if finding.time_lost_ms:
-        place += f", {duration(finding.time_lost_ms)} lost"
+def _print_finding(number: int, finding: Finding) -> None:
     severity = coloured(finding.severity.upper(), _AS_STATUS[finding.severity])
-    print(f"\n  {severity} {finding.kind}, {place}")
+    print(f"\n  {number}. {severity} {finding.kind}, {place_of(finding)}")
     print(f"    {finding.summary}")
-    print(textwrap.indent(finding.evidence, "    | "))
+    if finding.evidence:
+        print(textwrap.indent(finding.evidence, "    | "))
     print(f"    Try: {finding.suggestion}")
 
 

@@ -5,13 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from traceviz.cli.results import coloured, print_json
-from traceviz.text import duration, one_line
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.errors import telling_line
-from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall, Turn
-from traceviz.timeline.records import status_shown, to_records
+from traceviz.timeline.events import Event, ToolCall
+from traceviz.timeline.records import to_records
 from traceviz.timeline.selection import Query, went_wrong
-from traceviz.timeline.stats import iso_time
+from traceviz.timeline.wording import line_of
 
 
 class Filters(NamedTuple):
@@ -48,38 +46,10 @@ class Listing(NamedTuple):
                 print_json(record)
         else:
             for event in events:
-                print(_line(event, bodies, stale))
+                print(line_of(event, bodies, stale, coloured))
 
 
 def with_nested(events: Sequence[Event]) -> Iterator[Event]:
     for event in events:
         yield event
         yield from with_nested(event.children or ())
-
-
-def _line(event: Event, bodies: Bodies, stale: bool) -> str:
-    time = (iso_time(event.time) or "")[11:19] or "--:--:--"
-    name, text = event.name or "", event.preview
-    status = status_shown(event, stale=stale)
-    facts = []
-    if isinstance(event, Turn):
-        name, text, status = f"turn {event.number}", f"session {event.session_number}", None
-        text += f", attempt {event.attempt}" if event.attempt > 1 else ""
-    elif event.kind in ("turn_completed", "turn_failed"):
-        name = "turn end"
-        if (turn := event.turn) and turn.end_row == event.row:
-            facts += [] if turn.duration_ms is None else [duration(turn.duration_ms)]
-            facts += [f"{turn.usage.total:,} tokens"] if turn.usage else []
-    elif event.kind == "unknown":
-        name, text = "unknown", name
-    elif status is not None:
-        if isinstance(event, ToolCall):
-            name, text = event.tool, event.subject
-        facts += [f"exit {event.exit_code}"] if event.exit_code else []
-        facts += [] if event.duration_ms is None else [duration(event.duration_ms)]
-        if status == "failed":
-            facts += filter(None, [telling_line(bodies.of(event).output or "")])
-    text = one_line(text) + ("…" if len(text) == PREVIEW_CHARS else "")
-    outcome = f"  [{', '.join([coloured(status, status), *facts])}]" if status else ""
-    indent = "  " * event.id.count(".")
-    return f"{event.id:>6}  {time}  {indent}{one_line(name):<10} {text}{outcome}".rstrip()

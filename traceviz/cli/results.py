@@ -13,8 +13,6 @@ from traceviz.reading import Reading
 from traceviz.timeline.keep import Keep
 from traceviz.watch.source import open_source
 
-NOT_RECORDED = "not recorded"
-
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 # JSON allows DEL and the C1 controls as they are, but a terminal would obey them.

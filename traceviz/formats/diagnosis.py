@@ -22,6 +22,8 @@ def why_not_a_trace(head: bytes, first_problem: str | None) -> str:
         return "the file is UTF-16 or UTF-32 text; save it as UTF-8"
     if b"\0" in head:
         return "the file is binary, not JSON lines"
+    if text.lower().startswith(b"<!doctype html"):
+        return "the file is a web page; if it is an export, open it in a browser and save its trace"
     if text.startswith(b"[") and text[1:].lstrip()[:1] in (b"{", b"]"):
         return "the file is one JSON array, not JSON lines; `jq -c '.[]'` converts it"
     if first_line == b"{":

@@ -26,9 +26,13 @@ class Provenance(Struct, rename="camel", omit_defaults=True):
     # Whether the run went on after the slice.
     ends_early: bool = False
     shape_only: bool = False
+    # For a shape: its source's findings, and how many lines its edits added and removed.
     findings: tuple[BareFinding, ...] = ()
-    # Lines of the source that could not be read, and so could not be checked.
+    lines_changed: tuple[int, int] | None = None
+    # Of the source. One that is not JSON cannot be checked, and is left out.
     unreadable_lines: int = 0
+    # Whether the source was a compressed file that could be read only in part.
+    damaged: bool = False
 
     def omissions(self) -> list[str]:
         """What a reader of the story will miss, a sentence for each."""
@@ -38,7 +42,9 @@ class Provenance(Struct, rename="camel", omit_defaults=True):
         if self.shape_only:
             told.append("Shape only: prompts, replies, arguments and outputs were left out.")
         if self.unreadable_lines:
-            told.append(f"Left out: {plural(self.unreadable_lines, 'unreadable line')}.")
+            told.append(f"The source had {plural(self.unreadable_lines, 'unreadable line')}.")
+        if self.damaged:
+            told.append("The source was an archive that could be read only in part.")
         return told
 
     def notes(self) -> list[str]:

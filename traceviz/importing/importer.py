@@ -6,7 +6,6 @@ it. Only the lines past the marks in the trace are written.
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from itertools import groupby
 from pathlib import Path
 
 from traceviz.capture.envelope import dropped_update
@@ -14,8 +13,8 @@ from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.errors import TracevizError
 from traceviz.formats.lines import BATCH_BYTES
-from traceviz.formats.updates import Info, Update
-from traceviz.importing.lines import Line, lines_of
+from traceviz.formats.updates import Update
+from traceviz.importing.lines import Line, by_source_line, lines_of
 from traceviz.importing.marks import recover_marks
 from traceviz.redaction.redactor import Redactor
 from traceviz.timeline.keep import Keep
@@ -73,10 +72,9 @@ class Importer:
 
     def _take(self, updates: list[Update]) -> None:
         encoded = []
-        for start, group in groupby(filter(_has_a_line, updates), key=lambda update: update.start):
+        for start, own in by_source_line(updates):
             number, position = divmod(start, FILE_SPAN)
             file = self._family.members[number - 1].file.head.id if number else self._run_id
-            own = list(group)
             if own[0].stop == start:  # A subagent's own row, which comes before its first line.
                 position = -1
             for count, line in enumerate(lines_of(own, file)):
@@ -112,11 +110,3 @@ class Importer:
                 "traceviz": {"source": line["traceviz"]["source"]},
             }
             return encode_line(*names, {**dropped_update(1), **kept}, None)
-
-
-def _has_a_line(update: Update) -> bool:
-    """Recognising a format gives facts that belong to no line, and an id is the trace's own."""
-    if not isinstance(update, Info):
-        return True
-    facts = update.title, update.session_title, update.agent, update.model, update.project
-    return update.stop > 0 and any(facts)

@@ -1,8 +1,11 @@
 """Updates as the lines of a trace: the inverse of `formats.trace`. Nothing here is a guess."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import groupby
 from typing import Any
+
+from msgspec.structs import replace
 
 from traceviz.formats import updates as u
 
@@ -14,26 +17,57 @@ _CHUNKS = {
     "thought": "agent_thought_chunk",
 }
 _ENDS = {"completed": "turn_completed", "cancelled": "turn_cancelled"}
+_MILESTONES: dict[type, str] = {
+    u.AttemptStarted: "workspace_prepared",
+    u.SessionStarted: "session_started",
+    u.ProcessExited: "process_exit",
+}
+_FACTS = ("title", "url", "agent", "model", "project")
+
+
+def by_source_line(updates: Iterable[u.Update]) -> Iterator[tuple[int, list[u.Update]]]:
+    """The updates that get lines, by the position of the line that they came from."""
+    for start, group in groupby(filter(_has_a_line, updates), key=lambda update: update.start):
+        yield start, list(group)
+
+
+def _has_a_line(update: u.Update) -> bool:
+    """Recognising a format gives facts that belong to no line, and an id is the trace's own."""
+    if not isinstance(update, u.Info):
+        return True
+    facts = update.session_title, *(getattr(update, name) for name in _FACTS)
+    return update.stop > 0 and any(facts)
 
 
 def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
-    """The lines for the updates of one line of the transcript."""
+    """The lines for the updates of one line of the source."""
     previous: u.Update | None = None
     for update, following in zip(updates, [*updates[1:], None], strict=True):
         if isinstance(update, u.TurnStarted):
             prompt = _blocks(following) if _is_prompt(following) else []
-            yield _line(
+            line = _line(
                 update, "turn_started", {"prompt": prompt}, openEnded=update.open_ended or None
             )
+            yield line | _known(workspacePath=update.workspace)
         elif isinstance(update, u.Text):
             if not (isinstance(previous, u.TurnStarted) and _is_prompt(update)):
-                message_id = f"{file_key}:{update.start}:{update.message_id or 0}"
-                for block in _blocks(update):
-                    fields = {"messageId": message_id, "content": block}
-                    yield _notification(update, _CHUNKS[update.role], fields)
-        else:
+                yield from _chunks(update, file_key)
+        elif type(update) in _MILESTONES:
+            told = previous.content if isinstance(previous, u.Runtime) else "imported"
+            line = _line(update, _MILESTONES[type(update)], told)
+            yield line | {"workspacePath": getattr(update, "workspace", None)}
+        elif not (isinstance(update, u.Runtime) and type(following) in _MILESTONES):
             yield _other(update)
         previous = update
+
+
+def _chunks(text: u.Text, file_key: str) -> Iterator[Line]:
+    key = f"{file_key}:{text.start}:{text.message_id or 0}" if text.whole else text.message_id
+    for block in _blocks(text):
+        yield _notification(text, _CHUNKS[text.role], _known(messageId=key, content=block))
+    if text.until != text.time:
+        ending = replace(text, time=text.until, parts=[], images=())
+        yield from _chunks(ending, file_key)
 
 
 def _other(update: u.Update) -> Line:
@@ -52,33 +86,41 @@ def _other(update: u.Update) -> Line:
             update, "usage_update", _known(used=update.used, size=update.size, cost=cost)
         )
     if isinstance(update, u.Info):
-        facts = {name: getattr(update, name) for name in ("title", "agent", "model", "project")}
+        facts = {name: getattr(update, name) for name in _FACTS}
         return _notification(
             update, "session_info_update", _known(title=update.session_title), **facts
         )
-    if isinstance(update, u.SessionStarted):
-        return _line(update, "session_started", "imported") | {"workspacePath": update.workspace}
+    if isinstance(update, u.Unknown):
+        return _line(update, update.raw["type"] or "unknown", update.raw.get("message"))
     assert isinstance(update, u.Runtime)
-    # Bookkeeping can be many times the size of the story, so only its kind and time are kept.
-    return _line(update, "runtime", {"label": update.label})
+    if update.label == "stderr":
+        return _line(update, "stderr", update.content)
+    # A transcript's bookkeeping can be many times the size of its story, and comes with no content.
+    return _line(update, "runtime", _known(label=update.label, content=update.content))
 
 
 def _call(call: u.Call) -> Line:
+    shown = [{"type": "text", "text": call.display}] if call.display else []
     content = [
         {"type": "diff", "path": diff.path, "oldText": diff.old_text, "newText": diff.new_text}
         for diff in call.diffs
-    ] + [{"type": "content", "content": _image(image)} for image in call.images]
+    ] + [{"type": "content", "content": block} for block in (*shown, *map(_image, call.images))]
+    meta = _known(
+        terminal_output={"data": call.terminal} if call.terminal else None,
+        terminal_exit=None if call.exit_code is None else {"exit_code": call.exit_code},
+    )
     fields = _known(
         toolCallId=call.call_id,
         name=call.name,
         # Lorenz's schema has no `name`, and shows the title.
-        title=call.title or call.name,
+        title=call.title or (call.name if call.opens else None),
         kind=call.kind,
         status="in_progress" if call.status == "running" else call.status,
         rawInput=call.input,
         rawOutput=call.result if call.output is None else call.output,
         content=content or None,
-        _meta=None if call.exit_code is None else {"terminal_exit": {"exit_code": call.exit_code}},
+        locations=[{"path": path} for path in call.paths] or None,
+        _meta=meta or None,
     )
     kind = "tool_call" if call.opens else "tool_call_update"
     return _notification(
@@ -96,6 +138,8 @@ def _notice(notice: u.Notice) -> dict[str, Any]:
         exitCode=notice.exit_code,
         begins=notice.begins or None,
         aside=notice.aside or None,
+        appends=notice.appends or None,
+        entries=notice.steps or None,
     )
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from traceviz.redaction.assignments import ASSIGNMENT_RULE
@@ -20,20 +20,26 @@ _NAMED_VALUE = Rule(("value:",), lambda data: iter(()))
 
 _MOST_SEARCHES = 8
 
-PLACEHOLDER = r"\[REDACTED:[a-z-]{1,40}\]"
+PLACEHOLDER = r"\[REDACTED:[a-z0-9-]{1,40}\]"
 
 
 class Redactor:
-    """Finds the built-in kinds of secret, and the given values. Threads can share one."""
+    """Finds the built-in kinds of secret, and the given values. Threads can share one.
 
-    def __init__(self, secrets: Iterable[str] = ()) -> None:
+    `also` finds more, in every text.
+    """
+
+    def __init__(
+        self, secrets: Iterable[str] = (), also: Callable[[bytes], Iterable[Hit]] | None = None
+    ) -> None:
+        self._also = also
         self._keywords = _keyword_index()
         self._registered = RegisteredSecrets()
         for secret in secrets:
             self.add_secret(secret)
 
-    def add_secret(self, value: str) -> None:
-        self._registered.add(value)
+    def add_secret(self, value: str, kind: str = "registered") -> None:
+        self._registered.add(value, kind)
 
     def find(self, text: str) -> list[Hit]:
         """The secrets in `text`: in order, not overlapping, and measured in characters.
@@ -54,27 +60,33 @@ class Redactor:
 
     def may_change(self, encoded: bytes) -> bool:
         """False if this JSON, written with no needless escapes, is sure to hold no secret."""
-        return self._keywords.occurs_in(encoded) or self._registered.occur_in_json(encoded)
+        is_known = self._keywords.occurs_in(encoded) or self._registered.occur_in_json(encoded)
+        return is_known or self._also is not None
 
     def _search(self, text: str) -> list[Hit]:
         data = text.encode(errors="surrogatepass")
         hits = [hit for rule in self._keywords.rules_for(data) for hit in rule.find(data)]
         hits += self._registered.find(data)
-        if not hits:
-            return hits
-        hits = _merged(_outside_placeholders(hits, data))
-        return hits if text.isascii() else list(_in_characters(hits, data))
+        if self._also is not None:
+            hits += self._also(data)
+        return settled(hits, data) if hits else hits
+
+
+def settled(hits: list[Hit], data: bytes) -> list[Hit]:
+    """Hits in UTF-8 bytes, as `find` gives them. Of overlapping ones, the first is the kind."""
+    hits = merged(_outside_placeholders(hits, data))
+    return hits if data.isascii() else list(_in_characters(hits, data))
 
 
 def replace_hits(text: str, hits: Iterable[Hit]) -> str:
     pieces, done = [], 0
     for kind, start, end in hits:
-        pieces += [text[done:start], _placeholder(kind)]
+        pieces += [text[done:start], placeholder(kind)]
         done = end
     return "".join([*pieces, text[done:]])
 
 
-def _placeholder(kind: str) -> str:
+def placeholder(kind: str) -> str:
     return f"[REDACTED:{kind}]"
 
 
@@ -85,7 +97,7 @@ def _combined(earlier: list[Hit], later: list[Hit]) -> Iterator[Hit]:
     for kind, start, end in later:
         while waiting and waiting[0].start <= start + shift:
             replaced = waiting.popleft()
-            shift += replaced.end - replaced.start - len(_placeholder(replaced.kind))
+            shift += replaced.end - replaced.start - len(placeholder(replaced.kind))
             yield replaced
         yield Hit(kind, start + shift, end + shift)
     yield from waiting
@@ -107,7 +119,7 @@ def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:
     return list(filter(is_clear, hits))
 
 
-def _merged(hits: list[Hit]) -> list[Hit]:
+def merged(hits: list[Hit]) -> list[Hit]:
     merged: list[Hit] = []
     best_rank = 0
     for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].start):

@@ -17,7 +17,7 @@ class InvalidSecret(TracevizError, ValueError):
 
 
 class _Searches(NamedTuple):
-    size: int
+    kinds: list[str]
     in_text: BytesAhoCorasick
     in_json: BytesAhoCorasick
 
@@ -26,32 +26,34 @@ class RegisteredSecrets:
     """The set only grows, so its size shows whether the searches are current, without a lock."""
 
     def __init__(self) -> None:
-        self._forms: set[str] = set()
+        self._forms: dict[str, str] = {}
         self._searches: _Searches | None = None
 
-    def add(self, value: str) -> None:
+    def add(self, value: str, kind: str) -> None:
         if not isinstance(value, str) or len(value) < SHORTEST_SECRET:
             raise InvalidSecret(
                 f"a secret must be a string of {SHORTEST_SECRET} characters or more; "
                 "a shorter one would match ordinary text"
             )
-        self._forms.update(_spellings(value))
+        for form in spellings(value):
+            self._forms.setdefault(form, kind)
 
     def find(self, data: bytes) -> list[Hit]:
         if not self._forms:
             return []
-        found = self._current().in_text.find_matches_as_indexes(data, overlapping=True)
-        return [Hit("registered", start, end) for _, start, end in found]
+        kinds, in_text, _ = self._current()
+        found = in_text.find_matches_as_indexes(data, overlapping=True)
+        return [Hit(kinds[form], start, end) for form, start, end in found]
 
     def occur_in_json(self, encoded: bytes) -> bool:
         return bool(self._forms and self._current().in_json.find_matches_as_indexes(encoded))
 
     def _current(self) -> _Searches:
         searches = self._searches
-        if searches is None or searches.size != len(self._forms):
-            forms = list(self._forms)
+        if searches is None or len(searches.kinds) != len(self._forms):
+            forms = dict(self._forms)
             searches = self._searches = _Searches(
-                len(forms),
+                list(forms.values()),
                 BytesAhoCorasick([form.encode(errors="surrogatepass") for form in forms]),
                 BytesAhoCorasick(
                     [_escaped(form).encode(errors="backslashreplace") for form in forms]
@@ -60,7 +62,7 @@ class RegisteredSecrets:
         return searches
 
 
-def _spellings(value: str) -> set[str]:
+def spellings(value: str) -> set[str]:
     return {value, _escaped(value), quote(value, safe="", errors="surrogatepass")}
 
 

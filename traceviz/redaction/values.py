@@ -8,39 +8,53 @@ from traceviz.redaction.names import LONGEST_NAME, is_secret_literal, secret_nam
 from traceviz.redaction.redactor import PLACEHOLDER, Redactor, replace_hits
 from traceviz.redaction.rule import Hit
 
-# What readers dispatch on and pair by.
-_STRUCTURE = frozenset(
-    {"type", "sessionUpdate", "kind", "status", "state", "stopReason", "outcome", "timestamp"}
-    | {"issueId", "sessionId", "executorPid", "toolCallId", "messageId", "requestId", "optionId"}
+# What readers dispatch on, and what they pair lines by.
+WORDS = frozenset({"type", "sessionUpdate", "kind", "status", "state", "stopReason", "outcome"})
+IDS = frozenset(
+    {"issueId", "sessionId", "executorPid", "toolCallId", "messageId", "requestId", "optionId"}
     | {"parentCallId", "parentToolUseId", "planId", "terminalId", "terminal_id", "compactionId"}
     | {"senderSessionId", "recipientSessionId", "issueIdentifier"}
 )
+_STRUCTURE = WORDS | IDS | {"timestamp"}
 # A tool's own data, where a key called `sessionId` is no part of the trace's structure.
 _PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
 
 
 def redact_value(value: Any, redactor: Redactor) -> Any:
     """A redacted copy of a decoded line, or of any part of one."""
-    return _redact(value, "", False, redactor)
+    return Walk(redactor).value(value)
 
 
-def _redact(value: Any, name: str, in_payload: bool, redactor: Redactor) -> Any:
-    if isinstance(value, str):
-        hits = _named_hits(value, name, redactor)
-        return replace_hits(value, hits) if hits else value
-    if isinstance(value, dict):
+class Walk:
+    """Copies a value. Each string goes through `text`, with the name that it stands under."""
+
+    def __init__(self, redactor: Redactor) -> None:
+        self.redactor = redactor
+
+    def value(self, value: Any, name: str = "", in_payload: bool = False) -> Any:
+        if isinstance(value, str):
+            return self.text(value, name)
+        if isinstance(value, dict):
+            return self.fields(value, in_payload)
+        if isinstance(value, list):
+            return [
+                self.value(item, _flag(previous, item) or name, in_payload)
+                for previous, item in zip([None, *value], value, strict=False)
+            ]
+        return value
+
+    def text(self, text: str, name: str) -> str:
+        hits = named_hits(text, name, self.redactor)
+        return replace_hits(text, hits) if hits else text
+
+    def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
         return {
-            key: item
-            if _is_kept(value, key, in_payload)
-            else _redact(item, _name_of(value, key), in_payload or key in _PAYLOADS, redactor)
-            for key, item in value.items()
+            key: item if _is_kept(fields, key, in_payload) else self.field(fields, key, in_payload)
+            for key, item in fields.items()
         }
-    if isinstance(value, list):
-        return [
-            _redact(item, _flag(previous, item) or name, in_payload, redactor)
-            for previous, item in zip([None, *value], value, strict=False)
-        ]
-    return value
+
+    def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
+        return self.value(fields[key], _name_of(fields, key), in_payload or key in _PAYLOADS)
 
 
 def _is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
@@ -63,7 +77,7 @@ def _flag(previous: object, item: object) -> str | None:
     return None
 
 
-def _named_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
+def named_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
     name = name[-LONGEST_NAME:]
     if name.lower().endswith(HEADER_NAMES):
         return _header_hits(text, name.lower(), redactor)

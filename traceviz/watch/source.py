@@ -20,6 +20,7 @@ MAX_SPOOL_BYTES = 2048 * MIB
 
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
 
 class SourceError(TracevizError):
@@ -74,18 +75,20 @@ class Source:
 
 def open_source(name: str | os.PathLike[str]) -> Source:
     if name == "-":
-        return _spool("-", open(sys.stdin.fileno(), "rb", closefd=False))
+        return _piped("-", open(sys.stdin.fileno(), "rb", closefd=False))
     path = _file_at(Path(name))
     try:
         file = open(path, "rb", buffering=0)  # noqa: SIM115  # The store closes it.
     except OSError as error:
         raise SourceError(f"{path}: {(error.strerror or str(error)).lower()}") from None
     if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-        compressed = file.read(len(_ZSTD)).startswith((_GZIP, _ZSTD))
+        magic = file.read(len(_ZSTD))
         file.seek(0)
-        if not compressed:
+        if magic.startswith(_ZIP):
+            return _unzip(str(path), file)
+        if not magic.startswith((_GZIP, _ZSTD)):
             return Source(str(path), ByteStore(file), path, None)
-    return _spool(str(path), BufferedReader(file))
+    return _piped(str(path), BufferedReader(file))
 
 
 def _file_at(path: Path) -> Path:
@@ -97,14 +100,38 @@ def _file_at(path: Path) -> Path:
     raise SourceError(f"{path}: a folder with no {TRACE_FILE}; for many, use `traceviz serve`")
 
 
-def _spool(name: str, stream: BufferedReader) -> Source:
+def _piped(name: str, stream: BufferedReader) -> Source:
+    """A zip is read from its end, so one that cannot seek is copied first."""
+    source = _spool(name, stream)
+    if not source.store.read(0, len(_ZSTD)).startswith(_ZIP):
+        return source
+    return _unzip(name, open(source.store.fileno(), "rb", buffering=0, closefd=False))
+
+
+def _unzip(name: str, file: IO[bytes]) -> Source:
+    from traceviz.watch import archives
+
+    with file:
+        try:
+            member, unread = archives.open_trace_in(file)
+            source = _spool(name, BufferedReader(member), archives.DAMAGE)  # type: ignore[arg-type]
+        except archives.BadArchive as error:
+            raise SourceError(f"{name}: {error}") from None
+        except archives.DAMAGE as error:
+            raise SourceError(f"{name}: the zip is damaged or cut off ({error})") from None
+    source.damage = source.damage or unread
+    return source
+
+
+def _spool(name: str, stream: BufferedReader, errors: tuple[type[Exception], ...] = ()) -> Source:
     import tempfile
 
     copy = tempfile.TemporaryFile()  # noqa: SIM115  # The store closes it.
     store = ByteStore(copy)
     damage = None
     with stream:
-        plain, errors = decompressed(stream)
+        plain, own_errors = decompressed(stream)
+        errors += own_errors
         while True:
             try:
                 if not (data := plain.read1(MIB)):  # type: ignore[attr-defined]

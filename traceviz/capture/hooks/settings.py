@@ -2,12 +2,10 @@
 
 import json
 import os
-import shutil
-import tempfile
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
+from traceviz.atomic import replacing
 from traceviz.errors import TracevizError
 
 Settings = dict[str, Any]
@@ -40,27 +38,13 @@ def read_settings(path: Path) -> Settings:
 
 
 def write_settings(path: Path, settings: Settings) -> None:
-    """A symbolic link stays one, and the file keeps its mode. A new file is private."""
     text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
     try:
-        _replace(Path(os.path.realpath(path)), text.encode(errors="backslashreplace"))
+        Path(os.path.realpath(path)).parent.mkdir(0o700, parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
     except OSError as error:
         raise TracevizError(f"cannot write {path}: {error.strerror}") from None
-
-
-def _replace(target: Path, data: bytes) -> None:
-    target.parent.mkdir(0o700, parents=True, exist_ok=True)
-    fd, draft = tempfile.mkstemp(prefix=f".{target.name}.", dir=target.parent)
-    try:
-        with open(fd, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(fd)
-        with suppress(FileNotFoundError):
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _refuse_constant(name: str) -> NoReturn:

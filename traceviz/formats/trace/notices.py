@@ -130,6 +130,8 @@ class _Stored(Wire):
     exit_code: int | None = None
     begins: bool = False
     aside: bool = False
+    appends: bool = False
+    steps: list[Step] = field(default_factory=list, name="entries")
 
 
 def _stored(message: Any) -> Notice:

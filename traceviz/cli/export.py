@@ -1,0 +1,155 @@
+"""`traceviz export`"""
+
+import os
+import sys
+from typing import Any, get_args
+
+import click
+from msgspec.structs import replace
+
+from traceviz.cli.export_target import STDOUT, named_by, opened, refuse_inputs
+from traceviz.cli.output import warn
+from traceviz.cli.progress import progress_line
+from traceviz.cli.results import json_option, print_json
+from traceviz.export import otlp
+from traceviz.export.exporting import size_advice, write_prepared
+from traceviz.export.options import Format, Options, Progress
+from traceviz.export.places import places_in
+from traceviz.export.preparing import Preparation
+from traceviz.formats.provenance import Provenance
+from traceviz.reading import losses
+from traceviz.text import one_line, plural
+from traceviz.watch.source import open_source
+
+
+@click.command()
+@click.argument("file")
+@click.option("-o", "--output", metavar="OUT", help="The file to write, or - for standard output.")
+@click.option(
+    "--format",
+    "chosen",
+    type=click.Choice(get_args(Format)),
+    help="Instead of going by OUT's name.",
+)
+@click.option("--events", metavar="A:B", help="Only these events, both ends included.")
+@click.option("--turns", metavar="A:B", help="Only these turns, both ends included.")
+@click.option(
+    "--finding", type=int, metavar="N", help="Only this finding, as `diagnose` numbers it."
+)
+@click.option("--shape-only", is_flag=True, help="No prompts, replies, arguments or outputs.")
+@click.option(
+    "--redact", "texts", multiple=True, metavar="TEXT", help="Remove this too. Repeatable."
+)
+@click.option(
+    "--redact-regex", "patterns", multiple=True, metavar="RE", help="The same, for an RE2 pattern."
+)
+@click.option("--keep-images", is_flag=True, help="Keep images, which cannot be checked.")
+@click.option("--no-redact", is_flag=True, help="Remove nothing.")
+@click.option("--dry-run", is_flag=True, help="List what would be removed, and write nothing.")
+@click.option("--endpoint", metavar="URL", help="Send spans to this OTLP/HTTP endpoint.")
+@click.option("--content", is_flag=True, help="Put prompts, arguments and results in the spans.")
+@json_option
+def export(
+    file: str,
+    output: str | None,
+    chosen: Format | None,
+    no_redact: bool,
+    dry_run: bool,
+    endpoint: str | None,
+    as_json: bool,
+    **given: Any,
+) -> None:
+    """Write one redacted file to share, or send a run to an OpenTelemetry backend.
+
+    FILE is anything that the other commands read. OUT's name picks the format: .html (the viewer,
+    in one page), .jsonl, .jsonl.gz or .md, and any of them inside a zip, as in run.html.zip.
+
+    \b
+    Examples:
+      traceviz export run/trace.jsonl -o run.html.zip
+      traceviz export run/trace.jsonl --finding 1 -o loop.md
+      traceviz export run/trace.jsonl --redact acme --dry-run
+      traceviz export run/trace.jsonl --endpoint http://localhost:4318
+    """
+    options = Options(redact=not no_redact, **given)
+    if no_redact and (options.texts or options.patterns):
+        raise click.UsageError("--no-redact cannot go with --redact or --redact-regex.")
+    if endpoint is not None and chosen not in (None, "otlp"):
+        raise click.UsageError("--endpoint sends OTLP, so it cannot go with another --format.")
+    if endpoint is not None and output is not None:
+        raise click.UsageError("Give -o or --endpoint, not both.")
+    if dry_run:
+        _list_hits(file, options, as_json)
+    elif endpoint is not None:
+        _send(file, options, endpoint, as_json)
+    elif output is None:
+        raise click.UsageError("Name a file with -o, such as -o run.html.")
+    elif output == STDOUT and as_json:
+        raise click.UsageError("--json needs standard output, so name a file with -o.")
+    else:
+        stem, form, zipped = named_by(output, chosen)
+        if options.content and form != "otlp":
+            raise click.UsageError("--content is for --format otlp and --endpoint.")
+        _write(file, replace(options, format=form, zip=zipped), output, stem, as_json)
+
+
+def _prepare(file: str, options: Options, progress: Progress) -> Preparation:
+    source = open_source(file)
+    preparation = Preparation(source, options, progress)
+    for warning in losses(preparation.original.parser, source.damage):
+        warn(f"{source.name}: {warning}")
+    return preparation
+
+
+def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -> None:
+    if options.format == "otlp":
+        otlp.check_installed()
+    is_binary = options.zip or options.format == "jsonl.gz"
+    with progress_line() as progress, opened(output, is_binary=is_binary) as out:
+        preparation = _prepare(file, options, progress)
+        refuse_inputs(
+            output, [sys.stdin.fileno()] if file == "-" else [*preparation.original.paths]
+        )
+        provenance = write_prepared(preparation, options, out, progress, stem)
+    if output == STDOUT:
+        for note in provenance.notes():
+            warn(note)
+        return
+    size = os.path.getsize(output)
+    result = {"output": one_line(output), "format": options.format, "bytes": size}
+    _report(f"Wrote {output} ({_size(size)}).", result, provenance, as_json)
+    if advice := size_advice(size, options):
+        warn(advice)
+
+
+def _send(file: str, options: Options, endpoint: str, as_json: bool) -> None:
+    otlp.check_installed()
+    with progress_line() as progress:
+        preparation = _prepare(file, options, progress)
+        count = otlp.send_spans(preparation.read(), endpoint, progress, content=options.content)
+    _report(f"Sent {plural(count, 'span')}.", {"spans": count}, preparation.provenance, as_json)
+
+
+def _list_hits(file: str, options: Options, as_json: bool) -> None:
+    with progress_line() as progress:
+        preparation = _prepare(file, options, progress)
+        places = list(places_in(preparation))
+    for place in () if as_json else places:
+        where = (
+            f"event {place.event} ({place.name})" if place.event else f"{place.name or 'a'} line"
+        )
+        times = f" ({place.count} times)" if place.count > 1 else ""
+        print(f"{where}, {place.field}: {place.kind}{times}  {place.context}".rstrip())
+    _report("Nothing was written.", {"hits": places}, preparation.provenance, as_json)
+
+
+def _report(headline: str, result: dict[str, Any], provenance: Provenance, as_json: bool) -> None:
+    if as_json:
+        facts = {"removed": provenance.removed, "slice": provenance.slice}
+        print_json(result | facts | {"shapeOnly": provenance.shape_only})
+    else:
+        print("\n".join(map(one_line, [headline, *provenance.notes()])))
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{max(1, round(size / 1e3))} kB"

@@ -1,0 +1,137 @@
+"""Text made safe to share. All of a trace is learned from before any of it is cleaned."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from traceviz.redaction import blobs
+from traceviz.redaction.chosen import Chosen
+from traceviz.redaction.personal import HOME, Personal
+from traceviz.redaction.redactor import PLACEHOLDER, Redactor, merged, placeholder
+from traceviz.redaction.rule import Hit
+from traceviz.redaction.shapes import looks_generated
+from traceviz.redaction.values import named_hits
+from traceviz.text import ESCAPE
+
+# A shorter value, such as the `test` of `PASSWORD=test`, is too likely to be an ordinary word.
+SHORTEST_LEARNED = 8
+
+_CONTEXT_CHARS = 32
+_CODES = re.compile(f"({ESCAPE.pattern})")
+_WORD = re.compile(r"[\w+/=-]+", re.ASCII)
+_ENDS_IN_PLACEHOLDER = re.compile(rf"{PLACEHOLDER}\Z")
+
+
+class Removal(NamedTuple):
+    kind: str
+    # The name of the field that it was in, and the cleaned text around it.
+    field: str
+    context: str
+
+
+class Cleaner:
+    def __init__(self, texts: Iterable[str], patterns: Iterable[str], *, keep_images: bool) -> None:
+        chosen = Chosen(texts, patterns)
+        self.keep_images = keep_images
+        self._teacher = Redactor()
+        self._redactor = Redactor(also=chosen.find if chosen else None)
+        self._personal = Personal()
+
+    def may_teach(self, encoded: bytes) -> bool:
+        """False if this JSON, written with no needless escapes, is sure to teach nothing."""
+        lowered = encoded.lower()
+        has_codes = b"\\u001b" in lowered
+        return has_codes or self._teacher.may_change(encoded) or self._personal.may_teach(lowered)
+
+    def may_change(self, encoded: bytes) -> bool:
+        lowered = encoded.lower()
+        return (
+            self._redactor.may_change(encoded)
+            or self._personal.may_change(lowered)
+            or any(map(lowered.__contains__, (b"\\u001b", *blobs.HINTS)))
+        )
+
+    def learn(self, text: str, name: str) -> None:
+        text = ESCAPE.sub("", text) if "\x1b" in text else text
+        self._personal.learn(text)
+        for kind, start, end in named_hits(text, name, self._teacher):
+            secret = text[start:end]
+            # A sentence may end after it, and a key's lines or a cookie's values can recur alone.
+            forms = {secret, secret.rstrip(".,:;!?*")}
+            if kind in ("private-key", "cookie"):
+                parts = re.findall(r"[\w+/-]+", secret, re.ASCII)
+                forms.update(part for part in parts if looks_generated(part.encode(), 16))
+            for form in forms:
+                if len(form) >= SHORTEST_LEARNED:
+                    self._redactor.add_secret(form, kind)
+
+    def clean(self, pieces: Sequence[str], name: str) -> tuple[list[str], list[Removal]]:
+        """The pieces of one text. What replaces a secret goes in the piece where it began."""
+        removals: list[Removal] = []
+        if any("\x1b" in piece for piece in pieces):
+            pieces = self._clean_between_codes(pieces, name, removals)
+        return self._clean(pieces, name, removals), removals
+
+    def _clean_between_codes(
+        self, pieces: Sequence[str], name: str, removals: list[Removal]
+    ) -> list[str]:
+        """A reader sees no terminal codes, and `grep --color` puts them inside a secret's line."""
+        split = [_CODES.split(piece) for piece in pieces]
+        visible = iter(
+            self._clean([each for parts in split for each in parts[::2]], name, removals)
+        )
+        for parts in split:
+            parts[::2] = [next(visible) for _ in parts[::2]]
+        return ["".join(parts) for parts in split]
+
+    def _clean(self, pieces: Sequence[str], name: str, removals: list[Removal]) -> list[str]:
+        text = "".join(pieces)
+        hits = named_hits(text, name, self._redactor)
+        if len(pieces) > 1 and "[REDACTED:" in text:
+            hits += _remainders(pieces, text)
+        hits += [*blobs.blobs_in(text, keep_images=self.keep_images), *self._personal.find(text)]
+        if not hits:
+            return list(pieces)
+        hits = merged(hits)
+        removals += _described(text, hits, name)
+        return _replaced(text, hits, list(accumulate(map(len, pieces))))
+
+
+def _stand_in(kind: str) -> str:
+    return "~" if kind == HOME else placeholder(kind)
+
+
+def _remainders(pieces: Sequence[str], text: str) -> Iterable[Hit]:
+    """A writer that redacts each chunk alone leaves the rest of a secret in the next."""
+    for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
+        if _ENDS_IN_PLACEHOLDER.search(piece[-60:]) and (rest := _WORD.match(text, end)):
+            yield Hit("secret", *rest.span())
+
+
+def _replaced(text: str, hits: list[Hit], ends: list[int]) -> list[str]:
+    """`text` with its hits replaced, cut again where its pieces ended."""
+    pieces: list[list[str]] = [[] for _ in ends]
+    done = 0
+    for kind, start, end in [*hits, Hit("", len(text), len(text))]:
+        while done < start:
+            number = bisect_right(ends, done)
+            stop = min(start, ends[number])
+            pieces[number].append(text[done:stop])
+            done = stop
+        if kind:
+            pieces[bisect_right(ends, start)].append(_stand_in(kind))
+        done = end
+    return ["".join(parts) for parts in pieces]
+
+
+def _described(text: str, hits: list[Hit], name: str) -> Iterable[Removal]:
+    """The context stops at the next hit, so it never shows a secret."""
+    stops = [*(hit.start for hit in hits[1:]), len(text)]
+    done = 0
+    for (kind, start, end), stop in zip(hits, stops, strict=True):
+        before = text[max(done, start - _CONTEXT_CHARS) : start].rpartition("\n")[2]
+        after = text[end : min(stop, end + _CONTEXT_CHARS)].partition("\n")[0]
+        yield Removal(re.sub(r"-\d+$", "", kind), name, before + _stand_in(kind) + after)
+        done = end

@@ -1,0 +1,62 @@
+"""The private, temporary traces that an export passes through."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+from traceviz.capture.codec import decode_json
+from traceviz.export.options import Progress
+from traceviz.formats.lines import BATCH_BYTES, Batch, LineSplitter
+from traceviz.formats.records import Skipped
+from traceviz.formats.trace.wire import read_lines
+from traceviz.reading import Reading
+from traceviz.watch.source import ByteStore, Source
+
+
+class Copy:
+    """It has no name on the disk, so it goes with the process."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115  # The store closes it.
+        self._store = ByteStore(self._file)
+        self.write = self._file.write
+
+    def read(self, stale: bool, progress: Progress) -> Reading:
+        """`stale` is the original's, since with no times in the lines only its file can tell."""
+        self._file.flush()
+        source = Source("-", self._store, None, None)
+        reading = Reading(source, progress=lambda done: progress("Reading", done))
+        reading.stale = stale
+        return reading
+
+
+def batches_of(reading: Reading, step: str, progress: Progress) -> Iterator[Batch]:
+    """The lines that were read, and none that have been appended since."""
+    lines = LineSplitter()
+    for start in range(0, reading.size, BATCH_BYTES):
+        progress(step, start / reading.size)
+        stop = min(start + BATCH_BYTES, reading.size)
+        yield from lines.feed(reading.source.store.read(start, stop))
+    yield lines.take_tail()
+
+
+def lines_of(reading: Reading, step: str, progress: Progress) -> Iterator[tuple[int, bytes]]:
+    for lines, position, _ in batches_of(reading, step, progress):
+        for line in lines:
+            yield position, line
+            position += len(line)
+
+
+def record_of(line: bytes) -> dict[str, Any] | None:
+    """None for a line that a reader skips as no JSON object."""
+    try:
+        record = decode_json(line)
+    except RecursionError:
+        return None
+    except ValueError:
+        # A reader passes over a byte order mark, and over bad bytes in a field that it ignores.
+        if type(read_lines([line])[0]) is Skipped:
+            return None
+        record = json.loads(line.decode("utf-8-sig", "replace"))
+    return record if type(record) is dict else None

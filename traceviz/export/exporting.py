@@ -1,0 +1,95 @@
+"""Any source, in any format."""
+
+import gzip
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from io import BufferedWriter
+from typing import BinaryIO, cast
+
+from traceviz.export import otlp
+from traceviz.export.options import Format, Options, Progress, no_progress
+from traceviz.export.preparing import Preparation
+from traceviz.formats.provenance import Provenance
+from traceviz.watch.source import Source
+
+GITHUB_BYTES = 25_000_000
+
+# By the end of a file's name. The first for a format is the one that is given to a new file.
+SUFFIXES: dict[str, Format] = {
+    ".html": "html",
+    ".htm": "html",
+    ".jsonl.gz": "jsonl.gz",
+    ".otlp.json": "otlp",
+    ".otlp.jsonl": "otlp",
+    ".otlp": "otlp",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".md": "md",
+    ".markdown": "md",
+}
+_COMPRESSION = 6
+
+
+def write_export(
+    source: Source,
+    options: Options,
+    out: BinaryIO,
+    progress: Progress = no_progress,
+    name: str = "trace",
+) -> Provenance:
+    """`name` is that of the file inside a zip, without its suffix."""
+    if options.format == "otlp":
+        otlp.check_installed()
+    return write_prepared(Preparation(source, options, progress), options, out, progress, name)
+
+
+def write_prepared(
+    preparation: Preparation, options: Options, out: BinaryIO, progress: Progress, name: str
+) -> Provenance:
+    with _zipped(out, _plain_name(name, options)) if options.zip else nullcontext(out) as file:
+        if options.format == "jsonl":
+            preparation.write(file.write)
+        elif options.format == "jsonl.gz":
+            # With no name and no time, the header gives nothing away.
+            packed = gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0)
+            with BufferedWriter(packed) as buffered:
+                preparation.write(buffered.write)
+        elif options.format == "otlp":
+            otlp.write_spans(preparation.read(), file, progress, content=options.content)
+        elif options.format == "md":
+            from traceviz.export.summary import summary_of
+
+            file.write(summary_of(preparation.read()).encode())
+        else:
+            from traceviz.export.page import write_page
+
+            write_page(preparation.read(), file, progress)
+    return preparation.provenance
+
+
+def file_name(stem: str, options: Options) -> str:
+    return _plain_name(stem, options) + (".zip" if options.zip else "")
+
+
+def size_advice(size: int, options: Options) -> str | None:
+    if size <= GITHUB_BYTES:
+        return None
+    ways = "--finding N, --turns A:B or --events A:B, or use --shape-only"
+    if options.format != "jsonl.gz" and not (options.zip and options.format != "html"):
+        ways += f"; a {'.zip' if options.format == 'otlp' else '.jsonl.gz'} file is also smaller"
+    excess = f"At {size / 1e6:,.1f} MB it is over GitHub's 25 MB for an attachment."
+    return f"{excess} Narrow it with {ways}."
+
+
+def _plain_name(stem: str, options: Options) -> str:
+    return stem + next(suffix for suffix, it in SUFFIXES.items() if it == options.format)
+
+
+@contextmanager
+def _zipped(out: BinaryIO, name: str) -> Iterator[BinaryIO]:
+    entry = zipfile.ZipInfo(name, datetime.now().timetuple()[:6])
+    entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
+    with zipfile.ZipFile(out, "w") as archive, archive.open(entry, "w", force_zip64=True) as file:
+        yield cast(BinaryIO, file)

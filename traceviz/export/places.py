@@ -1,0 +1,46 @@
+"""Where each thing would be removed, for a dry run. No secret is shown, only what is around it."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from traceviz.export.cleaning import Removal
+from traceviz.export.preparing import Preparation
+from traceviz.text import one_line
+from traceviz.timeline.events import Event, ToolCall
+
+
+class Place(Struct):
+    kind: str
+    # The id that the event has in the export. None for a line that is no event, such as stderr.
+    event: str | None
+    # The event's tool, role or sort; or the type of such a line.
+    name: str | None
+    field: str
+    context: str
+    count: int
+
+
+def places_in(preparation: Preparation) -> Iterator[Place]:
+    """In the order of the trace. The same hit in the same place is told once, with a count."""
+    rows = preparation.trace.parser.timeline.rows.all
+    spans = sorted((start, row.row, stop) for row in rows for start, stop in row.spans)
+    counts: Counter[tuple[Event | None, Removal]] = Counter()
+
+    def tell(position: int, removal: Removal) -> None:
+        index = bisect_right(spans, position, key=lambda span: span[0]) - 1
+        is_inside = index >= 0 and position < spans[index][2]
+        counts[rows[spans[index][1]] if is_inside else None, removal] += 1
+
+    preparation.write(lambda _: None, tell)
+    for (event, (kind, field, context)), count in counts.items():
+        event_id = event.id if event and event.kind != "runtime" else None
+        yield Place(kind, event_id, _name_of(event), one_line(field), one_line(context), count)
+
+
+def _name_of(event: Event | None) -> str | None:
+    if event is None:
+        return None
+    return one_line(event.tool if isinstance(event, ToolCall) else event.name or event.kind)

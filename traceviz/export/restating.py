@@ -1,0 +1,62 @@
+"""Updates written out as a new trace: a transcript's, a slice's or a shape's."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from traceviz.capture.envelope import dropped_update
+from traceviz.capture.lines import UnwritableUpdate, encode_line
+from traceviz.export.copies import Copy, batches_of
+from traceviz.export.options import Progress
+from traceviz.formats.trace.decoder import TraceDecoder
+from traceviz.formats.updates import Unreadable, Update
+from traceviz.importing.lines import by_source_line, lines_of
+from traceviz.reading import Reading, beginning_of
+from traceviz.timeline.keep import Keep
+from traceviz.timeline.stats import Stats
+from traceviz.watch.source import Source
+
+# Gives the updates to write in place of one. At the end it gets None.
+Edit = Callable[[Update | None], Iterable[Update]]
+
+
+class _Restatement(Copy):
+    def __init__(self, named_after: Stats) -> None:
+        super().__init__()
+        self._names = named_after.issue_id, named_after.identifier
+
+    def add(self, updates: Iterable[Update]) -> None:
+        for _, own in by_source_line(updates):
+            for line in lines_of(own, "m"):
+                try:
+                    encoded = encode_line(*self._names, line, None)
+                except UnwritableUpdate:
+                    lost = dropped_update(1) | {"timestamp": line["timestamp"]}
+                    encoded = encode_line(*self._names, lost, None)
+                self.write(encoded + b"\n")
+
+
+def as_trace(source: Source, progress: Progress) -> tuple[Reading, Reading]:
+    """The source as it was read, and as one trace: itself, or a transcript with its subagents."""
+
+    def reading(done: float) -> None:
+        progress("Reading", done)
+
+    if (beginning := beginning_of(source)).format == TraceDecoder.name:
+        trace = Reading(source, progress=reading)
+        return trace, trace
+    copy = _Restatement(beginning)
+    transcript = Reading(source, Keep.SUMMARY, copy.add, reading)
+    return transcript, copy.read(transcript.stale, progress)
+
+
+def restated(trace: Reading, edit: Edit, step: str, progress: Progress) -> Reading:
+    copy = _Restatement(trace.stats())
+    for updates in _updates_of(trace, step, progress):
+        copy.add(edited for update in updates for edited in edit(update))
+    copy.add(edit(None))
+    return copy.read(trace.stale, progress)
+
+
+def _updates_of(trace: Reading, step: str, progress: Progress) -> Iterator[list[Update]]:
+    decoder = TraceDecoder()
+    for lines, position, _ in batches_of(trace, step, progress):
+        yield [each for each in decoder.decode(lines, position) if type(each) is not Unreadable]

@@ -1,0 +1,131 @@
+"""A JSON value made safe to share: its strings, and also its keys, ids and blobs.
+
+A line stays readable whatever is removed: the format's own words are kept, and ids that differed
+still differ.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from traceviz.export.cleaning import SHORTEST_LEARNED, Cleaner, Removal
+from traceviz.redaction import blobs
+from traceviz.redaction.names import secret_name
+from traceviz.redaction.redactor import placeholder
+from traceviz.redaction.values import IDS, WORDS, Walk
+
+_WORDS = WORDS | {"sort", "severity"}
+_IDS = IDS | {"agentId", "spawns", "key"}
+_IS_WORD = re.compile(r"[a-z_][A-Za-z_/]{0,31}").fullmatch
+_IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
+# Most short strings, such as ids and paths, recur on many lines.
+_CACHED_CHARS, _CACHED_TEXTS = 200, 20_000
+
+
+class Cleaned(str):
+    """A piece of a longer text that was cleaned whole."""
+
+
+class _Learning(Walk):
+    def __init__(self, cleaner: Cleaner) -> None:
+        self._cleaner = cleaner
+
+    def text(self, text: str, name: str) -> str:
+        if len(text) >= SHORTEST_LEARNED:
+            self._cleaner.learn(text, name)
+        return text
+
+    def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
+        if not _IS_WORD(key):
+            self.text(key, "")
+        if in_payload and _is_secret_number(fields[key], key):
+            return self.text(str(fields[key]), key)
+        return None if blobs.is_opaque(fields, key) else super().field(fields, key, in_payload)
+
+
+class Scrubber(Walk):
+    """`tell` gets each thing that is removed."""
+
+    def __init__(
+        self,
+        texts: Iterable[str] = (),
+        patterns: Iterable[str] = (),
+        *,
+        keep_images: bool = False,
+        tell: Callable[[Removal], None] = lambda _: None,
+    ) -> None:
+        self.cleaner = Cleaner(texts, patterns, keep_images=keep_images)
+        self._tell = tell
+        self._learning = _Learning(self.cleaner)
+        self._cache: dict[tuple[str, str], tuple[list[str], list[Removal]]] = {}
+        self._names: dict[str, str] = {}
+        self._names_given: dict[str, int] = {}
+
+    def learn(self, value: Any) -> None:
+        """Remember its secrets and user names, to remove them wherever else they occur."""
+        self._cache.clear()
+        self._learning.value(value)
+
+    def clean(self, value: Any) -> Any:
+        return self.value(value)
+
+    def clean_pieces(self, pieces: Sequence[str], name: str) -> list[str]:
+        return self._told(*self.cleaner.clean(pieces, name))
+
+    def text(self, text: str, name: str) -> str:
+        if type(text) is Cleaned:
+            return str(text)
+        if (known := self._cache.get((text, name))) is None:
+            known = self.cleaner.clean([text], name)
+            if len(self._cache) >= _CACHED_TEXTS:
+                self._cache.clear()
+            if len(text) <= _CACHED_CHARS:
+                self._cache[text, name] = known
+        return self._told(*known)[0]
+
+    def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
+        is_media = blobs.is_media(fields)
+        if is_media and not self.cleaner.keep_images:
+            self._tell(Removal("image", "content", ""))
+            return {"type": "text", "text": placeholder("image")}
+        copy = {}
+        for key, item in fields.items():
+            if is_media and key in ("data", "source"):
+                copy[key] = item
+            elif blobs.is_opaque(fields, key):
+                self._tell(Removal("blob", key, ""))
+            else:
+                safe_key = key if not in_payload and _IS_WORD(key) else self._name(key, "key")
+                copy[safe_key] = self.field(fields, key, in_payload)
+        return copy
+
+    def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
+        item = fields[key]
+        if in_payload:
+            if _is_secret_number(item, key):
+                cleaned = self.text(str(item), key)
+                return item if cleaned == str(item) else cleaned
+        elif type(item) is str:
+            if (key in _WORDS and _IS_WORD(item)) or (key == "timestamp" and _IS_TIME(item)):
+                return item
+            if key in _IDS:
+                return self._name(item, "id")
+        return super().field(fields, key, in_payload)
+
+    def _name(self, name: str, field: str) -> str:
+        """A key or an id. Two that differed only in what was removed are told apart by a number."""
+        cleaned = self.text(name, f"({field})")
+        if cleaned != name and name not in self._names:
+            count = self._names_given[cleaned] = self._names_given.get(cleaned, 0) + 1
+            self._names[name] = cleaned if count == 1 else f"{cleaned}-{count}"
+        return name if cleaned == name else self._names[name]
+
+    def _told(self, pieces: list[str], removals: list[Removal]) -> list[str]:
+        for removal in removals:
+            self._tell(removal)
+        return pieces
+
+
+def _is_secret_number(value: Any, key: str) -> bool:
+    name = secret_name(key[-80:]) if type(value) is int else None
+    return name is not None and name.kind == "password" and len(str(value)) >= name.shortest

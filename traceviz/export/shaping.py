@@ -1,0 +1,92 @@
+"""A run without its words. Each update is built anew from the fields that may stay."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from traceviz.formats import updates as u
+from traceviz.formats.inputs import command_of, path_of
+from traceviz.reading import Reading
+
+LEFT_OUT = "[left out]"
+
+_PROGRAM = re.compile(
+    r"""[\s(]*(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'$`\\])*\s+)*([\w./+~-]{1,80})(?![^\s;&|)])"""
+)
+_SLASH_COMMAND = re.compile(r"/[\w:-]{1,40}(?!\S)|!")
+# These hold only figures, ids and folders.
+_WORDLESS = (
+    *(u.TurnStarted, u.AttemptStarted, u.SessionStarted, u.ProcessExited),
+    *(u.Spent, u.Context),
+)
+
+
+class Shape:
+    def __init__(self, trace: Reading) -> None:
+        calls = trace.parser.timeline.calls.all
+        # A tool with no name or kind goes by the first word of its title.
+        self._unnamed = {(it.session, it.key) for it in calls if not (it.name or it.tool_kind)}
+        # A plan that is told again is the same event, so steps that differed must still differ.
+        self._steps: dict[str, int] = {}
+
+    def edit(self, update: u.Update | None) -> Iterator[u.Update]:
+        if update is None:
+            return
+        at = update.start, update.stop, update.time, update.session
+        match update:
+            case u.Text(role=role, message_id=key, until=until, parent=parent, whole=whole):
+                yield u.Text(*at, role, key, [f"{LEFT_OUT} "], until, parent, (), whole)
+            case u.Call():
+                yield self._call(at, update)
+            case u.Notice():
+                yield self._notice(update)
+            case u.TurnEnded():
+                yield u.TurnEnded(*at, update.outcome, update.stop_reason)
+            case u.Info():
+                yield u.Info(*at, agent=update.agent, model=update.model, project=update.project)
+            case u.Runtime():
+                yield u.Runtime(*at, update.label, None, update.parent)
+            case u.Unknown():
+                yield u.Unknown(*at, update.label, {"type": update.label})
+            case _ if isinstance(update, _WORDLESS):
+                yield update
+
+    def _call(self, at: u.At, call: u.Call) -> u.Call:
+        is_unnamed = (call.session, call.call_id) in self._unnamed
+        return u.Call(
+            *at,
+            call.call_id,
+            call.opens,
+            call.status,
+            call.title.partition(" ")[0] if call.title and is_unnamed else None,
+            call.kind,
+            call.name,
+            _input(call.input),
+            parent=call.parent,
+            paths=list(dict.fromkeys(diff.path for diff in call.diffs)) or call.paths,
+            exit_code=call.exit_code,
+            refused=call.refused,
+            spawns=call.spawns,
+        )
+
+    def _notice(self, notice: u.Notice) -> u.Notice:
+        text = notice.text and LEFT_OUT
+        if notice.sort == "command" and (command := _SLASH_COMMAND.match(notice.text or "")):
+            text = command[0]
+        elif notice.sort == "compaction" or (notice.key or "").startswith("left out "):
+            text = notice.text
+        steps = [u.Step(self._numbered(step.content), step.status) for step in notice.steps]
+        detail = self._numbered(notice.detail) if notice.sort == "plan" and notice.detail else None
+        return replace(notice, text=text, steps=steps, detail=detail)
+
+    def _numbered(self, step: str) -> str:
+        return f"Step {self._steps.setdefault(step, len(self._steps) + 1)}"
+
+
+def _input(tool_input: Any) -> dict[str, str] | None:
+    """The program without its arguments, and the path."""
+    program = _PROGRAM.match((command_of(tool_input) or "")[:4000])
+    kept = {"command": program and program[1], "path": path_of(tool_input)}
+    return {name: value for name, value in kept.items() if value} or None

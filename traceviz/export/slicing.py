@@ -1,0 +1,114 @@
+"""A part of a run that reads truthfully by itself.
+
+Each of its turns keeps its start, its prompt and its end, so that none seems cut off. A notice
+stands for what is left out between them, and lasts as long, so that the time does not seem idle.
+"""
+
+import math
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from msgspec.structs import replace
+
+from traceviz.export.selecting import turn_of
+from traceviz.formats import updates as u
+from traceviz.reading import Reading
+from traceviz.text import plural
+from traceviz.timeline.bodies import joined
+from traceviz.timeline.events import Event, Turn
+
+_ENDS = ("turn_completed", "turn_failed")
+_OF_EVENTS = (u.Text, u.Call, u.Notice, u.Unknown, u.TurnStarted)
+
+
+class _Spans:
+    def __init__(self, spans: Iterable[tuple[int, int]]) -> None:
+        self._edges = [edge for span in joined(spans) for edge in span]
+
+    def __contains__(self, position: int) -> bool:
+        return bisect_right(self._edges, position) % 2 == 1
+
+
+class Slice:
+    def __init__(self, trace: Reading, chosen: Sequence[Event]) -> None:
+        events = trace.parser.timeline.rows.top_level
+        turns = {turn.start: turn for event in chosen if (turn := turn_of(event))}
+        own = {*chosen}
+        kept = own | {event for event in events if _frames(event, turns)}
+        nested = [each for event in chosen for each in _nested(event)]
+        self.ends_early = any(event not in kept for event in events[chosen[-1].index :])
+        self._turns = turns
+        self._sessions = {None, *(event.session for event in chosen)}
+        self._parents = {event.key for event in (*chosen, *nested) if event.children}
+        # An end can be told by a line that is another event's, such as the next turn's start.
+        lines = (span for it in (*kept, *nested) if it.kind not in _ENDS for span in it.spans)
+        self._lines = _Spans(lines)
+        self._stretch = _Spans(_stretches(events, own, trace.size))
+        ends = (_ending(event, trace) for event in kept if event.kind in _ENDS)
+        gaps = _gaps([it for it in events if it.turn and it.turn.start in turns], kept)
+        added = [*ends, *gaps, *(_answers(turns.values(), trace.size) if self.ends_early else ())]
+        self._added = deque(sorted(added, key=lambda update: update.start))
+
+    def edit(self, update: u.Update | None) -> Iterator[u.Update]:
+        while self._added and self._added[0].start <= (update.start if update else math.inf):
+            yield self._added.popleft()
+        if isinstance(update, u.TurnStarted) and update.start in self._turns:
+            yield replace(update, workspace=self._turns[update.start].workspace)
+        elif update is not None and self._keeps(update):
+            yield update
+
+    def _keeps(self, update: u.Update) -> bool:
+        if isinstance(update, _OF_EVENTS):
+            return update.start in self._lines
+        if isinstance(update, u.Info | u.TurnEnded):
+            return isinstance(update, u.Info)
+        if (parent := getattr(update, "parent", None)) is not None:
+            return parent in self._parents
+        return update.start in self._stretch and update.session in self._sessions
+
+
+def _frames(event: Event, turns: dict[int, Turn]) -> bool:
+    """Whether it is the start, the prompt or the end of one of these turns."""
+    if (turn := turn_of(event)) is None or turn.start not in turns:
+        return False
+    is_prompt = event.name == "user" and event.index == turn.index + 1
+    return event is turn or is_prompt or event.row == turn.end_row
+
+
+def _nested(event: Event) -> Iterator[Event]:
+    for child in event.children or ():
+        yield child
+        yield from _nested(child)
+
+
+def _stretches(events: Sequence[Event], own: set[Event], size: int) -> Iterator[tuple[int, int]]:
+    """From each chosen event to the next event: where its tokens and runtime lines are."""
+    starts = [0, *(event.spans[0][0] for event in events[1:]), size]
+    return ((starts[event.index], starts[event.index + 1]) for event in own)
+
+
+def _ending(end: Event, trace: Reading) -> u.Update:
+    at = end.start, end.stop, end.time, end.session
+    text = trace.bodies.of(end).text if end.kind == "turn_failed" else ""
+    return u.TurnEnded(*at, end.status or "completed", end.key, text)
+
+
+def _answers(turns: Iterable[Turn], size: int) -> Iterator[u.Update]:
+    """A turn with no recorded end is completed by its last answer, which may be left out."""
+    for turn in turns:
+        if turn.status == "completed" and turn.end_row is None:
+            yield u.TurnEnded(size, size, turn.end, turn.session, "completed")
+
+
+def _gaps(events: Sequence[Event], kept: set[Event]) -> Iterator[u.Update]:
+    for is_kept, group in groupby(events, kept.__contains__):
+        if not is_kept:
+            first, *_ = left_out = list(group)
+            start, key = first.spans[0][0], f"left out {first.id}"
+            text = f"{plural(len(left_out), 'event')} left out of this slice"
+            until = max(filter(None, (it.end or it.time for it in left_out)), default=None)
+            notice = u.Notice(start, start, first.time, first.session, "notice", text, key)
+            yield replace(notice, status="running")
+            yield replace(notice, status="completed", time=until)

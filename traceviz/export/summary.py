@@ -1,0 +1,110 @@
+"""A run in Markdown, to paste into an issue.
+
+Trace text stands only in code spans and code blocks. Outside them it could link, mention a
+person, load an image or open an HTML block.
+"""
+
+import re
+from collections.abc import Iterator
+from importlib.metadata import version
+from itertools import chain
+
+from traceviz.analysis.report import Diagnosis, Finding
+from traceviz.analysis.wording import place_of
+from traceviz.formats.provenance import Provenance
+from traceviz.reading import Reading
+from traceviz.text import one_line, plural, printable
+from traceviz.timeline.stats import Stats
+from traceviz.timeline.wording import facts_of, known_duration, line_of
+
+# GitHub's limit for an issue or a comment is 65,536 characters. Counting bytes keeps below it
+# however characters are counted, and some room is left for the reporter's own words.
+MAX_BYTES = 60_000
+_LAST_EVENTS = 30
+_TOOLS = 12
+_SPAN_CHARS = 200
+_LINE_CHARS = 300
+_FROM_THE_TRACE = ("Project", "Agent", "Cost")
+
+
+def summary_of(trace: Reading) -> str:
+    stats, diagnosis = trace.stats(), trace.diagnosis()
+    export = trace.parser.timeline.info.export or Provenance()
+    opening = [*_heading(stats, export), _figures(stats, diagnosis), *_tools(stats)]
+    closing = [*_last_events(trace), f"Exported by traceviz {version('traceviz')}."]
+    room = MAX_BYTES - sum(len(part.encode()) + 2 for part in chain(opening, closing))
+    return "\n\n".join([*opening, *_findings(diagnosis.findings, room), *closing]) + "\n"
+
+
+def _heading(stats: Stats, export: Provenance) -> Iterator[str]:
+    yield f"## Agent run {_span(stats.identifier)}"
+    if stats.title and not export.shape_only:
+        yield _span(stats.title)
+    # An earlier export's notes came with the trace, so they are trace text too.
+    yield _block("\n".join(export.notes()))
+
+
+def _figures(stats: Stats, diagnosis: Diagnosis) -> str:
+    facts = [(it, _span(text) if it in _FROM_THE_TRACE else text) for it, text in facts_of(stats)]
+    if not (stats.agent or stats.model):
+        facts.insert(0, ("Agent", "not recorded"))
+    if stats.started_at:
+        facts.append(("Began", stats.started_at))
+    if (health := diagnosis.health).score is not None:
+        facts.append(("Health", f"{health.score} of 100, {health.band}"))
+    return "\n".join(f"- **{label}:** {text}" for label, text in facts)
+
+
+def _tools(stats: Stats) -> Iterator[str]:
+    lines = [
+        f"{one_line(tool.tool_name)[:40]:<24} {tool.count:>7,} {tool.error_count:>7,} "
+        f"{known_duration(tool.total_duration_ms):>13}"
+        for tool in stats.tool_breakdown[:_TOOLS]
+    ]
+    if (more := len(stats.tool_breakdown) - _TOOLS) > 0:
+        lines.append(f"and {plural(more, 'more tool')}")
+    if lines:
+        yield _block("\n".join([f"{'Tool':<24} {'Calls':>7} {'Failed':>7} {'Time':>13}", *lines]))
+
+
+def _findings(findings: list[Finding], room: int) -> Iterator[str]:
+    yield f"### {plural(len(findings), 'finding') if findings else 'No findings'}"
+    room -= 200  # For that heading, and the line about the rest.
+    for number, finding in enumerate(findings, 1):
+        title = f"{finding.severity.capitalize()}: {finding.kind.replace('_', ' ')}"
+        parts = [f"**{number}. {title}**, {place_of(finding)}", _sentence(finding.summary)]
+        parts += [_block(finding.evidence)] if finding.evidence else []
+        text = "\n\n".join([*parts, f"Try: {_sentence(finding.suggestion)}"])
+        if (room := room - len(text.encode()) - 2) < 0:
+            yield f"And {len(findings) - number + 1:,} more, none of them more severe."
+            return
+        yield text
+
+
+def _last_events(trace: Reading) -> Iterator[str]:
+    events = trace.parser.timeline.rows.top_level[-_LAST_EVENTS:]
+    if events:
+        yield f"### The last {plural(len(events), 'event')}"
+        yield _block("\n".join(line_of(event, trace.bodies, trace.stale) for event in events))
+
+
+def _sentence(text: str) -> str:
+    """A finding's trace text lies between backticks. What is between those is ours."""
+    pieces = one_line(text).split("`")
+    return "".join(_span(it) if number % 2 else it for number, it in enumerate(pieces))
+
+
+def _span(text: str) -> str:
+    text = _cut(one_line(text), _SPAN_CHARS).replace("`", "'")
+    return f"`{text or ' '}`"
+
+
+def _block(text: str) -> str:
+    """No run of backticks inside is as long as the fence."""
+    text = "\n".join(_cut(line, _LINE_CHARS) for line in printable(text).splitlines())
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def _cut(text: str, chars: int) -> str:
+    return text if len(text) <= chars else f"{text[:chars]}…"

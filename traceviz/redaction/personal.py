@@ -1,0 +1,128 @@
+"""What says who the user is: home folders, the user names in them, and e-mail addresses."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from ahocorasick_rs import BytesAhoCorasick
+
+from traceviz.redaction.redactor import settled
+from traceviz.redaction.rule import Hit
+
+HOME = "home-folder"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# An escape or a flag ends in a letter, as in `\n/home/ann` and `-I/home/ann`, but is no path.
+_PATH_START = r"(?:(?<![A-Za-z0-9_.~}$*])|(?<=\\[nrt])|(?<=\s-[A-Za-z])|(?<=\s[ab]))"
+_SLASH = r"(?:\\{0,4}/|%2[Ff])"
+_EITHER_SLASH = r"(?:\\{1,4}/?|/|%5[Cc]|%2[Ff])"
+_NAME = rf"\w[\w.@-]{{0,63}}(?={_EITHER_SLASH})|[\wÀ-ɏ](?a:[\w.À-ɏ-]{{0,62}}[\wÀ-ɏ])?"
+_HOMES = (
+    rf"(?<![A-Za-z0-9])[A-Za-z](?::|%3[Aa]){_EITHER_SLASH}(?i:users){_EITHER_SLASH}"
+    rf"(?P<windows>\w[\w.'-]{{0,30}}(?: [\w.'-]{{1,30}}){{1,3}}(?=\\[^nrt\"]|/)|{_NAME})"
+    rf"|(?:{_PATH_START}(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/export|/System/Volumes/Data)?"
+    rf"|(?<=%2[Ff]))"
+    rf"{_SLASH}(?:home|Users){_SLASH}(?P<posix>{_NAME})"
+    rf"|{_PATH_START}(?<![<\]])/root(?![\w.-])"
+)
+_EMAIL = (
+    r"(?:(?<=\\[nrt])|(?<![\w.\\]))[A-Za-z0-9À-ɏ_][A-Za-z0-9À-ɏ_.+-]{0,63}(?:@|%40)"
+    r"(?:[A-Za-z0-9-]{1,63}\.){1,8}(?P<top>[A-Za-z]{2,24})(?![A-Za-z0-9(_]|\.[A-Za-z])"
+)
+# What ends a file's or a unit's name, as in `icon@2x.png` and `getty@tty1.service`.
+_NOT_DOMAINS = _words("""
+    png jpg jpeg gif webp svg js mjs ts tsx jsx css json yaml yml html txt patch diff tgz gz lock
+    service socket timer snap whl
+""")
+# Accounts that name nobody, and names that are everyday words in code and prose.
+_COMMON = _words("""
+    root user users admin administrator guest default public shared owner home app apps ubuntu
+    debian centos fedora alpine ec2-user azureuser vagrant docker container linuxbrew runner
+    runneradmin build builder jenkins circleci gitlab git www www-data deploy service node python
+    rust java vscode codespace codespaces coder code gitpod jovyan sandbox agent claude codex bot
+    worker dev developer test tester testuser demo example sample you your yourname username name
+    someone foo bar main index project projects work workspace data src bin lib local server system
+    temp tmp page feed dashboard settings profile about max min mark will bill art sum val lin tom
+""")
+_SHORTEST_NAME = 3
+_WORD_BEFORE = re.compile(rb"(?<!\\[nrt])(?<!%2[Ff])(?<!%5[Cc])(?<=\w)")
+_WORD_AFTER = re.compile(rb"\w")
+
+
+class Personal:
+    """A hit's kind is `home-folder`, or is numbered as in `email-2`: one number for each value."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[str, dict[str, int]] = {"user": {}, "email": {}}
+        self._names: list[str] = []
+        self._search: BytesAhoCorasick | None = None
+        self._homes, self._email = re.compile(_HOMES), re.compile(_EMAIL)
+        self._hints = ["home", "users", "/root"]
+        # A home folder can be anywhere, and this user's is the likeliest to be in the trace.
+        own = os.path.expanduser("~").rstrip("/\\")
+        if own.count(os.sep) > 1 and not self._homes.fullmatch(own):
+            self._homes = re.compile(rf"{re.escape(own)}(?![\w-]|\.\w)|{_HOMES}")
+            self._hints.append(own.lower())
+
+    def learn(self, text: str) -> None:
+        for home in self._homes_in(text):
+            name = home["windows"] or home["posix"] or os.path.basename(home[0])
+            is_telling = len(name) >= _SHORTEST_NAME and not name.isdigit()
+            is_file = name.rpartition(".")[2] in _NOT_DOMAINS and "." in name
+            if is_telling and not is_file and name.lower() not in _COMMON:
+                self._learn_name(name)
+
+    def may_teach(self, lowered: bytes) -> bool:
+        """False if this JSON, in lower case, is sure to hold no home folder."""
+        return any(hint.encode(errors="ignore") in lowered for hint in self._hints)
+
+    def may_change(self, lowered: bytes) -> bool:
+        has_address = b"@" in lowered or b"%40" in lowered
+        return has_address or self.may_teach(lowered) or bool(self._names_in(lowered))
+
+    def find(self, text: str) -> list[Hit]:
+        """They may overlap. An address comes before a folder, and a folder before a name."""
+        homes = [Hit(HOME, *home.span()) for home in self._homes_in(text)]
+        data = text.encode(errors="surrogatepass")
+        names = [
+            Hit(self._numbered("user", self._names[number].lower()), start, end)
+            for number, start, end in self._names_in(data.lower())
+            if not (_WORD_BEFORE.match(data, start) or _WORD_AFTER.match(data, end))
+        ]
+        return [*self._addresses(text), *homes, *(settled(names, data) if names else ())]
+
+    def _homes_in(self, text: str) -> Iterator[re.Match[str]]:
+        lowered = text.lower()
+        return self._homes.finditer(text if any(map(lowered.__contains__, self._hints)) else "")
+
+    def _addresses(self, text: str) -> Iterator[Hit]:
+        for match in self._email.finditer(text if "@" in text or "%40" in text else ""):
+            address, top = match[0].lower().replace("%40", "@"), match["top"].lower()
+            before = text[max(0, match.start() - 200) : match.start()]
+            # In a URL it is a login at a host, and a password there is already a secret.
+            is_login = address.startswith("git@") or re.search(r"://[^\s/]*\Z", before)
+            if top not in _NOT_DOMAINS and not is_login:
+                yield Hit(self._numbered("email", address), *match.span())
+
+    def _learn_name(self, name: str) -> None:
+        if name.lower() not in self._numbers["user"]:
+            self._numbered("user", name.lower())
+            # Bytes are lowered as ASCII, so other letters need each of their cases.
+            self._names += {name, name.lower(), name.title(), name.upper()}
+            self._search = None
+
+    def _names_in(self, lowered: bytes) -> list[tuple[int, int, int]]:
+        if not self._names:
+            return []
+        if self._search is None:
+            forms = [name.encode(errors="surrogatepass").lower() for name in self._names]
+            self._search = BytesAhoCorasick(forms)
+        return self._search.find_matches_as_indexes(lowered, overlapping=True)
+
+    def _numbered(self, kind: str, value: str) -> str:
+        numbers = self._numbers[kind]
+        return f"{kind}-{numbers.setdefault(value, len(numbers) + 1)}"

@@ -1,0 +1,53 @@
+"""The trace in a zip file. Nothing is extracted by name, so no entry can write anywhere."""
+
+import lzma
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+from typing import IO
+
+from traceviz.errors import TracevizError
+from traceviz.text import plural
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
+
+_TRACES = (".jsonl", ".jsonl.gz", ".jsonl.zst", ".ndjson")
+_NAMES_TOLD = 3
+
+
+class BadArchive(TracevizError):
+    pass
+
+
+def open_trace_in(file: IO[bytes]) -> tuple[IO[bytes], str | None]:
+    """The trace's bytes, and what was passed over. A session lies above its subagents' files."""
+    try:
+        archive = zipfile.ZipFile(file)
+        names = [name for name in archive.namelist() if _is_content(name)]
+        traces = [name for name in names if name.lower().endswith(_TRACES)]
+        top = min((name.count("/") for name in traces), default=0)
+        chosen = _only([name for name in traces if name.count("/") == top] or names)
+        if archive.getinfo(chosen).flag_bits & 1:
+            raise BadArchive("the zip needs a password; unzip it first")
+        others = len(traces) - 1
+        unread = f"{plural(others, 'other file')} in the zip went unread; unzip it for subagents"
+        return archive.open(chosen), unread if others > 0 else None
+    except (*DAMAGE, ValueError, OSError) as error:
+        raise BadArchive(f"the zip is damaged or cut off ({error})") from None
+    except NotImplementedError as error:
+        raise BadArchive(f"the zip cannot be read here ({error}); unzip it first") from None
+
+
+def _is_content(name: str) -> bool:
+    """Not a folder, nor what macOS adds."""
+    is_added = name.startswith("__MACOSX/") or PurePosixPath(name).name.startswith(".")
+    return not name.endswith("/") and not is_added
+
+
+def _only(names: list[str]) -> str:
+    if not names:
+        raise BadArchive("the zip is empty")
+    if len(names) > 1:
+        some = ", ".join(name[:80] for name in names[:_NAMES_TOLD])
+        raise BadArchive(f"the zip holds {len(names):,} files, not one trace ({some}); unzip it")
+    return names[0]
