@@ -116,6 +116,7 @@ const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
 function commandFor({ key, target, ctrlKey, metaKey, altKey }, { parts }) {
   if (ctrlKey || metaKey || altKey) return null;
   if (parts.help.open) return key === "?" ? "help" : null;
+  if (parts.exportDialog?.open) return null;
   if (key === "Escape") return KEYS[key];
   if (target === parts.query) return null;
   if (target === parts.scrub && key in SCRUB_KEYS) return SCRUB_KEYS[key];

@@ -92,6 +92,14 @@ export function onDrag(element, { start, move, end }) {
   element.addEventListener("pointerup", whileHeld(end));
 }
 
+export function saveFile(name, blob) {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(blob);
+  link.download = name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
 export function clamp(value, low, high) {
   return Math.max(low, Math.min(high, value));
 }

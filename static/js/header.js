@@ -5,7 +5,7 @@ import * as format from "./format.js";
 
 export function drawHeader(page) {
   const { model, parts } = page;
-  const { stats, loaded, progress } = model.about;
+  const { stats, loaded, progress, notes } = model.about;
   setText(parts.identifier, stats.identifier);
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", stats.title);
@@ -20,6 +20,8 @@ export function drawHeader(page) {
   parts.progress.value = progress;
 
   drawFigures(page);
+  parts.notes.hidden = notes.length === 0;
+  setText(parts.notes, ["This is an export.", ...notes].join(" "));
   drawLosses(parts.losses, page);
 }
 

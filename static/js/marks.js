@@ -2,8 +2,12 @@
 
 const MAX_MARKS = 200;
 
+export function patternFor(text) {
+  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+}
+
 export function markMatches(elements, text) {
-  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+  const pattern = patternFor(text);
   for (const element of elements) {
     const nodes = textNodesOf(element);
     const matches = [];

@@ -1,6 +1,6 @@
 // What the controls inside a row do.
 
-import { holdsSelection } from "./dom.js";
+import { holdsSelection, saveFile } from "./dom.js";
 import { addressOf, DEFAULT_VIEW } from "./view.js";
 
 const ACTIONS = {
@@ -31,11 +31,8 @@ const ACTIONS = {
   },
 
   async save(page, row, section) {
-    const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([await page.source.text(row.number, section)]));
-    link.download = `event-${row.id}-${section}.txt`;
-    link.click();
-    URL.revokeObjectURL(link.href);
+    const text = await page.source.text(row.number, section);
+    saveFile(`event-${row.id}-${section}.txt`, new Blob([text]));
   },
 };
 

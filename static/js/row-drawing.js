@@ -129,8 +129,10 @@ function drawHead(page, row, line, status) {
 
 function took({ model, time }, row, status) {
   if (row.start === null || status === null) return "";
-  if (status === "running")
-    return format.duration((time ?? Math.max(model.end, Date.now())) - row.start);
+  if (status === "running") {
+    const now = Math.max(model.end, model.about.takenAt ?? Date.now());
+    return format.duration((time ?? now) - row.start);
+  }
   if (status === "unfinished")
     return `≥ ${format.duration(Math.min(row.settled, model.end) - row.start)}`;
   return row.end === null ? "" : format.duration(row.end - row.start);

@@ -3,6 +3,9 @@
 
 import { Connection } from "./socket.js";
 
+// Servers and proxies refuse longer headers.
+const MAX_HEADER_CHARS = 8000;
+
 export class ServerSource {
   #connection;
 
@@ -50,6 +53,22 @@ export class ServerSource {
       unfinished = lines.pop();
       for (const line of lines) yield JSON.parse(line);
     }
+  }
+
+  /** Gives `{file, name, notes}`. Only a server can do this, so only its page offers it. */
+  async export(options, signal) {
+    const header = encodeURIComponent(JSON.stringify(options));
+    if (header.length > MAX_HEADER_CHARS) {
+      throw new Error("the texts to redact are too long for this page; use `traceviz export`");
+    }
+    const address = `page/export?${new URLSearchParams({ trace: this.issueId })}`;
+    const response = await fetch(address, { signal, headers: { "Traceviz-Options": header } });
+    if (!response.ok) {
+      const { error } = await response.json().catch(() => ({}));
+      throw new Error(error ?? `the server answered ${response.status}`);
+    }
+    const report = JSON.parse(decodeURIComponent(response.headers.get("Traceviz-Report")));
+    return { ...report, file: await response.blob() };
   }
 
   async #get(route, parameters, signal) {

@@ -12,9 +12,15 @@ from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
 from tests.browser.viewer import Viewer
 from tests.support.lines import encode
 from tests.support.processes import PATIENCE_S, Server
+from traceviz.export.options import no_progress
+from traceviz.export.page import write_page
+from traceviz.reading import Reading
+from traceviz.watch.source import open_source
 
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
   console.error(`Content Security Policy: ${event.violatedDirective} ${event.blockedURI}`))"""
+# These ask nothing of an exported page's data that the others do not, so once is enough.
+SAME_FROM_ANY_SOURCE = {"test_accessibility", "test_keyboard", "test_loops", "test_scrolling"}
 _numbers = itertools.count(1)
 
 
@@ -115,9 +121,7 @@ def serve_trace(server, folder, visit):
         issue = issue or f"T-{next(_numbers)}"
         path = folder / quote(issue, safe="!*'()") / "trace.jsonl"
         path.parent.mkdir()
-        if isinstance(trace, Path):
-            trace = trace.read_bytes()
-        path.write_bytes(trace if isinstance(trace, bytes) else encode(trace, issue))
+        path.write_bytes(_bytes_of(trace, issue))
         address = f"{server.url}/#/trace/{quote(issue, safe='')}{view and '?'}{view}"
         viewer = visit(address, **options)
         viewer.path = path
@@ -127,6 +131,35 @@ def serve_trace(server, folder, visit):
 
 
 @pytest.fixture
-def open_trace(serve_trace):
+def embed_trace(tmp_path, visit):
+    """Like `serve_trace`, but from an exported page on disk. Nothing in it is redacted."""
+
+    def embed_trace(trace, view="", issue="T-1", **options):
+        path, page = tmp_path / "trace.jsonl", tmp_path / "page.html"
+        path.write_bytes(_bytes_of(trace, issue))
+        with page.open("wb") as out:
+            write_page(Reading(open_source(path)), out, no_progress)
+        viewer = visit(f"{page.as_uri()}{view and '#?'}{view}", **options)
+        viewer.path = path
+        return viewer.loaded()
+
+    return embed_trace
+
+
+def pytest_generate_tests(metafunc):
+    if "open_trace" in metafunc.fixturenames:
+        only_served = metafunc.definition.path.stem in SAME_FROM_ANY_SOURCE
+        ways = ["served"] if only_served else ["served", "exported"]
+        metafunc.parametrize("open_trace", ways, indirect=True)
+
+
+@pytest.fixture
+def open_trace(request, browser):
     """For tests that hold wherever the page gets its data. They never touch the file."""
-    return serve_trace
+    return request.getfixturevalue("serve_trace" if request.param == "served" else "embed_trace")
+
+
+def _bytes_of(trace, issue):
+    if isinstance(trace, Path):
+        return trace.read_bytes()
+    return trace if isinstance(trace, bytes) else encode(trace, issue)

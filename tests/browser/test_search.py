@@ -30,8 +30,8 @@ def test_a_hit_in_the_hidden_middle_is_shown_even_across_colours(open_trace):
     filler = "filler\n" * 2000
     viewer = open_trace(turn(*ran("make", f"{filler}\x1b[31mlost\x1b[0m cent\n{filler}")))
     viewer.search("lost cent")
-    expect(viewer.page.locator("mark")).to_have_text(["lost", " cent"])
     expect(viewer.page.locator("mark").first).to_be_in_viewport()
+    assert "".join(viewer.page.locator("mark").all_text_contents()) == "lost cent"
     expect(viewer.page.get_by_text("only the raw lines show")).to_be_hidden()
 
 

@@ -9,6 +9,8 @@ from pygments import lexers, token
 from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
+from traceviz.render.allowance import may_colour
+
 MAX_CHARS = 24_000
 MAX_LINE_CHARS = 1000
 
@@ -47,7 +49,7 @@ def _lexer(language: str) -> Lexer | None:
 
 def highlight(text: str, language: str) -> Markup:
     fits = len(text) <= MAX_CHARS and max(map(len, text.split("\n"))) <= MAX_LINE_CHARS
-    if not (fits and language and (lexer := _lexer(language[:40]))):
+    if not (fits and language and (lexer := _lexer(language[:40])) and may_colour(text)):
         return escape(text)
     html = []
     for name, run in groupby(lexer.get_tokens(text), lambda pair: _class_of(pair[0])):

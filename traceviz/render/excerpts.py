@@ -12,7 +12,7 @@ class Budget(NamedTuple):
 USUAL = Budget(lines=80, chars=10_000)
 PROSE = Budget(lines=240, chars=24_000)
 WHOLE = Budget(lines=20_000, chars=1_000_000)
-_AROUND_HIT = Budget(lines=4, chars=400)
+AROUND_HIT = Budget(lines=4, chars=400)
 
 
 class Gap(NamedTuple):
@@ -31,7 +31,7 @@ def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
     kept = [(0, _forward(text, 0, each_end)), (_backward(text, len(text), each_end), len(text))]
     if find and (hit := _first_hit(text, find)):
         kept.append(
-            (_backward(text, hit.start(), _AROUND_HIT), _forward(text, hit.end(), _AROUND_HIT))
+            (_backward(text, hit.start(), AROUND_HIT), _forward(text, hit.end(), AROUND_HIT))
         )
     pieces: list[str | Gap] = []
     shown_from = shown_to = 0

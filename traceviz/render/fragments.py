@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from traceviz.formats.updates import Image
 from traceviz.limits import MIB
 from traceviz.live.followed import Followed
 from traceviz.render import excerpts
-from traceviz.render.assets import STATIC, TEMPLATES
+from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
 from traceviz.render.code import highlight
 from traceviz.render.diffs import diff_html
 from traceviz.render.prose import inline_markdown, markdown, open_fence
@@ -107,31 +107,35 @@ def render_macro(template: str, name: str, *arguments: Any) -> str:
     return mend(str(getattr(_templates().get_template(template).module, name)(*arguments)))
 
 
+def render_template(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(icon=static_text("icon.svg"), **values)
+
+
 def render_page() -> str:
-    modules = sorted(path.name for path in (STATIC / "js").glob("*.js"))
-    icon = (STATIC / "icon.svg").read_text(encoding="utf-8")
-    return _templates().get_template("page.html").render(modules=modules, icon=icon)
+    sheets = (*STYLESHEETS, "traces", "export")
+    return render_template("page.html", sheets=sheets, modules=modules_of("main.js"))
 
 
 def render_list(traces: Sequence[Followed]) -> str:
     return render_macro("traces.html", "trace_rows", traces)
 
 
-def render_row(event: Event, bodies: Bodies) -> str:
+def render_row(event: Event, bodies: Bodies, body: Body | None = None) -> str:
     """The collapsed row. The page adds what depends on the reader: times, totals and status."""
-    glance = _glance(event, bodies) if bodies.size(event) < _MAX_GLANCE_BYTES else Glance()
+    is_small = bodies.size(event) < _MAX_GLANCE_BYTES
+    glance = _glance(event, lambda: body or bodies.of(event)) if is_small else Glance()
     return render_macro("row.html", "row", event, glance)
 
 
-def _glance(event: Event, bodies: Bodies) -> Glance:
+def _glance(event: Event, read_body: Callable[[], Body]) -> Glance:
     if event.kind in ("tool_call", "notification") and event.status == "failed":
-        return Glance(error=telling_line(bodies.of(event).output or ""))
+        return Glance(error=telling_line(read_body().output or ""))
     if isinstance(event, ToolCall) and event.changes_files:
-        if diffs := bodies.of(event).diffs:
+        if diffs := read_body().diffs:
             added, removed = zip(*map(line_counts, diffs), strict=True)
             return Glance(lines=(sum(added), sum(removed)))
     elif event.kind in ("runtime", "unknown") and not event.preview:
-        data = bodies.of(event).data
+        data = read_body().data
         shown = data.get("message", data) if event.kind == "unknown" and data else data
         return Glance(data=json.dumps(shown, ensure_ascii=False)[:PREVIEW_CHARS] if shown else "")
     return Glance()
@@ -139,26 +143,34 @@ def _glance(event: Event, bodies: Bodies) -> Glance:
 
 def render_body(event: Event, bodies: Bodies, whole: bool = False, find: str = "") -> str:
     body = bodies.of(event)
-    return _render_sections(event, body, sections_of(event, body), whole, find)
+    return render_sections(event, body, sections_of(event, body), whole, find)
 
 
 def render_raw(event: Event, bodies: Bodies, whole: bool = False, find: str = "") -> str:
-    return _render_sections(event, Body(), [raw_section(event, bodies)], whole, find)
+    return render_sections(event, Body(), [raw_section(event, bodies)], whole, find)
 
 
-def _render_sections(
-    event: Event, body: Body, sections: list[Section], whole: bool, find: str
+def render_sections(
+    event: Event, body: Body, sections: list[Section], whole: bool = False, find: str = ""
 ) -> str:
     shown = []
     for section in sections:
-        usual = excerpts.PROSE if section.kind == "markdown" else excerpts.USUAL
-        text = as_left_on_screen(section.text) if section.kind == "terminal" else section.text
-        text = text.rstrip("\n")
+        text, usual = _text_and_budget(section)
         pieces = excerpts.excerpt(text, excerpts.WHOLE if whole else usual, find)
         if section.kind == "markdown":
             pieces = _with_fences_reopened(text, pieces)
         shown.append((section, pieces, excerpts.fits(text, excerpts.WHOLE)))
     return render_macro("body.html", "body", event, shown, body.steps, body.images, whole, find)
+
+
+def is_cut(section: Section) -> bool:
+    """Whether it has more than shows at first."""
+    return not excerpts.fits(*_text_and_budget(section))
+
+
+def _text_and_budget(section: Section) -> tuple[str, excerpts.Budget]:
+    text = as_left_on_screen(section.text) if section.kind == "terminal" else section.text
+    return text.rstrip("\n"), excerpts.PROSE if section.kind == "markdown" else excerpts.USUAL
 
 
 def _with_fences_reopened(text: str, pieces: list[str | excerpts.Gap]) -> list[str | excerpts.Gap]:

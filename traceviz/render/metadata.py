@@ -6,6 +6,8 @@ static/js/model.js reads these fields in this order.
 from typing import Any
 
 from traceviz.timeline.events import Event, ToolCall, Turn, epoch_ms
+from traceviz.timeline.parser import Parser
+from traceviz.timeline.stats import Stats
 
 
 def row_metadata(event: Event) -> tuple[Any, ...]:
@@ -29,3 +31,27 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
         event.parent_row,
         extra,
     )
+
+
+def sample_metadata(sample: tuple[Any, ...]) -> tuple[Any, ...]:
+    time, *rest = sample
+    return epoch_ms(time), *rest
+
+
+def about_trace(parser: Parser, stats: Stats, *, stale: bool) -> dict[str, Any]:
+    """For a trace that has been read to its end. Whoever knows of trouble with it adds that."""
+    info = parser.timeline.info
+    return {
+        "stats": stats,
+        "url": info.url,
+        "loaded": True,
+        "progress": 1,
+        "stale": stale,
+        "error": None,
+        "damage": None,
+        "problems": [str(problem) for problem in parser.problems],
+        "unfinishedLine": None,
+        "notes": info.export.notes() if info.export else [],
+        # For a snapshot, the moment at which its clock stopped.
+        "takenAt": None,
+    }

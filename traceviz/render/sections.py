@@ -34,25 +34,28 @@ class Section(NamedTuple):
     fields: tuple[tuple[str, str], ...] = ()
 
 
+RAW_SECTION = Section("raw", "Raw lines", "code", "", "json")
+
+
 def sections_of(event: Event, body: Body) -> list[Section]:
     return [each._replace(text=mend(each.text)) for each in _sections(event, body)]
 
 
 def raw_section(event: Event, bodies: Bodies) -> Section:
-    text = bodies.raw(event).decode("utf-8-sig", "replace")
-    return Section("raw", "Raw lines", "code", text, "json")
+    return RAW_SECTION._replace(text=bodies.raw(event).decode("utf-8-sig", "replace"))
 
 
 def section_text(event: Event, bodies: Bodies, name: str) -> str:
-    """All of one section, for copying or saving. Output loses its codes: it may be pasted."""
     if name == "raw":
         return raw_section(event, bodies).text
-    for section in sections_of(event, bodies.of(event)):
-        if section.name == name and section.kind == "terminal":
-            return printable(as_left_on_screen(section.text))
-        if section.name == name:
-            return section.text
-    return ""
+    sections = sections_of(event, bodies.of(event))
+    return next((whole_text(section) for section in sections if section.name == name), "")
+
+
+def whole_text(section: Section) -> str:
+    """All of one section, for copying or saving. Output loses its codes: it may be pasted."""
+    is_output = section.kind == "terminal"
+    return printable(as_left_on_screen(section.text)) if is_output else section.text
 
 
 def _sections(event: Event, body: Body) -> Iterator[Section]:

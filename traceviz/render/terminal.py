@@ -7,6 +7,7 @@ from rich.color import Color, ColorSystem
 from rich.style import Style
 from rich.text import Text
 
+from traceviz.render.allowance import may_colour
 from traceviz.text import CONTROL, ESCAPE
 
 MAX_COLOURED_CHARS = 100_000
@@ -25,7 +26,7 @@ def as_left_on_screen(output: str) -> str:
 def coloured(output: str) -> Markup:
     pieces = _COLOUR_CODE.split(output)
     pieces[::2] = [CONTROL.sub("", ESCAPE.sub("", piece)) for piece in pieces[::2]]
-    if len(pieces) == 1 or len(output) > MAX_COLOURED_CHARS:
+    if len(pieces) == 1 or len(output) > MAX_COLOURED_CHARS or not may_colour(output):
         return escape("".join(pieces[::2]))
     text = Text.from_ansi("".join(pieces))
     html: list[str] = []

@@ -7,8 +7,8 @@ from typing import Any
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.render.fragments import render_list
-from traceviz.render.metadata import row_metadata
-from traceviz.timeline.events import Event, epoch_ms
+from traceviz.render.metadata import about_trace, row_metadata, sample_metadata
+from traceviz.timeline.events import Event
 from traceviz.timeline.parser import Parser
 from traceviz.web.responses import encode
 
@@ -75,16 +75,14 @@ class RowsFeed:
             "reset": reset,
             "more": more,
             "rows": list(map(row_metadata, changed + new_rows)),
-            "samples": [(epoch_ms(time), *rest) for time, *rest in new_samples],
+            "samples": list(map(sample_metadata, new_samples)),
             "about": {
-                "stats": trace.summary,
+                **about_trace(parser, trace.summary, stale=trace.stale),
                 "url": trace.url,
                 "loaded": trace.indexed and not more,
                 "progress": progress,
-                "stale": trace.stale,
                 "error": trace.error,
                 "damage": trace.tail.damage,
-                "problems": [str(problem) for problem in parser.problems],
                 "unfinishedLine": parser.stream.unfinished_line if trace.indexed else None,
             },
         }

@@ -1,0 +1,8 @@
+"""The viewer and one trace in a single file, which opens from disk and asks for nothing.
+
+Whatever comes from the trace is written as base64, so no text of it can end its element.
+"""
+
+from traceviz.export.page.document import write_page
+
+__all__ = ["write_page"]
