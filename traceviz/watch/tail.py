@@ -51,6 +51,10 @@ class Tail:
     def open_store(self) -> ByteStore:
         return ByteStore(open(self._path, "rb", buffering=0, opener=self._open))
 
+    async def source(self) -> Source:
+        """The file as it is now, for a reader that starts at its beginning."""
+        return Source(str(self._path), await asyncio.to_thread(self.open_store), self._path, None)
+
     def _open(self, path: str, flags: int) -> int:
         """Open only a regular file, and only the one that was just checked."""
         checked = signature_of(path, follow_symlinks=self._follow_symlinks)
@@ -99,6 +103,12 @@ class CopyTail:
     def open_store(self) -> ByteStore:
         assert self._source is not None
         return self._source.store
+
+    async def source(self) -> Source:
+        """Its store is shared, so it must be left open."""
+        await self._copy()
+        assert self._source is not None
+        return self._source
 
     async def _copy(self) -> ByteStore:
         if self._is_ours:

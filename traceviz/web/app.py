@@ -1,5 +1,6 @@
 """The ASGI application. No route changes anything."""
 
+import asyncio
 import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
@@ -12,7 +13,7 @@ from starlette.routing import WebSocketRoute
 from traceviz.capture.paths import default_trace_dir
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.web import compare, lorenz, page
+from traceviz.web import compare, export, lorenz, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.responses import Refusal, answer_refusal
 from traceviz.web.socket import socket_route
@@ -46,6 +47,7 @@ def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> 
         routes=[
             *page.ROUTES,
             *compare.ROUTES,
+            *export.ROUTES,
             *lorenz.ROUTES,
             WebSocketRoute("/ws", socket_route),
         ],
@@ -54,4 +56,5 @@ def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> 
         lifespan=lifespan,
     )
     app.state.library = library
+    app.state.exporting = asyncio.Lock()
     return app

@@ -18,8 +18,8 @@ from traceviz.render.metadata import about_trace, row_metadata, sample_metadata
 from traceviz.text import mend_all
 from traceviz.timeline.events import epoch_ms
 
-# Highlighting is the slowest step by far: this much takes about a second.
-MAX_COLOURED_CHARS = 400_000
+# Highlighting is the slowest step by far: this much takes most of a second.
+MAX_COLOURED_CHARS = 250_000
 
 
 def write_page(reading: Reading, out: BinaryIO, progress: Progress) -> None:

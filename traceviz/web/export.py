@@ -1,0 +1,112 @@
+"""The Export button's route. It only reads: the file is made in a private, unnamed one.
+
+The options come in a header, since a text to redact is a secret and proxies log addresses.
+Another site cannot send that header, so it cannot set the server to work either.
+"""
+
+import asyncio
+import tempfile
+import threading
+from collections.abc import Iterator
+from typing import BinaryIO
+from urllib.parse import quote, unquote_to_bytes
+
+import msgspec
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from traceviz.errors import TracevizError
+from traceviz.export.options import Options
+from traceviz.formats.provenance import Provenance
+from traceviz.limits import MIB
+from traceviz.live.followed import Followed
+from traceviz.watch.signature import Replaced
+from traceviz.watch.source import Source
+from traceviz.web.responses import Refusal, encode, trace_named
+
+# Each holds JSON, percent-encoded.
+_OPTIONS_HEADER, _REPORT_HEADER = "Traceviz-Options", "Traceviz-Report"
+# Not the trace's id, which may be among the things that are redacted.
+_STEM = "trace"
+
+
+class _ClientLeft(Exception):
+    pass
+
+
+async def export(request: Request) -> Response:
+    from traceviz.export.exporting import file_name, size_advice  # Few servers ever need it.
+
+    options = _options(request)
+    trace = await trace_named(request, request.query_params.get("trace", ""))
+    left = threading.Event()
+    watching = asyncio.create_task(_until_gone(request))
+    watching.add_done_callback(lambda _: left.set())
+    try:
+        # One at a time, since each takes a processor and holds an index of the whole trace.
+        async with request.app.state.exporting:
+            source = await _source_of(trace)
+            file, provenance = await asyncio.to_thread(_write, source, options, left)
+    except _ClientLeft:
+        raise Refusal(400, "the export was cancelled") from None
+    except TracevizError as error:
+        raise Refusal(422, str(error)) from None
+    except OSError as error:
+        raise Refusal(500, (error.strerror or str(error)).lower()) from None
+    finally:
+        watching.cancel()
+    name, size = file_name(_STEM, options), file.tell()
+    notes = [*provenance.notes(), *filter(None, [size_advice(size, options)])]
+    headers = {
+        "Content-Disposition": f'attachment; filename="{name}"',
+        "Content-Length": str(size),
+        _REPORT_HEADER: quote(encode({"name": name, "notes": notes})),
+    }
+    return StreamingResponse(_pieces(file), headers=headers, media_type="application/octet-stream")
+
+
+def _options(request: Request) -> Options:
+    try:
+        text = unquote_to_bytes(request.headers.get(_OPTIONS_HEADER, ""))
+        return msgspec.json.decode(text, type=Options)
+    except ValueError as error:
+        raise Refusal(400, f"the {_OPTIONS_HEADER} header must hold the options: {error}") from None
+
+
+async def _until_gone(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _source_of(trace: Followed) -> Source:
+    try:
+        return await trace.tail.source()
+    except (FileNotFoundError, Replaced):
+        raise Refusal(404, "the trace's file is gone, or was just replaced") from None
+
+
+def _write(source: Source, options: Options, left: threading.Event) -> tuple[BinaryIO, Provenance]:
+    from traceviz.export.exporting import write_export
+
+    def stop_if_left(*_: object) -> None:
+        if left.is_set():
+            raise _ClientLeft
+
+    stop_if_left()
+    file = tempfile.TemporaryFile()  # noqa: SIM115  # It is closed once it has been sent.
+    try:
+        return file, write_export(source, options, file, stop_if_left, _STEM)
+    except BaseException:
+        file.close()
+        raise
+
+
+def _pieces(file: BinaryIO) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        while piece := file.read(MIB):
+            yield piece
+
+
+ROUTES = [Route("/page/export", export)]
