@@ -168,7 +168,7 @@ class Trace:
 
 
 def read_trace(path: str | os.PathLike[str]) -> Trace:
-    """Read a trace file, an issue's folder, or a `.gz` or `.zst` file.
+    """Read a trace file, an issue's folder, or a `.gz`, `.zst` or `.zip` file.
 
     Raises `TracevizError`, naming the cause, if it is missing or no line of it can be read.
     """

@@ -32,7 +32,7 @@ def compare(
     """Set two runs side by side, or a folder's by model, agent or goal.
 
     For A and B it gives each figure and its change, the findings that only one has, and the first
-    action where they part. Each is a trace or transcript, an issue's folder, a .gz or .zst file,
+    action where they part. Each is a trace or transcript, an issue's folder, a .gz, .zst or .zip,
     or - for standard input.
     """
     if len(names) != (1 if by else 2):

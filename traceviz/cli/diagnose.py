@@ -24,7 +24,7 @@ _CANNOT_TELL = 3
 def diagnose(file: str, as_json: bool, check: bool) -> None:
     """Say where and why a run went wrong: findings first, then scores.
 
-    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
+    FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
     """
     try:
         reading = read_and_warn(file)

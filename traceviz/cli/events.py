@@ -19,7 +19,7 @@ def events(
 ) -> None:
     """Print a trace's events, one on each line.
 
-    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
+    FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
 
     In JSON a subagent's events are nested under its call, but with a filter or --follow each
     event has a line of its own. With --follow an event is printed again when it changes, and

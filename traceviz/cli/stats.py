@@ -15,7 +15,7 @@ from traceviz.timeline.wording import facts_of, known_duration
 def stats(file: str, as_json: bool) -> None:
     """Print a trace's status, turns, tool calls and tokens.
 
-    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
+    FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
     """
     figures = read_and_warn(file, Keep.FIGURES).stats()
     if as_json:

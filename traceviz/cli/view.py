@@ -18,7 +18,7 @@ from traceviz.watch.source import open_source
 def view(file: str | None, last: bool, **given: Any) -> None:
     """Open a trace in the browser, and follow it if it grows.
 
-    FILE is a trace or transcript, an issue's folder, a .gz or .zst file, or - for standard input.
+    FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
     """
     if last == (file is not None):
         raise click.UsageError("Name a FILE, or give --last.")

@@ -31,18 +31,19 @@ class Copy:
         return reading
 
 
-def batches_of(reading: Reading, step: str, progress: Progress) -> Iterator[Batch]:
-    """The lines that were read, and none that have been appended since."""
+def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iterator[Batch]:
+    """`size` keeps out the lines that were appended after the source was read."""
     lines = LineSplitter()
-    for start in range(0, reading.size, BATCH_BYTES):
-        progress(step, start / reading.size)
-        stop = min(start + BATCH_BYTES, reading.size)
-        yield from lines.feed(reading.source.store.read(start, stop))
+    for start in range(0, size, BATCH_BYTES):
+        progress(step, start / size)
+        yield from lines.feed(source.store.read(start, min(start + BATCH_BYTES, size)))
     yield lines.take_tail()
 
 
-def lines_of(reading: Reading, step: str, progress: Progress) -> Iterator[tuple[int, bytes]]:
-    for lines, position, _ in batches_of(reading, step, progress):
+def lines_of(
+    source: Source, size: int, step: str, progress: Progress
+) -> Iterator[tuple[int, bytes]]:
+    for lines, position, _ in batches_of(source, size, step, progress):
         for line in lines:
             yield position, line
             position += len(line)

@@ -11,8 +11,9 @@ from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.lines import encode_line
 from traceviz.export.cleaning import Removal
 from traceviz.export.copies import Copy
+from traceviz.export.learning import learn_from_trace, learn_from_transcript
 from traceviz.export.options import Options, Progress, no_progress
-from traceviz.export.redacting import Rewriting, learn_from
+from traceviz.export.redacting import Rewriting
 from traceviz.export.restating import as_trace, restated
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.selecting import check_slice, selection_of
@@ -45,7 +46,9 @@ class Preparation:
         self.original, self.trace = as_trace(source, progress)
         selection = selection_of(self.trace, options)
         if self._scrubber:
-            learn_from(self.trace, self._scrubber, progress)
+            learn_from_trace(self.trace, self._scrubber, progress)
+            if self.original is not self.trace:
+                learn_from_transcript(self.original, self._scrubber, progress)
         earlier = self.trace.parser.timeline.info.export or Provenance()
         lost = earlier.unreadable_lines + self.original.parser.unreadable_count
         self.provenance = replace(earlier, unreadable_lines=lost)

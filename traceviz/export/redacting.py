@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from io import BytesIO
 from typing import Any
 
 from traceviz.capture.codec import encode_json
@@ -12,23 +11,6 @@ from traceviz.export.options import Progress
 from traceviz.export.scrubber import Cleaned, Scrubber
 from traceviz.export.streams import Stream, Streams, slots_of
 from traceviz.reading import Reading
-
-
-def learn_from(reading: Reading, scrubber: Scrubber, progress: Progress) -> None:
-    streams = Streams(reading.parser.timeline.rows.all)
-    for position, line in lines_of(reading, "Looking for secrets", progress):
-        stream = streams.at(position)
-        if stream and position == stream.spans[0][0]:
-            scrubber.learn(stream.joint.join(_pieces(reading, stream)))
-        has_escapes = b"\\u" in line or b"\\/" in line
-        if not (has_escapes or scrubber.cleaner.may_teach(line)):
-            continue
-        if (record := record_of(line)) is not None:
-            # A piece alone can look like a secret that the whole is not.
-            for holder, key in slots_of(record) if stream else ():
-                holder[key] = ""
-            with suppress(RecursionError):
-                scrubber.learn(record)
 
 
 class Rewriting:
@@ -45,7 +27,7 @@ class Rewriting:
 
     def lines(self, progress: Progress) -> Iterator[bytes]:
         step = "Redacting" if self._scrubber else "Copying"
-        for position, line in lines_of(self._reading, step, progress):
+        for position, line in lines_of(self._reading.source, self._reading.size, step, progress):
             self.position = position
             if (record := record_of(line)) is None:
                 continue
@@ -76,13 +58,7 @@ class Rewriting:
         return encode_json(scrubber.clean(record))
 
 
-def _pieces(reading: Reading, stream: Stream) -> list[str]:
-    read = reading.source.store.read
-    records = (record_of(line) for span in stream.spans for line in BytesIO(read(*span)))
-    return [holder[key] for record in records if record for holder, key in slots_of(record)]
-
-
 def _cleaned_pieces(reading: Reading, stream: Stream, scrubber: Scrubber) -> deque[str]:
-    pieces = [piece + stream.joint for piece in _pieces(reading, stream)]
+    pieces = [piece + stream.joint for piece in stream.pieces(reading.source)]
     cleaned = scrubber.clean_pieces(pieces, "text")
     return deque(piece.removesuffix(stream.joint) for piece in cleaned)

@@ -58,5 +58,5 @@ def restated(trace: Reading, edit: Edit, step: str, progress: Progress) -> Readi
 
 def _updates_of(trace: Reading, step: str, progress: Progress) -> Iterator[list[Update]]:
     decoder = TraceDecoder()
-    for lines, position, _ in batches_of(trace, step, progress):
+    for lines, position, _ in batches_of(trace.source, trace.size, step, progress):
         yield [each for each in decoder.decode(lines, position) if type(each) is not Unreadable]

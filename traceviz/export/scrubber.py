@@ -29,9 +29,13 @@ class Cleaned(str):
 class _Learning(Walk):
     def __init__(self, cleaner: Cleaner) -> None:
         self._cleaner = cleaner
+        self._seen: set[int] = set()
 
     def text(self, text: str, name: str) -> str:
-        if len(text) >= SHORTEST_LEARNED:
+        if len(text) >= SHORTEST_LEARNED and (key := hash((text, name))) not in self._seen:
+            if len(self._seen) >= _CACHED_TEXTS:
+                self._seen.clear()
+            self._seen.add(key)
             self._cleaner.learn(text, name)
         return text
 

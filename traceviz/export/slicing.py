@@ -6,7 +6,7 @@ stands for what is left out between them, and lasts as long, so that the time do
 
 import math
 from bisect import bisect_right
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -40,15 +40,21 @@ class Slice:
         nested = [each for event in chosen for each in _nested(event)]
         self.ends_early = any(event not in kept for event in events[chosen[-1].index :])
         self._turns = turns
-        self._sessions = {None, *(event.session for event in chosen)}
         self._parents = {event.key for event in (*chosen, *nested) if event.children}
         # An end can be told by a line that is another event's, such as the next turn's start.
         lines = (span for it in (*kept, *nested) if it.kind not in _ENDS for span in it.spans)
         self._lines = _Spans(lines)
-        self._stretch = _Spans(_stretches(events, own, trace.size))
+        self._stretches = _stretches(events, own, trace.size)
         ends = (_ending(event, trace) for event in kept if event.kind in _ENDS)
         gaps = _gaps([it for it in events if it.turn and it.turn.start in turns], kept)
-        added = [*ends, *gaps, *(_answers(turns.values(), trace.size) if self.ends_early else ())]
+        # The facts may be told anywhere, and the time of their line is no part of the slice.
+        facts = replace(trace.parser.timeline.info, start=-1, stop=1, time=None, session=None)
+        added = [
+            facts,
+            *ends,
+            *gaps,
+            *(_answers(turns.values(), trace.size) if self.ends_early else ()),
+        ]
         self._added = deque(sorted(added, key=lambda update: update.start))
 
     def edit(self, update: u.Update | None) -> Iterator[u.Update]:
@@ -63,10 +69,10 @@ class Slice:
         if isinstance(update, _OF_EVENTS):
             return update.start in self._lines
         if isinstance(update, u.Info | u.TurnEnded):
-            return isinstance(update, u.Info)
+            return False
         if (parent := getattr(update, "parent", None)) is not None:
             return parent in self._parents
-        return update.start in self._stretch and update.session in self._sessions
+        return update.start in self._stretches.get(update.session, ())
 
 
 def _frames(event: Event, turns: dict[int, Turn]) -> bool:
@@ -83,10 +89,20 @@ def _nested(event: Event) -> Iterator[Event]:
         yield from _nested(child)
 
 
-def _stretches(events: Sequence[Event], own: set[Event], size: int) -> Iterator[tuple[int, int]]:
-    """From each chosen event to the next event: where its tokens and runtime lines are."""
-    starts = [0, *(event.spans[0][0] for event in events[1:]), size]
-    return ((starts[event.index], starts[event.index + 1]) for event in own)
+def _stretches(events: Sequence[Event], own: set[Event], size: int) -> dict[str | None, _Spans]:
+    """Where the chosen events' tokens and runtime lines are: from each to its session's next.
+
+    A line that names no session goes with the event before it.
+    """
+    spans: dict[str | None, list[tuple[int, int]]] = defaultdict(list)
+    following: dict[str | None, int] = {}
+    for event in reversed(events):
+        start = event.spans[0][0] if event.index else 0
+        for session in {event.session, None}:
+            if event in own:
+                spans[session].append((start, following.get(session, size)))
+            following[session] = start
+    return {session: _Spans(each) for session, each in spans.items()}
 
 
 def _ending(end: Event, trace: Reading) -> u.Update:
@@ -107,7 +123,7 @@ def _gaps(events: Sequence[Event], kept: set[Event]) -> Iterator[u.Update]:
         if not is_kept:
             first, *_ = left_out = list(group)
             start, key = first.spans[0][0], f"left out {first.id}"
-            text = f"{plural(len(left_out), 'event')} left out of this slice"
+            text = f"{plural(len(left_out), 'event')} left out, from event {first.id} of the run"
             until = max(filter(None, (it.end or it.time for it in left_out)), default=None)
             notice = u.Notice(start, start, first.time, first.session, "notice", text, key)
             yield replace(notice, status="running")

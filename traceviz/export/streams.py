@@ -3,9 +3,12 @@
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from io import BytesIO
 from typing import Any
 
+from traceviz.export.copies import record_of
 from traceviz.timeline.events import Event, ToolCall
+from traceviz.watch.source import Source
 
 # Lines of stderr are one text, since a private key takes many, until this much lies between them.
 _STDERR_GAP_BYTES = 64 * 1024
@@ -20,6 +23,11 @@ class Stream:
     # What its pieces are joined by.
     joint: str = ""
     spans: list[tuple[int, int]] = field(default_factory=list)
+
+    def pieces(self, source: Source) -> list[str]:
+        lines = (line for span in self.spans for line in BytesIO(source.store.read(*span)))
+        records = filter(None, map(record_of, lines))
+        return [holder[key] for record in records for holder, key in slots_of(record)]
 
 
 class Streams:

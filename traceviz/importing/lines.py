@@ -75,7 +75,11 @@ def _other(update: u.Update) -> Line:
         return _call(update)
     if isinstance(update, u.TurnEnded):
         message = _known(response=_known(stopReason=update.stop_reason), error=update.text or None)
-        return _line(update, _ENDS.get(update.outcome, "turn_failed"), message)
+        kind, interrupted = (
+            _ENDS.get(update.outcome, "turn_failed"),
+            update.outcome == "interrupted",
+        )
+        return _line(update, kind, message, interrupted=interrupted or None)
     if isinstance(update, u.Notice):
         return _line(update, "notice", _notice(update))
     if isinstance(update, u.Spent):

@@ -103,8 +103,8 @@ class Personal:
         for match in self._email.finditer(text if "@" in text or "%40" in text else ""):
             address, top = match[0].lower().replace("%40", "@"), match["top"].lower()
             before = text[max(0, match.start() - 200) : match.start()]
-            # In a URL it is a login at a host, and a password there is already a secret.
-            is_login = address.startswith("git@") or re.search(r"://[^\s/]*\Z", before)
+            # What follows `://name:` is a password, which has rules of its own, and a host.
+            is_login = address.startswith("git@") or re.search(r"://[^\s/?#]*:[^\s/]*\Z", before)
             if top not in _NOT_DOMAINS and not is_login:
                 yield Hit(self._numbered("email", address), *match.span())
 

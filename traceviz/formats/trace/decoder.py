@@ -239,7 +239,7 @@ class TraceDecoder:
         if line.type == "turn_cancelled" or reason == "cancelled":
             outcome = "cancelled"
         elif line.type == "turn_failed":
-            outcome = "failed"
+            outcome = "interrupted" if line.traceviz and line.traceviz.interrupted else "failed"
         elif speaker.api_failed:
             outcome, error = "failed", "The agent reported a system error"
         self._out.append(TurnEnded(*at, outcome, reason, str(error or "")))

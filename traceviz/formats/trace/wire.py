@@ -142,6 +142,7 @@ class Extension(Wire):
     spawns: str | bool | None = None
     refused: bool | None = None
     open_ended: bool | None = None
+    interrupted: bool | None = None
     export: Provenance | None = None
     usage: Tokens | None = None
 

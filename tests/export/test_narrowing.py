@@ -1,0 +1,139 @@
+"""Slices, and shapes."""
+
+import pytest
+
+from tests.support import claude
+from tests.support.exports import export, exported_trace, readable, trace_of
+from tests.support.lines import (
+    call,
+    done,
+    edit,
+    exited,
+    line,
+    notify,
+    prompt,
+    result,
+    say,
+    think,
+    tokens,
+    under,
+)
+from tests.support.processes import run, run_json
+from tests.support.runs import read, sh, steps, stuck_rounds, turn
+from traceviz.export.options import ExportError
+
+RUN = [
+    *(prompt("First"), say("One"), done(usage=tokens(100, 10))),
+    *(prompt("Second"), *sh("ls"), *sh("pwd"), call("task"), under("task", say("Inner"))),
+    *(*sh("make", "no", 2), result("task"), say("Two"), done(usage=tokens(300, 30))),
+    *(prompt("Third"), call("hangs"), exited()),
+]
+
+
+def told(trace):
+    return [getattr(it, "text", None) or getattr(it, "input", it.kind) for it in trace.events]
+
+
+def test_events_come_with_their_turn_its_prompt_and_its_end(tmp_path):
+    trace = exported_trace(trace_of(tmp_path, RUN), tmp_path, events="8:9")
+    assert told(trace) == [
+        *("turn_started", "Second", "2 events left out, from event 6 of the run"),
+        *({"command": "make"}, {"command": "make"}, "1 event left out, from event 10 of the run"),
+        "end_turn",
+    ]
+    assert trace.events[3].nested_events[0].text == "Inner"
+    assert (trace.stats.status, trace.stats.duration_ms) == ("completed", 11_000)
+    assert trace.warnings == ["This is a slice of a run: events 8 to 9 of 16."]
+
+
+def test_a_turn_has_its_own_tokens_though_the_lines_count_from_the_start(tmp_path):
+    trace = exported_trace(trace_of(tmp_path, RUN), tmp_path, turns="2:2")
+    assert (trace.stats.token_usage.total_tokens, trace.stats.tool_calls) == (220, 4)
+
+
+def test_a_turn_that_was_cut_off_still_is(tmp_path):
+    stats = exported_trace(trace_of(tmp_path, RUN), tmp_path, turns="3:").stats
+    assert (stats.outcome, stats.unfinished_tool_calls) == ("interrupted", 1)
+
+
+def test_a_chat_is_not_made_to_look_unanswered(tmp_path):
+    chat = [claude.user("Go"), claude.assistant(claude.use("c")), claude.outcome("c")]
+    path = claude.write(tmp_path / "chat.jsonl", [*chat, claude.assistant("Done")])
+    assert exported_trace(path, tmp_path, events="2").stats.status == "completed"
+
+
+def test_a_finding_comes_with_the_change_before_it_and_no_false_finding(tmp_path):
+    def quiet():
+        return steps(read(f"part{number}.py") for number in range(20))
+
+    change = [edit("e", "config/test.ini", "5432", "5433")]
+    mended = sh("pytest tests/test_checkout.py", "12 passed")
+    source = trace_of(tmp_path, turn(quiet(), change, quiet(), stuck_rounds(8), quiet(), mended))
+    trace = exported_trace(source, tmp_path, finding=1)
+    assert trace.events[3].paths == ["config/test.ini"]
+    assert trace.stats.tool_calls == 1 + 5 + 22 + 5
+    [ours], [theirs] = (
+        run_json("diagnose", path)[0]["findings"] for path in (tmp_path / "exported.jsonl", source)
+    )
+    assert ours["summary"] == theirs["summary"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"events": "a:b"}, "'a:b' is no range of events"),
+        ({"events": ""}, "is no range of events"),
+        ({"events": "5:2"}, "ends before it begins"),
+        ({"events": "99:"}, "the run has events 0 to 15"),
+        ({"turns": "0"}, "the run has turns 1 to 3"),
+        ({"finding": 7}, "there is no finding 7"),
+        ({"turns": "1", "finding": 1}, "choose one"),
+    ],
+)
+def test_a_slice_that_cannot_be_is_refused(tmp_path, options, cause):
+    with pytest.raises(ExportError, match=cause):
+        export(trace_of(tmp_path, RUN), **options)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"format": "jsonl"},
+        {"format": "html"},
+        {"format": "md"},
+        {"format": "otlp", "content": True},
+    ],
+    ids=lambda options: options["format"],
+)
+def test_a_shape_has_no_words(tmp_path, options):
+    word = "xyzzy"
+    updates = [
+        prompt(word, traceviz={"version": 1, "title": word, "url": word}),
+        *(think(word), say(word), notify("session_info_update", title=word)),
+        call("a", f"SECRET='a {word}' ./deploy --to {word}", title=word, _meta={word: word}),
+        result("a", word, "failed", content=[{"type": "content", "content": {"text": word}}]),
+        call("b", rawInput={"pattern": word, word: 1}, name="Grep"),
+        notify("tool_call", toolCallId="c", title=f"Fetch {word}", rawInput=word),
+        edit("d", "src/old.py", word, word * 2),
+        call("e", rawInput={"file_path": "src/cart.py", "content": word}, name="Write"),
+        *steps(sh(f"pytest {word}", f"error: {word}", 1) for _ in range(5)),
+        notify("plan", entries=[{"content": word, "status": "pending"}]),
+        notify("compaction_update", compactionId="1", summary=word),
+        line("hook_execution", {"status": "failed", "command": word, "output": word}),
+        line("approval_required", {"request": {"toolCall": {"title": word}}}),
+        *(line(kind, word) for kind in ("stderr", "checkpoint", "new_type", "session_started")),
+        *(line("turn_failed", word), line("process_exit", word)),
+    ]
+    text = readable(export(trace_of(tmp_path, updates), shape_only=True, **options)[0])
+    assert word not in text
+    assert [it for it in ("./deploy", "src/cart.py", "Grep", "Fetch") if it not in text] == []
+
+
+def test_a_shape_carries_its_findings_and_is_given_no_others(tmp_path):
+    different = steps(sh(f"pytest -k case{n}", f"E   error {'abcdef'[n]}", 1) for n in range(6))
+    source = trace_of(tmp_path, turn(different, stuck_rounds(6), sh("pytest", "ok")))
+    exported_trace(source, tmp_path, shape_only=True)
+    [ours], [theirs] = (run_json("diagnose", it) for it in (tmp_path / "exported.jsonl", source))
+    assert [(it["kind"], it["rounds"]) for it in ours["findings"]] == [("loop", 6)]
+    assert (ours["level"], ours["work"]) == (theirs["level"], theirs["work"])
+    assert b"No scores: only the shape" in run("diagnose", tmp_path / "exported.jsonl").stdout

@@ -1,0 +1,44 @@
+"""The first pass: the secrets and user names that a run gives away, wherever it does."""
+
+import os
+from contextlib import suppress
+
+from traceviz.export.copies import lines_of, record_of
+from traceviz.export.options import Progress
+from traceviz.export.scrubber import Scrubber
+from traceviz.export.streams import Streams, slots_of
+from traceviz.reading import Reading
+from traceviz.watch.source import Source, SourceError, open_source
+
+_STEP = "Looking for secrets"
+
+
+def learn_from_trace(trace: Reading, scrubber: Scrubber, progress: Progress) -> None:
+    _learn(trace.source, trace.size, Streams(trace.parser.timeline.rows.all), scrubber, progress)
+
+
+def learn_from_transcript(transcript: Reading, scrubber: Scrubber, progress: Progress) -> None:
+    """Its bookkeeping is not exported, but can tell a secret that is: an attached `.env` does."""
+    _learn(transcript.source, transcript.size, Streams(()), scrubber, progress)
+    for path in transcript.paths[1:]:
+        with suppress(SourceError):  # Reading has reported it, and none of it is exported.
+            source = open_source(path)
+            _learn(source, os.fstat(source.store.fileno()).st_size, Streams(()), scrubber, progress)
+
+
+def _learn(
+    source: Source, size: int, streams: Streams, scrubber: Scrubber, progress: Progress
+) -> None:
+    for position, line in lines_of(source, size, _STEP, progress):
+        stream = streams.at(position)
+        if stream and position == stream.spans[0][0]:
+            scrubber.learn(stream.joint.join(stream.pieces(source)))
+        has_escapes = b"\\u" in line or b"\\/" in line
+        if not (has_escapes or scrubber.cleaner.may_teach(line)):
+            continue
+        if (record := record_of(line)) is not None:
+            # A piece alone can look like a secret that the whole is not.
+            for holder, key in slots_of(record) if stream else ():
+                holder[key] = ""
+            with suppress(RecursionError):
+                scrubber.learn(record)
