@@ -83,7 +83,7 @@ def _other(update: u.Update) -> Line:
     if isinstance(update, u.Notice):
         return _line(update, "notice", _notice(update))
     if isinstance(update, u.Spent):
-        return _line(update, "runtime", {"label": "usage"}, usage=_usage(update))
+        return _unseen(update, "usage_update", {}, usage=_usage(update))
     if isinstance(update, u.Context):
         cost = update.cost and {"amount": update.cost, "currency": update.currency}
         return _notification(
@@ -100,7 +100,14 @@ def _other(update: u.Update) -> Line:
     if update.label == "stderr":
         return _line(update, "stderr", update.content)
     # A transcript's bookkeeping can be many times the size of its story, and comes with no content.
-    return _line(update, "runtime", _known(label=update.label, content=update.content))
+    return _unseen(update, "runtime", _known(label=update.label, content=update.content))
+
+
+def _unseen(update: u.Update, kind: str, fields: dict[str, Any], **extension: Any) -> Line:
+    """Lorenz gives a row to a line of a type that it does not know, but not to such an update."""
+    if update.session is None:
+        return _line(update, "runtime", fields or {"label": kind}, **extension)
+    return _notification(update, kind, fields, **extension)
 
 
 def _call(call: u.Call) -> Line:

@@ -56,7 +56,7 @@ _RUNTIME_TYPES = {
 _BETWEEN_SESSIONS = ("session_message", "session_message_chunk")
 _RUNTIME_KINDS = {
     *("session_info_update", "current_mode_update", "available_commands_update"),
-    *("config_option_update", *_BETWEEN_SESSIONS),
+    *("config_option_update", "runtime", *_BETWEEN_SESSIONS),
 }
 _LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
 _FACTS = ("title", "url", "agent", "model", "project", "export")
@@ -201,10 +201,7 @@ class TraceDecoder:
             self._out.append(Unknown(*at, line.type, load_object(raw)))
         else:
             content = line.message if type(line.message) is str else load_object(raw).get("message")
-            label = line.type
-            if label == "runtime" and isinstance(content, dict):
-                label, content = str(content.get("label") or label), content.get("content")
-            self._out.append(Runtime(*at, label, content, parent))
+            self._out.append(_runtime(at, line.type, content, parent))
             if line.type == "workspace_prepared":
                 self._out.append(AttemptStarted(*at, line.workspace_path))
             elif line.type == "session_started":
@@ -265,7 +262,7 @@ class TraceDecoder:
             blocks = convert(plain["content"], list[Block] | Block)  # type: ignore[arg-type]
             self._out.append(_text(at, "user", str(plain.get("messageId")), blocks, parent))
         elif kind in _RUNTIME_KINDS:
-            self._out.append(Runtime(*at, kind, plain, parent))
+            self._out.append(_runtime(at, kind, plain, parent))
             if kind == "session_info_update":
                 self._read_session_info(update, at, speaker)
         else:
@@ -294,6 +291,12 @@ def _extend_call(call: Call, extension: Extension, speaker: Speaker) -> None:
         speaker.spawns.opened(call.call_id)
     if call.status not in (None, "running"):
         speaker.spawns.returned(call.call_id)
+
+
+def _runtime(at: At, label: str, content: Any, parent: str | None) -> Runtime:
+    if label == "runtime" and isinstance(content, dict):
+        label, content = str(content.get("label") or label), content.get("content")
+    return Runtime(*at, label, content, parent)
 
 
 def _is_task(message: dict[str, Any], speaker: Speaker) -> bool:
