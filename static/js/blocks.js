@@ -46,7 +46,9 @@ export class Blocks {
   /** The whole trace, byte for byte. */
   async trace() {
     const parts = [];
-    for (const number of this.ends.keys()) parts.push(new Blob([(await this.#block(number)).lines]));
+    for (const number of this.ends.keys()) {
+      parts.push(new Blob([(await this.#block(number)).lines]));
+    }
     return new Blob(parts, { type: "application/x-ndjson" });
   }
 

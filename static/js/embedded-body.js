@@ -13,7 +13,8 @@ export async function bodyHtml(entry, { raw, whole, find }, textOf, budgets) {
   if (!raw && !whole && !find) return entry.bodyHtml;
   const body = create("div");
   body.innerHTML = entry.bodyHtml;
-  const lacksMatch = (element) => find && !holds(element.textContent, find);
+  const lacksMatch = (element) =>
+    find && ![...element.querySelectorAll(".content")].some((box) => holds(box.textContent, find));
   if (raw) {
     body.replaceChildren(shell("section"), ...body.querySelectorAll(".meanwhile, .footer"));
   } else if (entry.wholeHtml && (whole || lacksMatch(body))) {

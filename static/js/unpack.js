@@ -10,9 +10,10 @@ async function unpack(element) {
 }
 
 async function unpackJson(name) {
-  const element = document.querySelector(`script.${name}`);
-  if (!element) throw new Error("the file is cut off");
-  return JSON.parse(new TextDecoder().decode(await unpack(element)));
+  const bytes = await unpack(document.querySelector(`script.${name}`)).catch(() => {
+    throw new Error("the file is damaged or cut off, or this browser is too old");
+  });
+  return JSON.parse(new TextDecoder().decode(bytes));
 }
 
 /** A page from disk cannot import by a relative name, so each module gets a blob's address. */

@@ -84,7 +84,8 @@ def test_it_shows_that_it_is_working_and_can_be_cancelled(serve_trace):
     viewer = serve_trace(LEAKY)
     viewer.page.route("**/page/export?*", lambda route: None)
     dialog = open_dialog(viewer)
-    viewer.button("Download").click()
+    with viewer.page.expect_request("**/page/export?*"):
+        viewer.button("Download").click()
     expect(dialog.get_by_role("progressbar")).to_be_visible()
     with viewer.page.expect_event("requestfailed"):
         viewer.button("Cancel").click()
