@@ -1,4 +1,4 @@
-"""Install the built wheel and the git URL outside the checkout, and have each serve a page."""
+"""Install the built wheel and the git URL outside the checkout, and have each serve and export."""
 
 import os
 import subprocess
@@ -33,7 +33,9 @@ def check(requirement, folder, static_files):
         finally:
             server.terminate()
     assert server.returncode == 0
-    print(f"{folder.name}: served the page and {len(static_files)} static files")
+    subprocess.run([*command[:1], "export", SAMPLE, "-o", "run.html"], check=True, **options)
+    assert b'class="viewer"' in (folder / "run.html").read_bytes()
+    print(f"{folder.name}: served the page and {len(static_files)} static files, and exported")
 
 
 def main():

@@ -7,7 +7,16 @@ from importlib import import_module
 
 from tests.benchmarks.harness import TOOLS
 
-BENCHMARKS = ["reading", "diagnosing", "emitting", "serving", "recording", "hook", "viewer"]
+BENCHMARKS = [
+    "reading",
+    "diagnosing",
+    "emitting",
+    "serving",
+    "recording",
+    "hook",
+    "viewer",
+    "exporting",
+]
 
 
 def main(names):
