@@ -1,31 +1,65 @@
 """`traceviz serve`"""
 
+from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from traceviz.cli.output import warn
 from traceviz.cli.serving import ServerOptions, run_server, server_options
 from traceviz.errors import TracevizError
+from traceviz.export.otlp import check_installed
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.transcripts.folders import user_folders
+
+if TYPE_CHECKING:
+    from traceviz.export.otlp.forwarder import Forwarder
 
 
 @click.command()
 @click.argument("folder", metavar="[DIR]", required=False, type=Path)
 @server_options
-def serve(folder: Path | None, **given: Any) -> None:
+@click.option(
+    "--otlp-endpoint",
+    metavar="URL",
+    help="Send each turn, as it ends, to this OpenTelemetry backend, over OTLP/HTTP.",
+)
+@click.option(
+    "--otlp-content",
+    is_flag=True,
+    help="Also send prompts, replies, arguments and results, redacted.",
+)
+def serve(folder: Path | None, otlp_endpoint: str | None, otlp_content: bool, **given: Any) -> None:
     """List the traces and transcripts in a folder, and show each of them live.
 
     DIR need not exist yet. Without it, this shows the default trace folder and this user's
     Lorenz, Claude Code and Codex runs. Those are not redacted, so the link has an access token.
     """
+    if otlp_content and otlp_endpoint is None:
+        raise click.UsageError("--otlp-content needs --otlp-endpoint")
     options = ServerOptions(**given, private=folder is None)
     if folder and not folder.exists():
         warn(f"{folder} does not exist yet; waiting for it")
     elif folder and not folder.is_dir():
         raise TracevizError(f"{folder} is not a folder; to open one trace, use `traceviz FILE`")
     catalog = FolderCatalog(*([folder] if folder else user_folders()))
-    run_server(Library(catalog, poll=options.poll), options)
+    library = Library(catalog, poll=options.poll)
+    if otlp_endpoint is None:
+        run_server(library, options)
+        return
+    with closing(_forwarder(library, otlp_endpoint, content=otlp_content)):
+        run_server(library, options)
+
+
+def _forwarder(library: Library, endpoint: str, *, content: bool) -> "Forwarder":
+    check_installed()
+    from traceviz.export.otlp.backend import Backend
+    from traceviz.export.otlp.forwarder import Forwarder
+    from traceviz.export.otlp.outbox import Outbox
+
+    backend = Backend(endpoint)
+    told = "with redacted content" if content else "without content"
+    warn(f"forwarding the turns that end from now on to {backend.name}, {told}")
+    return Forwarder(library, Outbox(backend), content=content)

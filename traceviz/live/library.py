@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 
 from traceviz.live.catalogs import Catalog
@@ -30,7 +30,9 @@ class Library:
         self.traces: dict[str, Followed] = {}
         self.error: str | None = None
         self.keep_events_s = KEEP_EVENTS_S
-        self._catalog = catalog
+        self.catalog = catalog
+        # Each runs for as long as the watching does.
+        self.companions: list[Callable[[], Coroutine[None, None, None]]] = []
         self._poll = poll
         self._listeners: set[Listener] = set()
         self._viewers: Counter[str] = Counter()
@@ -46,8 +48,9 @@ class Library:
         self._sweep_soon = asyncio.Event()
         self.traces, self._by_path = {}, {}
         self._tasks = [asyncio.create_task(self._keep_sweeping())]
-        for folder in [] if self._poll else self._catalog.watched:
-            changes = notify_changes(folder, self._catalog.recursive, self._changed)
+        self._tasks += [asyncio.create_task(companion()) for companion in self.companions]
+        for folder in [] if self._poll else self.catalog.watched:
+            changes = notify_changes(folder, self.catalog.recursive, self._changed)
             self._tasks.append(asyncio.create_task(changes))
 
     async def stop(self) -> None:
@@ -111,7 +114,7 @@ class Library:
 
     async def _scan(self) -> dict[str, Found]:
         try:
-            found = await asyncio.to_thread(self._catalog.scan)
+            found = await asyncio.to_thread(self.catalog.scan)
         except OSError as error:
             if self.error != str(error):
                 _log.warning("%s", error)
@@ -121,7 +124,7 @@ class Library:
         return found
 
     def _add(self, issue_id: str, path: str) -> Followed:
-        trace = Followed(issue_id, path, self._catalog.tail, self._tell, self.pace)
+        trace = Followed(issue_id, path, self.catalog.tail, self._tell, self.pace)
         self.traces[issue_id] = self._by_path[path] = trace
         if issue_id in self._viewers:
             trace.view()

@@ -1,0 +1,142 @@
+"""Sending a whole run: where it goes, the standard variables, and what is said on failure."""
+
+import shutil
+import socket
+import ssl
+import subprocess
+import sys
+
+import pytest
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+
+from tests.export.otlp.receiver import Receiver, exported
+from tests.support.places import SAMPLES
+from traceviz.export.options import ExportError, no_progress
+from traceviz.export.otlp import send_spans
+from traceviz.export.otlp.settings import timeout_s
+from traceviz.reading import Reading
+from traceviz.watch.source import open_source
+
+SAMPLE = SAMPLES / "SHOP-212"
+PARTIAL = ExportTraceServiceResponse(partial_success={"rejected_spans": 2}).SerializeToString()
+
+
+def send(url):
+    return send_spans(Reading(open_source(SAMPLE)), url, no_progress, content=False)
+
+
+def failure(url):
+    with pytest.raises(ExportError) as caught:
+        send(url)
+    return str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("given", "path"),
+    [("", "/v1/traces"), ("/v1/traces", "/v1/traces"), ("/otel/?a=1", "/otel/v1/traces?a=1")],
+)
+def test_the_backend_gets_what_the_file_holds(receiver, given, path):
+    assert send(receiver.url + given) == len(receiver.spans)
+    assert receiver.spans == exported(SAMPLE)
+    assert receiver.requests[0][0] == path
+
+
+def test_the_standard_variables(receiver, monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "x-team=other")
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_TRACES_HEADERS", "x-team=dev%20tools")
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip")
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "http/protobuf")
+    monkeypatch.setenv("OTEL_SERVICE_NAME", "night-shift")
+    send(receiver.url)
+    [(_, headers)] = receiver.requests
+    assert (headers["x-team"], headers["content-encoding"]) == ("dev tools", "gzip")
+    assert b"night-shift" in receiver.bodies[0]
+
+
+@pytest.mark.parametrize(("value", "seconds"), [("", 10), ("5", 5), ("2500", 2.5)])
+def test_the_timeout_in_either_unit(monkeypatch, value, seconds):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", value)
+    assert timeout_s() == seconds
+
+
+@pytest.mark.parametrize(
+    ("setting", "value"),
+    [
+        ("PROTOCOL", "grpc"),
+        ("COMPRESSION", "zstd"),
+        ("TIMEOUT", "soon"),
+        ("CERTIFICATE", "missing.pem"),
+        ("HEADERS", "authorization: hush"),
+        ("HEADERS", "authorization=hush%0Amore"),
+    ],
+)
+def test_a_variable_that_cannot_be_used_is_named(receiver, monkeypatch, setting, value):
+    monkeypatch.setenv(f"OTEL_EXPORTER_OTLP_{setting}", value)
+    message = failure(receiver.url)
+    assert f"OTEL_EXPORTER_OTLP_{setting}" in message
+    assert "hush" not in message
+    assert receiver.requests == []
+
+
+@pytest.mark.parametrize("url", ["", "no-scheme:4318", "http://", "http://[", "file:///x"])
+def test_an_endpoint_that_is_no_url(url):
+    assert "must be an HTTP URL" in failure(url)
+
+
+@pytest.mark.parametrize(
+    ("answer", "told"),
+    [
+        ((401, {}, b"hush"), "401 Unauthorized; put its credentials"),
+        ((404, {}, b""), "404 Not Found"),
+        ((307, {"location": "/elsewhere"}, b""), "307"),
+        ((200, {"content-type": "text/html"}, b"<p>Sign in"), "a web page"),
+        ((200, {}, PARTIAL), "rejected 2 spans"),
+    ],
+)
+def test_a_refusal_is_told_without_credentials(receiver, answer, told):
+    receiver.answer = answer
+    message = failure(receiver.url.replace("//", "//me:hush@") + "/hush?key=hush")
+    assert told in message
+    assert "hush" not in message
+    assert len(receiver.requests) == 1
+
+
+def test_a_backend_that_is_down_or_hangs(receiver, monkeypatch):
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "300")
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unheard.getsockname()[1]}"
+        assert failure(f"{url}/hush").startswith(f"cannot reach {url}: ")
+    receiver.awake.clear()
+    assert "cannot reach" in failure(receiver.url)
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
+def test_a_private_certificate(tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    command = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
+    more = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([*command.split(), *more], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    receiver = Receiver(tls)
+    try:
+        with monkeypatch.context() as briefly:
+            briefly.setenv("OTEL_EXPORTER_OTLP_TIMEOUT", "500")
+            assert "cannot reach" in failure(receiver.url)
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_CERTIFICATE", str(certificate))
+        assert send(receiver.url) == len(receiver.spans)
+    finally:
+        receiver.stop()
+
+
+def test_without_the_extra_the_way_out_is_one_line(receiver, tmp_path):
+    program = (
+        "import sys; sys.modules['opentelemetry'] = None\n"
+        "from traceviz.__main__ import main; main()"
+    )
+    command = [sys.executable, "-c", program, "serve", tmp_path, "--otlp-endpoint", receiver.url]
+    finished = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    [told] = finished.stderr.splitlines()
+    assert finished.returncode != 0
+    assert "pip install '.[otel]'" in told

@@ -1,0 +1,195 @@
+"""Forwarding a library's turns as they end, without holding up the event loop.
+
+Only a trace that is being written has its events kept, as if someone were viewing it. So a big
+file is read once when it comes to life, and after that an append costs its own bytes.
+"""
+
+import asyncio
+import logging
+import math
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+
+from traceviz.export.otlp import REQUEST_BYTES
+from traceviz.export.otlp.feed import Feed, Waits
+from traceviz.export.otlp.outbox import Outbox
+from traceviz.export.otlp.sent import Sent
+from traceviz.export.otlp.spans import Span
+from traceviz.live.followed import Followed
+from traceviz.live.library import Library
+from traceviz.timeline.events import Event
+from traceviz.watch.signature import Signature
+from traceviz.watch.tail import CopyTail
+
+_log = logging.getLogger("traceviz")
+
+_TICK_S = 0.25
+_STEP_S = 0.05
+_CLOSING_S = 1.0
+
+
+@dataclass(slots=True)
+class _Known:
+    """What is remembered of a trace while its events are not."""
+
+    # The file when the server began.
+    at_start: Signature | None = None
+    sent: Sent = field(default_factory=Sent)
+    # Its size, subagents included, and whether it was stale, when it was let go.
+    left: tuple[int, bool] | None = None
+    warned: bool = False
+
+
+@dataclass(slots=True)
+class _Active:
+    hold: ExitStack
+    changed_at: float
+    changed: set[Event] = field(default_factory=set)
+    feed: Feed | None = None
+
+
+class Forwarder:
+    """Make it before the server listens, since what is in the files by then is not sent."""
+
+    def __init__(
+        self, library: Library, outbox: Outbox, *, content: bool, waits: Waits | None = None
+    ) -> None:
+        self._library = library
+        self._outbox = outbox
+        self._content = content
+        self._waits = waits or Waits()
+        self._known: dict[str, _Known] = {}
+        self._active: dict[str, _Active] = {}
+        self._work: Iterator[None] = iter(())
+        with suppress(OSError):  # The library reports it.
+            self._known = {id: _Known(run.signature) for id, run in library.catalog.scan().items()}
+        library.companions.append(self._run)
+
+    def close(self) -> None:
+        """Once the server has stopped: a moment for the last turns, and word of what is lost."""
+        deadline = time.monotonic() + _CLOSING_S
+        is_done = not self._advance(deadline)
+        for issue_id in list(self._active):
+            if is_done and (work := self._prepare(issue_id, closing=True)):
+                self._work = work
+                is_done = not self._advance(deadline)
+        if not is_done:
+            _log.warning("stopped before the last turns were forwarded")
+        self._outbox.close(deadline - time.monotonic())
+
+    async def _run(self) -> None:
+        with self._library.listening(self._changed):
+            while True:
+                await asyncio.sleep(_TICK_S)
+                for issue_id in list(self._active):
+                    if work := self._prepare(issue_id, closing=False):
+                        await self._carry_out(work)
+                    self._let_go_if_idle(issue_id)
+
+    def _changed(self, issue_id: str, changed: set[Event]) -> None:
+        trace = self._library.traces.get(issue_id)
+        if active := self._active.get(issue_id):
+            active.changed |= changed
+            active.changed_at = time.monotonic()
+        elif trace and self._has_news(trace):
+            hold = ExitStack()
+            hold.enter_context(self._library.viewing(issue_id))
+            self._active[issue_id] = _Active(hold, time.monotonic())
+
+    def _has_news(self, trace: Followed) -> bool:
+        """A compressed file is an archive, in which no turn ends."""
+        if not trace.indexed or trace.error or isinstance(trace.tail, CopyTail):
+            return False
+        known = self._known.setdefault(trace.issue_id, _Known())
+        if known.left is None:
+            return trace.tail.size != (known.at_start.size if known.at_start else 0)
+        size, was_stale = known.left
+        return trace.size != size or (trace.stale and not was_stale and _has_open_work(trace))
+
+    def _prepare(self, issue_id: str, *, closing: bool) -> Iterator[None] | None:
+        """The work that there is to do for a trace. None of it is done here."""
+        active, trace = self._active[issue_id], self._library.traces.get(issue_id)
+        if not (trace and trace.indexed and trace.has_events and trace.parser.decoder):
+            return None
+        if trace.error or isinstance(trace.tail, CopyTail):
+            return None
+        changed: list[Event] | set[Event] = active.changed
+        active.changed = set()
+        if active.feed is None or active.feed.timeline is not trace.parser.timeline:
+            active.feed = self._feed(trace)
+            changed = trace.parser.timeline.rows.all[:]
+        if not (changed or active.feed.is_waiting):
+            return None
+        return self._steps(trace, active.feed, changed, closing)
+
+    def _feed(self, trace: Followed) -> Feed:
+        known, now = self._known[trace.issue_id], trace.tail.signature
+        if known.at_start and now and now.size < known.at_start.size:
+            known.at_start = None  # It was replaced, so all of it is new.
+        feed = Feed(
+            trace.parser.timeline,
+            trace.issue_id,
+            known.sent,
+            known.at_start.size if known.at_start else 0,
+            self._waits,
+            content=self._content,
+        )
+        if feed.is_untimed and trace.summary.total_turns and not known.warned:
+            known.warned = True
+            _log.warning("%s: not forwarded, since it records no times", trace.path)
+        return feed
+
+    def _steps(
+        self, trace: Followed, feed: Feed, changed: list[Event] | set[Event], closing: bool
+    ) -> Iterator[None]:
+        bodies, stale, now = trace.bodies, trace.stale, time.monotonic()
+        due_at = math.inf if closing else now
+
+        def steps() -> Iterator[None]:
+            batch: list[Span] = []
+            size = 0
+            try:
+                feed.note(changed, now)
+                for span in feed.spans(feed.due(due_at, stale=stale), bodies, stale=stale):
+                    if span and batch and size + span.size > REQUEST_BYTES:
+                        self._outbox.put(batch)
+                        batch, size = [], 0
+                    if span:
+                        batch.append(span)
+                        size += span.size
+                    yield
+            except Exception as error:
+                # One odd trace must not end the forwarding of the others.
+                _log.warning("%s: turns were not forwarded: %s", trace.path, type(error).__name__)
+            if batch:
+                self._outbox.put(batch)
+
+        return steps()
+
+    async def _carry_out(self, work: Iterator[None]) -> None:
+        self._work = work
+        while True:
+            await self._library.pace.give_way_to_readers()
+            if self._outbox.is_catching_up:
+                await asyncio.sleep(_TICK_S)
+            elif not await asyncio.to_thread(self._advance, time.monotonic() + _STEP_S):
+                return
+
+    def _advance(self, until: float) -> bool:
+        """Go on with the work under way, and say whether any may be left."""
+        return any(time.monotonic() >= until for _ in self._work)
+
+    def _let_go_if_idle(self, issue_id: str) -> None:
+        active, trace = self._active[issue_id], self._library.traces.get(issue_id)
+        is_idle = time.monotonic() - active.changed_at > self._waits.idle_s
+        if trace is None or (is_idle and not active.changed):
+            self._known[issue_id].left = (trace.size, trace.stale) if trace else None
+            del self._active[issue_id]
+            active.hold.close()
+
+
+def _has_open_work(trace: Followed) -> bool:
+    timeline = trace.parser.timeline
+    return bool(timeline.sessions.busy) or timeline.calls.by_status["running"] > 0
