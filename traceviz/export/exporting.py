@@ -76,7 +76,7 @@ def file_name(stem: str, options: Options) -> str:
 def size_advice(size: int, options: Options) -> str | None:
     if size <= GITHUB_BYTES:
         return None
-    ways = "--finding N, --turns A:B or --events A:B, or use --shape-only"
+    ways = "a slice (--finding N, --turns A:B, --events A:B) or --shape-only"
     if options.format != "jsonl.gz" and not (options.zip and options.format != "html"):
         ways += f"; a {'.zip' if options.format == 'otlp' else '.jsonl.gz'} file is also smaller"
     excess = f"At {size / 1e6:,.1f} MB it is over GitHub's 25 MB for an attachment."

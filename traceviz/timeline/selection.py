@@ -56,7 +56,7 @@ class Query:
                 elif self._may_be_in_body(event, bodies):
                     undecided.append(event)
             for event, body in zip(undecided, bodies.of_each(undecided), strict=True):
-                if self.is_in(_text_of(event, body)):
+                if self.is_in(text_of(event, body)):
                     hits.add(event)
             yield len(batch), [event for event in batch if event in hits]
 
@@ -70,7 +70,7 @@ class Query:
         return self._verbatim in raw.lower() or b"\\u" in raw
 
 
-def _text_of(event: Event, body: Body) -> str:
+def text_of(event: Event, body: Body) -> str:
     """Everything that the opened row shows, parted so that no match spans two fields."""
     if event.kind in ("message", "thought"):
         return body.text

@@ -7,7 +7,7 @@ from traceviz.render.sections import sections_of, whole_text
 from traceviz.text import ESCAPE, mend
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.events import Event
-from traceviz.timeline.selection import _text_of
+from traceviz.timeline.selection import text_of
 
 # A shorter text is cheap to repeat: the compressor still has it in view.
 _MIN_REFERRED_CHARS = 500
@@ -56,7 +56,7 @@ def entry_of(event: Event, body: Body, bodies: Bodies) -> bytes:
 
 def _searched_texts(event: Event, body: Body) -> list[str]:
     """What `Query` looks through."""
-    texts = mend(ESCAPE.sub("", _text_of(event, body))).split("\0")
+    texts = mend(ESCAPE.sub("", text_of(event, body))).split("\0")
     preview = mend(ESCAPE.sub("", event.preview))
     if not any(preview in text for text in texts):
         texts.append(preview)
