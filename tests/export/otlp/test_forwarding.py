@@ -95,7 +95,7 @@ def test_the_environment_alone_sends_nothing(receiver, start_server, tmp_path, m
     eventually(lambda: turns(receiver))
     eventually(lambda: silent.get("/api/v1/tickets/T-1/stats").json()["totalTurns"])
     silent.stop()
-    exported(path)
+    assert run("export", path, "--format", "otlp", "-o", tmp_path / "spans").returncode == 0
     assert [path for path, _ in receiver.requests] == ["/v1/traces"]
 
 

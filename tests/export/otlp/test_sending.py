@@ -11,6 +11,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from tests.export.otlp.receiver import Receiver, exported
 from tests.support.places import SAMPLES
+from tests.support.processes import run
 from traceviz.export.options import ExportError, no_progress
 from traceviz.export.otlp import send_spans
 from traceviz.export.otlp.settings import timeout_s
@@ -39,6 +40,13 @@ def test_the_backend_gets_what_the_file_holds(receiver, given, path):
     assert send(receiver.url + given) == len(receiver.spans)
     assert receiver.spans == exported(SAMPLE)
     assert receiver.requests[0][0] == path
+
+
+def test_the_command_sends_a_slice_under_the_same_ids_and_says_so(receiver):
+    finished = run("export", SAMPLE, "--endpoint", receiver.url, "--turns", "2:2")
+    assert finished.returncode == 0, finished.stderr
+    assert {span.id for span in receiver.spans} < {span.id for span in exported(SAMPLE)}
+    assert "a slice" in receiver.spans[0]["traceviz.notes"][0]
 
 
 def test_the_standard_variables(receiver, monkeypatch):

@@ -38,7 +38,7 @@ class _Known:
     at_start: Signature | None = None
     sent: Sent = field(default_factory=Sent)
     # Its size, subagents included, and whether it was stale, when it was let go.
-    left: tuple[int, bool] | None = None
+    left: tuple[int | None, bool] | None = None
     warned: bool = False
 
 
@@ -48,6 +48,8 @@ class _Active:
     changed_at: float
     changed: set[Event] = field(default_factory=set)
     feed: Feed | None = None
+    # The trace's size when it last had told of all its changes. Its own can be ahead of that.
+    size: int | None = None
 
 
 class Forwarder:
@@ -84,23 +86,23 @@ class Forwarder:
             while True:
                 await asyncio.sleep(_TICK_S)
                 for issue_id in list(self._active):
+                    now = time.monotonic()
                     if work := self._prepare(issue_id, closing=False):
                         await self._carry_out(work)
-                    self._let_go_if_idle(issue_id)
+                    self._let_go_if_idle(issue_id, now)
 
     def _changed(self, issue_id: str, changed: set[Event]) -> None:
         trace = self._library.traces.get(issue_id)
         if active := self._active.get(issue_id):
             active.changed |= changed
-            active.changed_at = time.monotonic()
+            active.size = trace.size if trace and trace.progress >= 1 else None
         elif trace and self._has_news(trace):
             hold = ExitStack()
             hold.enter_context(self._library.viewing(issue_id))
             self._active[issue_id] = _Active(hold, time.monotonic())
 
     def _has_news(self, trace: Followed) -> bool:
-        """A compressed file is an archive, in which no turn ends."""
-        if not trace.indexed or trace.error or isinstance(trace.tail, CopyTail):
+        if not (trace.indexed and _can_have_turns(trace)):
             return False
         known = self._known.setdefault(trace.issue_id, _Known())
         if known.left is None:
@@ -111,16 +113,16 @@ class Forwarder:
     def _prepare(self, issue_id: str, *, closing: bool) -> Iterator[None] | None:
         """The work that there is to do for a trace. None of it is done here."""
         active, trace = self._active[issue_id], self._library.traces.get(issue_id)
-        if not (trace and trace.indexed and trace.has_events and trace.parser.decoder):
-            return None
-        if trace.error or isinstance(trace.tail, CopyTail):
+        if not (trace and trace.indexed and trace.has_events and _can_have_turns(trace)):
             return None
         changed: list[Event] | set[Event] = active.changed
         active.changed = set()
         if active.feed is None or active.feed.timeline is not trace.parser.timeline:
             active.feed = self._feed(trace)
             changed = trace.parser.timeline.rows.all[:]
-        if not (changed or active.feed.is_waiting):
+        if changed:
+            active.changed_at = time.monotonic()
+        elif not active.feed.is_waiting:
             return None
         return self._steps(trace, active.feed, changed, closing)
 
@@ -181,13 +183,23 @@ class Forwarder:
         """Go on with the work under way, and say whether any may be left."""
         return any(time.monotonic() >= until for _ in self._work)
 
-    def _let_go_if_idle(self, issue_id: str) -> None:
+    def _let_go_if_idle(self, issue_id: str, now: float) -> None:
         active, trace = self._active[issue_id], self._library.traces.get(issue_id)
-        is_idle = time.monotonic() - active.changed_at > self._waits.idle_s
-        if trace is None or (is_idle and not active.changed):
-            self._known[issue_id].left = (trace.size, trace.stale) if trace else None
-            del self._active[issue_id]
-            active.hold.close()
+        if trace is not None:
+            is_read = active.feed and active.feed.timeline is trace.parser.timeline
+            is_hopeless = trace.indexed and not _can_have_turns(trace)
+            is_done = is_hopeless or (is_read and not active.changed)
+            if not is_done or now - active.changed_at <= self._waits.idle_s:
+                return
+        self._known[issue_id].left = (active.size, trace.stale) if trace else None
+        del self._active[issue_id]
+        active.hold.close()
+
+
+def _can_have_turns(trace: Followed) -> bool:
+    """A compressed file is an archive, in which no turn ends."""
+    is_trace = trace.parser.decoder is not None and not trace.error
+    return is_trace and not isinstance(trace.tail, CopyTail)
 
 
 def _has_open_work(trace: Followed) -> bool:
