@@ -1,13 +1,14 @@
 """The `traceviz` command.
 
-`traceviz hook` runs at every tool call and may not fail, so it goes round the CLI library, which
-is slow to import and exits 2 on a bad flag.
+`traceviz hook` runs at every tool call, and `traceviz status --line` at every prompt. They may not
+fail, so they go round the CLI library, which is slow to import and exits 2 on a bad flag.
 """
 
 import sys
 
+_HELP = {"--help", "-h"}
 # With one of these, it is a person who runs `traceviz hook`, and errors are reported as usual.
-_HOOK_SETUP_FLAGS = {"--install", "--uninstall", "--help", "-h"}
+_HOOK_SETUP_FLAGS = {"--install", "--uninstall", *_HELP}
 
 
 def main() -> None:
@@ -15,6 +16,10 @@ def main() -> None:
         from traceviz.capture.hooks.entry import run_hook
 
         run_hook(sys.argv[2:])
+    elif sys.argv[1:2] == ["status"] and "--line" in sys.argv and _HELP.isdisjoint(sys.argv):
+        from traceviz.fleet.line import print_line
+
+        print_line(sys.argv[2:])
     else:
         from traceviz.cli import run
 

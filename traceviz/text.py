@@ -56,3 +56,12 @@ def duration(milliseconds: int) -> str:
 
 def money(amount: float, currency: str | None) -> str:
     return one_line(f"{amount:,.4f} {currency or ''}")
+
+
+def roughly(milliseconds: int) -> str:
+    """Such as `40 s`, `4 min`, `3 h` or `12 d`."""
+    seconds = milliseconds // 1000
+    for unit, size, below in (("s", 1, 120), ("min", 60, 120), ("h", 3600, 48)):
+        if seconds // size < below:
+            return f"{seconds // size} {unit}"
+    return f"{seconds // 86_400:,} d"

@@ -18,6 +18,7 @@ from tests.support.lines import (
     tokens,
     under,
 )
+from tests.support.places import SAMPLES
 from tests.support.processes import run, run_json
 from tests.support.runs import read, sh, steps, stuck_rounds, turn
 from traceviz.export.options import ExportError
@@ -43,7 +44,9 @@ def test_events_come_with_their_turn_its_prompt_and_its_end(tmp_path):
     ]
     assert trace.events[3].nested_events[0].text == "Inner"
     assert (trace.stats.status, trace.stats.duration_ms) == ("completed", 11_000)
-    assert trace.warnings == ["This is a slice of a run: events 8 to 9 of 16."]
+    assert trace.warnings == [
+        "This is a slice of a run: events 8 to 9 of 16. Figures count only the slice."
+    ]
 
 
 def test_a_turn_has_its_own_tokens_though_the_lines_count_from_the_start(tmp_path):
@@ -54,6 +57,10 @@ def test_a_turn_has_its_own_tokens_though_the_lines_count_from_the_start(tmp_pat
 def test_a_turn_that_was_cut_off_still_is(tmp_path):
     stats = exported_trace(trace_of(tmp_path, RUN), tmp_path, turns="3:").stats
     assert (stats.outcome, stats.unfinished_tool_calls) == ("interrupted", 1)
+
+
+def test_a_failed_turn_is_not_rescued_by_the_retry_after_it(tmp_path):
+    assert exported_trace(SAMPLES / "SHOP-212", tmp_path, turns="1").stats.status == "failed"
 
 
 def test_a_chat_is_not_made_to_look_unanswered(tmp_path):
@@ -110,7 +117,9 @@ def test_a_shape_has_no_words(tmp_path, options):
     updates = [
         prompt(word, traceviz={"version": 1, "title": word, "url": word}),
         *(think(word), say(word), notify("session_info_update", title=word)),
-        call("a", f"SECRET='a {word}' ./deploy --to {word}", title=word, _meta={word: word}),
+        call(
+            "a", f"cd /w && SECRET='a {word}' ./deploy --to {word}", title=word, _meta={word: word}
+        ),
         result("a", word, "failed", content=[{"type": "content", "content": {"text": word}}]),
         call("b", rawInput={"pattern": word, word: 1}, name="Grep"),
         notify("tool_call", toolCallId="c", title=f"Fetch {word}", rawInput=word),
@@ -131,9 +140,11 @@ def test_a_shape_has_no_words(tmp_path, options):
 
 def test_a_shape_carries_its_findings_and_is_given_no_others(tmp_path):
     different = steps(sh(f"pytest -k case{n}", f"E   error {'abcdef'[n]}", 1) for n in range(6))
-    source = trace_of(tmp_path, turn(different, stuck_rounds(6), sh("pytest", "ok")))
+    source = trace_of(
+        tmp_path, turn(different, stuck_rounds(6), sh("pytest", "ok"), [call("hangs"), 600])
+    )
     exported_trace(source, tmp_path, shape_only=True)
     [ours], [theirs] = (run_json("diagnose", it) for it in (tmp_path / "exported.jsonl", source))
-    assert [(it["kind"], it["rounds"]) for it in ours["findings"]] == [("loop", 6)]
+    assert [(it["kind"], it["rounds"]) for it in ours["findings"]] == [("loop", 6), ("hang", None)]
     assert (ours["level"], ours["work"]) == (theirs["level"], theirs["work"])
     assert b"No scores: only the shape" in run("diagnose", tmp_path / "exported.jsonl").stdout

@@ -52,7 +52,7 @@ async def until(check):
 
 
 def previews(library):
-    trace = library.traces.get("A")
+    trace = library.viewed("A")
     return [e.preview for e in trace.parser.timeline.rows.top_level] if trace else None
 
 
@@ -73,12 +73,12 @@ async def test_a_line_is_held_back_until_it_is_finished(library, path):
     data = encode([say("日本語")])
     cut = data.index("本".encode()) + 1
     append(path, []).write_bytes(data[:cut])
-    await until(lambda: "A" in library.traces and library.traces["A"].tail.position == cut)
+    await until(lambda: library.viewed("A") and library.viewed("A").tail.position == cut)
     assert previews(library) == []
     with path.open("ab") as file:
         file.write(data[cut:])
     await shows(library, "日本語")
-    assert library.traces["A"].parser.problems == []
+    assert library.viewed("A").parser.problems == []
 
 
 async def test_a_last_line_with_no_newline_is_read_once(library, path):
@@ -104,19 +104,21 @@ async def test_a_rewritten_trace_starts_over(library, path, text, way):
 async def test_an_append_costs_its_own_bytes(library, path, monkeypatch):
     append(path, [call(str(n)) for n in range(500)])
     await until(lambda: len(previews(library) or []) == 500)
+    await library.current(None)
     fed, feed = [], Stream.feed
     monkeypatch.setattr(Stream, "feed", lambda self, data: fed.append(data) or feed(self, data))
     size = path.stat().st_size
     append(path, [say("more")])
-    await until(lambda: len(previews(library)) == 501)
-    assert sum(map(len, fed)) == path.stat().st_size - size
+    await until(lambda: len(previews(library)) == library.traces["A"].summary.total_events == 501)
+    # Once for its viewer, and once for its digest.
+    assert sum(map(len, fed)) == 2 * (path.stat().st_size - size)
 
 
 async def test_a_notification_needs_no_poll(tmp_path, path, monkeypatch):
     monkeypatch.setattr(library_module, "POLL_S", 3600)
     append(path, [prompt()])
     async with watching(tmp_path / "traces", poll=False) as library:
-        await until(lambda: "A" in library.traces and library.traces["A"].indexed)
+        await until(lambda: "A" in library.traces and library.traces["A"].digest)
         # The watch begins a moment after the library does, so write until it is heard.
         await until(lambda: append(path, [done()]) and library.traces["A"].summary.outcome)
 
@@ -130,7 +132,7 @@ async def test_no_symlink_is_followed(library, tmp_path, path):
     (path.parents[1] / "pipe").mkdir()
     os.mkfifo(path.parents[1] / "pipe" / "trace.jsonl")
     assert [trace.issue_id for trace in await library.current()] == ["A"]
-    trace = library.traces["A"]
+    trace = library.viewed("A")
     path.unlink()
     path.symlink_to(outside)
     await trace.catch_up()
@@ -139,24 +141,26 @@ async def test_no_symlink_is_followed(library, tmp_path, path):
 
 
 async def test_only_a_viewed_trace_keeps_its_events(library, path):
-    other = append(path.parents[1] / "B" / "trace.jsonl", [prompt(), call("c")])
-    [trace] = await library.current()
-    assert (trace.summary.tool_calls, trace.parser.timeline.rows.all) == (1, [])
+    other = append(
+        path.parents[1] / "B" / "trace.jsonl", [prompt(), *map(call, map(str, range(999)))]
+    )
+    [trace] = await library.current(None)
+    assert (trace.summary.tool_calls, trace.viewer) == (999, None)
+    assert len(trace.survey.parser.timeline.rows.all) == 200
     library.keep_events_s = 0
     with library.viewing("B"):
-        await trace.catch_up()
-        assert len(trace.parser.timeline.rows.all) == 3
-    await until(lambda: not trace.has_events)
-    append(other, [call("d"), done()])
-    await until(lambda: trace.summary.status == "completed")
-    assert (trace.summary.unfinished_tool_calls, trace.parser.timeline.rows.all) == (2, [])
+        await trace.viewer.catch_up()
+        assert len(trace.viewer.parser.timeline.rows.all) == 1001
+    await until(lambda: trace.viewer is None)
+    append(other, [done()])
+    await until(lambda: trace.summary.unfinished_tool_calls == 999)
 
 
 async def test_a_file_that_is_no_trace_is_listed_with_its_cause(library, path, caplog):
     append(path, []).write_bytes(bytes(range(256)))
     [trace] = await library.current()
-    assert trace.error == "the file is binary, not JSON lines"
-    assert trace.error in caplog.text
+    assert trace.digest.error == "the file is binary, not JSON lines"
+    assert trace.digest.error in caplog.text
 
 
 async def test_an_old_trace_that_grows_is_running(library, path):

@@ -6,7 +6,7 @@ only what was collected, so a server can run it in a thread while the timeline g
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
@@ -17,11 +17,12 @@ from traceviz.analysis.checks import Checks
 from traceviz.analysis.churn import Churn
 from traceviz.analysis.context import ContextPeaks
 from traceviz.analysis.goal import Goal
-from traceviz.analysis.ledger import Ledger
+from traceviz.analysis.ledger import Counts, Ledger
 from traceviz.analysis.recovery import Recovery
-from traceviz.analysis.repeats import Repeats
-from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding, level_of
+from traceviz.analysis.repeats import Repeats, Streak
+from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding, Health, level_of
 from traceviz.analysis.work import WorkDone
+from traceviz.formats.provenance import Provenance
 from traceviz.text import mend, one_line
 from traceviz.timeline.bodies import Bodies, joined
 from traceviz.timeline.events import Event, ToolCall, elapsed_ms, epoch_ms
@@ -42,24 +43,36 @@ class Agent:
 
 
 class Analysis:
-    def __init__(self, timeline: Timeline) -> None:
+    """`observer` is shown each action. The timeline may then be trimmed after every `digest`:
+    there is no `diagnosis`, but `findings` and `health` are the same, and memory stays flat.
+    """
+
+    def __init__(
+        self, timeline: Timeline, observer: Callable[[Action], None] | None = None
+    ) -> None:
         self._timeline = timeline
         self._rows_seen = self._samples_seen = 0
         # Calls with no result yet, as they were when last read.
         self._open: dict[ToolCall, tuple[int, Action]] = {}
+        # The event after each of those, which is remembered since it may be trimmed.
+        self._following: dict[Event, Event | None] = {}
         self._agents: dict[tuple[str | None, str | None], Agent] = defaultdict(Agent)
         self._checks: dict[str | None, Checks] = defaultdict(Checks)
         self._context = ContextPeaks()
-        self._ledger = Ledger()
+        self._ledger = Ledger(windows=observer is None)
         self._slow_failures: list[Action] = []
         self._work = WorkDone()
+        self._observer = observer or self._work.add
 
     def collect(self) -> list[Event]:
         """The prompts and calls that `digest` has yet to see as they now are, in order."""
-        rows, samples = self._timeline.rows.all, self._timeline.spending.samples
-        self._context.add(samples[self._samples_seen :], rows)
-        new = [row for row in rows[self._rows_seen :] if _is_prompt_or_call(row)]
-        self._rows_seen, self._samples_seen = len(rows), len(samples)
+        rows, spending = self._timeline.rows, self._timeline.spending
+        self._context.add(spending.samples_since(self._samples_seen), rows)
+        new = [row for row in rows.since(self._rows_seen) if _is_prompt_or_call(row)]
+        self._rows_seen, self._samples_seen = rows.count, spending.sample_count
+        for call in (*self._open, *new):
+            if call.status in _OPEN and self._following.get(call) is None:
+                self._following[call] = rows.after(call)
         changed = [call for call, (stop, _) in self._open.items() if stop != call.stop]
         return sorted([*changed, *new], key=self._order_of_ending)
 
@@ -78,36 +91,42 @@ class Analysis:
                     self._open[event] = stop, action_of(event, body)
                 else:
                     self._open.pop(event, None)
+                    self._following.pop(event, None)
                     self._add(action_of(event, body))
 
-    def diagnosis(self, now: datetime | None) -> Diagnosis:
-        """`now` is None for a trace that is stale, whose open calls will never return."""
-        ledger, timeline = self._ledger, self._timeline
-        if (export := timeline.info.export) and export.shape_only:
-            carried = shape.carried_findings(export, timeline.rows)
-            lost_ms = self._lost_ms(carried) if timeline.is_timed else None
-            work = self._work.report(timeline.spending, len(ledger.calls), lost_ms)
-            return shape.unscored(carried, work, export)
-        run_ms = elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
-        hung = self._never_returned(now)
-        findings = [*hung, *self._findings(now, run_ms)]
+    def findings(self, now: datetime | None) -> list[Finding]:
+        """The worst first. `now` is None for a stale trace, whose open calls will never return."""
+        if shape_of := self._shape:
+            return shape.carried_findings(shape_of, self._timeline.rows)
+        findings = [*self._never_returned(now), *self._findings(now)]
         for finding in findings:
             finding.subject = one_line(finding.subject[:_SUBJECT_CHARS])
             finding.session_id = finding.session_id and mend(finding.session_id)
         findings.sort(key=lambda each: (SEVERITIES.index(each.severity), _place(each.first_event)))
+        return findings
 
-        counts = ledger.counts(0, len(ledger.calls))
-        # A call that never returned is a failure that was never mended.
-        lost_calls = sum(finding.severity != "info" for finding in hung)
-        counts = counts._replace(
-            actions=counts.actions + lost_calls,
-            failures=counts.failures + lost_calls,
-            episodes=counts.episodes + lost_calls,
-        )
+    def health(self, now: datetime | None) -> Health:
+        counts = Counts() if self._shape else self._counts(now)
+        return scores.health(counts, self._context.highest, has_goal=counts.on_goal > 0)
+
+    def ongoing_loop(self) -> Streak | None:
+        """The longest loop that is still going round, in a turn that is still open."""
+        agents = () if self._shape else self._agents.values()
+        loops = (loop for agent in agents for loop in agent.repeats.ongoing())
+        open_turns = {session.turn for session in self._timeline.sessions.busy}
+        live = (loop for loop in loops if loop.last.call.turn in open_turns)
+        return max(live, key=lambda loop: loop.rounds, default=None)
+
+    def diagnosis(self, now: datetime | None) -> Diagnosis:
+        ledger, timeline, run_ms = self._ledger, self._timeline, self._run_ms
+        findings, counts = self.findings(now), self._counts(now)
+        lost_ms = None if run_ms is None else self._lost_ms(findings)
+        if shape_of := self._shape:
+            work = self._work.report(timeline.spending, counts.actions, lost_ms)
+            return shape.unscored(findings, work, shape_of)
         has_goal, peak = counts.on_goal > 0, self._context.highest
         loops = (loop for agent in self._agents.values() for loop in agent.repeats.loops())
         trend = scores.trend(windows.thirds(ledger, loops, has_goal=has_goal))
-        lost_ms = None if run_ms is None else self._lost_ms(findings)
         longest = max((agent.repeats.longest_failure for agent in self._agents.values()), default=0)
         lost = (lost_ms, max(run_ms, lost_ms)) if run_ms and lost_ms is not None else None
         note = f"Too little to judge: the scores need {settings.MIN_ACTIONS} actions."
@@ -120,6 +139,26 @@ class Analysis:
             degradation=scores.degradation(counts, trend, longest, peak, lost),
             work=self._work.report(timeline.spending, counts.actions, lost_ms),
             history=windows.history(ledger, has_goal=has_goal),
+        )
+
+    @property
+    def _shape(self) -> Provenance | None:
+        export = self._timeline.info.export
+        return export if export and export.shape_only else None
+
+    @property
+    def _run_ms(self) -> int | None:
+        timeline = self._timeline
+        return elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
+
+    def _counts(self, now: datetime | None) -> Counts:
+        """A call that never returned is a failure that was never mended."""
+        counts = self._ledger.totals
+        lost = sum(finding.severity != "info" for finding in self._never_returned(now))
+        return counts._replace(
+            actions=counts.actions + lost,
+            failures=counts.failures + lost,
+            episodes=counts.episodes + lost,
         )
 
     def _order_of_ending(self, event: Event) -> tuple[int, float, int]:
@@ -139,29 +178,28 @@ class Analysis:
             return
         weakened = self._checks[call.session].add(action)
         agent.churn.add(action)
-        episode = agent.recovery.add(action, len(self._ledger.calls), weakened=weakened)
+        mended = agent.recovery.mended
+        episode = agent.recovery.add(action, self._ledger.actions, weakened=weakened)
+        self._ledger.recovered += agent.recovery.mended - mended
         self._ledger.add(call, episode, repeats=repeats, on_goal=agent.goal.add(action))
         if hangs.is_slow_failure(action):
             self._slow_failures.append(action)
-        if not action.failed:
-            self._work.add(action)
+        self._observer(action)
 
     def _never_returned(self, now: datetime | None) -> list[Finding]:
-        rows, last_at = self._timeline.rows.all, self._timeline.last_at
+        last_at = self._timeline.last_at
         found = []
         for call, (_, action) in self._open.items():
             if call.status in _OPEN:
-                later = (rows[row] for row in range(call.row + 1, len(rows)))
-                following = next((event for event in later if event.kind != "runtime"), None)
-                found.append(hangs.never_returned(action, following, last_at, now))
+                found.append(hangs.never_returned(action, self._following.get(call), last_at, now))
         return list(filter(None, found))
 
-    def _findings(self, now: datetime | None, run_ms: int | None) -> Iterator[Finding]:
+    def _findings(self, now: datetime | None) -> Iterator[Finding]:
         for agent in self._agents.values():
             yield from chain(
                 agent.repeats.findings(), agent.churn.findings(), agent.goal.findings()
             )
-        yield from hangs.slow_failures(self._slow_failures, run_ms)
+        yield from hangs.slow_failures(self._slow_failures, self._run_ms)
         yield from self._context.findings()
         sessions = self._timeline.sessions
         export = self._timeline.info.export

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from traceviz.analysis.actions import Action
 from traceviz.analysis.commands import Check
-from traceviz.analysis.report import Finding
+from traceviz.analysis.report import Finding, time_of
 from traceviz.analysis.wording import evidence_in, quoted, with_error
 from traceviz.formats.updates import Diff
 from traceviz.text import one_line
@@ -81,6 +81,7 @@ class Checks:
                 severity="warning",
                 first_event=check.call.id,
                 last_event=check.call.id,
+                timestamp=time_of(check.call),
                 time_lost_ms=None,
                 summary=f"The run ended with {failing}.{unchecked}",
                 evidence=evidence_in(check.text),
@@ -96,6 +97,7 @@ def _weakened_check(failing: Action, weakening: Weakening, passing: Action) -> F
         severity="warning",
         first_event=weakening.action.call.id,
         last_event=passing.call.id,
+        timestamp=time_of(passing.call),
         time_lost_ms=None,
         summary=(
             f"A check was possibly weakened: {quoted(failing.label)} had been failing, and the "

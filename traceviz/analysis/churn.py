@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding
+from traceviz.analysis.report import Finding, time_of
 from traceviz.analysis.wording import in_time, quoted
 from traceviz.formats.updates import Diff
 from traceviz.text import one_line
@@ -49,6 +49,8 @@ class Churn:
                 history.evidence = "\n".join([*_marked("-", old), *_marked("+", new)])
             history.forms.add(after)
             self._pieces[diff.path, after] = history
+            if len(self._pieces) > settings.REMEMBERED:
+                del self._pieces[next(iter(self._pieces))]
             if history.undos >= settings.CHURN_UNDOS:
                 self._notable[history] = None
 
@@ -63,6 +65,7 @@ class Churn:
                 severity="warning" if history.undos > settings.CHURN_UNDOS else "info",
                 first_event=first.id,
                 last_event=last.id,
+                timestamp=time_of(last),
                 time_lost_ms=lost,
                 summary=f"Edits to {quoted(path)} undid one another {how_often}.",
                 evidence=history.evidence,

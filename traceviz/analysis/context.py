@@ -1,11 +1,12 @@
 """How full each session's context window got, where the trace reports its size."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from traceviz.analysis import settings
-from traceviz.analysis.report import Finding
+from traceviz.analysis.report import Finding, time_of
 from traceviz.timeline.events import Event
+from traceviz.timeline.rows import Rows
 from traceviz.timeline.spending import Sample
 
 
@@ -29,11 +30,11 @@ class ContextPeaks:
     def highest(self) -> Peak | None:
         return max(self._peaks.values(), key=lambda peak: peak.share, default=None)
 
-    def add(self, samples: Iterable[Sample], rows: Sequence[Event]) -> None:
+    def add(self, samples: Iterable[Sample], rows: Rows) -> None:
         for _, row, _, used, size in samples:
-            if row is None or not used or not size:
+            if row is None or not used or not size or (turn := rows.at(row)) is None:
                 continue
-            turn, peak = rows[row], self._peaks.get(rows[row].session)
+            peak = self._peaks.get(turn.session)
             if peak is None or used / size > peak.share:
                 was_tight = peak is not None and peak.share >= settings.CONTEXT_LOW
                 first_turn = peak.first_turn if peak and was_tight else turn
@@ -47,6 +48,7 @@ class ContextPeaks:
                     severity="warning" if peak.share >= settings.CONTEXT_HIGH else "info",
                     first_event=peak.first_turn.id,
                     last_event=peak.turn.id,
+                    timestamp=time_of(peak.turn),
                     time_lost_ms=None,
                     summary=f"The context window grew {peak.share:.0%} full.",
                     evidence=f"{peak.used:,} of {peak.size:,} tokens",

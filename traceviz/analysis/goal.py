@@ -1,11 +1,13 @@
 """Whether actions share a word with what was asked. It is weak evidence, and is worded so."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding
+from traceviz.analysis.report import Finding, time_of
 from traceviz.analysis.wording import quoted
 from traceviz.timeline.events import ToolCall, spanned_ms
 
@@ -22,6 +24,17 @@ def words_of(text: str) -> set[str]:
     return {word.lower().removesuffix("s") for word in _WORD.findall(text)} - _COMMON
 
 
+@dataclass(slots=True)
+class _Astray:
+    """The actions since the last that was on goal."""
+
+    first: ToolCall
+    last: ToolCall
+    first_subject: str
+    count: int = 0
+    subjects: deque[str] = field(default_factory=lambda: deque(maxlen=settings.REMEMBERED))
+
+
 class Goal:
     """One agent's goal: everything that it has been asked."""
 
@@ -29,14 +42,13 @@ class Goal:
         self._words: set[str] = set()
         self._prompt = ""
         self._judged = self._on_goal = 0
-        # The actions since the last that was on goal.
-        self._astray: list[tuple[ToolCall, str]] = []
+        self._astray: _Astray | None = None
 
     def ask(self, prompt: str) -> None:
         self._words |= words_of(prompt[:_PROMPT_CHARS])
         self._prompt = prompt
         self._judged = self._on_goal = 0
-        self._astray = []
+        self._astray = None
 
     def add(self, action: Action) -> bool:
         call = action.call
@@ -45,26 +57,32 @@ class Goal:
         self._judged += 1
         self._on_goal += on_goal
         if on_goal:
-            self._astray = []
+            self._astray = None
         else:
-            self._astray.append((call, subject))
+            astray = self._astray = self._astray or _Astray(call, call, subject)
+            astray.last, astray.count = call, astray.count + 1
+            astray.subjects.append(subject)
         return on_goal
 
     def findings(self) -> Iterator[Finding]:
-        count = len(self._astray)
+        if (astray := self._astray) is None:
+            return
+        count = astray.count
         earlier = self._judged - count
         if count < settings.DRIFT_ACTIONS or earlier < settings.MIN_ACTIONS:
             return
-        subjects = list(dict.fromkeys(subject for _, subject in self._astray))
+        subjects = list(dict.fromkeys(astray.subjects))
         # One action over and over is a loop, not a change of subject.
-        if self._on_goal / earlier < settings.DRIFT_EARLIER_ADHERENCE or len(subjects) < count / 2:
+        is_varied = 2 * len(subjects) >= len(astray.subjects)
+        if self._on_goal / earlier < settings.DRIFT_EARLIER_ADHERENCE or not is_varied:
             return
-        first, last = self._astray[0][0], self._astray[-1][0]
+        first, last = astray.first, astray.last
         yield Finding(
             kind="goal_drift",
             severity="info",
             first_event=first.id,
             last_event=last.id,
+            timestamp=time_of(last),
             time_lost_ms=spanned_ms(first, last),
             summary=(
                 f"The agent possibly drifted from its goal: its last {count} actions share no word "
@@ -73,5 +91,5 @@ class Goal:
             evidence="\n".join([f"Asked: {quoted(self._prompt)}", *map(quoted, subjects[-5:])]),
             suggestion="Read those actions. If they are beside the point, restate the goal.",
             session_id=last.session,
-            subject=subjects[0],
+            subject=astray.first_subject,
         )

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding, Severity
+from traceviz.analysis.report import Finding, Severity, time_of
 from traceviz.analysis.wording import evidence_in, quoted, with_error
 from traceviz.text import duration
 from traceviz.timeline.events import Event, ToolCall, elapsed_ms
@@ -81,6 +81,7 @@ def _hang(action: Action, severity: Severity, lost_ms: int | None, summary: str)
         severity=severity,
         first_event=action.call.id,
         last_event=action.call.id,
+        timestamp=time_of(action.call),
         time_lost_ms=lost_ms,
         summary=summary,
         evidence=evidence_in(action.text),

@@ -18,23 +18,37 @@ class Counts(NamedTuple):
 
 
 class Ledger:
-    def __init__(self) -> None:
+    """Without `windows` it has only the totals, in memory that stays flat."""
+
+    def __init__(self, *, windows: bool = True) -> None:
+        self.actions = self.recovered = 0
         self.calls: list[ToolCall] = []
+        self._windows = windows
+        self._episodes = 0
         self._episode_of_each_failure: list[Episode] = []
         self._positions: dict[ToolCall, int] = {}
         self._sums = [(0, 0, 0, 0)]
 
+    @property
+    def totals(self) -> Counts:
+        return Counts(self.actions, *self._sums[-1], self._episodes, self.recovered)
+
     def add(self, call: ToolCall, episode: Episode | None, *, repeats: bool, on_goal: bool) -> None:
         """An action has an episode if it failed."""
         failed = episode is not None
-        if episode is not None:
-            self._episode_of_each_failure.append(episode)
         failures, repeated, both, matched = self._sums[-1]
         self._sums.append(
             (failures + failed, repeated + repeats, both + (failed and repeats), matched + on_goal)
         )
-        self._positions[call] = len(self.calls)
-        self.calls.append(call)
+        self._episodes += episode is not None and episode.position == self.actions
+        if self._windows:
+            self._positions[call] = self.actions
+            self.calls.append(call)
+            if episode is not None:
+                self._episode_of_each_failure.append(episode)
+        else:
+            del self._sums[0]
+        self.actions += 1
 
     def position_of(self, call: ToolCall) -> int:
         return self._positions[call]

@@ -25,6 +25,7 @@ class Recovery:
     """One agent's open episodes."""
 
     def __init__(self) -> None:
+        self.mended = 0
         self._open: dict[int, Episode] = {}
         self._open_checks: dict[str, set[int]] = {}
         self._recent: list[Action] = []
@@ -33,16 +34,24 @@ class Recovery:
         """Give back a failure's episode. A check that was `weakened` mends nothing."""
         episode = None
         if action.failed:
-            episode = self._open.setdefault(action.key, Episode(position))
+            episode = self._open[action.key] = self._open.pop(action.key, Episode(position))
             if action.check:
                 self._open_checks.setdefault(action.check, set()).add(action.key)
+            if len(self._open) > settings.REMEMBERED:
+                self._forget(next(iter(self._open)))
         elif action.outcome == "ok" and self._open:
             keys = {action.key, *self._open_checks.pop(action.check or "", ())}
             keys.update(each.key for each in self._recent if each.failed and _mends(action, each))
             for key in keys & self._open.keys():
                 self._open.pop(key).closed = not weakened
+                self.mended += not weakened
         self._recent = [*self._recent[1 - settings.MENDING_ACTIONS :], action]
         return episode
+
+    def _forget(self, key: int) -> None:
+        del self._open[key]
+        for keys in self._open_checks.values():
+            keys.discard(key)
 
 
 def _mends(action: Action, failure: Action) -> bool:

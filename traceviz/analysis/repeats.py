@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from traceviz.analysis import outputs, settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding, Severity
+from traceviz.analysis.report import Finding, Severity, time_of
 from traceviz.analysis.wording import evidence_in, in_time, quoted, with_error
 from traceviz.timeline.events import ToolCall, elapsed_ms, spanned_ms
 
@@ -82,10 +82,14 @@ class Repeats:
     def loops(self) -> list[Streak]:
         return [streak for streak in self._notable if streak.is_loop]
 
+    def ongoing(self) -> Iterator[Streak]:
+        """The loops that another round would continue."""
+        return (each for streaks in self._streaks.values() for each in streaks if each.is_loop)
+
     def findings(self) -> Iterator[Finding]:
         for streak in self._notable:
             if streak.is_loop:
-                yield _failing_loop(streak) if streak.last.failed else _polling_loop(streak)
+                yield loop_finding(streak)
             elif streak.blind:
                 yield _blind_retry(streak)
 
@@ -148,6 +152,10 @@ class Repeats:
             self._notable[streak] = None
 
 
+def loop_finding(streak: Streak) -> Finding:
+    return _failing_loop(streak) if streak.last.failed else _polling_loop(streak)
+
+
 def _loop(streak: Streak, severity: Severity, summary: str, suggestion: str) -> Finding:
     last, change = streak.last, streak.last_change
     return Finding(
@@ -155,6 +163,7 @@ def _loop(streak: Streak, severity: Severity, summary: str, suggestion: str) -> 
         severity=severity,
         first_event=streak.first.id,
         last_event=last.call.id,
+        timestamp=time_of(last.call),
         time_lost_ms=spanned_ms(streak.first, last.call),
         summary=summary,
         evidence=evidence_in(last.text),
@@ -204,6 +213,7 @@ def _blind_retry(streak: Streak) -> Finding:
         severity="info" if runs == 2 else "warning",
         first_event=first.id,
         last_event=last.id,
+        timestamp=time_of(last),
         time_lost_ms=elapsed_ms(first.end or first.time, last.end or last.time),
         summary=f"{failed}, and was run {again} with nothing changed.",
         evidence=evidence_in(streak.last.text),

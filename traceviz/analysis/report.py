@@ -4,7 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from traceviz.timeline.stats import Cost
+from traceviz.timeline.events import Event
+from traceviz.timeline.stats import Cost, iso_time
 
 FindingKind = Literal[
     "loop",
@@ -31,6 +32,8 @@ class Finding(Part, kw_only=True):
     severity: Severity
     first_event: str
     last_event: str
+    # When its last event ended, or else began.
+    timestamp: str | None
     time_lost_ms: int | None
     summary: str
     evidence: str
@@ -121,6 +124,10 @@ class Diagnosis(Part, kw_only=True):
     degradation: Degradation
     work: Work
     history: list[Point]
+
+
+def time_of(event: Event) -> str | None:
+    return iso_time(event.end or event.time)
 
 
 def level_of(findings: list[Finding]) -> str:

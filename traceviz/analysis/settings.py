@@ -15,6 +15,9 @@ MAX_ACTIONS_BETWEEN_POLLS = 5
 
 CHURN_UNDOS = 2
 
+# How many edited pieces, unmended failures and stray actions are remembered for each agent.
+REMEMBERED = 256
+
 # Hangs.
 NOTABLE_WAIT_MS = 5_000
 HANG_MS = 2 * MINUTE_MS

@@ -5,7 +5,15 @@ from typing import cast, get_args
 
 from traceviz.analysis import scores
 from traceviz.analysis.ledger import Counts
-from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding, FindingKind, Work, level_of
+from traceviz.analysis.report import (
+    SEVERITIES,
+    Diagnosis,
+    Finding,
+    FindingKind,
+    Work,
+    level_of,
+    time_of,
+)
 from traceviz.analysis.wording import quoted
 from traceviz.formats.provenance import BareFinding, Provenance
 from traceviz.text import one_line, plural
@@ -52,6 +60,7 @@ def _dressed(finding: BareFinding, rows: Rows) -> Finding:
         severity=finding.severity,  # type: ignore[arg-type]
         first_event=first.id,
         last_event=last.id,
+        timestamp=time_of(last),
         time_lost_ms=finding.time_lost_ms,
         summary=summary + (f": {plural(finding.rounds, 'round')}." if finding.rounds else "."),
         evidence="",

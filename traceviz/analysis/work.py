@@ -14,6 +14,8 @@ class WorkDone:
         self._added = self._removed = 0
 
     def add(self, action: Action) -> None:
+        if action.failed:
+            return
         if action.call.changes_files:
             self._changed.update(action.call.paths or filter(None, [action.path]))
         elif action.call.tool_kind == "read" and action.path:

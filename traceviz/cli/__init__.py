@@ -33,6 +33,12 @@ SECTIONS = {
     "Share": {
         "export": "Write one redacted file to attach to a bug report, or send OTLP.",
     },
+    "Run a folder of traces": {
+        "status": "Print every run, with those that need attention first.",
+        "recall": "Print what happened lately, for a person or the next agent.",
+        "doctor": "Check the trace folder, the hook and the port, on evidence.",
+        "prune": "List old traces, and with --yes delete them.",
+    },
 }
 COMMANDS = [name for section in SECTIONS.values() for name in section]
 

@@ -3,6 +3,7 @@
 from urllib.parse import urlencode
 
 from traceviz.cli.serving import ServerOptions, run_server
+from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
 from traceviz.reading import identify
@@ -43,4 +44,4 @@ def view_comparison(file_a: str, file_b: str, options: ServerOptions) -> None:
     # A link with a token goes to the list page, which gets the cookie and then goes on.
     has_token = options.token or not is_loopback(options.host)
     with library.viewing(id_a), library.viewing(id_b):
-        run_server(library, options, f"#/{address}" if has_token else address)
+        run_server(Fleet(library), options, f"#/{address}" if has_token else address)

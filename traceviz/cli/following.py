@@ -49,7 +49,7 @@ class _Follower:
                             await self._news.wait()
                     quiet = not self._news.is_set()
                     self._news.clear()
-                    if (trace := self._library.traces.get(self._issue_id)) and trace.indexed:
+                    if (trace := self._library.viewed(self._issue_id)) and trace.indexed:
                         self._print(trace, quiet)
         finally:
             await self._library.stop()

@@ -1,15 +1,18 @@
 """`traceviz serve`"""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from traceviz.cli.folders import folder_argument, silence_option
 from traceviz.cli.output import warn
 from traceviz.cli.serving import ServerOptions, run_server, server_options
 from traceviz.errors import TracevizError
 from traceviz.export.otlp import check_installed
+from traceviz.fleet.alerts import Alerts
+from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.transcripts.folders import user_folders
@@ -19,8 +22,17 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", required=False, type=Path)
+@folder_argument
 @server_options
+@silence_option
+@click.option(
+    "--on-alert",
+    metavar="COMMAND",
+    help="Run this shell command once for each silent or looping run, with JSON on its stdin.",
+)
+@click.option(
+    "--state-file", type=Path, metavar="PATH", help="Keep a small JSON file for `status --line`."
+)
 @click.option(
     "--otlp-endpoint",
     metavar="URL",
@@ -31,7 +43,15 @@ if TYPE_CHECKING:
     is_flag=True,
     help="Also send prompts, replies, arguments and results, redacted.",
 )
-def serve(folder: Path | None, otlp_endpoint: str | None, otlp_content: bool, **given: Any) -> None:
+def serve(
+    folder: Path | None,
+    silent_after: float,
+    on_alert: str | None,
+    state_file: Path | None,
+    otlp_endpoint: str | None,
+    otlp_content: bool,
+    **given: Any,
+) -> None:
     """List the traces and transcripts in a folder, and show each of them live.
 
     DIR need not exist yet. Without it, this shows the default trace folder and this user's
@@ -46,11 +66,19 @@ def serve(folder: Path | None, otlp_endpoint: str | None, otlp_content: bool, **
         raise TracevizError(f"{folder} is not a folder; to open one trace, use `traceviz FILE`")
     catalog = FolderCatalog(*([folder] if folder else user_folders()))
     library = Library(catalog, poll=options.poll)
-    if otlp_endpoint is None:
-        run_server(library, options)
-        return
-    with closing(_forwarder(library, otlp_endpoint, content=otlp_content)):
-        run_server(library, options)
+    fleet = Fleet(library, silent_after)
+    with ExitStack() as held:
+        if state_file is not None:
+            from traceviz.fleet.state import StateFile  # Its lock is slow to import.
+
+            library.companions.append(
+                held.enter_context(StateFile(fleet, state_file.expanduser())).run
+            )
+        if on_alert:
+            library.companions.append(Alerts(fleet, on_alert).run)
+        if otlp_endpoint is not None:
+            held.enter_context(closing(_forwarder(library, otlp_endpoint, content=otlp_content)))
+        run_server(fleet, options)
 
 
 def _forwarder(library: Library, endpoint: str, *, content: bool) -> "Forwarder":

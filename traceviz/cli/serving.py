@@ -16,6 +16,7 @@ import uvicorn
 
 from traceviz.cli.logs import log_to_stderr
 from traceviz.errors import TracevizError
+from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
 from traceviz.render.fragments import warm_up
@@ -102,7 +103,7 @@ def access_for(address: str, options: ServerOptions) -> tuple[str | None, list[s
     return options.token or secrets.token_urlsafe(24), [*hosts, options.host, socket.gethostname()]
 
 
-def run_server(library: Library, options: ServerOptions, fragment: str = "") -> None:
+def run_server(fleet: Fleet, options: ServerOptions, fragment: str = "") -> None:
     """Serve until Ctrl-C or SIGTERM."""
     listener = _listen(options.host, options.port)
     address, port = listener.getsockname()[:2]
@@ -119,7 +120,7 @@ def run_server(library: Library, options: ServerOptions, fragment: str = "") -> 
 
     log_to_stderr()
     config = uvicorn.Config(
-        app_for(library, hosts, token),
+        app_for(fleet, hosts, token),
         log_level="error",
         access_log=False,
         server_header=False,
@@ -137,7 +138,7 @@ def serve_trace(source: Source, issue_id: str, options: ServerOptions) -> None:
     """Serve one trace, with a link straight to it."""
     library = Library(FileCatalog(source, issue_id), poll=options.poll)
     with library.viewing(issue_id):
-        run_server(library, options, f"#/trace/{quote(issue_id, safe='')}")
+        run_server(Fleet(library), options, f"#/trace/{quote(issue_id, safe='')}")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

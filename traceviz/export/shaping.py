@@ -13,7 +13,8 @@ from traceviz.reading import Reading
 LEFT_OUT = "[left out]"
 
 _PROGRAM = re.compile(
-    r"""[\s(]*(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'$`\\])*\s+)*([\w./+~-]{1,80})(?![^\s;&|)])"""
+    r"""[\s(]*(?:cd +(?:"[^"]*"|'[^']*'|[^\s;&])+ *(?:&&|;)\s*)?"""
+    r"""(?:\w+=(?:"[^"]*"|'[^']*'|[^\s"'$`\\])*\s+)*([\w./+~-]{1,80})(?![^\s;&|)])"""
 )
 _SLASH_COMMAND = re.compile(r"/[\w:-]{1,40}(?!\S)|!")
 # These hold only figures, ids and folders.

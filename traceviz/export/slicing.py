@@ -40,6 +40,7 @@ class Slice:
         nested = [each for event in chosen for each in _nested(event)]
         self.ends_early = any(event not in kept for event in events[chosen[-1].index :])
         self._turns = turns
+        self._end = chosen[-1].start
         self._parents = {event.key for event in (*chosen, *nested) if event.children}
         # An end can be told by a line that is another event's, such as the next turn's start.
         lines = (span for it in (*kept, *nested) if it.kind not in _ENDS for span in it.spans)
@@ -70,6 +71,8 @@ class Slice:
             return update.start in self._lines
         if isinstance(update, u.Info | u.TurnEnded):
             return False
+        if isinstance(update, u.AttemptStarted | u.SessionStarted) and update.start > self._end:
+            return False  # What begins after the slice would take over its status.
         if (parent := getattr(update, "parent", None)) is not None:
             return parent in self._parents
         return update.start in self._stretches.get(update.session, ())

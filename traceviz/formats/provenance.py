@@ -38,7 +38,8 @@ class Provenance(Struct, rename="camel", omit_defaults=True):
         """What a reader of the story will miss, a sentence for each."""
         told = []
         if self.slice:
-            told.append(f"This is a slice of a run: {one_line(self.slice[:200])}.")
+            which = one_line(self.slice[:200])
+            told.append(f"This is a slice of a run: {which}. Figures count only the slice.")
         if self.shape_only:
             told.append("Shape only: prompts, replies, arguments and outputs were left out.")
         if self.unreadable_lines:

@@ -1,6 +1,7 @@
 """Which traces there are: those of some folders, or the one that the user named."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
@@ -24,11 +25,15 @@ class Catalog(Protocol):
 class FolderCatalog:
     recursive = True
 
-    def __init__(self, *roots: Path) -> None:
+    def __init__(self, *roots: Path, wanted: Callable[[Found], bool] | None = None) -> None:
+        self._wanted = wanted
         self.watched = [Path(os.path.realpath(root)) for root in roots]
 
     def scan(self) -> dict[str, Found]:
-        return runs_in(self.watched)
+        found = runs_in(self.watched)
+        return (
+            {run.id: run for run in filter(self._wanted, found.values())} if self._wanted else found
+        )
 
     def tail(self, path: str) -> Tail | CopyTail:
         return (

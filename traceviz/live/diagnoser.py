@@ -21,7 +21,6 @@ _PASSES = 2
 class Diagnoser:
     def __init__(self, timeline: Timeline, pace: Pace) -> None:
         self.analysis = Analysis(timeline)
-        self._timeline = timeline
         self._pace = pace
         self._lock = asyncio.Lock()
         self._pending: deque[Event] = deque()
@@ -33,12 +32,11 @@ class Diagnoser:
             await self._finish_step()
             await self._digest_pending(bodies)
             for _ in range(_PASSES):
-                if self._timeline.rows.keep:
-                    self._pending.extend(self.analysis.collect())
-                    await self._digest_pending(bodies)
+                self._pending.extend(self.analysis.collect())
+                await self._digest_pending(bodies)
 
     async def _digest_pending(self, bodies: Callable[[], Bodies]) -> None:
-        while self._pending and self._timeline.rows.keep:
+        while self._pending:
             self._step = asyncio.get_running_loop().run_in_executor(None, self._digest, bodies())
             await self._finish_step()
             if self._pending:

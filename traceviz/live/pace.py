@@ -3,7 +3,6 @@
 import asyncio
 import time
 
-_READERS = 4
 # About as long as a browser takes from one request of a page load to the next.
 _PAGE_LOAD_S = 0.35
 # A jump asks for rows and then for a body, and the browser needs a processor to draw them.
@@ -12,7 +11,6 @@ _JUMP_S = 0.2
 
 class Pace:
     def __init__(self) -> None:
-        self.turns = asyncio.Semaphore(_READERS)
         self._busy_until = self._asked_until = 0.0
 
     def page_is_loading(self) -> None:
@@ -20,7 +18,7 @@ class Pace:
         self._busy_until = time.monotonic() + _PAGE_LOAD_S
 
     def reader_is_waiting(self) -> None:
-        """For rows or a body, which matter more than the diagnosis."""
+        """For rows or a body, which matter more than a diagnosis or a digest."""
         self._asked_until = time.monotonic() + _JUMP_S
 
     async def give_way(self) -> None:

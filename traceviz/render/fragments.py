@@ -14,7 +14,7 @@ from markupsafe import Markup
 
 from traceviz.formats.updates import Image
 from traceviz.limits import MIB
-from traceviz.live.followed import Followed
+from traceviz.live.watched import Watched
 from traceviz.render import excerpts
 from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
 from traceviz.render.code import highlight
@@ -116,7 +116,7 @@ def render_page() -> str:
     return render_template("page.html", sheets=sheets, modules=modules_of("main.js"))
 
 
-def render_list(traces: Sequence[Followed]) -> str:
+def render_list(traces: Sequence[Watched]) -> str:
     return render_macro("traces.html", "trace_rows", traces)
 
 

@@ -73,10 +73,8 @@ class Calls:
                 self._close(session, call, "unfinished")
         return abandoned
 
-    def forget(self, sessions: list[Session]) -> None:
-        self.all, self._describes, self._forgets = [], False, True
-        for session in sessions:
-            _forget_old(session)
+    def trim(self) -> None:
+        self.all, self._forgets = [], True
 
     def _close(self, session: Session, call: ToolCall, status: Status) -> None:
         self.by_status[call.status] -= 1

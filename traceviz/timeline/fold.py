@@ -51,11 +51,11 @@ class Timeline:
             _HANDLERS[type(update)](self, sessions[update.session], update)
         self.last_at = last_at
 
-    def forget_events(self) -> None:
-        """Keep only a summary from here on."""
-        self.rows.forget()
-        self.spending.forget()
-        self.calls.forget(list(self.sessions.values()))
+    def trim(self, rows: int) -> None:
+        """Let go of all but the last rows, for a reader that has taken what it needs of them."""
+        self.rows.trim(rows)
+        self.spending.trim()
+        self.calls.trim()
 
     # Placing an event.
 

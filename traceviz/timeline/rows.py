@@ -2,15 +2,27 @@
 
 from traceviz.timeline.events import Event, Turn
 
+# News of a turn follows it closely, so trimming keeps only so many that have ended.
+_RECENT_TURNS = 64
+
 
 class Rows:
     def __init__(self, *, keep: bool) -> None:
         self.keep = keep
         self.top_level: list[Event] = []
-        # Nested events and runtime lines too; an event's `row` is its place here.
+        # Nested events and runtime lines too. Until a `trim`, an event's `row` is its place here.
         self.all: list[Event] = []
         self.top_level_count = 0
         self.changed: set[Event] = set()
+        # By row: the turns, and the events that have others nested under them.
+        self.turns: dict[int, Turn] = {}
+        self._parents: dict[int, Event] = {}
+        self._trimmed = 0
+        self._trimmed_children: dict[int, int] = {}
+
+    @property
+    def count(self) -> int:
+        return self._trimmed + len(self.all)
 
     def add(self, event: Event) -> None:
         event.index = self.top_level_count
@@ -18,6 +30,8 @@ class Rows:
         if self.keep:
             self.top_level.append(event)
             self.add_unlisted(event)
+            if type(event) is Turn:
+                self.turns[event.row] = event
 
     def add_nested(self, event: Event, parent: Event, parent_id: str) -> None:
         event.turn = parent if type(parent) is Turn else parent.turn
@@ -25,16 +39,17 @@ class Rows:
         if not self.keep:
             return
         self.add_unlisted(event)
+        self._parents[parent.row] = parent
         if event.kind != "runtime":
             if parent.children is None:
                 parent.children = []
-            event.index = len(parent.children)
+            event.index = len(parent.children) + self._trimmed_children.get(parent.row, 0)
             parent.children.append(event)
             self.changed.add(parent)
 
     def add_unlisted(self, event: Event) -> None:
         """A row that has no index, as a runtime line has none."""
-        event.row = len(self.all)
+        event.row = self._trimmed + len(self.all)
         self.all.append(event)
         self.changed.add(event)
 
@@ -42,10 +57,32 @@ class Rows:
         changed, self.changed = self.changed, set()
         return changed
 
-    def forget(self) -> None:
-        """Keep no events from here on. Counting goes on."""
-        self.keep = False
-        self.top_level, self.all = [], []
+    def at(self, row: int) -> Event | None:
+        """None for one that was trimmed."""
+        return self.all[row - self._trimmed] if row >= self._trimmed else self.turns.get(row)
+
+    def since(self, row: int) -> list[Event]:
+        return self.all[max(0, row - self._trimmed) :]
+
+    def after(self, event: Event) -> Event | None:
+        """The next event, unless that was trimmed."""
+        later = range(event.row + 1 - self._trimmed, len(self.all))
+        following = (self.all[place] for place in (later if later.start >= 0 else ()))
+        return next((each for each in following if each.kind != "runtime"), None)
+
+    def trim(self, keep: int) -> None:
+        """Let go of all but the last rows, so that memory stays flat. Ids go on as before."""
+        if (count := len(self.all) - keep) <= 0:
+            return
+        self._trimmed += count
+        for row in {event.parent_row for event in self.all[:count]}:
+            if row is not None:
+                self._trim_children(self._parents[row])
+        del self.all[:count]
+        self.top_level = []
+        for row, turn in list(self.turns.items())[:-_RECENT_TURNS]:
+            if turn.status != "running":
+                del self.turns[row]
 
     def find(self, event_id: str) -> Event:
         first, *steps = map(int, event_id.split("."))
@@ -56,5 +93,13 @@ class Rows:
 
     def root_of(self, event: Event) -> Event:
         while event.parent_row is not None:
-            event = self.all[event.parent_row]
+            event = self._parents[event.parent_row]
         return event
+
+    def _trim_children(self, parent: Event) -> None:
+        """The last one stays, and those that never returned: they tell how the subagent stands."""
+        if children := parent.children:
+            kept = [each for each in children[:-1] if each.status in ("running", "unfinished")]
+            parent.children = [*kept, children[-1]]
+            lost = len(children) - len(parent.children)
+            self._trimmed_children[parent.row] = self._trimmed_children.get(parent.row, 0) + lost

@@ -19,10 +19,15 @@ class Spending:
         self.usage: Usage | None = None
         self.context: Context | None = None
         self.samples: list[Sample] = []
+        self._trimmed = 0
         self._keeps_samples = keep is Keep.EVENTS
         self._forgets = keep is Keep.SUMMARY
         self._requests: dict[str, Usage] = {}
         self._costs: dict[str | None, tuple[float, str | None]] = {}
+
+    @property
+    def sample_count(self) -> int:
+        return self._trimmed + len(self.samples)
 
     @property
     def cost(self) -> tuple[float, str | None] | None:
@@ -62,7 +67,8 @@ class Spending:
             row = turn.row if turn else None
             self.samples.append((update.time, row, None, update.used, update.size))
 
-    def forget(self) -> None:
-        self._keeps_samples, self._forgets = False, True
-        self.samples = []
-        self._requests = dict(list(self._requests.items())[-_RECENT_REQUESTS:])
+    def samples_since(self, count: int) -> list[Sample]:
+        return self.samples[max(0, count - self._trimmed) :]
+
+    def trim(self) -> None:
+        self._trimmed, self.samples, self._forgets = self.sample_count, [], True

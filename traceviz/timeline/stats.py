@@ -12,7 +12,11 @@ from traceviz.timeline.events import ToolCall, elapsed_ms
 from traceviz.timeline.liveness import TraceStatus, status_of
 from traceviz.timeline.parser import Parser
 
-_TITLE_CHARS = 120
+TITLE_CHARS = 120
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+# What Python can hold: the years 1 to 9999.
+_FIRST_MS, _LAST_MS = -62_135_596_800_000, 253_402_300_799_999
 
 
 class Figures(Struct, rename="camel", kw_only=True):
@@ -84,7 +88,7 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
     return Stats(
         issue_id=mend(issue_id),
         identifier=mend(info.identifier or issue_id),
-        title=one_line(title[:_TITLE_CHARS]) or None,
+        title=one_line(title[:TITLE_CHARS]) or None,
         format=parser.decoder.name if parser.decoder else None,
         agent=info.agent and mend(info.agent),
         model=info.model and mend(info.model),
@@ -146,6 +150,12 @@ def token_usage(usage: Usage | None) -> TokenUsage | None:
         cached_read_tokens=usage.cached_read,
         cached_write_tokens=usage.cached_write,
     )
+
+
+def iso_time_of(epoch_ms: int | None) -> str | None:
+    if epoch_ms is None:
+        return None
+    return iso_time(_EPOCH + timedelta(milliseconds=max(_FIRST_MS, min(epoch_ms, _LAST_MS))))
 
 
 def iso_time(time: datetime | None) -> str | None:

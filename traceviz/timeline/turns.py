@@ -26,7 +26,7 @@ class Turns:
 
     def at(self, session: Session, time: datetime | None) -> Turn | None:
         """The last turn to begin by that time, or failing that the first."""
-        turns = [event for event in self._rows.top_level if isinstance(event, Turn)]
+        turns = list(self._rows.turns.values())
         begun = [turn for turn in turns if time and turn.time and turn.time <= time]
         return begun[-1] if begun else turns[0] if turns else session.last_turn
 
@@ -86,8 +86,8 @@ class Turns:
 
     def touch_end(self, turn: Turn) -> None:
         """The event that ended a turn carries its tokens, so it changes when they do."""
-        if turn.end_row is not None and self._rows.keep:
-            self._rows.changed.add(self._rows.all[turn.end_row])
+        if turn.end_row is not None and self._rows.keep and (end := self._rows.at(turn.end_row)):
+            self._rows.changed.add(end)
 
     def working(self, session: Session, turn: Turn) -> None:
         """An open-ended turn goes on, whether or not it had seemed to be over."""

@@ -11,9 +11,11 @@ from starlette.middleware import Middleware
 from starlette.routing import WebSocketRoute
 
 from traceviz.capture.paths import default_trace_dir
+from traceviz.fleet.attention import SILENT_AFTER_S
+from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.web import compare, export, lorenz, page
+from traceviz.web import compare, export, lorenz, overview, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.responses import Refusal, answer_refusal
 from traceviz.web.socket import socket_route
@@ -25,17 +27,22 @@ def create_app(
     allow_hosts: Iterable[str] = (),
     token: str | None = None,
     poll: bool = False,
+    silent_after_s: float = SILENT_AFTER_S,
 ) -> Starlette:
     """The viewer for a folder of traces, which need not exist yet. It can be mounted anywhere.
 
     Only loopback names and `allow_hosts` are answered. With a `token`, every request must carry
-    it. `poll` does without the operating system's notifications, for a network folder.
+    it. `poll` does without the operating system's notifications, for a network folder. An open
+    turn with no line for `silent_after_s` needs attention.
     """
     folder = default_trace_dir() if trace_dir is None else Path(trace_dir).expanduser()
-    return app_for(Library(FolderCatalog(folder), poll=poll), allow_hosts, token)
+    fleet = Fleet(Library(FolderCatalog(folder), poll=poll), silent_after_s)
+    return app_for(fleet, allow_hosts, token)
 
 
-def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> Starlette:
+def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Starlette:
+    library = fleet.library
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         library.start()
@@ -49,12 +56,13 @@ def app_for(library: Library, allow_hosts: Iterable[str], token: str | None) -> 
             *compare.ROUTES,
             *export.ROUTES,
             *lorenz.ROUTES,
+            *overview.ROUTES,
             WebSocketRoute("/ws", socket_route),
         ],
         middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
         exception_handlers={Refusal: answer_refusal},
         lifespan=lifespan,
     )
-    app.state.library = library
+    app.state.library, app.state.fleet = library, fleet
     app.state.exporting = asyncio.Lock()
     return app

@@ -71,7 +71,7 @@ class DiagnosisFeed:
             await asyncio.sleep(max(_PACE_S, min(rest, _LONGEST_REST_S)))
 
     def _ready_trace(self) -> Followed | None:
-        trace = self._library.traces.get(self._issue_id)
+        trace = self._library.viewed(self._issue_id)
         return trace if trace and self._rows.loaded is trace.parser else None
 
     async def _diagnose(self, trace: Followed) -> None:

@@ -20,10 +20,10 @@ from traceviz.errors import TracevizError
 from traceviz.export.options import Options
 from traceviz.formats.provenance import Provenance
 from traceviz.limits import MIB
-from traceviz.live.followed import Followed
+from traceviz.live.watched import Watched
 from traceviz.watch.signature import Replaced
 from traceviz.watch.source import Source
-from traceviz.web.responses import Refusal, encode, trace_named
+from traceviz.web.responses import Refusal, encode, library_of
 
 # Each holds JSON, percent-encoded.
 _OPTIONS_HEADER, _REPORT_HEADER = "Traceviz-Options", "Traceviz-Report"
@@ -39,7 +39,8 @@ async def export(request: Request) -> Response:
     from traceviz.export.exporting import file_name, size_advice  # Few servers ever need it.
 
     options = _options(request)
-    trace = await trace_named(request, request.query_params.get("trace", ""))
+    if (trace := await library_of(request).lookup(request.query_params.get("trace", ""))) is None:
+        raise Refusal(404, "Ticket not found")
     left = threading.Event()
     watching = asyncio.create_task(_until_gone(request))
     watching.add_done_callback(lambda _: left.set())
@@ -79,9 +80,9 @@ async def _until_gone(request: Request) -> None:
         pass
 
 
-async def _source_of(trace: Followed) -> Source:
+async def _source_of(trace: Watched) -> Source:
     try:
-        return await trace.tail.source()
+        return await trace.make_tail(trace.path).source()
     except (FileNotFoundError, Replaced):
         raise Refusal(404, "the trace's file is gone, or was just replaced") from None
 

@@ -42,9 +42,7 @@ class RowsFeed:
         if not self._has_news:
             return
         self._has_news = False
-        while trace := self._library.traces.get(self._issue_id):
-            if not trace.has_events:
-                return
+        while trace := self._library.viewed(self._issue_id):
             message = self._next(trace)
             yield encode(message)
             if not message["more"]:
@@ -102,7 +100,7 @@ class ListFeed:
 
     async def messages(self) -> AsyncIterator[bytes]:
         if self._sent is None:
-            await self._library.sweep()
+            await self._library.current(0)
         found = [trace for trace in self._library.newest_first() if trace.is_named(self._query)]
         message = encode(
             {

@@ -15,8 +15,10 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from traceviz.limits import MIB
+from traceviz.live.digest import Digest
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.live.watched import Watched
 from traceviz.timeline.events import Event
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.records import to_records
@@ -42,13 +44,13 @@ class _IssueIdConvertor(PathConvertor):
 register_url_convertor("issue_id", _IssueIdConvertor())
 
 
-def _ticket(trace: Followed) -> dict[str, Any]:
+def _ticket(trace: Watched) -> dict[str, Any]:
     summary = trace.summary
     known = {
         "startedAt": summary.started_at,
         "title": summary.title,
         "project": summary.project,
-        "error": trace.error,
+        "error": trace.digest and trace.digest.error,
     }
     return {
         "issueId": trace.issue_id,
@@ -58,12 +60,12 @@ def _ticket(trace: Followed) -> dict[str, Any]:
     } | {key: value for key, value in known.items() if value is not None}
 
 
-def _issue(trace: Followed) -> dict[str, Any]:
+def _issue(trace: Watched) -> dict[str, Any]:
     return {
         "issueId": trace.issue_id,
         "issueIdentifier": trace.summary.identifier,
         "title": trace.summary.title,
-        "url": trace.url,
+        "url": trace.digest and trace.digest.url,
         "updatedAt": trace.modified_ms,
     }
 
@@ -176,8 +178,14 @@ class TicketsFeed:
         self._library = library
         self._began = False
         self._changed: dict[str, None] = {}
+        self._told: dict[str, Digest | None] = {}
 
     def note(self, issue_id: str, _: set[Event]) -> bool:
+        trace = self._library.traces.get(issue_id)
+        # A viewer hears of an append before the trace's summary has it.
+        if trace and trace.digest and trace.digest is self._told.get(issue_id):
+            return False
+        self._told[issue_id] = trace.digest if trace else None
         self._changed[issue_id] = None
         return True
 
@@ -186,6 +194,7 @@ class TicketsFeed:
             self._began = True
             traces = await self._library.current()
             self._changed.clear()
+            self._told = {trace.issue_id: trace.digest for trace in traces}
             yield encode({"type": "init", "tickets": list(map(_ticket, traces))})
         changed, self._changed = self._changed, {}
         if changed:
@@ -208,17 +217,17 @@ class EventsFeed:
     def note(self, issue_id: str, changed: set[Event]) -> bool:
         if issue_id != self._issue_id:
             return False
-        if changed and (trace := self._library.traces.get(issue_id)):
+        if changed and (trace := self._library.viewed(issue_id)):
             rows = trace.parser.timeline.rows
-            indexes = [rows.root_of(e).index for e in changed if e.kind != "runtime" and rows.keep]
+            indexes = [rows.root_of(e).index for e in changed if e.kind != "runtime"]
             if self._from_index is not None:
                 indexes.append(self._from_index)
             self._from_index = min(indexes, default=None)
         return True
 
     async def messages(self) -> AsyncIterator[bytes]:
-        trace = self._library.traces.get(self._issue_id)
-        if trace and not (trace.has_events and trace.indexed):
+        trace = self._library.viewed(self._issue_id)
+        if trace and not trace.indexed:
             return
         if trace and trace.stale != self._was_stale:  # That decides how open events are told.
             self._was_stale, rows = trace.stale, trace.parser.timeline.rows.all

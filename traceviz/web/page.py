@@ -33,9 +33,8 @@ _SEARCH_STEP_S = 0.05
 
 async def _trace(request: Request) -> Followed:
     trace = await trace_named(request, request.query_params.get("trace", ""))
-    trace.view()
     library_of(request).pace.reader_is_waiting()
-    if not trace.has_events:
+    if trace.position == 0:  # It was let go, and is read again.
         await trace.catch_up()
     return trace
 

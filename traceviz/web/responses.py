@@ -6,6 +6,7 @@ import msgspec
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response
 
+from traceviz.fleet.fleet import Fleet
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.text import mend_all
@@ -40,6 +41,12 @@ def library_of(connection: HTTPConnection) -> Library:
     library: Library = connection.app.state.library
     library.start()
     return library
+
+
+def fleet_of(connection: HTTPConnection) -> Fleet:
+    library_of(connection)
+    fleet: Fleet = connection.app.state.fleet
+    return fleet
 
 
 async def trace_named(request: Request, issue_id: str) -> Followed:

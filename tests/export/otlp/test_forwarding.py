@@ -119,8 +119,8 @@ def test_only_a_trace_at_work_is_held_and_none_is_sent_twice(receiver, tmp_path)
         for sent in ([2], [2, 3]):
             append(path, TURN)
             await asyncio.to_thread(eventually, lambda sent=sent: turns(receiver) == sent)
-            await asyncio.to_thread(eventually, lambda: not library.traces["T-1"].has_events)
-            assert library.traces["T-2"].viewed_at is None
+            await asyncio.to_thread(eventually, lambda: not library.viewed("T-1"))
+            assert library.viewed("T-2") is None
         await library.stop()
 
     asyncio.run(play())

@@ -19,9 +19,9 @@ from traceviz.export.otlp.sent import Sent
 from traceviz.export.otlp.spans import Span
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.live.watched import Watched
 from traceviz.timeline.events import Event
 from traceviz.watch.signature import Signature
-from traceviz.watch.tail import CopyTail
 
 _log = logging.getLogger("traceviz")
 
@@ -37,7 +37,7 @@ class _Known:
     # The file when the server began.
     at_start: Signature | None = None
     sent: Sent = field(default_factory=Sent)
-    # Its size, subagents included, and whether it was stale, when it was let go.
+    # Its size, subagents included, and whether it had work open, when it was let go.
     left: tuple[int | None, bool] | None = None
     warned: bool = False
 
@@ -92,28 +92,30 @@ class Forwarder:
                     self._let_go_if_idle(issue_id, now)
 
     def _changed(self, issue_id: str, changed: set[Event]) -> None:
-        trace = self._library.traces.get(issue_id)
         if active := self._active.get(issue_id):
             active.changed |= changed
-            active.size = trace.size if trace and trace.progress >= 1 else None
-        elif trace and self._has_news(trace):
+            viewer = self._library.viewed(issue_id)
+            active.size = viewer.size if viewer and viewer.progress >= 1 else None
+        elif (trace := self._library.traces.get(issue_id)) and self._has_news(trace):
             hold = ExitStack()
             hold.enter_context(self._library.viewing(issue_id))
             self._active[issue_id] = _Active(hold, time.monotonic())
 
-    def _has_news(self, trace: Followed) -> bool:
-        if not (trace.indexed and _can_have_turns(trace)):
+    def _has_news(self, trace: Watched) -> bool:
+        """A compressed file is an archive, in which no turn ends."""
+        digest, signature = trace.digest, trace.signature
+        if not (digest and signature and trace.path.endswith(".jsonl")) or digest.error:
             return False
         known = self._known.setdefault(trace.issue_id, _Known())
         if known.left is None:
-            return trace.tail.size != (known.at_start.size if known.at_start else 0)
-        size, was_stale = known.left
-        return trace.size != size or (trace.stale and not was_stale and _has_open_work(trace))
+            return signature.size != (known.at_start.size if known.at_start else 0)
+        size, was_open = known.left
+        return digest.size != size or (digest.stale and was_open)
 
     def _prepare(self, issue_id: str, *, closing: bool) -> Iterator[None] | None:
         """The work that there is to do for a trace. None of it is done here."""
-        active, trace = self._active[issue_id], self._library.traces.get(issue_id)
-        if not (trace and trace.indexed and trace.has_events and _can_have_turns(trace)):
+        active, trace = self._active[issue_id], self._library.viewed(issue_id)
+        if not (trace and trace.indexed and _can_have_turns(trace)):
             return None
         changed: list[Event] | set[Event] = active.changed
         active.changed = set()
@@ -184,24 +186,23 @@ class Forwarder:
         return any(time.monotonic() >= until for _ in self._work)
 
     def _let_go_if_idle(self, issue_id: str, now: float) -> None:
-        active, trace = self._active[issue_id], self._library.traces.get(issue_id)
+        active, trace = self._active[issue_id], self._library.viewed(issue_id)
         if trace is not None:
             is_read = active.feed and active.feed.timeline is trace.parser.timeline
             is_hopeless = trace.indexed and not _can_have_turns(trace)
             is_done = is_hopeless or (is_read and not active.changed)
             if not is_done or now - active.changed_at <= self._waits.idle_s:
                 return
-        self._known[issue_id].left = (active.size, trace.stale) if trace else None
+        self._known[issue_id].left = (active.size, _has_open_work(trace)) if trace else None
         del self._active[issue_id]
         active.hold.close()
 
 
 def _can_have_turns(trace: Followed) -> bool:
-    """A compressed file is an archive, in which no turn ends."""
-    is_trace = trace.parser.decoder is not None and not trace.error
-    return is_trace and not isinstance(trace.tail, CopyTail)
+    return trace.parser.decoder is not None and not trace.error
 
 
 def _has_open_work(trace: Followed) -> bool:
     timeline = trace.parser.timeline
-    return bool(timeline.sessions.busy) or timeline.calls.by_status["running"] > 0
+    is_open = bool(timeline.sessions.busy) or timeline.calls.by_status["running"] > 0
+    return is_open and not trace.stale

@@ -1,0 +1,147 @@
+"""What happened in a run, as short observations. They are derived, so nobody has to write them."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
+
+from msgspec import Struct
+
+from traceviz.analysis.actions import Action
+from traceviz.analysis.brief import brief, ending_of, error_in, named, redacted
+from traceviz.analysis.report import Finding
+from traceviz.text import duration
+from traceviz.timeline.events import Event, epoch_ms
+
+HELD = 256
+
+_UNKNOWN_COMMAND = re.compile(
+    r"(?im)command not found|^(?:/\S*/)?\w*sh: (?:line )?\d+: \S+: not found|is not recognized as"
+    r"|no such tool|unknown (?:tool|(?:sub)?command)|tool \S+ (?:was )?not found|unsupported call"
+    r"|is not an? \S+ command|executable file not found"
+)
+# What a shell gives for a command that does not exist: POSIX, and Windows.
+_NOT_FOUND_CODES = (127, 9009)
+_CHANGING_TOOL = re.compile(
+    r"(?i)creat|updat|delet|remov|writ|edit|patch|send|post|push|merge|move|rename|insert|upload"
+)
+_LOOKING_KINDS = ("read", "search", "fetch", "think")
+_PATH_CHARS = 1000
+
+
+class Note(Struct, array_like=True, gc=False):
+    """An observation, less what is the same for its whole trace. Its first tag is its kind."""
+
+    time_ms: int | None
+    event_id: str
+    tags: tuple[str, ...]
+    text: str
+    # Tells it from others of its kind at the same event.
+    part: str = ""
+
+    @property
+    def order(self) -> tuple[int, list[int]]:
+        return self.time_ms or 0, list(map(int, self.event_id.split(".")))
+
+
+class Notes(Struct, array_like=True):
+    """The newest of a trace's observations, newest first, and how many there are in all."""
+
+    newest: list[Note]
+    count: int
+
+
+class Journal:
+    """Holds the newest `limit` observations among those that are `wanted`."""
+
+    def __init__(self, limit: int = HELD, wanted: Callable[[Note], bool] = bool) -> None:
+        self._limit = limit
+        self._wanted = wanted
+        self._notes: list[Note] = []
+        self._count = 0
+
+    def add_action(self, action: Action) -> None:
+        if action.failed:
+            self._add([_failure(action)])
+        elif action.call.changes_files:
+            self._add(_changes(action))
+
+    def add_event(self, event: Event) -> None:
+        if event.kind in ("turn_completed", "turn_failed"):
+            self._add([_turn_end(event)])
+        elif event.kind == "notification" and event.name == "checkpoint":
+            self._add([_note(event, ["checkpoint"], brief(event.preview))])
+
+    def notes(self, findings: Iterable[Finding], answered: Iterable[Event]) -> Notes:
+        """Findings, and turns that are complete but have no recorded end, may still change."""
+        latest = [*map(_finding, findings), *map(_answered, answered)]
+        kept = _newest([*self._notes, *filter(self._wanted, latest)], self._limit)
+        return Notes(kept, self._count + len(latest))
+
+    def _add(self, notes: Iterable[Note]) -> None:
+        for note in notes:
+            self._count += 1
+            if self._wanted(note):
+                self._notes.append(note)
+        if len(self._notes) > self._limit + self._limit // 4:
+            self._notes = _newest(self._notes, self._limit)
+
+
+def _newest(notes: list[Note], limit: int) -> list[Note]:
+    return sorted(notes, key=lambda note: note.order, reverse=True)[:limit]
+
+
+def _note(event: Event, tags: list[str], text: str, part: str = "") -> Note:
+    return Note(epoch_ms(event.end or event.time), event.id, tuple(tags), text, part)
+
+
+def _failure(action: Action) -> Note:
+    call = action.call
+    severity = "high" if _would_change_something(action) else "low"
+    tags = ["action_failed", f"tool:{brief(call.tool)}", f"severity:{severity}"]
+    if call.exit_code in _NOT_FOUND_CODES or _UNKNOWN_COMMAND.search(action.text[:400]):
+        tags.append("kind:unknown_command")
+    text = f"{named(call)} failed" + (f" (exit {call.exit_code})" if call.exit_code else "")
+    error = error_in(action.text)
+    return _note(call, tags, f"{text}: {error}" if error else text)
+
+
+def _would_change_something(action: Action) -> bool:
+    call, command = action.call, action.command
+    if command is not None:
+        return not (command.only_looks or command.only_waits or action.check)
+    if call.changes_files or call.tool_kind == "execute":
+        return True
+    return call.tool_kind not in _LOOKING_KINDS and bool(_CHANGING_TOOL.search(call.tool))
+
+
+def _changes(action: Action) -> Iterator[Note]:
+    call = action.call
+    deleted = call.tool_kind == "delete"
+    verbs = dict.fromkeys(call.paths or filter(None, [action.path]), "Changed")
+    for diff in reversed(action.diffs):
+        is_gone = diff.new_text is None
+        verbs[diff.path] = (
+            "Deleted" if is_gone else "Created" if diff.old_text is None else "Changed"
+        )
+    for number, (path, verb) in enumerate(verbs.items()):
+        # It is found by its path as recorded, and by its path within the workspace.
+        whole, short = (redacted(it[:_PATH_CHARS]) for it in (path, call.relative(path)))
+        kind = "file_created" if verb == "Created" and not deleted else "file_changed"
+        tags = [kind, *dict.fromkeys([f"path:{short}", f"path:{whole}"])]
+        yield _note(call, tags, f"{'Deleted' if deleted else verb} {short}", str(number or ""))
+
+
+def _turn_end(end: Event) -> Note:
+    took = end.turn and end.turn.duration_ms
+    return _note(end, [end.kind], ending_of(end) + (f" ({duration(took)})" if took else ""))
+
+
+def _answered(turn: Event) -> Note:
+    took = f" ({duration(turn.duration_ms)})" if turn.duration_ms else ""
+    return _note(turn, ["turn_completed"], f"Turn {getattr(turn, 'number', '')} completed{took}")
+
+
+def _finding(finding: Finding) -> Note:
+    time = epoch_ms(datetime.fromisoformat(finding.timestamp)) if finding.timestamp else None
+    tags = "finding", f"kind:{finding.kind}", f"severity:{finding.severity}"
+    return Note(time, finding.first_event, tags, redacted(finding.summary), finding.kind)

@@ -1,0 +1,77 @@
+"""What the commands that run a folder of traces share: its name, and reading all of it once."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from traceviz.cli.logs import log_to_stderr
+from traceviz.cli.progress import progress_line
+from traceviz.errors import TracevizError
+from traceviz.fleet.attention import SILENT_AFTER_S
+from traceviz.live.catalogs import FolderCatalog
+from traceviz.live.library import Library
+from traceviz.quantities import BadQuantity, seconds_in
+from traceviz.transcripts.folders import Found, user_folders
+
+_PROGRESS_S = 0.1
+
+
+class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only in the newest click.
+    def __init__(self, name: str, parse: Callable[[str], float]) -> None:
+        self.name = name
+        self._parse = parse
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        try:
+            return self._parse(value)
+        except BadQuantity as error:
+            self.fail(f"{error}.", param, ctx)
+
+
+DURATION = Quantity("duration", seconds_in)
+
+folder_argument = click.argument("folder", metavar="[DIR]", required=False, type=Path)
+silence_option = click.option(
+    "--silent-after",
+    type=Quantity("duration", lambda text: seconds_in(text, bare_unit="s")),
+    default=f"{SILENT_AFTER_S:.0f}s",
+    show_default=True,
+    envvar="TRACEVIZ_SILENT_AFTER",
+    show_envvar=True,
+    help="Flag an open turn that has had no line for this long.",
+)
+
+
+def catalog_of(folder: Path | None, wanted: Callable[[Found], bool] | None = None) -> FolderCatalog:
+    """With no folder, the same places as `serve` shows."""
+    if folder and not folder.is_dir():
+        raise TracevizError(
+            f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist"
+        )
+    return FolderCatalog(*([folder] if folder else user_folders()), wanted=wanted)
+
+
+@asynccontextmanager
+async def read_whole(catalog: FolderCatalog) -> AsyncIterator[Library]:
+    """A library in which every trace has its digest."""
+    log_to_stderr()
+    library = Library(catalog, poll=True)
+    library.start()
+    try:
+        reading = asyncio.create_task(library.current(None))
+        with progress_line() as progress:
+            while not (await asyncio.wait([reading], timeout=_PROGRESS_S))[0]:
+                done = sum(trace.digest is not None for trace in library.traces.values())
+                progress("Reading", done / max(1, len(library.traces)))
+        await reading
+        if library.error:
+            raise TracevizError("the folder cannot be read")
+        yield library
+    finally:
+        await library.stop()

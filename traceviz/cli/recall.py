@@ -1,0 +1,82 @@
+"""`traceviz recall`"""
+
+import asyncio
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from traceviz.cli.folders import DURATION, catalog_of, folder_argument, read_whole
+from traceviz.cli.output import warn
+from traceviz.cli.results import json_option, print_json
+from traceviz.fleet import recall as journal
+from traceviz.fleet.recall import Observation, Question, Recalled
+from traceviz.text import one_line, roughly
+from traceviz.timeline.events import elapsed_ms
+from traceviz.transcripts.folders import Found
+
+
+@click.command()
+@folder_argument
+@click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only with this tag. Repeatable.")
+@click.option("--since", type=DURATION, help="Only from the last 30m, 24h, 7d and so on.")
+@click.option("--contains", default="", metavar="TEXT", help="Only with this text, in any case.")
+@click.option("--issue", metavar="ID", help="Only from the trace with this id or identifier.")
+@click.option(
+    "--limit",
+    type=click.IntRange(0, journal.MAX_LIMIT),
+    default=journal.DEFAULT_LIMIT,
+    show_default=True,
+    metavar="N",
+    help="At most so many.",
+)
+@json_option
+def recall(
+    folder: Path | None,
+    tags: tuple[str, ...],
+    since: float | None,
+    contains: str,
+    issue: str | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """Print what happened lately, newest first: a short, redacted line for each observation.
+
+    The kinds, which are also tags, are action_failed, file_created, file_changed, turn_completed,
+    turn_failed, checkpoint and finding. Without DIR, it reads the same places as `serve`.
+
+    \b
+    Examples:
+      traceviz recall --since 24h
+      traceviz recall --tag action_failed --tag severity:high
+      traceviz recall --tag path:src/cart.py --json
+    """
+    question = Question(tags, journal.since(since) if since else 0, contains, issue, limit)
+    recalled = asyncio.run(_ask(folder, question))
+    if as_json:
+        print_json(recalled)
+    elif recalled.observations:
+        print("\n".join(map(_line, recalled.observations)))
+    else:
+        warn(f"no observation matches, of {recalled.scanned:,}")
+
+
+async def _ask(folder: Path | None, question: Question) -> Recalled:
+    def is_recent(run: Found) -> bool:
+        return run.signature is None or run.modified_ns // 1_000_000 >= question.since_ms
+
+    # An identifier is known only once its trace is read, but an id spares reading the others.
+    is_id = question.issue is not None and question.issue in catalog_of(folder).scan()
+    catalog = catalog_of(
+        folder, lambda run: is_recent(run) and (not is_id or run.id == question.issue)
+    )
+    async with read_whole(catalog) as library:
+        return await journal.recall(library, question)
+
+
+def _line(observation: Observation) -> str:
+    made = datetime.fromisoformat(observation.created_at) if observation.created_at else None
+    age_ms = elapsed_ms(made, datetime.now(UTC))
+    when = "undated" if age_ms is None else f"{roughly(age_ms)} ago"
+    place = f"{one_line(observation.issue_id)}#{observation.event_id}"
+    return f"{when}  {place}  {observation.tags[0]}  {observation.text}"

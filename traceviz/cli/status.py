@@ -1,0 +1,69 @@
+"""`traceviz status`. With `--line` it never gets this far; see `__main__`."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import click
+
+from traceviz.cli.folders import catalog_of, folder_argument, read_whole, silence_option
+from traceviz.cli.results import json_option, print_json
+from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.snapshot import Snapshot
+from traceviz.live.catalogs import FolderCatalog
+
+
+@click.command()
+@folder_argument
+@json_option
+@click.option("--watch", is_flag=True, help="Keep a live board in the terminal; q quits.")
+@click.option(
+    "--line",
+    is_flag=True,
+    expose_value=False,
+    help="Print one line from the state file. It always exits 0.",
+)
+@click.option("--state-file", metavar="PATH", help="For --line: what `serve --state-file` keeps.")
+@silence_option
+def status(
+    folder: Path | None,
+    as_json: bool,
+    watch: bool,
+    state_file: str | None,
+    silent_after: float,
+) -> None:
+    """Print the runs of a folder, with those that need attention first.
+
+    It needs no server. Without DIR, it reads the same places as `serve`.
+
+    \b
+    Examples:
+      traceviz status
+      traceviz status ~/.traceviz/issues --watch
+      traceviz status --line --state-file ~/.traceviz/state.json
+    """
+    if state_file is not None:
+        raise click.UsageError("--state-file is for --line.")
+    if watch:
+        if as_json or not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise click.UsageError("--watch needs a terminal, and cannot go with --json.")
+        from traceviz.cli.board import run_board
+
+        run_board(catalog_of(folder), silent_after)
+    else:
+        _print(asyncio.run(_snapshot(catalog_of(folder), silent_after)), as_json)
+
+
+async def _snapshot(catalog: FolderCatalog, silent_after: float) -> Snapshot:
+    async with read_whole(catalog) as library:
+        return Fleet(library, silent_after).snapshot()
+
+
+def _print(snapshot: Snapshot, as_json: bool) -> None:
+    if as_json:
+        about = {"generatedAt": snapshot.generated_at, "totals": snapshot.totals}
+        print_json(about | {"traces": snapshot.rows(snapshot.placed)})
+    else:
+        from traceviz.cli.status_table import print_status
+
+        print_status(snapshot)

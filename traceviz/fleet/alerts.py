@@ -1,0 +1,83 @@
+"""`serve --on-alert`: the user's command, once for each alert. Trace text is only in its stdin."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+
+import msgspec
+
+from traceviz.fleet.fleet import Fleet
+
+_log = logging.getLogger("traceviz")
+
+TIMEOUT_S = 30.0
+_CHECK_S = 0.25
+_AT_ONCE = 4
+_MAX_WAITING = 1000
+
+
+class Alerts:
+    def __init__(self, fleet: Fleet, command: str) -> None:
+        self._fleet = fleet
+        self._command = command
+        # By trace and kind: which silence, or which loop, was last told.
+        self._told: dict[tuple[str, str], tuple[str | None, str | None]] = {}
+
+    async def run(self) -> None:
+        waiting: asyncio.Queue[bytes] = asyncio.Queue(_MAX_WAITING)
+        async with asyncio.TaskGroup() as tasks:
+            for _ in range(_AT_ONCE):
+                tasks.create_task(self._work(waiting))
+            while True:
+                self._queue_new(waiting)
+                await asyncio.sleep(_CHECK_S)
+
+    def _queue_new(self, waiting: asyncio.Queue[bytes]) -> None:
+        """One that finds the queue full is not marked as told, so it comes later."""
+        snapshot = self._fleet.snapshot()
+        for row, need in snapshot.alerts:
+            key, which = (row.issue_id, need.kind), (need.since, need.event_id)
+            if self._told.get(key) != which and not waiting.full():
+                self._told[key] = which
+                about = msgspec.to_builtins(row) | {"attention": need}
+                del about["ageMs"]
+                alert = about | msgspec.to_builtins(need) | {"generatedAt": snapshot.generated_at}
+                waiting.put_nowait(msgspec.json.encode(alert) + b"\n")
+        if len(self._told) > 2 * snapshot.totals.traces:
+            traces = self._fleet.library.traces
+            self._told = {key: it for key, it in self._told.items() if key[0] in traces}
+
+    async def _work(self, waiting: asyncio.Queue[bytes]) -> None:
+        while True:
+            try:
+                if status := await self._call(await waiting.get()):
+                    _log.warning("the --on-alert command exited with %d", status)
+            except TimeoutError:
+                _log.warning("the --on-alert command was ended after %d s", TIMEOUT_S)
+            except OSError as error:
+                _log.warning("the --on-alert command could not be run: %s", error)
+
+    async def _call(self, alert: bytes) -> int | None:
+        # The server's own stdout holds only its link.
+        process = await asyncio.create_subprocess_shell(
+            self._command, stdin=asyncio.subprocess.PIPE, stdout=2, start_new_session=True
+        )
+        try:
+            async with asyncio.timeout(TIMEOUT_S):
+                await process.communicate(alert)
+        finally:
+            if process.returncode is None:
+                _end(process)
+                await process.wait()
+        return process.returncode
+
+
+def _end(process: asyncio.subprocess.Process) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)

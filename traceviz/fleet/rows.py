@@ -1,0 +1,76 @@
+"""One trace as a row of the overview. What is not known is None."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from traceviz.analysis.brief import brief
+from traceviz.fleet.attention import Attention
+from traceviz.live.digest import Digest
+from traceviz.live.watched import Watched
+from traceviz.text import one_line, roughly
+from traceviz.timeline.stats import TITLE_CHARS, iso_time_of
+
+Status = Literal["running", "completed", "failed", "stale", "idle", "reading", "unreadable"]
+
+
+class Row(Struct, rename="camel", kw_only=True, gc=False):
+    issue_id: str
+    identifier: str
+    title: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    project: str | None = None
+    status: Status
+    attention: Attention | None = None
+    started_at: str | None = None
+    # When it last had a line, and how long ago that was.
+    updated_at: str | None = None
+    age_ms: int | None = None
+    turns: int | None = None
+    tokens: int | None = None
+    errors: int | None = None
+    health: int | None = None
+    health_band: str | None = None
+    # What it is doing or last did, or why it cannot be read; and the event that this is about.
+    activity: str | None = None
+    event_id: str | None = None
+
+
+def row_of(trace: Watched) -> Row:
+    """All but what depends on the present time."""
+    if (digest := trace.digest) is None:
+        return Row(issue_id=trace.issue_id, identifier=one_line(trace.issue_id), status="reading")
+    stats, activity = digest.stats, digest.activity
+    row = Row(
+        issue_id=trace.issue_id,
+        identifier=brief(stats.identifier),
+        title=stats.title and brief(stats.title, TITLE_CHARS - 1),
+        agent=stats.agent and brief(stats.agent),
+        model=stats.model and brief(stats.model),
+        project=stats.project and brief(stats.project),
+        status=_status(digest),
+        started_at=stats.started_at,
+        updated_at=iso_time_of(digest.active_ms or None),
+    )
+    if digest.error:
+        row.activity = one_line(digest.error)
+        return row
+    row.turns, row.tokens = stats.total_turns, stats.token_usage.total_tokens
+    row.errors, row.health, row.health_band = digest.errors, digest.health, digest.band
+    if activity:
+        row.activity, row.event_id = activity.text, activity.event_id
+    return row
+
+
+def activity_at(digest: Digest, now_ms: int) -> str | None:
+    """Such as "running `pytest` for 4 min"."""
+    if (activity := digest.activity) is None or activity.since_ms is None:
+        return activity.text if activity else None
+    return f"{activity.text} for {roughly(max(0, now_ms - activity.since_ms))}"
+
+
+def _status(digest: Digest) -> Status:
+    if digest.error:
+        return "unreadable"
+    return "stale" if digest.stats.outcome == "stale" else digest.stats.status

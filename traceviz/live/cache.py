@@ -1,0 +1,96 @@
+"""Digests kept between runs, so that a restart reads no unchanged trace again.
+
+It is private, and disposable: a missing, damaged or outdated entry only means that the trace is
+read. So no failure here is an error.
+"""
+
+import hashlib
+import os
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from traceviz.atomic import replacing
+from traceviz.capture.files import make_private_folder
+from traceviz.live.digest import Digest, Packed
+from traceviz.watch.signature import Signature, signature_of
+
+# An entry for a trace that is not being watched goes once it is this old.
+_KEPT_S = 30 * 24 * 3600
+_CHECK_BYTES = 16
+
+
+class Saved(msgspec.Struct):
+    issue_id: str
+    signature: Signature
+    # Its subagents' files, by path.
+    members: list[tuple[bytes, Signature]]
+    digest: Digest
+    history: Packed
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "traceviz"
+
+
+def load(issue_id: str, path: str, signature: Signature) -> Saved | None:
+    try:
+        data = _entry(path).read_bytes()
+        if data[:_CHECK_BYTES] != _check(data[_CHECK_BYTES:]):
+            return None
+        saved = _decode(data[_CHECK_BYTES:])
+        members = (
+            signature_of(os.fsdecode(it), follow_symlinks=False) == was for it, was in saved.members
+        )
+        is_current = (saved.issue_id, saved.signature) == (issue_id, signature) and all(members)
+    except (OSError, msgspec.DecodeError):
+        return None
+    return saved if is_current else None
+
+
+def save(path: str, saved: Saved) -> None:
+    with suppress(OSError, UnicodeEncodeError, OverflowError):
+        data = msgspec.msgpack.encode(saved)
+        if not os.path.isdir(cache_folder()):
+            make_private_folder(cache_folder())
+        with replacing(_entry(path), durable=False) as file:
+            file.write(_check(data) + data)
+
+
+def forget(path: str) -> None:
+    """An entry quotes its trace, so it should not outlive it."""
+    with suppress(OSError):
+        _entry(path).unlink()
+
+
+def tidy(paths: Iterable[str]) -> None:
+    """Remove the old entries, but for those of these traces."""
+    kept, oldest = {_entry(path).name for path in paths}, time.time() - _KEPT_S
+    with suppress(OSError), os.scandir(cache_folder()) as entries:
+        for entry in entries:
+            if entry.name not in kept and entry.stat().st_mtime < oldest:
+                os.unlink(entry.path)
+
+
+def _entry(path: str) -> Path:
+    return cache_folder() / hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+
+
+def _check(data: bytes) -> bytes:
+    """It fails for a damaged entry, and for one that other code made."""
+    return hashlib.blake2b(data, digest_size=_CHECK_BYTES, key=_code_version()).digest()
+
+
+@cache
+def _code_version() -> bytes:
+    """A change to any rule can change a digest, whether or not the version number changes."""
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    sizes_and_times = [(it.st_size, it.st_mtime_ns) for it in map(os.stat, files)]
+    return hashlib.sha256(repr(sizes_and_times).encode()).digest()
+
+
+_decode = msgspec.msgpack.Decoder(Saved).decode

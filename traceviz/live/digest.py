@@ -1,0 +1,82 @@
+"""All that the overview, the watchdog and the journal know of one trace. It is never changed."""
+
+import zlib
+from collections.abc import Sequence
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from traceviz.analysis.activity import Activity
+from traceviz.analysis.feed import Entry, Tab
+from traceviz.analysis.journal import Note, Notes
+from traceviz.timeline.stats import Stats
+
+T = TypeVar("T")
+
+
+class Loop(Struct, gc=False):
+    event_id: str
+    summary: str
+    since_ms: int | None
+
+
+class Digest(Struct, kw_only=True):
+    stats: Stats
+    url: str | None = None
+    error: str | None = None
+    # What could not be read, a sentence for each.
+    losses: list[str] = []
+    stale: bool = False
+    # In bytes, with its subagents' files.
+    size: int = 0
+    # Of its latest line. None if its lines have no times.
+    last_line_ms: int | None = None
+    modified_ms: int = 0
+    # From then on it is out of date though no line is added: a call becomes a hang, a run stale.
+    valid_until_ms: int | None = None
+    health: int | None = None
+    band: str | None = None
+    # Events that went wrong, as the trace's own page counts them.
+    errors: int = 0
+    # Updates that a writer recorded as lost.
+    dropped: int = 0
+    activity: Activity | None = None
+    loop: Loop | None = None
+    # Times, and the tokens spent at each, for its last minute.
+    spending: list[tuple[int, int]] = []
+
+    @property
+    def active_ms(self) -> int:
+        """When it last had a line. No line is later than its file, whatever its clock said."""
+        return min(self.last_line_ms or self.modified_ms, self.modified_ms)
+
+
+class Packed(Struct):
+    """A resting trace's feed and journal, in a tenth of the memory."""
+
+    # By tab, and "notes" for the journal, unless it is empty: the time of the newest, and all.
+    parts: dict[str, tuple[int | None, bytes]]
+    note_count: int
+
+    @classmethod
+    def of(cls, feed: dict[Tab, list[Entry]], notes: Notes) -> "Packed":
+        lists: dict[str, Sequence[Entry | Note]] = {str(tab): it for tab, it in feed.items()}
+        parts = {
+            name: (items[0].time_ms, zlib.compress(msgspec.msgpack.encode(items)))
+            for name, items in (lists | {"notes": notes.newest}).items()
+            if items
+        }
+        return cls(parts, notes.count)
+
+    def entries(self, tab: Tab) -> list[Entry]:
+        return self._unpacked(tab, Entry)
+
+    def notes(self) -> Notes:
+        return Notes(self._unpacked("notes", Note), self.note_count)
+
+    def _unpacked(self, name: str, item: type[T]) -> list[T]:
+        if name not in self.parts:
+            return []
+        data = zlib.decompress(self.parts[name][1])
+        return msgspec.msgpack.decode(data, type=list[item])  # type: ignore[valid-type]

@@ -1,0 +1,131 @@
+"""One timeline's digest, kept current at the cost of the new events, in memory that stays flat."""
+
+from collections import deque
+from collections.abc import Iterator
+from datetime import datetime
+
+from traceviz.analysis import settings
+from traceviz.analysis.actions import Action
+from traceviz.analysis.activity import Activities
+from traceviz.analysis.analysis import Analysis
+from traceviz.analysis.brief import redacted
+from traceviz.analysis.feed import Feed
+from traceviz.analysis.journal import Journal, Notes
+from traceviz.analysis.repeats import Streak, loop_finding
+from traceviz.live.digest import Digest, Loop
+from traceviz.timeline.bodies import Bodies
+from traceviz.timeline.events import Event, epoch_ms
+from traceviz.timeline.fold import Timeline
+from traceviz.timeline.selection import went_wrong
+
+RATE_WINDOW_MS = 60_000
+
+# Enough for a shape's findings to be found in a short run, and for late news of a turn's end.
+_ROWS_KEPT = 200
+_EVENTS_AT_ONCE = 50
+
+
+class Observer:
+    def __init__(self, timeline: Timeline, journal: Journal) -> None:
+        self.feed = Feed()
+        self._timeline = timeline
+        self._journal = journal
+        self._analysis = Analysis(timeline, self._add_action)
+        self._activities = Activities(timeline)
+        self._rows_seen = self._dropped = 0
+        # Rows other than calls: those that went wrong, and those that will have if abandoned.
+        self._wrong: set[int] = set()
+        self._running: set[int] = set()
+        self._spending: deque[tuple[int, int]] = deque()
+        self._loop: tuple[Streak, int, Loop] | None = None
+
+    @property
+    def rows_waiting(self) -> int:
+        return self._timeline.rows.count - self._rows_seen
+
+    def take_in(self, bodies: Bodies) -> Iterator[None]:
+        """Take all that is new, and then trim the timeline. It yields where it can pause."""
+        timeline = self._timeline
+        new, changed = timeline.rows.since(self._rows_seen), timeline.rows.take_changed()
+        self.feed.note(changed, self._rows_seen)
+        self._activities.note(new, changed)
+        self._rows_seen = timeline.rows.count
+        for event in new:
+            if event.kind != "tool_call":
+                self._journal.add_event(event)
+                self._dropped += _dropped_by(event)
+        self._count_errors(changed)
+        self._note_spending()
+        events = self._analysis.collect()
+        for start in range(0, len(events), _EVENTS_AT_ONCE):
+            yield
+            self._analysis.digest(events[start : start + _EVENTS_AT_ONCE], bodies)
+            self.feed.settle()
+        timeline.trim(_ROWS_KEPT)
+
+    def fill_in(self, digest: Digest, now: datetime) -> Digest:
+        timeline, stats = self._timeline, digest.stats
+        health = self._analysis.health(None if digest.stale else now)
+        digest.health, digest.band = health.score, health.band
+        digest.errors = stats.failed_tool_calls + stats.unfinished_tool_calls + len(self._wrong)
+        digest.errors += len(self._running) if digest.stale else 0
+        digest.dropped = self._dropped
+        digest.last_line_ms = epoch_ms(timeline.last_at) if timeline.is_timed else None
+        digest.activity = self._activities.now(stale=digest.stale)
+        digest.loop = None if digest.stale else self._ongoing_loop()
+        digest.spending = list(self._spending)
+        return digest
+
+    def hangs_at(self) -> Iterator[int]:
+        """When each open call will count as hung, in epoch milliseconds."""
+        for session in self._timeline.sessions.values():
+            for call in session.open_calls.values():
+                if began := epoch_ms(call.time):
+                    yield began + settings.STILL_RUNNING_MS
+
+    def notes(self, now: datetime | None) -> Notes:
+        sessions = self._timeline.sessions.values()
+        answered = [it.turn for it in sessions if it.turn and it.turn.status == "completed"]
+        return self._journal.notes(self._analysis.findings(now), answered)
+
+    def _add_action(self, action: Action) -> None:
+        self._journal.add_action(action)
+        self.feed.add_action(action)
+
+    def _count_errors(self, changed: set[Event]) -> None:
+        for event in changed:
+            if event.status is not None and event.kind not in ("tool_call", "turn_started"):
+                is_wrong = went_wrong(event, stale=False)
+                for rows, is_in in (
+                    (self._wrong, is_wrong),
+                    (self._running, event.status == "running"),
+                ):
+                    (rows.add if is_in else rows.discard)(event.row)
+
+    def _note_spending(self) -> None:
+        """Tokens are summed by the second, so a minute has few entries however busy it was."""
+        recent, latest = self._spending, epoch_ms(self._timeline.last_at) or 0
+        for time, _, tokens, _, _ in self._timeline.spending.samples:
+            if tokens and (at := epoch_ms(time)) and at > latest - RATE_WINDOW_MS:
+                if recent and recent[-1][0] // 1000 == at // 1000:
+                    tokens += recent.pop()[1]
+                recent.append((at, tokens))
+        while recent and recent[0][0] <= latest - RATE_WINDOW_MS:
+            recent.popleft()
+
+    def _ongoing_loop(self) -> Loop | None:
+        if (streak := self._analysis.ongoing_loop()) is None:
+            return None
+        if self._loop is None or self._loop[:2] != (streak, streak.rounds):
+            summary = redacted(loop_finding(streak).summary)
+            loop = Loop(streak.first.id, summary, epoch_ms(streak.first.time))
+            self._loop = streak, streak.rounds, loop
+        return self._loop[2]
+
+
+def _dropped_by(event: Event) -> int:
+    """A notice of loss begins with its count, unless it is for one update."""
+    if event.name != "loss" or event.kind != "notification":
+        return 0
+    count = event.preview.partition(" ")[0].replace(",", "")
+    return int(count) if count.isdecimal() else 1

@@ -1,0 +1,102 @@
+"""One trace, read for its digest. It holds only its latest events."""
+
+import asyncio
+import math
+import time
+from collections.abc import Callable
+from datetime import UTC, datetime
+
+from traceviz.analysis.feed import TABS
+from traceviz.analysis.journal import Journal, Notes
+from traceviz.live.digest import Digest, Packed
+from traceviz.live.observer import Observer
+from traceviz.live.pace import Pace
+from traceviz.live.reader import MakeTail, Reader
+from traceviz.reading import losses
+from traceviz.timeline.events import epoch_ms
+from traceviz.timeline.liveness import STALE_AFTER
+from traceviz.timeline.stats import summarize
+
+# The rules judge events in the order that they ended, which needs the subagents' files as well.
+# So a first reading waits for its end, unless it has this many rows.
+_ROWS_HELD = 5000
+_STEP_S = 0.004
+
+
+class Survey(Reader):
+    def __init__(
+        self,
+        issue_id: str,
+        path: str,
+        make_tail: MakeTail,
+        pace: Pace,
+        make_journal: Callable[[], Journal] = Journal,
+    ) -> None:
+        # The latest. It stands while a file that was replaced is read again.
+        self.digest: Digest | None = None
+        self._make_journal = make_journal
+        super().__init__(issue_id, path, make_tail, pace)
+
+    def _start_over(self) -> None:
+        super()._start_over()
+        self.observer = Observer(self.parser.timeline, self._make_journal())
+        self._notes: Notes | None = None
+
+    @property
+    def notes(self) -> Notes:
+        if self._notes is None:
+            self._notes = self.observer.notes(None if self.is_stale else datetime.now(UTC))
+        return self._notes
+
+    def packed(self) -> Packed:
+        return Packed.of({tab: self.observer.feed.entries(tab) for tab in TABS}, self.notes)
+
+    def refresh(self) -> None:
+        """Make the digest anew, for the present time."""
+        now, stale = datetime.now(UTC), self.is_stale
+        digest = Digest(
+            stats=summarize(self.parser, self.issue_id, stale=stale),
+            url=self.parser.timeline.info.url,
+            error=self.error,
+            losses=[] if self.error else losses(self.parser, self.tail.damage),
+            stale=stale,
+            size=self.size,
+            modified_ms=self.modified_ms,
+        )
+        if digest.stats.status == "running" or digest.stats.running_tool_calls:
+            digest.valid_until_ms = self._next_change(now.timestamp() * 1000)
+        self.digest, self._notes = self.observer.fill_in(digest, now), None
+
+    def has_grown(self) -> None:
+        """Since an earlier survey, so it is alive whatever the times of its lines say."""
+        self.written_at = datetime.now(UTC)
+        self.refresh()
+
+    def _next_change(self, now_ms: float) -> int | None:
+        signs = filter(None, map(epoch_ms, (self.parser.timeline.last_at, self._sign_of_life)))
+        stale_at = max(signs, default=now_ms) + STALE_AFTER.total_seconds() * 1000
+        moments = (at for at in (stale_at, *self.observer.hangs_at()) if at >= now_ms)
+        return math.ceil(min(moments, default=now_ms)) + 1
+
+    async def _before_piece(self) -> None:
+        if not self.indexed:
+            await self._pace.give_way_to_readers()
+
+    async def _after_piece(self) -> None:
+        if self.observer.rows_waiting >= _ROWS_HELD:
+            await self._observe()
+
+    async def _after_turn(self, *, more: bool) -> None:
+        if not more:
+            await self._observe()
+            self.refresh()
+
+    async def _observe(self) -> None:
+        if self.parser.decoder is None or self.failed:
+            return
+        # No file stays open, since there can be more traces than a process may have open.
+        bodies, until = self.family.bodies(self.tail.open_store()), time.monotonic() + _STEP_S
+        for _ in self.observer.take_in(bodies):
+            if time.monotonic() > until:
+                await asyncio.sleep(0)
+                until = time.monotonic() + _STEP_S

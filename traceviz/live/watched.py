@@ -1,0 +1,174 @@
+"""One trace of a library: its digest, and while it is at work the survey that keeps that current.
+
+A trace at rest has no parser. If it grows again it is read from its start, and its old digest
+stands meanwhile.
+"""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+
+from traceviz.analysis.feed import Entry, Tab
+from traceviz.analysis.journal import Journal, Notes
+from traceviz.live import cache
+from traceviz.live.digest import Digest, Packed
+from traceviz.live.followed import Followed
+from traceviz.live.pace import Pace
+from traceviz.live.reader import MakeTail
+from traceviz.live.survey import Survey
+from traceviz.timeline.parser import Parser
+from traceviz.timeline.stats import Stats, summarize
+from traceviz.watch.signature import Signature
+from traceviz.watch.tail import CopyTail
+
+_log = logging.getLogger("traceviz")
+
+_SUBAGENTS_EVERY_S = 2.0
+_MAX_WARNINGS = 100
+# A trace that was seen to grow within this time keeps its survey, however many others do.
+_AT_WORK_S = 600
+
+
+class Watched:
+    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, pace: Pace) -> None:
+        self.issue_id = issue_id
+        self.path = path
+        self.make_tail = make_tail
+        # None until it has been read to its end.
+        self.digest: Digest | None = None
+        self.survey: Survey | None = None
+        self.viewer: Followed | None = None
+        # The file at the last sweep, and as the digest knows it.
+        self.seen: Signature | None = None
+        self.signature: Signature | None = None
+        self._pace = pace
+        self._packed: Packed | None = None
+        self._logged: set[str] | None = None
+
+    @property
+    def summary(self) -> Stats:
+        """As far as it is known."""
+        if self.digest is not None:
+            return self.digest.stats
+        if self.viewer is not None:
+            return self.viewer.summary
+        parser = self.survey.parser if self.survey else Parser()
+        return summarize(parser, self.issue_id, stale=False)
+
+    @property
+    def modified_ms(self) -> int:
+        swept = self.seen.modified_ns // 1_000_000 if self.seen else 0
+        return max(swept, self.digest.modified_ms if self.digest else 0)
+
+    @property
+    def is_at_work(self) -> bool:
+        """Whether it is likely to grow, or has subagents whose files only a survey looks at."""
+        if (survey := self.survey) is None:
+            return False
+        grew = survey.written_at and time.time() - survey.written_at.timestamp() < _AT_WORK_S
+        return bool(grew) or (survey.family.is_transcript and self._is_running)
+
+    @property
+    def _is_running(self) -> bool:
+        return self.digest is not None and self.digest.valid_until_ms is not None
+
+    def is_named(self, query: str) -> bool:
+        """Whether the query is part of its id, identifier, title or project, in any letter case."""
+        summary = self.summary
+        names = self.issue_id, summary.identifier, summary.title, summary.project
+        return any(query.strip().casefold() in name.casefold() for name in names if name)
+
+    def may_be_behind(self, now_ms: float) -> bool:
+        digest, survey = self.digest, self.survey
+        if digest is None or (self.seen is not None and self.seen != self.signature):
+            return True
+        if digest.valid_until_ms is not None and digest.valid_until_ms <= now_ms:
+            return True
+        if survey is None:
+            return False
+        return survey.failed or (self.is_at_work and survey.subagents_are_due(_SUBAGENTS_EVERY_S))
+
+    def entries(self, tab: Tab) -> list[Entry]:
+        if self._packed is not None:
+            return self._packed.entries(tab)
+        return self.survey.observer.feed.entries(tab) if self.survey and self.digest else []
+
+    def notes(self) -> Notes:
+        if self._packed is not None:
+            return self._packed.notes()
+        return self.survey.notes if self.survey and self.digest else Notes([], 0)
+
+    @property
+    def note_count(self) -> int:
+        return self._packed.note_count if self._packed else self.notes().count
+
+    def newest_ms(self, what: str) -> int | None:
+        """No entry of that tab, or no note, is later than this. None if there is none."""
+        if self.digest is None or (self._packed and what not in self._packed.parts):
+            return None
+        packed = self._packed.parts[what][0] if self._packed else None
+        return packed or self.digest.last_line_ms or self.digest.modified_ms
+
+    def new_survey(self, make_journal: Callable[[], Journal] = Journal) -> Survey:
+        return Survey(self.issue_id, self.path, self.make_tail, self._pace, make_journal)
+
+    async def take_turn(self, limit: int) -> bool:
+        """Read about so many bytes, and say whether more are left."""
+        if self.survey is None:
+            self.survey = self.new_survey()
+        survey, before, is_first = self.survey, self.digest, not self.survey.indexed
+        if await survey.take_turn(limit):
+            return True
+        if is_first and before and survey.size > before.size:
+            survey.has_grown()
+        if survey.digest and (survey.digest.valid_until_ms or float("inf")) <= time.time() * 1000:
+            survey.refresh()
+        self.signature = survey.signature
+        if survey.digest is not None and survey.digest is not before:
+            self._show(survey.digest, None)
+        if isinstance(survey.tail, CopyTail) and survey.indexed and not survey.failed:
+            self.rest()  # It cannot grow, and its survey holds a plain copy open.
+        return False
+
+    def restore(self, saved: cache.Saved) -> None:
+        self.signature = saved.signature
+        self._show(saved.digest, saved.history)
+
+    def fail(self, error: Exception) -> None:
+        """One odd trace must not stop the others. It is tried again when it changes."""
+        _log.error("%s: could not be read", self.path, exc_info=error)
+        cause = f"cannot be read: {type(error).__name__}"
+        digest = Digest(stats=self.summary, error=cause, modified_ms=self.modified_ms)
+        self.survey, self.signature, self.digest, self._packed = None, self.seen, digest, None
+
+    def save(self) -> None:
+        """Pack its history, and put that in the cache."""
+        survey, digest = self.survey, self.digest
+        if self._packed or not (survey and survey.indexed and digest and digest is survey.digest):
+            return
+        self._packed = survey.packed()
+        # What its subagents do while no one watches cannot be told from its own file.
+        is_unsure = survey.failed or (survey.family.is_transcript and self._is_running)
+        if self.signature and not is_unsure and os.path.isabs(self.path):
+            members = [
+                (os.fsencode(it.file.path), it.file.signature) for it in survey.family.members
+            ]
+            saved = cache.Saved(self.issue_id, self.signature, members, digest, self._packed)
+            cache.save(self.path, saved)
+
+    def rest(self) -> None:
+        self.save()
+        self.survey = None
+
+    def warn_of(self, problems: list[str]) -> None:
+        """Each is logged once."""
+        for problem in problems:
+            self._logged = self._logged or set()
+            if problem not in self._logged and len(self._logged) < _MAX_WARNINGS:
+                self._logged.add(problem)
+                _log.warning("%s: %s", self.path, problem)
+
+    def _show(self, digest: Digest, packed: Packed | None) -> None:
+        self.digest, self._packed = digest, packed
+        self.warn_of([digest.error] if digest.error else digest.losses)

@@ -1,0 +1,33 @@
+"""Durations and sizes as people type them."""
+
+import re
+
+from traceviz.errors import TracevizError
+
+_SECONDS = {"s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_BYTES = {"b": 1} | {
+    f"{prefix}{unit}": base**power
+    for power, prefix in enumerate("kmgt", 1)
+    for unit, base in (("b", 1000), ("", 1000), ("ib", 1024))
+}
+_QUANTITY = re.compile(r"\s*(\d{1,15}(?:\.\d{1,9})?) ?([a-z]*)\s*", re.ASCII)
+
+
+class BadQuantity(TracevizError, ValueError):
+    pass
+
+
+def seconds_in(text: str, bare_unit: str = "") -> float:
+    """With no `bare_unit` a number needs its own, since 30 could be seconds or days."""
+    return _amount(text, _SECONDS, bare_unit, "a duration above zero, such as 90s, 15m, 24h or 30d")
+
+
+def bytes_in(text: str) -> int:
+    return round(_amount(text, _BYTES, "", "a size above zero, such as 500MB or 1GiB"))
+
+
+def _amount(text: str, units: dict[str, int], bare_unit: str, wanted: str) -> float:
+    match = _QUANTITY.fullmatch(text.lower())
+    if not (match and (match[2] or bare_unit) in units and float(match[1]) > 0):
+        raise BadQuantity(f"{text[:40]!r} is not {wanted}")
+    return float(match[1]) * units[match[2] or bare_unit]

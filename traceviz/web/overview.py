@@ -1,0 +1,94 @@
+"""The overview, the feed and the journal, as JSON."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from traceviz.analysis.feed import MAX_ENTRIES, TABS
+from traceviz.fleet import recall
+from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.snapshot import FILTERS, SORTS
+from traceviz.quantities import BadQuantity, seconds_in
+from traceviz.timeline.selection import MAX_QUERY_CHARS
+from traceviz.web.responses import bad_parameter, count_parameter, fleet_of, json_response
+
+T = TypeVar("T", bound=str)
+
+PAGE_SIZE, MAX_PAGE_SIZE = 20, 200
+
+
+async def _current(request: Request) -> Fleet:
+    fleet = fleet_of(request)
+    await fleet.library.current()
+    return fleet
+
+
+def _choice(request: Request, name: str, choices: Sequence[T]) -> T | None:
+    if not (text := request.query_params.get(name)):
+        return None
+    if text not in choices:
+        raise bad_parameter(f"{name} must be one of {', '.join(choices)}")
+    return choices[choices.index(text)]
+
+
+def _text(request: Request, name: str) -> str:
+    if len(text := request.query_params.get(name, "")) > MAX_QUERY_CHARS:
+        raise bad_parameter(f"{name} may have {MAX_QUERY_CHARS:,} characters")
+    return text
+
+
+async def overview(request: Request) -> Response:
+    snapshot = (await _current(request)).snapshot(fresh=True)
+    attention = snapshot.rows(snapshot.select(status="attention")[:MAX_PAGE_SIZE])
+    about = {"generatedAt": snapshot.generated_at, "totals": snapshot.totals}
+    return json_response(about | {"attention": attention, "error": snapshot.error})
+
+
+async def traces(request: Request) -> Response:
+    offset = count_parameter(request, "offset", 0)
+    limit = min(count_parameter(request, "limit", PAGE_SIZE), MAX_PAGE_SIZE)
+    chosen = (
+        _text(request, "q"),
+        _choice(request, "status", FILTERS),
+        _choice(request, "sort", SORTS),
+    )
+    descending = _choice(request, "order", ("asc", "desc")) == "desc"
+    snapshot = (await _current(request)).snapshot(fresh=True)
+    found = snapshot.select(*chosen, descending=descending)
+    page = {"total": len(found), "offset": offset, "limit": limit}
+    rows = snapshot.rows(found[offset : offset + limit])
+    return json_response({"generatedAt": snapshot.generated_at, **page, "traces": rows})
+
+
+async def recent_events(request: Request) -> Response:
+    tab, limit = _choice(request, "tab", TABS), count_parameter(request, "limit", MAX_ENTRIES)
+    return json_response(
+        {"events": (await _current(request)).feed(tab or "all", fresh=True)[:limit]}
+    )
+
+
+async def observations(request: Request) -> Response:
+    try:
+        ago = request.query_params.get("since")
+        since_ms = recall.since(seconds_in(ago)) if ago else 0
+    except BadQuantity as error:
+        raise bad_parameter(f"since: {error}") from None
+    question = recall.Question(
+        request.query_params.getlist("tag"),
+        since_ms,
+        _text(request, "contains"),
+        request.query_params.get("issue") or None,
+        min(count_parameter(request, "limit", recall.DEFAULT_LIMIT), recall.MAX_LIMIT),
+    )
+    return json_response(await recall.recall((await _current(request)).library, question))
+
+
+ROUTES = [
+    Route("/api/v1/overview", overview),
+    Route("/api/v1/traces", traces),
+    Route("/api/v1/events/recent", recent_events),
+    Route("/api/v1/observations", observations),
+]
