@@ -1,0 +1,105 @@
+"""The overview in words. The page, `status` and its board all show these, so they agree."""
+
+from typing import NamedTuple
+
+from traceviz.fleet.fleet import FeedItem
+from traceviz.fleet.rows import Row
+from traceviz.fleet.snapshot import Totals
+from traceviz.text import duration, one_line, plural, roughly
+
+NOT_RECORDED = "not recorded"
+TAB_NAMES = {"all": "All", "failures": "Tool failures", "subagents": "Subagents"}
+NO_ENTRIES = {
+    "all": "No activity yet",
+    "failures": "No tool has failed",
+    "subagents": "No subagent has started",
+}
+
+_NEEDS = {"loop": "looping", "silent": "silent"}
+_SUBAGENT = {"subagent_started": "Subagent started", "subagent_stopped": "Subagent stopped"}
+
+
+class Cells(NamedTuple):
+    """A row's text, column by column. Each is one line, and safe for a terminal."""
+
+    title: str
+    agent: str
+    status: str
+    age: str
+    turns: str
+    tokens: str
+    errors: str
+    health: str
+    activity: str
+
+
+HEADINGS = Cells(
+    "Title", "Agent", "Status", "Age", "Turns", "Tokens", "Errors", "Health", "Last activity"
+)
+NUMBERS = ("age", "turns", "tokens", "errors", "health")
+
+
+class Figure(NamedTuple):
+    name: str
+    text: str
+    label: str
+    # Whether it is a count of something wrong, and above zero.
+    is_alarming: bool = False
+
+
+def cells_of(row: Row) -> Cells:
+    """A run that needs attention gives its need as its status, and the reason as its activity."""
+    # Of a trace that has not been read, it is not known what was recorded.
+    unknown = "" if row.status in ("reading", "unreadable") else NOT_RECORDED
+    need = row.attention
+    turns, tokens, errors, health = (
+        unknown if figure is None else f"{figure:,}"
+        for figure in (row.turns, row.tokens, row.errors, row.health)
+    )
+    return Cells(
+        title=one_line(f"{row.identifier} {row.title or ''}"),
+        agent=one_line(row.agent or unknown),
+        status=_NEEDS[need.kind] if need else row.status,
+        age=unknown if row.age_ms is None else roughly(row.age_ms),
+        turns=turns,
+        tokens=tokens,
+        errors=errors,
+        health=health,
+        activity=one_line(need.reason if need else row.activity or ""),
+    )
+
+
+def figures_of(totals: Totals) -> list[Figure]:
+    """The rarer statuses show only when some trace has them."""
+    rarer = {"stale": totals.stale, "idle": totals.idle, "unreadable": totals.unreadable}
+    spent = {"tokens": totals.tokens, "tokens a minute": totals.tokens_per_minute}
+    return [
+        Figure("running", f"{totals.running:,}", "running"),
+        Figure("attention", f"{totals.attention:,}", "needing attention", totals.attention > 0),
+        Figure("failed", f"{totals.failed:,}", "failed", totals.failed > 0),
+        Figure("completed", f"{totals.completed:,}", "completed"),
+        *(Figure(name, f"{count:,}", name) for name, count in rarer.items() if count),
+        *(
+            Figure(label, NOT_RECORDED if count is None else f"{count:,}", label)
+            for label, count in spent.items()
+        ),
+    ]
+
+
+def still_reading(totals: Totals) -> str:
+    if not totals.reading:
+        return ""
+    share = f"{totals.reading:,} of {plural(totals.traces, 'trace')}"
+    return f"Still reading {share}, which the totals leave out."
+
+
+def entry_text(item: FeedItem) -> str:
+    what = _SUBAGENT.get(item.kind)
+    return one_line(f"{what}: {item.text}".removesuffix(": ") if what else item.text)
+
+
+def entry_outcome(item: FeedItem) -> str:
+    """Such as `failed, 4.2 s`. Success goes without saying, and a turn's text has its own end."""
+    is_said = item.status == "completed" or item.kind in ("turn_completed", "turn_failed")
+    took = None if item.duration_ms is None else duration(item.duration_ms)
+    return ", ".join(filter(None, (None if is_said else item.status, took)))
