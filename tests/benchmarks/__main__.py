@@ -16,6 +16,8 @@ BENCHMARKS = [
     "hook",
     "viewer",
     "exporting",
+    "fleet",
+    "crowd",
 ]
 
 

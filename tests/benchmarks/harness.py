@@ -58,3 +58,18 @@ def run(command, **options):
 def baseline(path):
     """Seconds to decode every line of the file and keep nothing."""
     return run([sys.executable, TOOLS / "decode_floor.py", path]).seconds
+
+
+@dataclass
+class Usage:
+    cpu_seconds: float
+    resident_mib: float
+    read_bytes: int
+
+
+def usage_of(pid):
+    """Of a process that is running, from Linux's /proc."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    cpu_seconds = (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    resident_mib = int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    return Usage(cpu_seconds, resident_mib, int(Path(f"/proc/{pid}/io").read_text().split()[1]))

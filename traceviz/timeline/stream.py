@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 
 from traceviz.formats import Decoder, recognise
-from traceviz.formats.diagnosis import HEAD_BYTES, opens_array, why_not_a_trace
+from traceviz.formats.diagnosis import HEAD_BYTES, may_open_a_line, opens_array, why_not_a_trace
 from traceviz.formats.lines import Batch, LineSplitter
 from traceviz.formats.records import BadLine, is_blank, load_object
 from traceviz.formats.transcript import Kin, TranscriptDecoder
@@ -73,6 +73,8 @@ class Stream:
 
     def settle(self) -> None:
         """No more bytes for now. A last line that lacks only its newline is read."""
+        if self.decoder is None and not may_open_a_line(self._head):
+            self._first_problem = self._first_problem or "line 1: not valid JSON"
         if tail := self._lines.tail_ending_in(b"}"):
             try:
                 load_object(tail)

@@ -1,0 +1,107 @@
+"""A server over 5,000 traces: its first rows, a restart, its idling; and `status --line`."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, run, usage_of
+from tests.browser.chromium import launch
+from tests.support.processes import Server, eventually
+
+TRACES, TOTAL_MB, KINDS = 5000, 2000, 10
+IDLE_S = 20
+
+
+def measure():
+    folder = _traces()
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as cache:
+        browser = launch(playwright)
+        environment = {**os.environ, "XDG_CACHE_HOME": cache}
+        with _serving(folder, browser, environment) as (server, first_s):
+            whole_s = first_s + _until_read(server)
+            measured = f"{first_s:.2f} s; all read in {whole_s:.0f} s"
+            yield Result(
+                "Overview's first rows, 5,000 traces of 2 GB", measured, "2 s", first_s <= 2
+            )
+            yield _idle(server)
+        with _serving(folder, browser, environment) as (server, first_s):
+            _until_read(server)
+            read_mb = usage_of(server.process.pid).read_bytes / 1e6
+            measured = f"{first_s:.2f} s, {read_mb:.0f} MB read, with its code and cache"
+            met = first_s <= 2 and read_mb < TOTAL_MB / 20
+            yield Result("The same after a restart", measured, "2 s, no trace read again", met)
+    yield _line()
+
+
+def _traces():
+    """The generator's runs under many ids. The newest has the highest number."""
+    folder = INPUTS / "fleet"
+    if not (folder / f"RUN-{TRACES - 1}").exists():
+        kinds = []
+        for seed in range(KINDS):
+            path, size = INPUTS / "kind.jsonl", str(TOTAL_MB / TRACES)
+            run([sys.executable, TOOLS / "make_trace.py", path, "--mb", size, "--seed", str(seed)])
+            kinds.append(path.read_bytes())
+        for number in range(TRACES):
+            path = folder / f"RUN-{number}" / "trace.jsonl"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(kinds[number % KINDS].replace(b"BENCH-1", b"RUN-%d" % number))
+            os.utime(path, (0, 1_700_000_000 + number))
+    return folder
+
+
+@contextmanager
+def _serving(folder, browser, environment):
+    """With the seconds from the command until the page shows the newest trace's figures."""
+    page = browser.new_page()
+    started = time.perf_counter()
+    server = Server("serve", folder, env=environment)
+    try:
+        page.goto(server.link)
+        page.wait_for_selector(f"tr[data-id='RUN-{TRACES - 1}'] [data-status=completed]")
+        first_s = time.perf_counter() - started
+        page.close()
+        yield server, first_s
+    finally:
+        server.stop()
+
+
+def _until_read(server):
+    started = time.perf_counter()
+    while (totals := server.get("/api/v1/overview").json()["totals"])["reading"]:
+        time.sleep(2)
+    assert totals["completed"] == TRACES
+    return time.perf_counter() - started
+
+
+def _idle(server):
+    time.sleep(3)
+    before = usage_of(server.process.pid)
+    time.sleep(IDLE_S)
+    after = usage_of(server.process.pid)
+    share = (after.cpu_seconds - before.cpu_seconds) / IDLE_S
+    measured = f"{share:.1%} of a core, {after.resident_mib:.0f} MiB"
+    met = share <= 0.05 and after.resident_mib <= 200
+    return Result("Idle over 5,000 traces", measured, "5%, 200 MiB", met)
+
+
+def _line():
+    with tempfile.TemporaryDirectory() as folder:
+        state = Path(folder) / "state.json"
+        server = Server("serve", folder, "--state-file", state)
+        try:
+            eventually(lambda: "counts" in json.loads(state.read_bytes()))
+            command = [TRACEVIZ, "status", "--line", "--state-file", state]
+            pairs = [(run(command), run([sys.executable, "-c", "pass"])) for _ in range(30)]
+        finally:
+            server.stop()
+    assert {line.stdout for line, _ in pairs} == {b"traceviz: 0 running\n"}
+    ratio = median(line.seconds for line, _ in pairs) / median(idle.seconds for _, idle in pairs)
+    return Result("`status --line`", f"{ratio:.1f}×", "at most 8× `python -c pass`", ratio <= 8)
