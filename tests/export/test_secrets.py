@@ -161,6 +161,41 @@ def test_one_line_of_a_private_key_is_known_from_the_whole(tmp_path):
     assert leaks(export(source)[0], [one_line]) == []
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        f"The password is {PASSWORD}",
+        {"headers": [["X-Api-Key", PASSWORD]]},
+        {"headers": [["Authorization", f"Basic {PASSWORD}"]]},
+        {"command": ["mysql", "-u", "root", f"-p{PASSWORD}"]},
+        {"command": ["docker", "login", "-u", "bob", "-p", PASSWORD]},
+    ],
+    ids=["prose", "pair", "header", "joined flag", "flag"],
+)
+def test_a_secret_that_only_its_neighbour_names(tmp_path, value):
+    source = trace_of(tmp_path, [prompt(), result("c", value), say(f"Use {PASSWORD}")])
+    assert leaks(export(source)[0], [PASSWORD]) == []
+
+
+@pytest.mark.parametrize(
+    ("place", "length", "goes"),
+    [
+        ("login §", 12, True),
+        ("login é §…", 20, True),
+        ("login §... (cut)", 29, True),
+        ("login § [...]\n", 15, True),
+        ("login §…", 11, False),
+        ("login §-and-more…", 12, False),
+    ],
+)
+def test_a_known_secret_that_was_cut_short(tmp_path, place, length, goes):
+    start = noise(30)[:length]
+    updates = [prompt(place.replace("§", start)), result("c", f"DB_PASSWORD={noise(30)}")]
+    trace = exported_trace(trace_of(tmp_path, updates), tmp_path)
+    expected = place.replace("§", "[REDACTED:password]" if goes else start)
+    assert trace.events[1].text.strip() == expected.strip()
+
+
 def test_images_and_opaque_blobs(tmp_path):
     image = {"type": "image", "mimeType": "image/png", "data": PICTURE}
     blob = base64.b64encode(noise(200).encode()).decode()

@@ -4,6 +4,7 @@ import random
 import string
 
 ALNUM = string.ascii_letters + string.digits
+HEX = "0123456789abcdef"
 
 
 def noise(length, alphabet=ALNUM, seed=0):
@@ -27,7 +28,7 @@ TOKENS = [
     ("private-key", pem()[:190]),
     ("private-key", "AGE-SECRET-KEY-1" + noise(58, string.ascii_uppercase)),
     ("anthropic-key", "sk-ant-api03-" + noise(95, ALNUM + "-_")),
-    ("openrouter-key", "sk-or-v1-" + noise(64, "0123456789abcdef")),
+    ("openrouter-key", "sk-or-v1-" + noise(64, HEX)),
     ("openai-key", "sk-" + noise(48)),
     ("openai-key", "sk-proj-" + noise(120, ALNUM + "-_")),
     ("github-token", "ghp_" + noise(36)),
@@ -51,6 +52,13 @@ TOKENS = [
     ("xai-key", "xai-" + noise(80)),
     ("linear-key", "lin_api_" + noise(40)),
     ("sendgrid-key", f"SG.{noise(22)}.{noise(43)}"),
+    ("vault-token", "hvs." + noise(90)),
+    ("supabase-token", "sbp_" + noise(40, HEX)),
+    ("digitalocean-token", "dop_v1_" + noise(64, HEX)),
+    ("shopify-token", "shpat_" + noise(32, HEX)),
+    ("docker-token", "dckr_pat_" + noise(27)),
+    ("atlassian-token", f"ATATT3{noise(170)}={noise(8, HEX)}"),
+    ("databricks-token", "dapi" + noise(32, HEX, seed=1)),
     ("jwt", f"eyJ{noise(33)}.eyJ{noise(60)}.{noise(43)}"),
 ]
 GITHUB_TOKEN = dict(TOKENS)["github-token"]

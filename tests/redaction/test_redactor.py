@@ -49,6 +49,23 @@ IN_CONTEXT = [
     ("key", "SECRET_KEY_BASE=§"),
     ("key", "X-Api-Key: §"),
     ("key", "'apiKey' => '§',"),
+    ("key", "API Key: §"),
+    ("key", "Secret Key: §"),
+    ("password", "mysql -u root -p§ shop"),
+    ("password", "mysqldump -h db \\\n  -p'§' shop"),
+    ("password", "sshpass -p § ssh -p 2222 host"),
+    ("password", '["sshpass", "-p", "§", "ssh"]'),
+    ("password", "docker login -u bob -p § example.org"),
+    ("password", "redis-cli -h cache -a § ping"),
+    ("password", "mongosh -u bob -p §"),
+    ("password", "machine h login bob password §"),
+    ("password", "machine h\n  login bob\n  password §\n"),
+    ("password", "CREATE USER a WITH PASSWORD '§';"),
+    ("password", "CREATE USER a IDENTIFIED BY '§';"),
+    ("password", "alter user a identified with caching_sha2_password by '§';"),
+    ("url-signature", "https://a.example.org/b?sv=1&sig=§&se=2"),
+    ("url-signature", "X-Amz-Signature=§"),
+    ("discord-webhook", "https://discord.com/api/webhooks/1234567/§"),
 ]
 
 
@@ -70,6 +87,8 @@ def test_a_value_is_known_by_its_context(kind, place):
         ('passphrase = "§"', "correct horse battery"),
         ('"password": "§"', 'a\\"b'),
         ("mysql://root:§@db/x", "p@ss:word"),
+        ("postgres://u:§@db/x", f"pa/{PASSWORD}"),
+        ("https://api.telegram.org/bot§/getMe", f"123456789:{noise(35)}"),
         ("Cookie: §", f"theme=dark; sid={PASSWORD}"),
         ("Authorization: Digest §", f'username="a", response="{PASSWORD}"'),
     ],
@@ -104,6 +123,13 @@ ORDINARY = [
     "https://example.org:8080/a@b http://host:80?to=me@example.org ssh://git@example.org/a",
     "postgres://app:${DB_PASSWORD}@db arn:aws:secretsmanager:*:*:secret:rds-east-1",
     'if text.startswith("-----BEGIN PRIVATE KEY-----"): end = "-----END PRIVATE KEY-----"',
+    "mysql -u root -p shop; mysql -P3306 -p$PASSWORD; mysql -e 'select 1' && mkdir -pv out",
+    "find /var/lib/mysql -print0; docker run --name mysql -p3306:3306 mysql",
+    "sshpass -e ssh -p 222222 host; docker login --password-stdin; the redis-cli -a option",
+    "A row is identified by 'name'. CREATE USER a WITH PASSWORD '<password>'",
+    "http://localhost:3000/v2/a@b.png http://host:${PORT}/v2/a@b file://C:/v2/@types/node",
+    "Primary Key: customer_id2, Sort Key: created2",
+    "?sig=short, the dapi stain, hvs.read_config_file_v2()",
     pem("CERTIFICATE"),
 ]
 
@@ -164,7 +190,18 @@ def test_a_value_too_short_to_register_is_refused(value):
 
 @pytest.mark.parametrize(
     "unit",
-    ["token=", 'token="', "--token ", "://a:", "eyJ", "-----BEGIN PRIVATE KEY-----", "curl "],
+    [
+        "token=",
+        'token="',
+        "--token ",
+        "://a:",
+        "eyJ",
+        "-----BEGIN PRIVATE KEY-----",
+        "curl ",
+        "mysql ",
+        "grant a ",
+        "://a:b/",
+    ],
 )
 def test_a_secret_is_found_after_a_long_run_of_near_misses(unit):
     """Quadratic work on these would hold the suite up for minutes."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from traceviz.redaction import blobs
 from traceviz.redaction.chosen import Chosen
+from traceviz.redaction.cut import CutSecrets
 from traceviz.redaction.personal import HOME, Personal
 from traceviz.redaction.redactor import PLACEHOLDER, Redactor, merged, placeholder
 from traceviz.redaction.rule import Hit
@@ -35,8 +36,9 @@ class Cleaner:
     def __init__(self, texts: Iterable[str], patterns: Iterable[str], *, keep_images: bool) -> None:
         chosen = Chosen(texts, patterns)
         self.keep_images = keep_images
-        self._teacher = Redactor()
-        self._redactor = Redactor(also=chosen.find if chosen else None)
+        self._teacher = Redactor(thorough=True)
+        self._redactor = Redactor(also=chosen.find if chosen else None, thorough=True)
+        self._cut = CutSecrets()
         self._personal = Personal()
 
     def may_teach(self, encoded: bytes) -> bool:
@@ -49,13 +51,17 @@ class Cleaner:
         lowered = encoded.lower()
         return (
             self._redactor.may_change(encoded)
+            or self._cut.may_change(encoded)
             or self._personal.may_change(lowered)
             or any(map(lowered.__contains__, (b"\\u001b", *blobs.HINTS)))
         )
 
     def learn(self, text: str, name: str) -> None:
         text = ESCAPE.sub("", text) if "\x1b" in text else text
-        self._personal.learn(text)
+        self._personal.learn(text, name)
+        self.learn_secrets(text, name)
+
+    def learn_secrets(self, text: str, name: str) -> None:
         for kind, start, end in named_hits(text, name, self._teacher):
             secret = text[start:end]
             # A sentence may end after it, and a key's lines or a cookie's values can recur alone.
@@ -66,6 +72,7 @@ class Cleaner:
             for form in forms:
                 if len(form) >= SHORTEST_LEARNED:
                     self._redactor.add_secret(form, kind)
+                    self._cut.add(form, kind)
 
     def clean(self, pieces: Sequence[str], name: str) -> tuple[list[str], list[Removal]]:
         """The pieces of one text. What replaces a secret goes in the piece where it began."""
@@ -88,7 +95,7 @@ class Cleaner:
 
     def _clean(self, pieces: Sequence[str], name: str, removals: list[Removal]) -> list[str]:
         text = "".join(pieces)
-        hits = named_hits(text, name, self._redactor)
+        hits = named_hits(text, name, self._redactor) + self._cut.find(text)
         if len(pieces) > 1 and "[REDACTED:" in text:
             hits += _remainders(pieces, text)
         hits += [*blobs.blobs_in(text, keep_images=self.keep_images), *self._personal.find(text)]

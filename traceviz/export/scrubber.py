@@ -4,6 +4,7 @@ A line stays readable whatever is removed: the format's own words are kept, and 
 still differ.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
@@ -20,6 +21,7 @@ _IS_WORD = re.compile(r"[a-z_][A-Za-z_/]{0,31}").fullmatch
 _IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
 # Most short strings, such as ids and paths, recur on many lines.
 _CACHED_CHARS, _CACHED_TEXTS = 200, 20_000
+_LONGEST_ARGUMENT = 4096
 
 
 class Cleaned(str):
@@ -30,6 +32,12 @@ class _Learning(Walk):
     def __init__(self, cleaner: Cleaner) -> None:
         self._cleaner = cleaner
         self._seen: set[int] = set()
+
+    def value(self, value: Any, name: str = "", in_payload: bool = False) -> Any:
+        if type(value) is list and len(value) > 1 and all(map(_is_argument, value)):
+            # One item can name the next, in a header's pair or among a command's arguments.
+            self._cleaner.learn_secrets(json.dumps(value, ensure_ascii=False), "")
+        return super().value(value, name, in_payload)
 
     def text(self, text: str, name: str) -> str:
         if len(text) >= SHORTEST_LEARNED and (key := hash((text, name))) not in self._seen:
@@ -128,6 +136,10 @@ class Scrubber(Walk):
         for removal in removals:
             self._tell(removal)
         return pieces
+
+
+def _is_argument(item: Any) -> bool:
+    return type(item) is str and len(item) <= _LONGEST_ARGUMENT and item.isprintable()
 
 
 def _is_secret_number(value: Any, key: str) -> bool:

@@ -22,9 +22,10 @@ from traceviz.redaction.shapes import JUDGED_BYTES, looks_generated
 _ASSIGNS = r"""(?:\\*["']\]?)?[ \t]*(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=])[ \t]*"""
 _HEAD = rf"""(?i)({NAME_ENDING})(?:({_ASSIGNS})|["'], *| +)"""
 _NAME_BYTES = b"-_." + bytes(byte for byte in range(128) if chr(byte).isalnum())
+_OWNER = rb"([A-Za-z]{3,10}) \Z"
 
 # Escaped quotes are those of JSON inside a string. Output may be cut before the closing quote.
-_QUOTED = (
+QUOTED = (
     rb'\\+"((?:[^\\\n"]|\\+[^\\\n"])*+)'
     rb'|[bf]?"((?:[^\\\n"]|\\.)*+)'
     rb"|[bf]?'((?:[^\\\n']|\\.)*+)"
@@ -36,7 +37,7 @@ _EXPRESSION = (
     rb"|(?i:[a-z]*(?:int|float|bytes|sha|base|vec)\d+[a-z]*|password_?\d)"
     rb"|(?:[A-Za-z_]\w*)?(?:Token|Key|Auth|_token|_key|_auth|_AUTH|_TOKEN|_KEY)[A-Za-z_]*\d?|(?:token|key)_?\d"
 )
-_PROSE_AFTER_FLAG = (
+PROSE_AFTER_FLAG = (
     rb"(?:\w{1,5}|[A-Z_]+|(?:option|argument|parameter|switch|value)s?|instead|[a-z]+(?:ed|ing))\W*"
 )
 
@@ -49,23 +50,33 @@ def _find(data: bytes) -> Iterator[Hit]:
             yield hit
 
 
-def _value_after(data: bytes, name_end: int, start: int, operator: bytes | None) -> Hit | None:
+def name_before(data: bytes, name_end: int) -> tuple[bytes, bytes, Name | None]:
+    """The text before the name that ends here, the name as it is written, and what it means."""
     line = data[max(0, name_end - LONGEST_NAME) : name_end]
     before = line.rstrip(_NAME_BYTES)
     written = line[len(before) :]
     if before.endswith(b"\\"):
         written = written[1:]  # The letter of an escape such as \n.
+    name = secret_name(written.decode())
+    if name is None and written.lower() == b"key" and (owner := re.search(_OWNER, before)):
+        name = secret_name(f"{owner[1].decode().lower()}_key")  # A label, such as `API Key`.
+    return before, written, name
+
+
+def _value_after(data: bytes, name_end: int, start: int, operator: bytes | None) -> Hit | None:
+    before, written, name = name_before(data, name_end)
     is_flag = written.startswith(b"--")
-    name = secret_name(written.decode()) if operator or is_flag else None
-    if name is None or (operator == b":" and before.endswith(b":")):  # As in arn:aws:secret:name
+    if name is None or not (operator or is_flag):
         return None
-    if quoted := re.compile(_QUOTED).match(data, start):
+    if operator == b":" and before.endswith(b":"):  # As in arn:aws:secret:name
+        return None
+    if quoted := re.compile(QUOTED).match(data, start):
         return _quoted_value(name, quoted)
     outside_code = is_flag or written.isupper() or before.endswith((b"?", b"&", b";"))
     if operator is None:
         word = re.compile(_SHELL_WORD).match(data, start, start + JUDGED_BYTES)
         in_list = data[name_end] != ord(" ")  # As in ["--password", password]
-        if word is None or in_list or re.fullmatch(_PROSE_AFTER_FLAG, word[0]):
+        if word is None or in_list or re.fullmatch(PROSE_AFTER_FLAG, word[0]):
             return None
     return _bare_value(name, data, start, operator or b" ", outside_code)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from traceviz.redaction.rule import Rule, pattern_rule
-from traceviz.redaction.shapes import looks_generated
+from traceviz.redaction.shapes import looks_generated, looks_random
 
 # A token starts a word. Escapes and colour codes end in a letter, but are no part of a word.
 _WORD_START = r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])"
@@ -73,5 +73,24 @@ FORMAT_RULES = (
     _token("xai-key", "xai-", f"xai-{_ALNUM}{{60,}}"),
     _token("linear-key", "lin_api_", f"lin_api_{_ALNUM}{{32,}}"),
     _token("sendgrid-key", "sg.", rf"SG\.{_URL_SAFE}{{22}}\.{_URL_SAFE}{{43,}}"),
+    _token("vault-token", "hvs. hvb. hvr.", rf"hv[sbr]\.{_URL_SAFE}{{18,}}", looks_random),
+    _token("supabase-token", "sbp_", f"sbp_(?:[a-z0-9]{{2,5}}_)?{_ALNUM}{{18,}}", looks_random),
+    _token("digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", f"do[por]_v1_{_ALNUM}{{18,}}"),
+    _token("shopify-token", "shpat_ shpca_ shppa_ shpss_", f"shp(?:at|ca|pa|ss)_{_ALNUM}{{18,}}"),
+    _token("docker-token", "dckr_pat_ dckr_oat_", f"dckr_[po]at_{_URL_SAFE}{{18,}}"),
+    _token("atlassian-token", "atatt3", f"ATATT3{_URL_SAFE}{{18,}}(?:={_ALNUM}*)?"),
+    _token("databricks-token", "dapi", r"dapi[0-9a-f]{32,}(?:-\d+)?"),
+    pattern_rule(
+        "discord-webhook",
+        "/webhooks/",
+        rf"discord(?:app)?\.com/api/(?:v\d+/)?webhooks/\d+/({_URL_SAFE}{{16,}})",
+        looks_generated,
+    ),
+    pattern_rule(
+        "telegram-token",
+        "api.telegram.org/",
+        rf"api\.telegram\.org/(?:file/)?bot((?:\d+(?::|%3[Aa]))?{_URL_SAFE}{{16,}})",
+        looks_generated,
+    ),
     _token("jwt", "eyj", rf"eyJ{_URL_SAFE}{{8,}}\.{_URL_SAFE}{{2,}}\.(?:\.?{_URL_SAFE})*"),
 )

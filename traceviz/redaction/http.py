@@ -33,6 +33,13 @@ def _is_password(value: bytes) -> bool:
     return not is_port and not is_stand_in(value)
 
 
+def _is_password_with_slash(value: bytes) -> bool:
+    """Not a port and a path, as in http://host:8080/a@b, nor a path to `/@scope`."""
+    first = value.partition(b"/")[0]
+    is_port = first.isdigit() or first.lower() == b"port" or (first and is_stand_in(first))
+    return not is_port and not value.endswith(b"/") and looks_generated(value)
+
+
 HTTP_RULES = (
     pattern_rule(
         "authorization",
@@ -59,6 +66,18 @@ HTTP_RULES = (
         _holds_generated_cookie,
     ),
     pattern_rule("url-password", "://", rf"""://[^\s/:"'`<>\[?#]*:({_USERINFO}+)@""", _is_password),
+    pattern_rule(
+        "url-password",
+        "://",
+        r"""://[\w.%+-]{0,64}:([^\s/:@"'`<>\\]+/[^\s:@"'`<>\\]*)@[\w\[]""",
+        _is_password_with_slash,
+    ),
+    pattern_rule(
+        "url-signature",
+        "sig= signature=",
+        r"(?i)(?:(?:[?&]|&amp;|\\u0026)sig(?:nature)?|x-(?:amz|goog)-signature)=([\w%+/-]{16,}=*)",
+        looks_generated,
+    ),
     pattern_rule("url-token", "://", r"://([\w-]{20,})(?::|:x-oauth-basic)?@", looks_generated),
     pattern_rule(
         "password",

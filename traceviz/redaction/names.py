@@ -17,7 +17,10 @@ QUALIFIERS = ("_base", "_value", "_prod", "_production", "_staging", "_dev", "_o
 NAME_ENDING = rf"(?:{'|'.join(LAST_WORDS)})(?:{'|'.join(QUALIFIERS)})?\d*"
 LONGEST_NAME = 80
 
-_KEY_OWNERS = "api|access|secret|private|signing|encryption|master|account|auth|license|app|client"
+KEY_OWNERS = (
+    *("api", "access", "secret", "private", "signing", "encryption"),
+    *("master", "account", "auth", "license", "app", "client"),
+)
 # Tokens that belong to a tokenizer, to pagination or to a protocol's bookkeeping.
 _HARMLESS = (
     "(?:^|_)(?:page|next|continuation|sync|progress|cancel|cancellation|eos|bos|pad|unk|sep|cls"
@@ -57,7 +60,7 @@ def secret_name(name: str) -> Name | None:
         return Name(
             "token", is_variable or bool(re.search("(?:access|auth|api|refresh)", words)), 8
         )
-    if re.search(f"(?:{_KEY_OWNERS})_?key$", words):
+    if re.search(f"(?:{'|'.join(KEY_OWNERS)})_?key$", words):
         return Name("key", is_variable or bool(re.search("(?:api|secret)", words)), 8)
     if re.search("(?:credentials?|(?:^|_)auth)$", words) or (
         is_variable and words.endswith("_key")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import BytesAhoCorasick
 
+from traceviz.redaction.accounts import Accounts
 from traceviz.redaction.redactor import settled
 from traceviz.redaction.rule import Hit
 
@@ -17,20 +18,30 @@ def _words(text: str) -> frozenset[str]:
 
 
 # An escape or a flag ends in a letter, as in `\n/home/ann` and `-I/home/ann`, but is no path.
-_PATH_START = r"(?:(?<![A-Za-z0-9_.~}$*])|(?<=\\[nrt])|(?<=\s-[A-Za-z])|(?<=\s[ab]))"
+# `@/home` is a bundler's alias, except where curl takes a file.
+_PATH_START = (
+    r"(?:(?<![A-Za-z0-9_.~}$*@])|(?<=\\[nrt])|(?<=-[A-Za-z])(?<![\w-]..)|(?<=\s[ab])"
+    r"|(?<==@)|(?<=-d @)|(?<=-data @)|(?<=-binary @))"
+)
+# Where systems and sites mount their homes.
+_MOUNT = (
+    r"/(?:mnt/[\w-]{1,30}|cygdrive/[a-z]|[a-z]|System/Volumes/Data"
+    r"|(?:var|usr|export|data|mnt|nfs|net|gpfs|lustre|scratch|storage|local|vol|volume|u)\d{0,2})"
+)
 _SLASH = r"(?:\\{0,4}/|%2[Ff])"
 _EITHER_SLASH = r"(?:\\{1,4}/?|/|%5[Cc]|%2[Ff])"
 _NAME = rf"\w[\w.@-]{{0,63}}(?={_EITHER_SLASH})|[\wÀ-ɏ](?a:[\w.À-ɏ-]{{0,62}}[\wÀ-ɏ])?"
 _HOMES = (
     rf"(?<![A-Za-z0-9])[A-Za-z](?::|%3[Aa]){_EITHER_SLASH}(?i:users){_EITHER_SLASH}"
     rf"(?P<windows>\w[\w.'-]{{0,30}}(?: [\w.'-]{{1,30}}){{1,3}}(?=\\[^nrt\"]|/)|{_NAME})"
-    rf"|(?:{_PATH_START}(?:/mnt/[a-z]|/cygdrive/[a-z]|/[a-z]|/var|/export|/System/Volumes/Data)?"
-    rf"|(?<=%2[Ff]))"
+    rf"|(?:\\{{2,8}}|//)(?i:wsl(?:\.localhost|\$)){_EITHER_SLASH}[\w.-]{{1,40}}"
+    rf"{_EITHER_SLASH}home{_EITHER_SLASH}(?P<wsl>{_NAME})"
+    rf"|(?:{_PATH_START}(?:{_MOUNT})?|(?<=%2[Ff]))"
     rf"{_SLASH}(?:home|Users){_SLASH}(?P<posix>{_NAME})"
     rf"|{_PATH_START}(?<![<\]])/root(?![\w.-])"
 )
 _EMAIL = (
-    r"(?:(?<=\\[nrt])|(?<![\w.\\]))[A-Za-z0-9À-ɏ_][A-Za-z0-9À-ɏ_.+-]{0,63}(?:@|%40)"
+    r"(?:(?<=\\[nrt])|(?<![A-Za-z0-9À-ɏ_.\\]))[A-Za-z0-9À-ɏ_][A-Za-z0-9À-ɏ_.+-]{0,63}(?:@|%40)"
     r"(?:[A-Za-z0-9-]{1,63}\.){1,8}(?P<top>[A-Za-z]{2,24})(?![A-Za-z0-9(_]|\.[A-Za-z])"
 )
 # What ends a file's or a unit's name, as in `icon@2x.png` and `getty@tty1.service`.
@@ -38,6 +49,10 @@ _NOT_DOMAINS = _words("""
     png jpg jpeg gif webp svg js mjs ts tsx jsx css json yaml yml html txt patch diff tgz gz lock
     service socket timer snap whl
 """)
+# `@` also multiplies matrices, as in `x@self.proj` and `x@layer.weight`.
+_PRODUCT = re.compile(
+    r".*@(?:(?:self|this|cls)\.(?!(?:com|org|net)\Z).*|.*\.(?:weights?|bias|grad|values|data))"
+)
 # Accounts that name nobody, and names that are everyday words in code and prose.
 _COMMON = _words("""
     root user users admin administrator guest default public shared owner home app apps ubuntu
@@ -58,7 +73,9 @@ class Personal:
 
     def __init__(self) -> None:
         self._numbers: dict[str, dict[str, int]] = {"user": {}, "email": {}}
-        self._names: list[str] = []
+        # Each spelling that is searched for, and the name that it spells.
+        self._names: list[tuple[str, str]] = []
+        self._accounts = Accounts()
         self._search: BytesAhoCorasick | None = None
         self._homes, self._email = re.compile(_HOMES), re.compile(_EMAIL)
         self._hints = ["home", "users", "/root"]
@@ -68,12 +85,15 @@ class Personal:
             self._homes = re.compile(rf"{re.escape(own)}(?![\w-]|\.\w)|{_HOMES}")
             self._hints.append(own.lower())
 
-    def learn(self, text: str) -> None:
+    def learn(self, text: str, field: str) -> None:
         for home in self._homes_in(text):
-            name = home["windows"] or home["posix"] or os.path.basename(home[0])
+            name = home["windows"] or home["wsl"] or home["posix"] or os.path.basename(home[0])
             is_telling = len(name) >= _SHORTEST_NAME and not name.isdigit()
             is_file = name.rpartition(".")[2] in _NOT_DOMAINS and "." in name
-            if is_telling and not is_file and name.lower() not in _COMMON:
+            is_known = name.lower() in _COMMON or name.lower() in self._numbers["user"]
+            if not is_telling or is_file or is_known:
+                continue
+            if not home["posix"] or self._accounts.confirms(name, home, field):
                 self._learn_name(name)
 
     def may_teach(self, lowered: bytes) -> bool:
@@ -89,7 +109,7 @@ class Personal:
         homes = [Hit(HOME, *home.span()) for home in self._homes_in(text)]
         data = text.encode(errors="surrogatepass")
         names = [
-            Hit(self._numbered("user", self._names[number].lower()), start, end)
+            Hit(self._numbered("user", self._names[number][1]), start, end)
             for number, start, end in self._names_in(data.lower())
             if not (_WORD_BEFORE.match(data, start) or _WORD_AFTER.match(data, end))
         ]
@@ -105,21 +125,25 @@ class Personal:
             before = text[max(0, match.start() - 200) : match.start()]
             # What follows `://name:` is a password, which has rules of its own, and a host.
             is_login = address.startswith("git@") or re.search(r"://[^\s/?#]*:[^\s/]*\Z", before)
-            if top not in _NOT_DOMAINS and not is_login:
+            if top not in _NOT_DOMAINS and not is_login and not _PRODUCT.fullmatch(address):
                 yield Hit(self._numbered("email", address), *match.span())
 
     def _learn_name(self, name: str) -> None:
-        if name.lower() not in self._numbers["user"]:
-            self._numbered("user", name.lower())
-            # Bytes are lowered as ASCII, so other letters need each of their cases.
-            self._names += {name, name.lower(), name.title(), name.upper()}
-            self._search = None
+        self._numbered("user", name.lower())
+        # Bytes are lowered as ASCII, so other letters need each of their cases.
+        forms = {name, name.lower(), name.title(), name.upper()}
+        # Claude Code names a project's folder by its path, with a dash for any other character.
+        dashed = re.sub(r"[^A-Za-z0-9]", "-", name)
+        if len(dashed.replace("-", "")) >= _SHORTEST_NAME:
+            forms.add(dashed)
+        self._names += [(form, name.lower()) for form in forms]
+        self._search = None
 
     def _names_in(self, lowered: bytes) -> list[tuple[int, int, int]]:
         if not self._names:
             return []
         if self._search is None:
-            forms = [name.encode(errors="surrogatepass").lower() for name in self._names]
+            forms = [form.encode(errors="surrogatepass").lower() for form, _ in self._names]
             self._search = BytesAhoCorasick(forms)
         return self._search.find_matches_as_indexes(lowered, overlapping=True)
 

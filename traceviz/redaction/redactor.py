@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from traceviz.redaction.assignments import ASSIGNMENT_RULE
+from traceviz.redaction.commands import COMMAND_RULES
 from traceviz.redaction.formats import FORMAT_RULES
 from traceviz.redaction.http import HTTP_RULES
 from traceviz.redaction.keywords import KeywordIndex
+from traceviz.redaction.nearby import NEARBY_RULE
 from traceviz.redaction.registered import RegisteredSecrets
 from traceviz.redaction.rule import Hit, Rule
 
 # Where hits overlap, the earliest rule names the kind.
-_RULES = (*FORMAT_RULES, *HTTP_RULES, ASSIGNMENT_RULE)
+_RULES = (*FORMAT_RULES, *HTTP_RULES, *COMMAND_RULES, ASSIGNMENT_RULE)
+_THOROUGH_RULES = (*_RULES, NEARBY_RULE)
 # No pattern: this keyword leads `values.py` to {"name": "API_KEY", "value": ...}.
 _NAMED_VALUE = Rule(("value:",), lambda data: iter(()))
 
@@ -26,14 +29,19 @@ PLACEHOLDER = r"\[REDACTED:[a-z0-9-]{1,40}\]"
 class Redactor:
     """Finds the built-in kinds of secret, and the given values. Threads can share one.
 
-    `also` finds more, in every text.
+    `also` finds more, in every text. `thorough` adds the rules whose keywords are common words,
+    which would slow a recording down.
     """
 
     def __init__(
-        self, secrets: Iterable[str] = (), also: Callable[[bytes], Iterable[Hit]] | None = None
+        self,
+        secrets: Iterable[str] = (),
+        also: Callable[[bytes], Iterable[Hit]] | None = None,
+        *,
+        thorough: bool = False,
     ) -> None:
         self._also = also
-        self._keywords = _keyword_index()
+        self._keywords = _keyword_index(thorough)
         self._registered = RegisteredSecrets()
         for secret in secrets:
             self.add_secret(secret)
@@ -104,8 +112,8 @@ def _combined(earlier: list[Hit], later: list[Hit]) -> Iterator[Hit]:
 
 
 @cache
-def _keyword_index() -> KeywordIndex:
-    return KeywordIndex((*_RULES, _NAMED_VALUE))
+def _keyword_index(thorough: bool) -> KeywordIndex:
+    return KeywordIndex((*(_THOROUGH_RULES if thorough else _RULES), _NAMED_VALUE))
 
 
 def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:

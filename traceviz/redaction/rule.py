@@ -36,11 +36,11 @@ def compiled(pattern: str) -> Any:
 def pattern_rule(
     kind: str, keywords: str, pattern: str, accept: Callable[[bytes], bool] = bool
 ) -> Rule:
-    """A rule whose secret is the pattern's one group. Spaces separate the keywords."""
+    """A rule whose secret is the one group that matched. Spaces separate the keywords."""
 
     def find(data: bytes) -> Iterator[Hit]:
         for match in compiled(pattern).finditer(data):
-            if accept(match.group(1)):
-                yield Hit(kind, *match.span(1))
+            if accept(match.group(group := match.lastindex)):
+                yield Hit(kind, *match.span(group))
 
     return Rule(tuple(keywords.split()), find)

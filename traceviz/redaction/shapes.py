@@ -13,6 +13,8 @@ _STAND_IN = (
 )
 _DOTTED_NAME = rb"[a-z_]+\d*(?:\.[A-Za-z_]\w{0,29})+|\d+(?:\.\d+)+"
 _WORD_PARTS = rb"[A-Z]?[a-z]+|[A-Z]+|\d+"
+_LONG_WORDS = rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])"
+_UNSPEAKABLE = rb"(?i)^[^aeiouy]*$|[^aeiouy]{5}|q[^u]"
 
 
 def is_stand_in(value: bytes) -> bool:
@@ -36,3 +38,19 @@ def looks_generated(value: bytes, shortest: int = 8) -> bool:
     return (
         len(value) >= 16 and value.isalpha() and not 3 * len(parts) < len(value) < 20 * len(parts)
     )
+
+
+def looks_random(value: bytes) -> bool:
+    """Generated, and unlike `OAuth2Token` or `base64-encoded`, not made mostly of words."""
+    value = value[:JUDGED_BYTES]
+    if not looks_generated(value):
+        return False
+    numbers = len(re.findall(rb"\d+", value))
+    if len(value) < 12 and numbers < 2 and (value.islower() or value.isupper()):
+        return False  # As in `argon2id`
+    has_short_parts = 16 <= len(value) <= 3 * len(re.findall(_WORD_PARTS, value))
+    if value.isalnum() and (numbers > 2 or has_short_parts):
+        return True
+    words = [word for word in re.findall(_LONG_WORDS, value) if not re.search(_UNSPEAKABLE, word)]
+    letters = len(re.findall(rb"[A-Za-z]", value))
+    return sum(map(len, words)) < 0.7 * letters or not letters

@@ -1,0 +1,142 @@
+"""Values that stand near a secret's name with no plain assignment between them.
+
+Syntax that gives the name a value (a default, an XML element, a YAML block) makes any literal a
+secret. After mere punctuation or "is", the value must look random. The keywords are common
+words, so only a thorough `Redactor` has this rule.
+"""
+
+import re
+from collections.abc import Iterator
+
+from traceviz.redaction.assignments import QUOTED, name_before
+from traceviz.redaction.names import (
+    KEY_OWNERS,
+    LAST_WORDS,
+    NAME_ENDING,
+    QUALIFIERS,
+    Name,
+    is_secret_literal,
+)
+from traceviz.redaction.rule import Hit, Rule, compiled
+from traceviz.redaction.shapes import JUDGED_BYTES, looks_random
+
+# Alone, these are too common in prose to count unless one of `_LINKS` follows.
+_EVERYDAY = ("token", "pass", "auth")
+_LINKS = (*"*`:=|,>：", "is", "was")
+_TELLING = "|".join(word for word in LAST_WORDS if word not in _EVERYDAY)
+_HEAD = (
+    rf"(?i)((?:[\w-](?:{'|'.join(_EVERYDAY)})|{_TELLING})(?:{'|'.join(QUALIFIERS)})?\d*"
+    rf"""(?:[-_]data)?)\b|({"|".join(_EVERYDAY)})[\\"' ]*(?:{"|".join(map(re.escape, _LINKS))})"""
+)
+
+_QUOTE = rb"""\\{0,8}["']"""
+# A line break, also as JSON writes it, and the line number or diff mark that a tool puts after it.
+_BREAK = rb"(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)(?: {0,8}\d{1,7}(?:\xe2\x86\x92|\t|\\t))?[+-]?"
+_NEW_LINE = _BREAK + rb"[ \t]{0,80}"
+_WORD = rb"""[^\s"'`\\\x1b]"""
+_END_TAG = rb"</[\w:.-]{0,80}(?i:%b)>" % NAME_ENDING.encode()
+_LITERAL = rb"(?:%b|(%b++))" % (QUOTED, _WORD)
+
+# What must end the text before the name, and what follows the name. The last group is the value.
+_BINDINGS = (
+    # - name: DB_PASSWORD, and its value on the next line
+    (rb"name: [\"']?", rb"[\"']?%bvalue: +%b" % (_NEW_LINE, _LITERAL)),
+    # <add key="ApiKey" value="..."/>, and {"name": "API_KEY", "value": "..."} as text
+    (
+        rb"""(?i:name|key)\\*["']? *[:=] *\\*["']""",
+        rb"%b,?(?:%b| {0,8})(?:%b)?[Vv]alue(?:%b)? {0,8}[:=] ?(?:%b)"
+        % (_QUOTE, _NEW_LINE, _QUOTE, _QUOTE, QUOTED),
+    ),
+    (rb"\$\{", rb":?[-=]([^\s{}\"'$]++)\}"),
+    (rb"<(?:\w+:)?", rb"(?: [^<>\n]{0,200})?>(?:<!\[CDATA\[)?([^<\n]+?)(?:\]\]>)?%b" % _END_TAG),
+    (
+        rb"",
+        rb": +[|>][+-]?%b( {1,80})(%b++(?:%b\1%b++(?![ \t]))*+)(?![ \t])"
+        % (_BREAK, _WORD, _BREAK, _WORD),
+    ),
+    (
+        rb"(?:\bENV|\bsetx|\bsetenv|\bset -[a-zA-Z]*x|\bconfig(?:ure)? set) (?:\S*:)?",
+        rb" +%b" % _LITERAL,
+    ),
+)
+# These are everyday code, unless the name is a variable's: getenv("API_KEY", "...").
+_DEFAULTS = (
+    (
+        rb"""(?i:env\w*|environ\.\w+|ENV\.fetch|define|config)\(\\*["']""",
+        rb"%b, ?(?:default ?= ?)?",
+    ),
+    (rb"", rb"(?:%b[\])])? (?:\|\||\?\?|\?:|or) "),
+)
+_NO_VARIABLE = rb"(?!%b[A-Z_]{1,80}%b)" % (_QUOTE, _QUOTE)
+_VARIABLE_BINDINGS = tuple(
+    (before, after % _QUOTE + _NO_VARIABLE + rb"(?:%b)" % QUOTED) for before, after in _DEFAULTS
+)
+
+_MARKS = rb"""(?:[ \t*`"':=|\]]|\\{1,8}["']|,(?= ?\\{0,8}["'])|=>|\xef\xbc\x9a){0,12}+"""
+_LOOSE = rb"""%b(?:(?<= )(?:is|was|to)\b%b)?(?:(?<=[:*])%b`?)?([^\s"'`\\\x1b<>|\x80-\xff]{8,%d}+)"""
+_LOOSE %= (_MARKS, _MARKS, _NEW_LINE, JUDGED_BYTES)
+_PUNCTUATION = b".,;:!?)]}*"
+_WHOLE = rb"""[^\s"'`\\\x1b<>|\x80-\xff]*+"""
+# A call, an index, another assignment, a path, a file, a date, or the marks of an operator.
+_NO_VALUE = (
+    rb"[\w.:]*[(\[].*|[\w.-]+=[^=].*|[-.,;/(){}\[\]&#].*|.*\.[a-z]{1,4}(?::\d+)*:?|\d{4}-\d\d-\d\d.*"
+    rb"|[A-Za-z_]\w*(?:\.[a-z_]\w*)+"
+)
+# A word and a number, as people choose them.
+_CHOSEN = rb"(?!(?i:pass|blake|ripemd|latin))[A-Za-z]{5,}[!@#_]?\d{2,}[@#$%*]*"
+
+
+def _find(data: bytes) -> Iterator[Hit]:
+    done = 0
+    for head in compiled(_HEAD).finditer(data):
+        if head.start() < done:
+            continue
+        end = head.end(head.lastindex)
+        suffix = len("-data") if data[end - 4 : end].lower() == b"data" else 0
+        before, written, name = name_before(data, end - suffix)
+        if name is None or before.endswith(b"[REDACTED:"):
+            continue
+        bindings = _BINDINGS + _VARIABLE_BINDINGS if written[-3:].isupper() else _BINDINGS
+        hit = _bound_value(name, bindings, before, data, end)
+        if hit := hit or _loose_value(name, data, end):
+            done = hit.end
+            yield hit
+
+
+def _bound_value(
+    name: Name, bindings: tuple[tuple[bytes, bytes], ...], before: bytes, data: bytes, start: int
+) -> Hit | None:
+    for opening, rest in bindings:
+        if re.search(opening + rb"\Z", before) and (match := re.compile(rest).match(data, start)):
+            group = match.lastindex or 0
+            first_line = re.split(_BREAK, match[group][:JUDGED_BYTES])[0]
+            if is_secret_literal(name, first_line):
+                return Hit(name.kind, *match.span(group))
+    return None
+
+
+def _loose_value(name: Name, data: bytes, name_end: int) -> Hit | None:
+    match = re.compile(_LOOSE).match(data, name_end)
+    if match is None or match.start(1) == name_end:
+        return None
+    is_quoted = data[match.start(1) - 1] in b"\"'`"
+    value = match[1] if is_quoted else match[1].rstrip(_PUNCTUATION)
+    if re.fullmatch(_NO_VALUE, value) or not is_secret_literal(name, value):
+        return None
+    is_chosen = name.kind == "password" and re.fullmatch(_CHOSEN, value)
+    if not (is_chosen or looks_random(value)):
+        return None
+    if len(match[1]) == JUDGED_BYTES and (whole := re.compile(_WHOLE).match(data, match.start(1))):
+        value = whole[0].rstrip(_PUNCTUATION)
+    return Hit(name.kind, match.start(1), match.start(1) + len(value))
+
+
+NEARBY_RULE = Rule(
+    (
+        *("passw", "passphrase", "pwd", "secret", "credential"),
+        *(joint + word for joint in "_-" for word in (*_EVERYDAY, "key")),
+        *(owner + word for owner in (*KEY_OWNERS, "refresh", "bot") for word in ("key", "token")),
+        *(word + link for word in _EVERYDAY for link in _LINKS),
+    ),
+    _find,
+)
