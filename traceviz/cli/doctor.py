@@ -1,0 +1,158 @@
+"""`traceviz doctor`"""
+
+import asyncio
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from traceviz.capture.paths import default_trace_dir
+from traceviz.cli.folders import catalog_of, folder_argument, read_whole
+from traceviz.cli.results import coloured, json_option, print_json
+from traceviz.cli.serving import DEFAULT_PORT
+from traceviz.errors import TracevizError
+from traceviz.quantities import bytes_in, seconds_in
+from traceviz.text import mend, one_line
+from traceviz.timeline.stats import iso_time_of
+from traceviz.upkeep import agents, hook_checks
+from traceviz.upkeep.checks import (
+    EXIT_CODES,
+    Check,
+    Threshold,
+    check,
+    check_against,
+    count_in,
+    overall,
+)
+from traceviz.upkeep.folder_checks import folder_checks
+from traceviz.upkeep.port_check import availability, port_in
+from traceviz.upkeep.stored import Stored, stored_in
+from traceviz.upkeep.trace_checks import Evidence
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PARSERS: dict[str, Callable[[str], float]] = {
+    "DURATION": seconds_in,
+    "SIZE": bytes_in,
+    "COUNT": count_in,
+    "PORT": port_in,
+}
+# Each status takes the colour of this status of a run.
+_COLOURED_AS = {"ok": "completed", "warn": "unfinished", "critical": "failed"}
+
+
+def _threshold(option: str, kind: str, default: str, about: str) -> Callable[[F], F]:
+    return click.option(
+        option,
+        metavar=kind,
+        default=default,
+        show_default=True,
+        help=about,
+        callback=lambda _, __, text: Threshold(option, text, _PARSERS[kind]),
+    )
+
+
+@click.command()
+@folder_argument
+@json_option
+@_threshold("--newest-within", "DURATION", "24h", "Warn if the newest trace is older.")
+@_threshold("--warn-unreadable", "COUNT", "1", "Warn at this many unreadable lines.")
+@_threshold("--warn-dropped", "COUNT", "1", "Warn at this many dropped writes.")
+@_threshold("--max-size", "SIZE", "256MiB", "Warn if the traces take more.")
+@_threshold("--max-age", "DURATION", "30d", "Warn if the oldest trace is older.")
+@_threshold("--errors-within", "DURATION", "24h", "Warn of hook errors this recent.")
+@_threshold("--port", "PORT", str(DEFAULT_PORT), "The port that `serve` is to use.")
+@click.option(
+    "--require",
+    "required",
+    type=click.Choice(["hook", *agents.AGENTS]),
+    multiple=True,
+    help="Make it critical that the hook, or an agent's transcripts, are absent. Repeatable.",
+)
+def doctor(
+    folder: Path | None, as_json: bool, required: tuple[str, ...], **limits: Threshold
+) -> None:
+    """Check the trace folder, the hook, the agents' transcripts and the port.
+
+    Each check shows its measurement and its threshold. The exit status is 0 for ok, 1 for warn
+    and 2 for critical. DIR is by default $TRACEVIZ_DIR, else ~/.traceviz/issues.
+
+    \b
+    Examples:
+      traceviz doctor
+      traceviz doctor ~/traces --max-size 2GB --require hook --json
+    """
+    folder = (folder or default_trace_dir()).absolute()
+    checks = [
+        *folder_checks(folder),
+        *_trace_checks(folder, limits),
+        *_machine_checks(limits, required),
+    ]
+    status = overall(checks)
+    if as_json:
+        about = {"generatedAt": iso_time_of(_now_ms()), "folder": mend(str(folder))}
+        print_json(about | {"status": status, "checks": checks})
+    else:
+        _print(checks)
+        click.echo(f"\n{_coloured(status)}: {one_line(str(folder))}")
+    click.get_current_context().exit(EXIT_CODES[status])
+
+
+def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
+    try:
+        found = Evidence(asyncio.run(_read(folder)), _now_ms())
+    except (TracevizError, OSError):
+        problem = "cannot be read" if os.path.lexists(folder) else "does not exist"
+        found = Evidence([], _now_ms(), f"the folder {problem}")
+    return [
+        check_against("newestTrace", limits["newest_within"], "at most {} old", found.newest),
+        check_against("unreadableLines", limits["warn_unreadable"], "below {}", found.unreadable),
+        check_against("droppedWrites", limits["warn_dropped"], "below {}", found.dropped),
+        check_against("retentionSize", limits["max_size"], "at most {}", found.size),
+        check_against("retentionAge", limits["max_age"], "at most {} old", found.oldest),
+    ]
+
+
+async def _read(folder: Path) -> list[Stored]:
+    catalog = catalog_of(folder, lambda run: not (run.identity and run.identity.is_transcript))
+    async with read_whole(catalog) as library:
+        return stored_in(library)
+
+
+def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> list[Check]:
+    hook = hook_checks.installation(required="hook" in required)
+    checks = [
+        check("hook", "installed for every event", hook),
+        check_against(
+            "hookErrors",
+            limits["errors_within"],
+            "none in the last {}",
+            lambda window: hook_checks.errors(window, _now_ms(), is_installed=bool(hook.value)),
+        ),
+    ]
+    for agent in agents.AGENTS:
+        found = agents.transcripts(agent, required=agent in required)
+        checks.append(check(f"{agent}Transcripts", "at least 1", found, 1))
+    wording = "{} is free, or traceviz has it"
+    port = check_against("port", limits["port"], wording, lambda port: availability(int(port)))
+    return [*checks, port]
+
+
+def _print(checks: list[Check]) -> None:
+    status_width, name_width = len("critical"), max(len(it.name) for it in checks)
+    for it in checks:
+        lead = f"{_coloured(it.status, status_width)}  {it.name:<{name_width}}"
+        click.echo(f"{lead}  {it.measurement}  [threshold: {it.threshold}]")
+        if it.advice:
+            click.echo(" " * (status_width + name_width + 4) + it.advice)
+
+
+def _coloured(status: str, width: int = 0) -> str:
+    return coloured(status.ljust(width), _COLOURED_AS.get(status))
+
+
+def _now_ms() -> int:
+    return time.time_ns() // 1_000_000

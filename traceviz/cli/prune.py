@@ -1,0 +1,138 @@
+"""`traceviz prune`"""
+
+import asyncio
+import os
+import time
+from pathlib import Path
+
+import click
+from msgspec import Struct
+
+from traceviz.capture.paths import default_trace_dir
+from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, read_whole
+from traceviz.cli.output import warn
+from traceviz.cli.results import json_option, print_json
+from traceviz.errors import TracevizError
+from traceviz.live.catalogs import FolderCatalog
+from traceviz.quantities import bytes_in
+from traceviz.text import mend, one_line, plural, roughly
+from traceviz.transcripts.folders import Found
+from traceviz.upkeep.agents import AgentFolders
+from traceviz.upkeep.deleting import delete
+from traceviz.upkeep.plan import Plan, is_placed_as_ours, make_plan
+from traceviz.upkeep.stored import Stored, size_text, stored_in
+
+
+class Row(Struct, rename="camel", omit_defaults=True):
+    issue_id: str
+    path: str
+    size_bytes: int
+    age_ms: int
+    reason: str | None = None
+
+
+class Report(Struct, rename="camel", kw_only=True):
+    folder: str
+    dry_run: bool
+    # Those that went, or in a dry run would go.
+    traces: list[Row] = []
+    kept: list[Row] = []
+    failed: list[Row] = []
+    freed_bytes: int = 0
+    remaining_bytes: int = 0
+    size_reached: bool | None = None
+
+
+@click.command()
+@folder_argument
+@click.option("--older-than", type=DURATION, help="Traces untouched for longer than this go.")
+@click.option(
+    "--max-size",
+    type=Quantity("size", bytes_in),
+    help="The oldest traces go until the rest take no more than this.",
+)
+@click.option("--yes", is_flag=True, help="Delete them. Without this they are only listed.")
+@json_option
+def prune(
+    folder: Path | None, older_than: float | None, max_size: float | None, yes: bool, as_json: bool
+) -> None:
+    """List old traces, and with --yes delete them.
+
+    It never deletes a running trace, a file that is not one of our traces, or anything in Claude
+    Code's or Codex's folders. DIR is by default $TRACEVIZ_DIR, else ~/.traceviz/issues.
+
+    \b
+    Examples:
+      traceviz prune --older-than 30d
+      traceviz prune ~/traces --max-size 1GB --yes
+    """
+    if older_than is None and max_size is None:
+        raise click.UsageError("Give --older-than, --max-size or both.")
+    place = folder or default_trace_dir()
+    # Until something is recorded there is no default folder, which is no failure.
+    traces = asyncio.run(_read(_catalog(place))) if folder or place.exists() else []
+    now_ms = time.time_ns() // 1_000_000
+    report = Report(folder=mend(os.path.realpath(place)), dry_run=not yes)
+    _carry_out(make_plan(traces, now_ms, older_than, max_size), report, now_ms)
+    if max_size is not None:
+        report.size_reached = report.remaining_bytes <= max_size
+    (print_json if as_json else _print)(report)
+    if max_size is not None and not report.size_reached:
+        left = size_text(report.remaining_bytes)
+        warn(f"{size_text(max_size)} cannot be reached: {left} is in traces that have to stay")
+    if report.failed:
+        click.get_current_context().exit(1)
+
+
+def _catalog(folder: Path) -> FolderCatalog:
+    agent_folders, real = AgentFolders(), Path(os.path.realpath(folder))
+    if agent_folders.hold(real):
+        raise TracevizError(
+            f"{folder} belongs to Claude Code or Codex, so it is never pruned; name a trace folder"
+        )
+
+    def is_wanted(run: Found) -> bool:
+        path = Path(run.path)
+        return is_placed_as_ours(path, real) and not agent_folders.hold(path)
+
+    catalog = catalog_of(folder, is_wanted)
+    os.scandir(folder).close()  # One that cannot be listed must not pass for empty.
+    return catalog
+
+
+async def _read(catalog: FolderCatalog) -> list[Stored]:
+    async with read_whole(catalog) as library:
+        return stored_in(library)
+
+
+def _carry_out(plan: Plan, report: Report, now_ms: int) -> None:
+    def row(trace: Stored, reason: str | None) -> Row:
+        age_ms = max(0, now_ms - trace.touched_ms)
+        return Row(
+            trace.issue_id, mend(str(trace.path)), trace.size, age_ms, reason and mend(reason)
+        )
+
+    report.kept += [row(trace, reason) for trace, reason in plan.kept]
+    for trace in plan.going:
+        try:
+            spared = None if report.dry_run else delete(trace)
+        except OSError as error:
+            warn(str(error))
+            report.failed.append(
+                row(trace, os.strerror(error.errno) if error.errno else str(error))
+            )
+        else:
+            (report.kept if spared else report.traces).append(row(trace, spared))
+    report.freed_bytes = sum(it.size_bytes for it in report.traces)
+    report.remaining_bytes = plan.total_bytes - report.freed_bytes
+
+
+def _print(report: Report) -> None:
+    done = "would delete" if report.dry_run else "deleted"
+    for verb, rows in ((done, report.traces), ("kept", report.kept), ("failed", report.failed)):
+        for it in rows:
+            name = one_line(it.issue_id + (f" ({it.reason})" if it.reason else ""))
+            click.echo(f"{verb:<12} {roughly(it.age_ms):>8} {size_text(it.size_bytes):>11}  {name}")
+    count, left = plural(len(report.traces), "trace"), size_text(report.remaining_bytes)
+    total = f"{done.capitalize()} {count} ({size_text(report.freed_bytes)}), leaving {left}."
+    click.echo(total + (" Add --yes to delete." if report.dry_run and report.traces else ""))

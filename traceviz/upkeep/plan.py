@@ -1,0 +1,60 @@
+"""Which traces `prune` would delete. Whatever is in doubt stays."""
+
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from traceviz.capture.paths import TRACE_FILE, InvalidIssueId, encode_issue_id
+from traceviz.timeline.liveness import STALE_AFTER
+from traceviz.upkeep.stored import Stored
+
+
+class Plan(NamedTuple):
+    # Oldest first.
+    going: list[Stored]
+    # Those that a rule protects, each with the reason.
+    kept: list[tuple[Stored, str]]
+    # Of all our own traces, running or not.
+    total_bytes: int
+
+
+def is_placed_as_ours(path: Path, folder: Path) -> bool:
+    """Whether a writer given this folder could have made the file."""
+    if path.name != TRACE_FILE or path.parent.parent != folder:
+        return False
+    try:
+        return encode_issue_id(unquote(path.parent.name)) == path.parent.name
+    except InvalidIssueId:
+        return False
+
+
+def make_plan(
+    traces: list[Stored], now_ms: int, older_than_s: float | None, max_bytes: float | None
+) -> Plan:
+    """The traces come oldest first. One goes if either limit asks for it."""
+    going, kept = [], []
+    total = left = sum(trace.size for trace in traces if _is_ours(trace))
+    for trace in traces:
+        is_old = older_than_s is not None and now_ms - trace.touched_ms > older_than_s * 1000
+        if not (is_old or (max_bytes is not None and left > max_bytes)):
+            continue
+        if not _is_ours(trace):
+            kept.append((trace, trace.digest.error or "not in the trace format"))
+        elif _may_be_running(trace, now_ms):
+            kept.append((trace, "running"))
+        else:
+            going.append(trace)
+            left -= trace.size
+    return Plan(going, kept, total)
+
+
+def _is_ours(trace: Stored) -> bool:
+    return trace.digest.stats.format == "trace" and not trace.digest.error
+
+
+def _may_be_running(trace: Stored, now_ms: int) -> bool:
+    stats = trace.digest.stats
+    if stats.outcome == "stale":
+        # A writer whose clock is behind looks stale by its lines, but its file is new.
+        return now_ms - trace.touched_ms <= STALE_AFTER.total_seconds() * 1000
+    return stats.status == "running" or stats.running_tool_calls > 0

@@ -1,0 +1,43 @@
+"""A trace as a file on disk: how large it is, and how old."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from traceviz.live.digest import Digest
+from traceviz.live.library import Library
+from traceviz.watch.signature import Signature
+
+
+class Stored(NamedTuple):
+    issue_id: str
+    path: Path
+    digest: Digest
+    # The file as the digest knows it. None if it could not be examined.
+    signature: Signature | None
+
+    @property
+    def size(self) -> int:
+        return self.signature.size if self.signature else 0
+
+    @property
+    def touched_ms(self) -> int:
+        """The later of its lines' time and its file's, so a fresh import of an old run is new."""
+        return max(self.digest.last_line_ms or 0, self.digest.modified_ms)
+
+
+def stored_in(library: Library) -> list[Stored]:
+    """Oldest first. One that has no digest appeared, or went, during the reading."""
+    traces = [
+        Stored(trace.issue_id, Path(trace.path), trace.digest, trace.signature)
+        for trace in library.traces.values()
+        if trace.digest is not None
+    ]
+    return sorted(traces, key=lambda it: (it.touched_ms, it.digest.active_ms, it.issue_id))
+
+
+def size_text(size: float) -> str:
+    """Such as `812 B` or `1.5 GiB`."""
+    for power, unit in ((4, "TiB"), (3, "GiB"), (2, "MiB"), (1, "KiB")):
+        if size >= 1024**power:
+            return f"{size / 1024**power:,.1f}".removesuffix(".0") + f" {unit}"
+    return f"{size:,.0f} B"
