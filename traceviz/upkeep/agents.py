@@ -8,7 +8,7 @@ from traceviz.text import plural
 from traceviz.transcripts.folders import agent_folders, runs_in
 from traceviz.upkeep.checks import Result, absent
 
-# By format: the variable that moves the agent's home, and its transcripts' folders there.
+# For each agent: the variable that moves the agent's home, and its transcripts' folders there.
 AGENTS = {
     "claude": ("CLAUDE_CONFIG_DIR", ("projects",)),
     "codex": ("CODEX_HOME", ("sessions", "archived_sessions")),
@@ -26,7 +26,7 @@ def transcripts(agent: str, *, required: bool) -> Result:
         runs = runs_in(folders).values()
     except OSError as error:
         return Result("warn", f"cannot read {error.filename}: {error.strerror}")
-    if count := sum(run.identity is not None and run.identity.format == agent for run in runs):
+    if count := sum(run.identity is not None and run.identity.is_transcript for run in runs):
         places = " and ".join(str(folder) for folder in folders if os.path.isdir(folder))
         return Result("ok", f"{plural(count, 'transcript')} in {places}", value=count)
     advice = f"If the agent's folder is elsewhere, set {variable}."

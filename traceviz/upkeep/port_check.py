@@ -10,7 +10,7 @@ from traceviz.quantities import BadQuantity
 from traceviz.upkeep.checks import Result, count_in
 
 _LOOPBACK = "127.0.0.1"
-_PATIENCE_S = 5
+_PATIENCE_S = 10
 _ANSWER_BYTES = 1024
 
 
