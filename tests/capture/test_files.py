@@ -70,3 +70,11 @@ def test_removing_spares_other_files_and_can_be_repeated(path):
     remove_trace(path)
     remove_trace(path)
     assert [file.name for file in path.parent.iterdir()] == ["notes"]
+
+
+def test_a_trace_that_is_deleted_while_its_lock_is_awaited_is_made_anew(path, monkeypatch):
+    append_lines(path, [b"old"])
+    deletions = [lambda: None, lambda: remove_trace(path)]
+    monkeypatch.setattr(files, "locked", lambda *it: deletions.pop()() or locking.locked(*it))
+    append_lines(path, [b"new"])
+    assert path.read_bytes() == b"new\n"

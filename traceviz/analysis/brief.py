@@ -19,7 +19,7 @@ _CUT_WORD = re.compile(r"[\w+/=.:-]{8,}(?=…)", re.ASCII)
 
 @cache
 def _redactor() -> Redactor:
-    return Redactor()
+    return Redactor(thorough=True)
 
 
 def redacted(text: str) -> str:

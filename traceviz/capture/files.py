@@ -35,7 +35,7 @@ def append_lines(path: Path, lines: Sequence[bytes]) -> None:
     """Append lines, given without newlines, to the trace at a `trace_path`."""
     sent = 0
     try:
-        with _open_trace(path) as fd, locked(fd, path):
+        with _locked_trace(path) as fd:
             lead = [b""] if _ends_mid_line(fd) else []
             data = memoryview(b"\n".join([*lead, *lines, b""]))
             while sent < len(data):
@@ -60,6 +60,17 @@ def remove_trace(path: Path) -> None:
         raise _failure("remove", path, error) from error
     with suppress(OSError):
         path.parent.rmdir()
+
+
+@contextmanager
+def _locked_trace(path: Path) -> Iterator[int]:
+    with _open_trace(path) as fd, locked(fd, path):
+        if os.fstat(fd).st_nlink:
+            yield fd
+            return
+    # It was pruned while this waited for the lock.
+    with _open_trace(path) as fd, locked(fd, path):
+        yield fd
 
 
 @contextmanager

@@ -51,8 +51,8 @@ def runs_in(roots: list[Path]) -> dict[str, Found]:
     errors = []
     for root in dict.fromkeys(map(os.path.realpath, roots)):
         try:
-            found += filter(None, [_trace_in(root, os.path.basename(root))])
-            found += _runs_below(root, "", 0)
+            below = list(_runs_below(root, "", 0))
+            found += [*filter(None, [_trace_in(root, os.path.basename(root))]), *below]
         except FileNotFoundError:
             continue
         except OSError as error:

@@ -63,6 +63,7 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
         exception_handlers={Refusal: answer_refusal},
         lifespan=lifespan,
     )
+    app.router.redirect_slashes = False  # Behind a proxy, it would not know where to point.
     app.state.library, app.state.fleet = library, fleet
     app.state.exporting = asyncio.Lock()
     return app
