@@ -2,6 +2,7 @@
 
 import { create, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
+import { setPageName } from "./title.js";
 
 export function drawHeader(page) {
   const { model, parts } = page;
@@ -11,7 +12,7 @@ export function drawHeader(page) {
   setAttribute(parts.title, "title", stats.title);
   setText(parts.origin, format.joined(stats.agent, stats.model, stats.project));
   parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
-  document.title = `${stats.identifier} · traceviz`;
+  setPageName(stats.identifier);
 
   const status = statusOf(page);
   setText(parts.status, status);

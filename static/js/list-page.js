@@ -1,14 +1,12 @@
-// The traces of a folder, newest first, a page at a time.
+// The front page: a folder's totals, its table of traces and its feed.
 
-import { partsOf, setChildren, setText, showBlank } from "./dom.js";
-import * as format from "./format.js";
+import { ActivityFeed } from "./activity-feed.js";
+import { partsOf } from "./dom.js";
+import { putInAddress, viewInAddress } from "./list-view.js";
+import { PatchedList } from "./patching.js";
 import { Connection } from "./socket.js";
-
-const MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
-
-function queryInAddress() {
-  return new URLSearchParams(location.hash.split("?")[1]).get("q") ?? "";
-}
+import { setAttentionCount, setPageName } from "./title.js";
+import { TraceTable } from "./trace-table.js";
 
 /** A link that carries an access token comes here for its cookie, on its way to a comparison. */
 function goOnToComparison() {
@@ -16,39 +14,27 @@ function goOnToComparison() {
 }
 
 export class ListPage {
-  #offset = 0;
-  #pageSize = 0;
   #closed = new AbortController();
-  /** Each row's element, by id. */
-  #rows = new Map();
-  /** The names of the traces picked for comparing, by encoded id. They outlast a change of page. */
-  #picks = new Map();
+  #view;
+  #totals;
+  #table;
+  #feed;
 
   constructor(root) {
-    goOnToComparison();
-    document.title = "traceviz";
+    setPageName(null);
     this.parts = partsOf(root);
-    const { query, newer, older, rows, unpick } = this.parts;
-    query.value = queryInAddress();
+    const { query, status, totals } = this.parts;
+    const choose = (changes) => this.#choose(changes);
+    this.#totals = new PatchedList(totals);
+    this.#table = new TraceTable(this.parts, this.#closed.signal, choose);
+    this.#feed = new ActivityFeed(this.parts, this.#closed.signal, choose);
     this.connection = new Connection(
-      () => ({ type: "list", query: query.value, offset: this.#offset }),
-      (message) => this.#draw(message),
+      () => this.#requests(),
+      (message) => this.#receive(message),
     );
-    query.addEventListener("input", () => {
-      const address = query.value ? `#/?${new URLSearchParams({ q: query.value })}` : "#/";
-      history.replaceState(null, "", address);
-      this.#turnTo(0);
-    });
-    document.addEventListener("keydown", (event) => this.#onKey(event), {
-      signal: this.#closed.signal,
-    });
-    newer.addEventListener("click", () => this.#turnTo(this.#offset - this.#pageSize));
-    older.addEventListener("click", () => this.#turnTo(this.#offset + this.#pageSize));
-    rows.addEventListener("change", ({ target }) => this.#togglePick(target.closest("tr")));
-    unpick.addEventListener("click", () => {
-      this.#picks.clear();
-      this.#drawPicks();
-    });
+    query.addEventListener("input", () => choose({ q: query.value, page: 1 }));
+    status.addEventListener("change", () => choose({ status: status.value, page: 1 }));
+    this.restore();
   }
 
   close() {
@@ -58,87 +44,45 @@ export class ListPage {
 
   restore() {
     goOnToComparison();
-    this.parts.query.value = queryInAddress();
-    this.#turnTo(0);
+    const { query, status } = this.parts;
+    const view = viewInAddress({
+      status: [...status.options].map((option) => option.value),
+      sort: this.#table.sortButtons.map((button) => button.dataset.sort),
+      order: ["desc"],
+      tab: this.#feed.tabs.map((tab) => tab.dataset.tab),
+    });
+    query.value = view.q;
+    status.value = view.status;
+    this.#show(view);
   }
 
-  #onKey(event) {
-    const { query, rows } = this.parts;
-    const { key, target } = event;
-    const links = [...rows.querySelectorAll("a")];
-    const row = target.closest?.("tr");
-    const place = links.indexOf(row?.querySelector("a"));
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-    if (target === query && key !== "ArrowDown" && key !== "Enter") return;
-    if (key === "/") query.select();
-    else if (target === query) links[0]?.focus();
-    else if (key in MOVES) links[Math.max(0, place + MOVES[key])]?.focus();
-    else if (key === "x" && place >= 0) this.#togglePick(row);
-    else return;
-    event.preventDefault();
+  #choose(changes) {
+    if ("page" in changes) this.parts.scroller.scrollTop = 0;
+    this.#show({ ...this.#view, ...changes });
+    putInAddress(this.#view);
   }
 
-  /** A third pick takes the place of the second, so one run can be held against several. */
-  #togglePick(row) {
-    if (!this.#picks.delete(row.dataset.id)) {
-      this.#picks.delete([...this.#picks.keys()][1]);
-      this.#picks.set(row.dataset.id, row.querySelector("a").textContent);
-    }
-    this.#drawPicks();
-  }
-
-  #drawPicks() {
-    const { picked, picks, compare } = this.parts;
-    for (const [id, row] of this.#rows) row.querySelector("input").checked = this.#picks.has(id);
-    const [a, b] = this.#picks.keys();
-    const [first, second] = this.#picks.values();
-    picked.hidden = !a;
-    compare.hidden = !b;
-    if (b) compare.href = `compare?a=${a}&b=${b}`;
-    if (a) setText(picks, b ? `A: ${first} · B: ${second}` : `A: ${first} · Pick one more`);
-  }
-
-  #turnTo(offset) {
-    this.#offset = Math.max(0, offset);
+  #show(view) {
+    this.#view = view;
+    this.#table.show(view);
+    this.#feed.show(view);
     this.connection.ask();
   }
 
-  #draw({ total, offset, pageSize, html, error }) {
-    const { table, blank, pages, range, newer, older, query } = this.parts;
-    this.#pageSize = pageSize;
-    if (offset > 0 && offset >= total) return this.#turnTo(0);
-    this.#drawRows(html);
-    this.#drawPicks();
-    table.hidden = total === 0;
-    pages.hidden = total <= pageSize;
-    newer.disabled = offset === 0;
-    older.disabled = offset + pageSize >= total;
-    setText(
-      range,
-      `${offset + 1} to ${Math.min(total, offset + pageSize)} of ${format.number(total)}`,
-    );
-    if (error) showBlank(blank, "The folder cannot be read", error);
-    else if (total > 0) showBlank(blank, null);
-    else if (query.value) showBlank(blank, "No trace matches");
-    else showBlank(blank, "No traces yet", "Each will show here as soon as an agent writes to it.");
+  #requests() {
+    const { q, status, sort, order, page, tab } = this.#view;
+    const chosen = { query: q, status: status || null, sort: sort || null };
+    return [
+      { type: "list", ...chosen, descending: order === "desc", page },
+      { type: "activity", tab },
+    ];
   }
 
-  /** Only the cells that have changed are replaced, so a link keeps its focus and its click. */
-  #drawRows(html) {
-    const fresh = document.createElement("tbody");
-    fresh.innerHTML = html;
-    for (const time of fresh.querySelectorAll("time")) {
-      time.textContent = format.dateAndTime(Number(time.dataset.ms));
-    }
-    const rows = new Map();
-    for (const row of [...fresh.children]) {
-      const kept = this.#rows.get(row.dataset.id) ?? row;
-      [...row.children].forEach((cell, index) => {
-        if (!cell.isEqualNode(kept.children[index])) kept.children[index].replaceWith(cell);
-      });
-      rows.set(row.dataset.id, kept);
-    }
-    this.#rows = rows;
-    setChildren(this.parts.rows, [...rows.values()]);
+  #receive(message) {
+    if (message.type === "activity") return this.#feed.receive(message);
+    setAttentionCount(message.totals.attention);
+    this.parts.totals.hidden = this.parts.feed.hidden = message.totals.traces === 0;
+    this.#totals.draw(message.totalsHtml);
+    this.#table.receive(message);
   }
 }

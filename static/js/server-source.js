@@ -2,6 +2,7 @@
 // A row is named by its number, which is its place in the order that rows were sent.
 
 import { Connection } from "./socket.js";
+import { setAttentionCount } from "./title.js";
 
 // Servers and proxies refuse longer headers.
 const MAX_HEADER_CHARS = 8000;
@@ -19,7 +20,11 @@ export class ServerSource {
    */
   open(receive) {
     const request = { type: "watch", issueId: this.issueId, diagnosis: true };
-    this.#connection = new Connection(() => request, receive);
+    this.#connection = new Connection(
+      () => [request, { type: "attention" }],
+      (message) =>
+        message.type === "attention" ? setAttentionCount(message.count) : receive(message),
+    );
   }
 
   close() {

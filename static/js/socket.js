@@ -9,7 +9,7 @@ export class Connection {
   #wait = FIRST_RETRY_MS;
   #banner = document.getElementById("connection");
 
-  /** `request` gives the message to send on every connection; `receive` gets each answer. */
+  /** `request` gives the messages to send on every connection; `receive` gets each answer. */
   constructor(request, receive) {
     this.request = request;
     this.receive = receive;
@@ -18,7 +18,7 @@ export class Connection {
 
   ask() {
     if (this.#socket.readyState !== WebSocket.OPEN) return;
-    this.#socket.send(JSON.stringify(this.request()));
+    for (const message of this.request()) this.#socket.send(JSON.stringify(message));
   }
 
   close() {

@@ -1,5 +1,6 @@
 """Text that is hostile, broken or merely not English."""
 
+import re
 from urllib.parse import quote
 
 import pytest
@@ -41,7 +42,8 @@ def test_markup_in_any_field_stays_text(open_trace):
 @pytest.mark.parametrize("issue", ["ENG/1 100%?#", "задача-七"])
 def test_any_id_opens(open_trace, issue):
     viewer = open_trace(turn(*ran("ls", "listed")), issue=issue)
-    expect(viewer.page).to_have_title(f"{issue} · traceviz")
+    # Another test's run may have gone silent by now, and then the title begins with a count.
+    expect(viewer.page).to_have_title(re.compile(rf"^(\(\d+\) )?{re.escape(issue)} · traceviz$"))
     expect(viewer.open("ls")).to_contain_text("listed")
 
 

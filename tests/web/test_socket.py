@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 from contextlib import ExitStack
 from pathlib import Path
@@ -11,7 +12,7 @@ from websockets.sync.client import connect
 from tests.support.lines import append, call, done, encode, prompt, result, say, tokens, under
 from tests.support.processes import PATIENCE_S, run_json
 from traceviz import create_app
-from traceviz.web import lorenz
+from traceviz.web import lorenz, views
 from traceviz.web.feeds import ROWS_PER_MESSAGE
 
 
@@ -170,3 +171,41 @@ def test_a_stalled_client_stalls_no_one_and_queues_nothing(server, new_client, p
     before = resident_mib()
     grow(50)  # Each resends the 2 MB message to a client that reads it.
     assert resident_mib() - before < 40
+
+
+def test_the_table_follows_the_latest_request_and_the_files(new_client, path, tmp_path):
+    def until_it_lists(*ids):
+        return client.until(lambda it: tuple(re.findall('<tr data-id="(.*?)"', it["html"])) == ids)
+
+    append(tmp_path / "B" / "trace.jsonl", [prompt(), done()], "B")
+    client = new_client("?client=page")
+    client.send("list")
+    assert until_it_lists("A", "B")["total"] == 2
+    for request in ({"sort": "bogus"}, {"status": "completed", "sort": "title", "offset": 10**30}):
+        client.connection.send(json.dumps({"type": "list", **request}))
+    assert until_it_lists("B")["offset"] == 0
+    append(path, [done()], "A")
+    assert until_it_lists("A", "B")["totals"]["completed"] == 2
+
+
+def test_pages_with_one_view_share_its_rendering_and_get_only_changes(path, monkeypatch):
+    # Each rendering is told from the others by its number.
+    numbers = iter(range(10**9))
+    monkeypatch.setattr(views, "render_totals", lambda _: next(numbers))
+    app = create_app(path.parents[1], silent_after_s=3600)
+    with TestClient(app) as client, ExitStack() as stack:
+        address = "ws://localhost/ws?client=page"
+        first, second, counter = (
+            stack.enter_context(client.websocket_connect(address)) for _ in range(3)
+        )
+        counter.send_json({"type": "attention"})
+        assert counter.receive_json() == {"type": "attention", "count": 0}
+        for page in (first, second):
+            page.send_json({"type": "list"})
+        seen = [set(), set()]
+        while len(seen[0] & seen[1]) < 2:
+            for page, own in zip((first, second), seen, strict=True):
+                own.add(page.receive_json()["totalsHtml"])
+            assert len(seen[0]) < 20
+        counter.send_json({"type": "activity"})
+        assert counter.receive_json()["type"] == "activity"

@@ -3,19 +3,19 @@
 import base64
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
+from traceviz.fleet.snapshot import FILTERS, SORTS
 from traceviz.formats.updates import Image
 from traceviz.limits import MIB
-from traceviz.live.watched import Watched
-from traceviz.render import excerpts
+from traceviz.render import excerpts, overview_words
 from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
 from traceviz.render.code import highlight
 from traceviz.render.diffs import diff_html
@@ -34,6 +34,7 @@ _MAX_GLANCE_BYTES = 2 * MIB
 # SVG is left out: it is a document, and can hold script.
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BLOCK_MARKUP = re.compile(r"^ {0,3}(#{1,6} |```\w*)", re.MULTILINE)
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 # On one line, a heading would run into the paragraph after it.
 _UNMARKED_BREAK = re.compile(r"(?<=\w)\n{2,}")
 
@@ -71,6 +72,11 @@ def _preview(event: Event) -> Markup:
     return inline_markdown(one_line(text) + more)
 
 
+def _code_spans(text: str) -> Markup:
+    """What is between backticks becomes code, and nothing else is markup."""
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
+
+
 def _rough_duration(milliseconds: int) -> str:
     """In whole minutes, where seconds say nothing and hours would be few."""
     minutes = (milliseconds + 500) // 60_000
@@ -88,6 +94,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters |= {
+        "code_spans": _code_spans,
         "draw": _draw,
         "duration": duration,
         "folder_name": lambda path: PureWindowsPath(path).name or path,
@@ -112,12 +119,9 @@ def render_template(template: str, **values: Any) -> str:
 
 
 def render_page() -> str:
-    sheets = (*STYLESHEETS, "traces", "export")
-    return render_template("page.html", sheets=sheets, modules=modules_of("main.js"))
-
-
-def render_list(traces: Sequence[Watched]) -> str:
-    return render_macro("traces.html", "trace_rows", traces)
+    sheets = (*STYLESHEETS, "overview", "traces", "activity", "export")
+    overview = {"words": overview_words, "filters": FILTERS, "sorts": SORTS}
+    return render_template("page.html", sheets=sheets, modules=modules_of("main.js"), **overview)
 
 
 def render_row(event: Event, bodies: Bodies, body: Body | None = None) -> str:

@@ -1,4 +1,4 @@
-"""What our own page gets on the socket: a trace's row metadata, and a window of the list."""
+"""What our own page gets on the socket: a trace's row metadata."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -6,16 +6,13 @@ from typing import Any
 
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
-from traceviz.render.fragments import render_list
 from traceviz.render.metadata import about_trace, row_metadata, sample_metadata
 from traceviz.timeline.events import Event
 from traceviz.timeline.parser import Parser
 from traceviz.web.responses import encode
 
 ROWS_PER_MESSAGE = 4000
-TRACES_PER_PAGE = 50
 _FIRST_ROWS = 400
-_LIST_PACE_S = 0.2
 
 
 class RowsFeed:
@@ -84,37 +81,3 @@ class RowsFeed:
                 "unfinishedLine": parser.stream.unfinished_line if trace.indexed else None,
             },
         }
-
-
-class ListFeed:
-    """One page of the traces whose id or title holds `query`, whenever that page changes."""
-
-    def __init__(self, library: Library, query: str, offset: int) -> None:
-        self._library = library
-        self._query = query
-        self._offset = max(0, offset)
-        self._sent: bytes | None = None
-
-    def note(self, _: str, __: set[Event]) -> bool:
-        return True
-
-    async def messages(self) -> AsyncIterator[bytes]:
-        if self._sent is None:
-            await self._library.current(0)
-        found = [trace for trace in self._library.newest_first() if trace.is_named(self._query)]
-        message = encode(
-            {
-                "type": "traces",
-                "total": len(found),
-                "offset": self._offset,
-                "pageSize": TRACES_PER_PAGE,
-                "error": self._library.error,
-                "html": render_list(found[self._offset : self._offset + TRACES_PER_PAGE]),
-            }
-        )
-        if message != self._sent:
-            first, self._sent = self._sent is None, message
-            yield message
-            if first:
-                return
-        await asyncio.sleep(_LIST_PACE_S)

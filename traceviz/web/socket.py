@@ -10,12 +10,15 @@ from typing import Protocol
 import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from traceviz.live.library import Library
+from traceviz.analysis.feed import Tab
+from traceviz.fleet.snapshot import Filter, Sort
 from traceviz.timeline.events import Event
+from traceviz.timeline.selection import MAX_QUERY_CHARS
+from traceviz.web.broadcast import Broadcast, SharedFeed, broadcast_of
 from traceviz.web.diagnosis_feed import DiagnosisFeed
-from traceviz.web.feeds import ListFeed, RowsFeed
+from traceviz.web.feeds import RowsFeed
 from traceviz.web.lorenz import EventsFeed, FeedEnded, TicketsFeed
-from traceviz.web.responses import library_of
+from traceviz.web.views import TRACES_PER_PAGE, ActivityView, AttentionView, TableView, View
 
 MAX_MESSAGE_BYTES = 64 * 1024
 MAX_FEEDS = 64
@@ -35,14 +38,21 @@ class Request(msgspec.Struct, rename="camel"):
     type: str
     issue_id: str | None = None
     query: str = ""
+    status: Filter | None = None
+    sort: Sort | None = None
+    descending: bool = False
     offset: int = 0
+    # Counted from 1, and on from `offset`.
+    page: int = 1
+    tab: Tab = "all"
     diagnosis: bool = False
 
 
 class Client:
-    def __init__(self, socket: WebSocket, library: Library) -> None:
+    def __init__(self, socket: WebSocket, broadcast: Broadcast) -> None:
         self._socket = socket
-        self._library = library
+        self._broadcast = broadcast
+        self._library = broadcast.fleet.library
         self._feeds: dict[tuple[str, str | None], tuple[Feed, ExitStack]] = {}
         self._news = asyncio.Event()
 
@@ -95,7 +105,15 @@ class Client:
                 if key[0] == "events" and issue_id in (None, key[1]):
                     self._close(key)
         elif request.type == "list":
-            self._open("list", None, ListFeed(library, request.query, request.offset))
+            if not library.catalog.recursive:
+                await library.current(0)  # A file that was named is digested only if asked.
+            chosen = request.query[:MAX_QUERY_CHARS], request.status, request.sort
+            offset = max(0, request.offset + (request.page - 1) * TRACES_PER_PAGE)
+            self._share("list", TableView(*chosen, request.descending, offset))
+        elif request.type == "activity":
+            self._share("activity", ActivityView(request.tab))
+        elif request.type == "attention" and library.catalog.recursive:
+            self._share("attention", AttentionView())
         elif request.type == "subscribe" and issue_id is not None:
             await library.find(issue_id)
             self._open("events", issue_id, EventsFeed(library, issue_id))
@@ -103,6 +121,10 @@ class Client:
             library.pace.page_is_loading()
             await library.find(issue_id)
             self._watch(issue_id, with_diagnosis=request.diagnosis)
+
+    def _share(self, kind: str, view: View) -> None:
+        feed = SharedFeed(self._news.set)
+        self._open(kind, None, feed).enter_context(self._broadcast.showing(view, feed))
 
     def _watch(self, issue_id: str, *, with_diagnosis: bool) -> None:
         rows = RowsFeed(self._library, issue_id)
@@ -131,6 +153,6 @@ class Client:
 
 
 async def socket_route(socket: WebSocket) -> None:
-    library = library_of(socket)
+    broadcast = broadcast_of(socket)
     await socket.accept()
-    await Client(socket, library).serve()
+    await Client(socket, broadcast).serve()

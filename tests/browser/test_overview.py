@@ -1,0 +1,85 @@
+"""The front page's totals, its call for attention, and its feed."""
+
+from datetime import UTC, datetime, timedelta
+
+from playwright.sync_api import expect
+
+from tests.browser.accessibility import serious_violations
+from tests.browser.chromium import PHONE
+from tests.support.lines import append, call, done, prompt, result, say, tokens, under
+from tests.support.runs import sh, stuck_rounds, turn
+
+
+def write(folder, name, updates):
+    start = datetime.now(UTC) - timedelta(minutes=30)
+    return append(folder / name / "trace.jsonl", updates, name, start)
+
+
+def test_attention_comes_first_with_its_reason_in_any_theme_and_size(visit, start_server, tmp_path):
+    write(tmp_path, "loop", [prompt(), *stuck_rounds(8, took=1)])
+    write(tmp_path, "quiet", [prompt(), call("1", "make <b>all</b>")])
+    write(tmp_path, "fine", [prompt(), done(usage=tokens(1200, 34))])
+    page = visit(start_server("serve", tmp_path).url).page
+    expect(page.locator("td .status")).to_have_text(["looping", "silent", "completed"])
+    expect(page).to_have_title("(2) traceviz")
+    expect(page.get_by_role("definition")).to_have_text(["2", "2", "0", "1", "1,234", "0"])
+    expect(page.get_by_role("row", name="looping")).to_contain_text("failed 8 times")
+    reason = page.get_by_role("link", name="waiting on make <b>all</b>")
+    expect(page.get_by_role("tabpanel")).to_contain_text("connection refused")
+    assert serious_violations(page) == []
+    page.emulate_media(color_scheme="dark")
+    page.set_viewport_size(PHONE)
+    assert serious_violations(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    reason.click()
+    expect(page.locator(".item.selected")).to_contain_text("make <b>all</b>")
+    expect(page).to_have_title("(2) quiet · traceviz")
+    append(tmp_path / "quiet" / "trace.jsonl", [result("1"), done()], "quiet")
+    expect(page).to_have_title("(1) quiet · traceviz")
+
+
+def test_time_passes_with_no_line_written(visit, start_server, tmp_path):
+    viewer = visit(start_server("serve", tmp_path, "--silent-after", "2s").url)
+    page = viewer.page
+    expect(viewer.blank).to_contain_text("No traces yet")
+    append(tmp_path / "A" / "trace.jsonl", [prompt(), call("1")], "A")
+    expect(page).to_have_title("(1) traceviz")
+    expect(page.get_by_role("definition").last).to_have_text("not recorded")
+    expect(page.locator("td .status")).to_have_text("silent")
+    age = page.locator("td.age")
+    expect(age).not_to_have_text(age.inner_text())
+
+
+def test_the_feed_its_tabs_and_its_links(visit, start_server, tmp_path):
+    task = call("task", name="Task", kind="other", rawInput={"description": "Find callers"})
+    many = (sh(f"echo {n}") for n in range(210))
+    subagent = [task, under("task", say("Two")), 3, result("task")]
+    write(tmp_path, "A", turn(*many, sh("make", "<i>No rule</i>", 2), subagent))
+    page = visit(start_server("serve", tmp_path).url).page
+    entries = page.get_by_role("tabpanel").get_by_role("listitem")
+    expect(entries).to_have_count(200)
+    expect(entries.first).to_contain_text("Turn 1 completed")
+    page.get_by_role("tab", name="Subagents").click()
+    expect(entries).to_contain_text(["stopped: Find callers 5.0 s", "started: Find callers"])
+    assert page.url.endswith("#/?tab=subagents")
+    page.keyboard.press("ArrowLeft")
+    expect(entries).to_contain_text(["A make: <i>No rule</i> failed"])
+    entries.first.click()
+    expect(page.locator(".item.selected")).to_contain_text("make")
+    page.go_back()
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Tool failures")
+
+
+def test_the_feed_holds_still_while_it_is_in_use(visit, start_server, tmp_path):
+    path = write(tmp_path, "A", turn())
+    page = visit(start_server("serve", tmp_path).url).page
+    entries = page.get_by_role("tabpanel").get_by_role("link")
+    expect(entries.first).to_contain_text("Turn 1 completed")
+    page.get_by_role("tab", name="All").press("Tab")
+    entries.first.focus()
+    append(path, turn(), "A")
+    expect(page.get_by_text("Paused")).to_be_visible()
+    expect(entries.first).to_contain_text("Turn 1 completed")
+    page.keyboard.press("/")
+    expect(entries.first).to_contain_text("Turn 2 completed")
+    expect(page.get_by_text("Paused")).to_be_hidden()

@@ -1,0 +1,49 @@
+"""The front page's fragments. Most rows are as they were a moment ago, so each is kept a while."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import astuple
+
+from traceviz.analysis.feed import Tab
+from traceviz.fleet.fleet import FeedItem
+from traceviz.fleet.rows import Row
+from traceviz.fleet.snapshot import Totals
+from traceviz.render import overview_words as words
+from traceviz.render.fragments import render_macro
+
+_KEPT = 1024
+
+
+def render_totals(totals: Totals) -> str:
+    figures, note = words.figures_of(totals), words.still_reading(totals)
+    return render_macro("totals.html", "totals", figures, note)
+
+
+def render_traces(rows: Iterable[Row]) -> str:
+    return "".join(map(_trace, rows))
+
+
+def _trace(row: Row) -> str:
+    event_id = row.attention.event_id if row.attention else row.event_id
+    names = row.issue_id, row.identifier, row.title, row.project
+    return _trace_row(words.cells_of(row), *names, event_id, row.health_band)
+
+
+@lru_cache(maxsize=_KEPT)
+def _trace_row(cells: words.Cells, *more: str | None) -> str:
+    return render_macro("traces.html", "trace_row", cells, *more)
+
+
+def render_entries(items: list[FeedItem], tab: Tab) -> str:
+    if not items:
+        return render_macro("activity.html", "no_entries", words.NO_ENTRIES[tab])
+    return "".join(_entry(*astuple(item)) for item in items)
+
+
+@lru_cache(maxsize=_KEPT)
+def _entry(*fields: Any) -> str:
+    item = FeedItem(*fields)
+    text, outcome = words.entry_text(item), words.entry_outcome(item)
+    return render_macro("activity.html", "entry", item, text, outcome)
