@@ -23,6 +23,8 @@ from tests.support.processes import Server
 AGENTS, LINES_A_SECOND, PAGES, SECONDS = 100, 20, 20, 60
 # Enough calls beforehand that everything which the server bounds is already full.
 HISTORY = 1200
+# A result goes with the next call, so that the overview always names one.
+_BY_TICK = [slice(0, 1), slice(1, 2), slice(2, 3), slice(0), slice(3, 5)]
 STEP = re.compile(r"step-(\d+)-(\d+)")
 
 
@@ -71,7 +73,7 @@ async def _play(server, paths):
         step, place = HISTORY + tick // 5, tick % 5
         for agent, path in enumerate(paths):
             written[agent, step] = time.perf_counter()
-            append(path, [_lines(agent, step)[place]], path.parent.name)
+            append(path, _lines(agent, step)[_BY_TICK[place]], path.parent.name)
     grown_mib = usage_of(server.process.pid).resident_mib - halfway_mib
     await asyncio.sleep(3)
     for page in pages:
@@ -93,8 +95,12 @@ async def _page(server, request, written, delays, seen):
         await socket.send(json.dumps(request))
         async for message in socket:
             now = time.perf_counter()
-            for agent, step in _steps_in(json.loads(message)):
-                before = max(latest.get(agent, 0), HISTORY - 1)
+            message = json.loads(message)
+            for agent in list(latest) if message["type"] == "traces" else ():
+                if f'data-id="A-{agent}"' not in message["html"]:
+                    del latest[agent]  # Its row has moved to another page.
+            for agent, step in _steps_in(message):
+                before = max(latest.get(agent, step), HISTORY - 1)
                 delays[request["type"]] += [
                     now - written[agent, each] for each in range(before + 1, step + 1)
                 ]

@@ -74,7 +74,7 @@ def observed(data, piece):
     for start in range(0, len(data), piece):
         parser.stream.feed(data[start : start + piece])
         if parser.decoder:
-            list(observer.take_in(bodies_of(parser, data)))
+            list(observer.take_in(lambda: bodies_of(parser, data)))
     return observer
 
 
@@ -107,7 +107,7 @@ def test_memory_stays_flat_as_a_run_goes_on():
     for data in stretches:
         for start in range(0, len(data), 50_000):
             parser.stream.feed(data[start : start + 50_000])
-            list(observer.take_in(bodies_of(parser, everything)))
+            list(observer.take_in(lambda: bodies_of(parser, everything)))
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()

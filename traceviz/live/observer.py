@@ -1,7 +1,7 @@
 """One timeline's digest, kept current at the cost of the new events, in memory that stays flat."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 
 from traceviz.analysis import settings
@@ -43,7 +43,7 @@ class Observer:
     def rows_waiting(self) -> int:
         return self._timeline.rows.count - self._rows_seen
 
-    def take_in(self, bodies: Bodies) -> Iterator[None]:
+    def take_in(self, bodies: Callable[[], Bodies]) -> Iterator[None]:
         """Take all that is new, and then trim the timeline. It yields where it can pause."""
         timeline = self._timeline
         new, changed = timeline.rows.since(self._rows_seen), timeline.rows.take_changed()
@@ -59,7 +59,7 @@ class Observer:
         events = self._analysis.collect()
         for start in range(0, len(events), _EVENTS_AT_ONCE):
             yield
-            self._analysis.digest(events[start : start + _EVENTS_AT_ONCE], bodies)
+            self._analysis.digest(events[start : start + _EVENTS_AT_ONCE], bodies())
             self.feed.settle()
         timeline.trim(_ROWS_KEPT)
 

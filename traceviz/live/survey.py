@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache
 
 from traceviz.analysis.feed import TABS
 from traceviz.analysis.journal import Journal, Notes
@@ -95,7 +96,8 @@ class Survey(Reader):
         if self.parser.decoder is None or self.failed:
             return
         # No file stays open, since there can be more traces than a process may have open.
-        bodies, until = self.family.bodies(self.tail.open_store()), time.monotonic() + _STEP_S
+        bodies = cache(lambda: self.family.bodies(self.tail.open_store()))
+        until = time.monotonic() + _STEP_S
         for _ in self.observer.take_in(bodies):
             if time.monotonic() > until:
                 await asyncio.sleep(0)

@@ -12,10 +12,10 @@ from traceviz.live.watched import Watched
 
 _TURN_BYTES = 2 * MIB
 # A busy trace is read this often, so that many lines share the cost of one reading.
-_APPENDS_S = 0.1
-# How many traces may be partly read, and how many that are not at work keep their surveys.
+_APPENDS_S = 0.15
 _MAX_BEGUN = 8
-_SURVEYS_KEPT = 32
+# Of the traces that have not grown lately, so many keep their surveys: with an open turn, and not.
+_OPEN_KEPT, _SURVEYS_KEPT = 200, 32
 
 
 class Surveyor:
@@ -78,8 +78,10 @@ class Surveyor:
         if len(self._surveyed) <= _SURVEYS_KEPT:
             return
         idle = [it for it in self._surveyed if it not in self._busy and not it.is_at_work]
-        idle.sort(key=lambda it: (it.summary.status == "running", it.modified_ms), reverse=True)
-        for trace in idle[_SURVEYS_KEPT:]:
+        idle.sort(key=lambda it: it.modified_ms, reverse=True)
+        is_open = [it for it in idle if it.summary.status == "running"]
+        others = [it for it in idle if it.summary.status != "running"]
+        for trace in (*is_open[_OPEN_KEPT:], *others[_SURVEYS_KEPT:]):
             trace.rest()
             self._surveyed.remove(trace)
 

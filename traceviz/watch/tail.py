@@ -2,11 +2,12 @@
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncIterator
+from io import FileIO
 from pathlib import Path
 
 import aiofiles
-from aiofiles.threadpool.binary import AsyncBufferedReader
 
 from traceviz.limits import MIB
 from traceviz.watch.signature import Replaced, Signature, signature_of
@@ -29,24 +30,25 @@ class Tail:
         self.position = self.size = 0
         self.signature: Signature | None = None
         self._path = path
+        self._folder = str(path.parent)
         self._follow_symlinks = follow_symlinks
         self._head = self._last = b""
 
     async def read(self, limit: int) -> AsyncIterator[bytes]:
         """Up to `limit` new bytes. Raises `Replaced`, or `FileNotFoundError` if it is gone."""
-        async with aiofiles.open(self._path, "rb", opener=self._open) as file:
-            now = Signature.of(os.fstat(file.fileno()))
-            if not await self._continues(file, now):
-                raise Replaced
-            self.signature, self.size = now, now.size
-            stop = min(now.size, self.position + limit)
-            while self.position < stop:
-                if not (data := await file.read(min(PIECE_BYTES, stop - self.position))):
+        # A trip to a thread costs more than parsing an append, so the first piece takes only one.
+        now, data = await asyncio.to_thread(self._first_piece, min(limit, PIECE_BYTES))
+        self.signature, self.size = now, now.size
+        stop = min(now.size, self.position + limit)
+        if self.position < stop:
+            yield self._take(data)
+        if self.position < stop:
+            async with aiofiles.open(self._path, "rb", opener=self._open) as file:
+                if os.fstat(file.fileno()).st_ino != now.inode:
                     raise Replaced
-                self._head += data[: _FINGERPRINT_BYTES - len(self._head)]
-                self._last = (self._last + data[-_FINGERPRINT_BYTES:])[-_FINGERPRINT_BYTES:]
-                self.position += len(data)
-                yield data
+                await file.seek(self.position)
+                while self.position < stop:
+                    yield self._take(await file.read(min(PIECE_BYTES, stop - self.position)))
 
     def open_store(self) -> ByteStore:
         return ByteStore(open(self._path, "rb", buffering=0, opener=self._open))
@@ -58,7 +60,7 @@ class Tail:
     def _open(self, path: str, flags: int) -> int:
         """Open only a regular file, and only the one that was just checked."""
         checked = signature_of(path, follow_symlinks=self._follow_symlinks)
-        if checked is None or (not self._follow_symlinks and self._path.parent.is_symlink()):
+        if checked is None or (not self._follow_symlinks and os.path.islink(self._folder)):
             raise FileNotFoundError(path)
         descriptor = os.open(path, flags | getattr(os, "O_NONBLOCK", 0))
         if os.fstat(descriptor).st_ino != checked.inode:
@@ -66,20 +68,35 @@ class Tail:
             raise Replaced
         return descriptor
 
-    async def _continues(self, file: AsyncBufferedReader, now: Signature) -> bool:
+    def _first_piece(self, size: int) -> tuple[Signature, bytes]:
+        with open(self._path, "rb", buffering=0, opener=self._open) as file:
+            now = Signature.of(os.fstat(file.fileno()))
+            if not self._continues(file, now):
+                raise Replaced
+            return now, file.read(min(size, now.size - self.position))
+
+    def _take(self, data: bytes) -> bytes:
+        if not data:
+            raise Replaced
+        self._head += data[: _FINGERPRINT_BYTES - len(self._head)]
+        self._last = (self._last + data[-_FINGERPRINT_BYTES:])[-_FINGERPRINT_BYTES:]
+        self.position += len(data)
+        return data
+
+    def _continues(self, file: FileIO, now: Signature) -> bool:
         """Whether this is the file that was read before. Leaves it where that read stopped."""
         if (before := self.signature) is None:
             return True
         if now.inode != before.inode or now.size < self.position:
             return False
         if now.size == before.size and now.modified_ns != before.modified_ns:
-            await asyncio.sleep(_APPEND_SETTLES_S)
+            time.sleep(_APPEND_SETTLES_S)
             if os.fstat(file.fileno()).st_size == now.size:
                 return False
-        if await file.read(len(self._head)) != self._head:
+        if file.read(len(self._head)) != self._head:
             return False
-        await file.seek(self.position - len(self._last))
-        return await file.read(len(self._last)) == self._last
+        file.seek(self.position - len(self._last))
+        return file.read(len(self._last)) == self._last
 
 
 class CopyTail:
