@@ -79,8 +79,13 @@ def test_a_client_s_list_stays_equal_to_a_fresh_parse(new_client, path):
         client.until_it_has(run_json("events", path))
     appends = [message for message in client.seen if message["type"] == "events_append"]
     assert [message["fromIndex"] for message in appends[:5]] == [2, 3, 3, 2, 2]
-    updates = [message for message in client.seen if message["type"] == "update"]
-    assert (updates[-1]["issueId"], updates[-1]["tickets"][0]["status"]) == ("A", "completed")
+
+    def has_completed(it):
+        return it["type"] == "update" and it["tickets"][0]["status"] == "completed"
+
+    # Tickets are read apart from events, so either may come first.
+    update = next(filter(has_completed, client.seen), None) or client.until(has_completed)
+    assert update["issueId"] == "A"
 
 
 def test_a_subscription_outlives_replacement_and_deletion(new_client, path):
