@@ -99,9 +99,10 @@ def test_a_subscription_outlives_replacement_and_deletion(new_client, path):
     client.until_it_has(run_json("events", append(path, [say("Back")])))
 
 
-def test_a_stale_trace_that_wakes_is_resent_only_from_its_open_events(new_client, path):
+def test_a_stale_trace_that_wakes_is_resent_only_from_its_open_events(request, path):
     path.write_bytes(encode([prompt(), done(), prompt(), call("c")]))
-    client = new_client()
+    # The server starts only now: one that saw the file grow would not take it for stale.
+    client = request.getfixturevalue("new_client")()
     client.send("subscribe")
     client.until_it_has(run_json("events", path))
     client.until_it_has(run_json("events", append(path, [say("Awake")])))

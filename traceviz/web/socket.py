@@ -84,12 +84,18 @@ class Client:
             for key, (feed, _) in list(self._feeds.items()):
                 try:
                     async for message in feed.messages():
-                        await self._socket.send_text(message.decode())
+                        await self._send(message)
                         if key not in self._feeds or self._feeds[key][0] is not feed:
                             break
                 except FeedEnded:
                     self._close(key)
             await asyncio.sleep(_PACE_S)
+
+    async def _send(self, message: bytes) -> None:
+        try:
+            await self._socket.send_text(message.decode())
+        except RuntimeError:  # Uvicorn has closed it over a bad frame, and has yet to say so.
+            raise WebSocketDisconnect from None
 
     async def _listen(self) -> None:
         while (message := await self._socket.receive())["type"] != "websocket.disconnect":
