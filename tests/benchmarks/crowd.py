@@ -93,6 +93,8 @@ async def _page(server, request, written, delays, seen):
     seen.append(latest)
     async with connect(f"{server.socket_url}?client=page", proxy=None, max_size=None) as socket:
         await socket.send(json.dumps(request))
+        beside = "activity" if request["type"] == "list" else "attention"
+        await socket.send(json.dumps({"type": beside}))
         async for message in socket:
             now = time.perf_counter()
             message = json.loads(message)

@@ -65,7 +65,7 @@ def _serving(folder, browser, environment):
     server = Server("serve", folder, env=environment)
     try:
         page.goto(server.link)
-        page.wait_for_selector(f"tr[data-id='RUN-{TRACES - 1}'] [data-status=completed]")
+        page.wait_for_selector(f"tr[data-id='RUN-{TRACES - 1}'][data-status=completed]")
         first_s = time.perf_counter() - started
         page.close()
         yield server, first_s

@@ -35,7 +35,7 @@ class Activities:
                 self._asking[event.session] = event
             elif event.kind != "runtime":
                 self._asking.pop(event.session, None)
-            if event.kind != "runtime" and not _is_older(event, self._last):
+            if event.kind != "runtime" and not _is_lesser(event, self._last):
                 self._last = event
         for event in changed if self._asking else ():
             request = self._asking.get(event.session)
@@ -63,9 +63,13 @@ def _id(event: Event | None) -> str | None:
     return event.id if event and event.kind != "runtime" else None
 
 
-def _is_older(event: Event, other: Event | None) -> bool:
-    """A subagent's file may be read long after it was written."""
-    return bool(event.parent_id and other and event.time and other.time and event.time < other.time)
+def _is_lesser(event: Event, last: Event | None) -> bool:
+    """A hook only tidies up after a turn, and a subagent's file may be read late."""
+    if last is None:
+        return False
+    if event.name == "hook" and last.kind in ("turn_completed", "turn_failed"):
+        return True
+    return bool(event.parent_id and event.time and last.time and event.time < last.time)
 
 
 def _asks(event: Event) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 
 from msgspec import Struct
 
@@ -11,6 +10,7 @@ from traceviz.analysis.brief import brief, ending_of, error_in, named, redacted
 from traceviz.analysis.report import Finding
 from traceviz.text import duration
 from traceviz.timeline.events import Event, epoch_ms
+from traceviz.timeline.stats import epoch_ms_in
 
 HELD = 256
 
@@ -142,6 +142,6 @@ def _answered(turn: Event) -> Note:
 
 
 def _finding(finding: Finding) -> Note:
-    time = epoch_ms(datetime.fromisoformat(finding.timestamp)) if finding.timestamp else None
+    time = epoch_ms_in(finding.timestamp)
     tags = "finding", f"kind:{finding.kind}", f"severity:{finding.severity}"
     return Note(time, finding.first_event, tags, redacted(finding.summary), finding.kind)

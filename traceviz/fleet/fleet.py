@@ -2,7 +2,6 @@
 
 import heapq
 import time
-from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,7 +15,7 @@ from traceviz.live.digest import Digest
 from traceviz.live.library import Library
 from traceviz.live.observer import RATE_WINDOW_MS
 from traceviz.live.watched import Watched
-from traceviz.timeline.stats import iso_time_of
+from traceviz.timeline.stats import epoch_ms_in, iso_time_of
 
 # How old a shared answer may be: while traces are changing, and while only the clock is.
 _BUSY_MS, _QUIET_MS = 100, 900
@@ -105,12 +104,8 @@ def _placed(trace: Watched) -> Placed:
     rank = 3 if digest else 4, -active_ms, -trace.modified_ms, trace.issue_id
     if row.status == "running":
         # An order by their latest line would never hold still.
-        rank = 2, -_epoch_ms(row.started_at), 0, trace.issue_id
+        rank = 2, -(epoch_ms_in(row.started_at) or 0), 0, trace.issue_id
     return Placed(row, active_ms, rank, "\n".join(filter(None, names)).casefold())
-
-
-def _epoch_ms(time_text: str | None) -> int:
-    return round(datetime.fromisoformat(time_text).timestamp() * 1000) if time_text else 0
 
 
 def _merged(traces: list[Watched], tab: Tab) -> list[FeedItem]:

@@ -53,7 +53,6 @@ class Question:
         return is_named and trace.modified_ms >= self.since_ms
 
     def matches(self, note: Note) -> bool:
-        """One with no time is as old as its file."""
         return (
             (note.time_ms is None or note.time_ms >= self.since_ms)
             and all(tag in note.tags for tag in self.tags)
@@ -81,7 +80,7 @@ async def recall(library: Library, question: Question) -> Recalled:
         notes = trace.notes()
         found = _with(found, trace, notes.newest, question)
         if notes.count > len(notes.newest):
-            horizons[trace] = notes.newest[-1].time_ms or trace.modified_ms
+            horizons[trace] = notes.newest[-1].time_ms or trace.undated_ms
         await asyncio.sleep(0)
     for trace in sorted(horizons, key=horizons.__getitem__, reverse=True):
         if horizons[trace] >= _cutoff(found, question):
@@ -102,9 +101,10 @@ def _with(
     found: list[_Found], trace: Watched, notes: list[Note], question: Question
 ) -> list[_Found]:
     own = [
-        ((note.time_ms or trace.modified_ms, trace.issue_id, note.order[1], note.part), note, trace)
+        ((note.time_ms or trace.undated_ms, trace.issue_id, note.order[1], note.part), note, trace)
         for note in filter(question.matches, notes)
     ]
+    own = [it for it in own if it[0][0] >= question.since_ms]
     return sorted(found + own, key=lambda it: it[0], reverse=True)[: question.limit]
 
 

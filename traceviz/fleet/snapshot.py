@@ -18,7 +18,7 @@ FILTERS: tuple[Filter, ...] = get_args(Filter)
 SORTS: tuple[Sort, ...] = get_args(Sort)
 
 _KEYS: dict[Sort, Callable[["Placed"], Any]] = {
-    "title": lambda it: (it.row.title or it.row.identifier).casefold(),
+    "title": lambda it: f"{it.row.identifier} {it.row.title or ''}".casefold(),
     "agent": lambda it: it.row.agent and it.row.agent.casefold(),
     "status": lambda it: FILTERS.index(it.row.status),
     "age": lambda it: -it.active_ms if it.active_ms else None,

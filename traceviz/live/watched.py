@@ -18,7 +18,7 @@ from traceviz.live.pace import Pace
 from traceviz.live.reader import MakeTail
 from traceviz.live.survey import Survey
 from traceviz.timeline.parser import Parser
-from traceviz.timeline.stats import Stats, summarize
+from traceviz.timeline.stats import Stats, epoch_ms_in, summarize
 from traceviz.watch.signature import Signature
 from traceviz.watch.tail import CopyTail
 
@@ -60,6 +60,11 @@ class Watched:
     def modified_ms(self) -> int:
         swept = self.seen.modified_ns // 1_000_000 if self.seen else 0
         return max(swept, self.digest.modified_ms if self.digest else 0)
+
+    @property
+    def undated_ms(self) -> int:
+        """Where an event with no time is placed: at the run's start, or else at its file's time."""
+        return epoch_ms_in(self.summary.started_at) or self.modified_ms
 
     @property
     def is_at_work(self) -> bool:
@@ -108,7 +113,7 @@ class Watched:
         if self.digest is None or (self._packed and what not in self._packed.parts):
             return None
         packed = self._packed.parts[what][0] if self._packed else None
-        return packed or self.digest.last_line_ms or self.digest.modified_ms
+        return packed or self.digest.last_line_ms or self.undated_ms
 
     def new_survey(self, make_journal: Callable[[], Journal] = Journal) -> Survey:
         return Survey(self.issue_id, self.path, self.make_tail, self._pace, make_journal)

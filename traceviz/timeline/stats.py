@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from traceviz.formats.updates import Usage
 from traceviz.text import mend, one_line
-from traceviz.timeline.events import ToolCall, elapsed_ms
+from traceviz.timeline.events import ToolCall, elapsed_ms, epoch_ms
 from traceviz.timeline.liveness import TraceStatus, status_of
 from traceviz.timeline.parser import Parser
 
@@ -152,10 +152,14 @@ def token_usage(usage: Usage | None) -> TokenUsage | None:
     )
 
 
-def iso_time_of(epoch_ms: int | None) -> str | None:
-    if epoch_ms is None:
+def epoch_ms_in(iso_text: str | None) -> int | None:
+    return epoch_ms(datetime.fromisoformat(iso_text)) if iso_text else None
+
+
+def iso_time_of(moment_ms: int | None) -> str | None:
+    if moment_ms is None:
         return None
-    return iso_time(_EPOCH + timedelta(milliseconds=max(_FIRST_MS, min(epoch_ms, _LAST_MS))))
+    return iso_time(_EPOCH + timedelta(milliseconds=max(_FIRST_MS, min(moment_ms, _LAST_MS))))
 
 
 def iso_time(time: datetime | None) -> str | None:

@@ -17,6 +17,7 @@ from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.web import compare, export, lorenz, overview, page
 from traceviz.web.access import AccessChecks
+from traceviz.web.broadcast import Broadcast
 from traceviz.web.responses import Refusal, answer_refusal
 from traceviz.web.socket import socket_route
 
@@ -65,5 +66,6 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
     )
     app.router.redirect_slashes = False  # Behind a proxy, it would not know where to point.
     app.state.library, app.state.fleet = library, fleet
+    app.state.broadcast = Broadcast(fleet)
     app.state.exporting = asyncio.Lock()
     return app

@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 
 from traceviz.fleet.fleet import Fleet
 from traceviz.timeline.events import Event
-from traceviz.web.responses import encode, fleet_of
+from traceviz.web.responses import encode
 from traceviz.web.views import View
 
 _log = logging.getLogger("traceviz")
@@ -122,8 +122,5 @@ class Broadcast:
 
 
 def broadcast_of(connection: HTTPConnection) -> Broadcast:
-    fleet, state = fleet_of(connection), connection.app.state
-    if not hasattr(state, "broadcast"):
-        state.broadcast = Broadcast(fleet)
-    broadcast: Broadcast = state.broadcast
+    broadcast: Broadcast = connection.app.state.broadcast
     return broadcast
