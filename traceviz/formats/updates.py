@@ -11,6 +11,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from traceviz.formats.provenance import Provenance
 
@@ -40,6 +41,13 @@ class Usage(Struct, frozen=True, gc=False):
     @property
     def total(self) -> int:
         return self.input + self.output
+
+    @staticmethod
+    def sum(parts: Sequence["Usage"]) -> "Usage":
+        """Several times quicker than adding them one by one."""
+        inputs, outputs, *cached = zip(*map(astuple, parts), strict=True)
+        known = ([count for count in counts if count is not None] for counts in cached)
+        return Usage(sum(inputs), sum(outputs), *(sum(it) if it else None for it in known))
 
     def __add__(self, other: "Usage") -> "Usage":
         read, write = other.cached_read, other.cached_write

@@ -84,7 +84,12 @@ class Timeline:
     # Rows.
 
     def _text(self, session: Session, text: u.Text) -> None:
-        lane = session.main if text.parent is None else self._lane(session, text.parent)
+        if (parent := text.parent) is None:
+            lane = session.main
+        else:
+            lane = session.lanes.get(parent) or self._lane(session, parent)
+            if lane.parent is not None and not self.rows.keep:
+                return  # A subagent's words are in no figure.
         role, key = text.role, text.message_id
         event = None if text.whole else _continued_message(lane, text)
         if event is None:
@@ -111,7 +116,9 @@ class Timeline:
         call = session.calls.get(update.call_id)
         if call is None or (update.opens and is_another_call(call, session, update)):
             # Found first, so that a call that names itself as its parent has none.
-            lane = session.main if update.parent is None else self._lane(session, update.parent)
+            parent = update.parent
+            lane = session.main if parent is None else session.lanes.get(parent)
+            lane = lane or self._lane(session, parent)
             if call is not None:
                 session.lanes.pop(update.call_id, None)
             call = self.calls.begin(session, update)
@@ -190,10 +197,12 @@ class Timeline:
     # Figures and facts.
 
     def _spent(self, session: Session, update: u.Spent) -> None:
-        subagent = None if update.parent is None else self._lane(session, update.parent).parent
+        if (usage := self.spending.spend(update)) is None or not self.rows.keep:
+            return
+        subagent = self._lane(session, update.parent).parent
         turn = subagent.turn if subagent else session.last_turn
-        self.spending.spend(update, turn, subagent)
-        if turn is not None and self.rows.keep:
+        self.spending.attribute(usage, update.time, turn, subagent)
+        if turn is not None:
             self.rows.changed.add(turn)
             self.turns.touch_end(turn)
 

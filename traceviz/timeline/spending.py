@@ -8,6 +8,7 @@ from traceviz.timeline.keep import Keep
 
 # Corrections to a request's count follow it closely, so a summary remembers only so many.
 _RECENT_REQUESTS = 256
+_SUMMED_AT_ONCE = 256
 
 # A time, and the row of a turn or subagent; then the tokens that it spent, or else how much of
 # its context window was used, and the window's size.
@@ -16,7 +17,8 @@ Sample = tuple[datetime | None, int | None, int | None, int | None, int | None]
 
 class Spending:
     def __init__(self, keep: Keep) -> None:
-        self.usage: Usage | None = None
+        self._usage: Usage | None = None
+        self._unsummed: list[Usage] = []
         self.context: Context | None = None
         self.samples: list[Sample] = []
         self._trimmed = 0
@@ -37,25 +39,37 @@ class Spending:
             return None
         return round(sum(amount for amount, _ in self._costs.values()), 10), currencies.pop()
 
-    def spend(self, update: Spent, turn: Turn | None, subagent: Event | None) -> None:
+    @property
+    def usage(self) -> Usage | None:
+        if self._unsummed:
+            self._usage = Usage.sum([*filter(None, [self._usage]), *self._unsummed])
+            self._unsummed = []
+        return self._usage
+
+    def spend(self, update: Spent) -> Usage | None:
+        """Give back what was not counted before."""
         usage = update.usage
         if update.request_id is not None:
             counted = self._requests.setdefault(update.request_id, usage)
             if counted is not usage:
                 if counted.input + counted.output >= usage.input + usage.output:
-                    return
+                    return None
                 self._requests[update.request_id] = usage
                 usage -= counted
             elif self._forgets and len(self._requests) > _RECENT_REQUESTS:
                 del self._requests[next(iter(self._requests))]
-        self.usage = usage if self.usage is None else self.usage + usage
-        if self._keeps_samples:
-            if turn is not None:
-                turn.usage = usage if turn.usage is None else turn.usage + usage
-            owner = subagent or turn
-            self.samples.append(
-                (update.time, owner.row if owner else None, usage.total, None, None)
-            )
+        self._unsummed.append(usage)
+        if len(self._unsummed) == _SUMMED_AT_ONCE:
+            self._usage = self.usage
+        return usage
+
+    def attribute(
+        self, usage: Usage, time: datetime | None, turn: Turn | None, subagent: Event | None
+    ) -> None:
+        if turn is not None:
+            turn.usage = usage if turn.usage is None else turn.usage + usage
+        owner = subagent or turn
+        self.samples.append((time, owner.row if owner else None, usage.total, None, None))
 
     def measure(self, update: Context, turn: Turn | None) -> None:
         if update.cost is not None:

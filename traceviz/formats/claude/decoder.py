@@ -117,7 +117,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         if self._rereading or not record.uuid:
             return False
         seen, count = self.kin.seen, len(self.kin.seen)
-        seen.add(hash((record.uuid, part, record.timestamp)))
+        time = record.timestamp  # Hashing a time with a zone is slow.
+        seen.add(hash((record.uuid, part, time and (time.minute, time.second, time.microsecond))))
         return len(seen) == count
 
     def _read_assistant(self, record: Record, at: At, parent: str | None) -> None:
