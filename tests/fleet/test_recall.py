@@ -1,3 +1,6 @@
+import os
+import time
+
 import pytest
 
 from tests.redaction.planted import GITHUB_TOKEN, pem
@@ -93,6 +96,8 @@ def test_the_server_says_the_same(folder, start_server):
     ("updates", "tags"),
     [
         (sh("cat a", "No such file", 1), ["tool:Bash", "severity:low"]),
+        (sh("pytest && git push", "rejected", 1), ["tool:Bash", "severity:high"]),
+        (sh("find . -delete", "denied", 1), ["tool:Bash", "severity:high"]),
         (sh("git push", "rejected", 1), ["tool:Bash", "severity:high"]),
         (sh("pytest | tail", "2 failed", 0), ["tool:Bash", "severity:low"]),
         (
@@ -129,6 +134,18 @@ def test_older_ones_are_found_by_reading_the_file(tmp_path, start_server):
 def test_a_chat_with_no_recorded_end_has_completed_its_turn(tmp_path):
     claude.write(tmp_path / "chat.jsonl", [claude.user("Hello"), claude.assistant("Hi")])
     assert texts(tmp_path) == ["Turn 1 completed (1.0 s)"]
+
+
+def test_a_turn_that_is_woken_again_completes_once(tmp_path):
+    answers = [claude.assistant(text, stop="end_turn") for text in ("One", "Two", "Three")]
+    claude.write(tmp_path / "chat.jsonl", [claude.user("Hello"), *answers])
+    assert texts(tmp_path) == ["Turn 1 completed (3.0 s)"]
+
+
+def test_a_clock_that_runs_ahead_does_not_crowd_out_the_present(tmp_path):
+    os.utime(write(tmp_path, "AHEAD", [prompt(), done()], -7200), (0, time.time() - 600))
+    write(tmp_path, "NOW", [prompt(), done()])
+    assert [it["issueId"] for it in recall(tmp_path)["observations"]] == ["NOW", "AHEAD"]
 
 
 @pytest.mark.parametrize("padding", [0, 95, 105, 215])

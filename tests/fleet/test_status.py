@@ -115,6 +115,35 @@ def test_a_clock_that_runs_ahead_does_not_hide_silence(tmp_path):
     assert status(tmp_path)["traces"][0]["attention"]["kind"] == "silent"
 
 
+def test_a_file_that_grows_is_not_silent_though_its_clock_is_behind(tmp_path, start_server):
+    write(tmp_path, "A", [prompt()], 300)
+    server = start_server("serve", tmp_path)
+    eventually(lambda: server.get("/api/v1/overview").json()["totals"]["attention"] == 1)
+    eventually(
+        lambda: (
+            write(tmp_path, "A", [say("More")], 300)
+            and server.get("/api/v1/overview").json()["totals"]["attention"] == 0
+        )
+    )
+
+
+@pytest.mark.parametrize("place", [f"{claude.SESSION}/subagents/agent-a.jsonl", "agent-a.jsonl"])
+def test_a_subagents_file_counts_whenever_it_comes_or_goes(tmp_path, start_server, place):
+    claude.write(tmp_path / f"{claude.SESSION}.jsonl", [claude.user("Go"), claude.assistant("Ok")])
+    server = start_server("serve", tmp_path)
+
+    def agree_on(count):
+        eventually(lambda: server.get("/api/v1/overview").json()["totals"]["tokens"] == count)
+        assert status(tmp_path)["totals"]["tokens"] == count
+
+    agree_on(15)
+    work = claude.of_agent("a", claude.user("Look"), claude.assistant("Seen"))
+    child = claude.write(tmp_path / place, work)
+    agree_on(30)
+    child.unlink()
+    agree_on(15)
+
+
 @pytest.mark.parametrize(
     "after",
     [sh("pytest tests/test_checkout.py", "12 passed"), [done()], [done(), prompt("Other")]],

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+import time
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -43,7 +44,9 @@ def test_each_alert_runs_the_command_once_with_json_on_its_input(tmp_path, start
     looping = write(folder, "B", [prompt(), *stuck_rounds(4, took=1)])
     alerts(2)
     append(looping, stuck_rounds(1, took=0), "B")
-    append(path, [result("c"), call("d")], "A", datetime.now(UTC) - timedelta(seconds=150))
+    later = write(tmp_path, "A", [prompt(), call("c"), result("c"), call("d")], 150)
+    os.utime(later, (0, time.time() - 150))
+    later.replace(path)
     alerts(3)
     write(folder, "C", [prompt()], 200)
     told = [(it["issueId"], it["kind"]) for it in alerts(4)]

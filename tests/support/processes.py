@@ -1,6 +1,7 @@
 """The real command, in a process of its own."""
 
 import json
+import signal
 import subprocess
 import tempfile
 import time
@@ -11,6 +12,11 @@ import httpx2
 from tests.support.places import TRACEVIZ
 
 PATIENCE_S = 20
+
+# A shell's background job and `nohup` ignore these, and so would every process that a test starts.
+for _name in ("SIGINT", "SIGHUP", "SIGQUIT"):
+    if (_number := getattr(signal, _name, None)) and signal.getsignal(_number) == signal.SIG_IGN:
+        signal.signal(_number, lambda *_: None)
 
 
 def run(*arguments, **options):

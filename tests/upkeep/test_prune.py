@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.support import claude
-from tests.support.lines import append, prompt
+from tests.support.lines import append, prompt, started
 from tests.support.processes import run, run_json
 from tests.upkeep.support import OPEN, aged, files_in, needs_permissions, trace
 from traceviz.capture.locking import locked
@@ -90,6 +90,16 @@ def test_a_running_trace_stays_and_a_stale_one_may_go(folder):
     assert (finished.returncode, report["sizeReached"]) == (0, False)
     assert b"1 B cannot be reached" in finished.stderr
     assert sorted(os.listdir(folder)) == ["running", "slow-clock"]
+
+
+def test_neither_a_lookalike_nor_a_run_that_is_starting_goes(folder):
+    (folder / "other").mkdir(parents=True)
+    (folder / "other" / "trace.jsonl").write_text('{"type": "login", "issueId": "9"}\n')
+    aged(folder / "other" / "trace.jsonl", 40)
+    trace(folder, "starting", updates=[started()])
+    before = files_in(folder)
+    run("prune", folder, "--max-size", "1B", "--yes")
+    assert files_in(folder) == before
 
 
 def test_only_our_own_trace_files_go(folder, tmp_path):

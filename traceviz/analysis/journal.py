@@ -9,7 +9,7 @@ from traceviz.analysis.actions import Action
 from traceviz.analysis.brief import brief, ending_of, error_in, named, redacted
 from traceviz.analysis.report import Finding
 from traceviz.text import duration
-from traceviz.timeline.events import Event, epoch_ms
+from traceviz.timeline.events import Event, Turn, elapsed_ms, epoch_ms
 from traceviz.timeline.stats import epoch_ms_in
 
 HELD = 256
@@ -23,6 +23,11 @@ _UNKNOWN_COMMAND = re.compile(
 _NOT_FOUND_CODES = (127, 9009)
 _CHANGING_TOOL = re.compile(
     r"(?i)creat|updat|delet|remov|writ|edit|patch|send|post|push|merge|move|rename|insert|upload"
+)
+# What makes a look or a check change something all the same.
+_CHANGING_WORDS = re.compile(
+    r" (?:-delete|-exec|--fix|--write)\b|\bsort\b[^|;&]* -o\b"
+    r"|(?:^|[;&|] *)(?:git (?:push|commit|merge|tag)|rm|mv|cp|\w+ (?:publish|install))\b"
 )
 _LOOKING_KINDS = ("read", "search", "fetch", "think")
 _PATH_CHARS = 1000
@@ -58,6 +63,7 @@ class Journal:
         self._wanted = wanted
         self._notes: list[Note] = []
         self._count = 0
+        self._last_ends: dict[str | None, tuple[Turn | None, Note]] = {}
 
     def add_action(self, action: Action) -> None:
         if action.failed:
@@ -67,15 +73,24 @@ class Journal:
 
     def add_event(self, event: Event) -> None:
         if event.kind in ("turn_completed", "turn_failed"):
-            self._add([_turn_end(event)])
+            self._add_turn_end(event)
         elif event.kind == "notification" and event.name == "checkpoint":
             self._add([_note(event, ["checkpoint"], brief(event.preview))])
 
-    def notes(self, findings: Iterable[Finding], answered: Iterable[Event]) -> Notes:
+    def notes(self, findings: Iterable[Finding], answered: Iterable[Turn]) -> Notes:
         """Findings, and turns that are complete but have no recorded end, may still change."""
         latest = [*map(_finding, findings), *map(_answered, answered)]
         kept = _newest([*self._notes, *filter(self._wanted, latest)], self._limit)
         return Notes(kept, self._count + len(latest))
+
+    def _add_turn_end(self, end: Event) -> None:
+        """A chat's turn ends again each time that it is woken, and only the last time counts."""
+        note, earlier = _turn_end(end), self._last_ends.get(end.session)
+        if earlier and end.turn and earlier[0] is end.turn and earlier[1].tags == note.tags:
+            self._notes = [each for each in self._notes if each is not earlier[1]]
+            self._count -= 1
+        self._last_ends[end.session] = end.turn, note
+        self._add([note])
 
     def _add(self, notes: Iterable[Note]) -> None:
         for note in notes:
@@ -108,7 +123,8 @@ def _failure(action: Action) -> Note:
 def _would_change_something(action: Action) -> bool:
     call, command = action.call, action.command
     if command is not None:
-        return not (command.only_looks or command.only_waits or action.check)
+        is_harmless = command.only_looks or command.only_waits or action.check
+        return not is_harmless or bool(_CHANGING_WORDS.search(command.core[:_PATH_CHARS]))
     if call.changes_files or call.tool_kind == "execute":
         return True
     return call.tool_kind not in _LOOKING_KINDS and bool(_CHANGING_TOOL.search(call.tool))
@@ -132,13 +148,13 @@ def _changes(action: Action) -> Iterator[Note]:
 
 
 def _turn_end(end: Event) -> Note:
-    took = end.turn and end.turn.duration_ms
+    took = elapsed_ms(end.turn.time, end.time) if end.turn else None
     return _note(end, [end.kind], ending_of(end) + (f" ({duration(took)})" if took else ""))
 
 
-def _answered(turn: Event) -> Note:
+def _answered(turn: Turn) -> Note:
     took = f" ({duration(turn.duration_ms)})" if turn.duration_ms else ""
-    return _note(turn, ["turn_completed"], f"Turn {getattr(turn, 'number', '')} completed{took}")
+    return _note(turn, ["turn_completed"], f"Turn {turn.number} completed{took}")
 
 
 def _finding(finding: Finding) -> Note:

@@ -51,7 +51,7 @@ def recall(
       traceviz recall --tag action_failed --tag severity:high
       traceviz recall --tag path:src/cart.py --json
     """
-    question = Question(tags, journal.since(since) if since else 0, contains, issue, limit)
+    question = Question(tags, journal.since(since), contains, issue, limit)
     recalled = asyncio.run(_ask(folder, question))
     if as_json:
         print_json(recalled)

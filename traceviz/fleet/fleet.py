@@ -117,7 +117,7 @@ def _merged(traces: list[Watched], tab: Tab) -> list[FeedItem]:
         if len(kept) == MAX_ENTRIES and at <= kept[0][0]:
             break
         for place, entry in enumerate(trace.entries(tab)):
-            item = entry.time_ms or at, number, -place, entry, trace
+            item = min(entry.time_ms or at, at), number, -place, entry, trace
             if len(kept) < MAX_ENTRIES:
                 heapq.heappush(kept, item)
             elif heapq.heappushpop(kept, item) is item:

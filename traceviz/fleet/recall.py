@@ -15,6 +15,7 @@ from traceviz.live.watched import Watched
 from traceviz.timeline.stats import iso_time_of
 
 DEFAULT_LIMIT, MAX_LIMIT = 50, 10_000
+EVER = float("-inf")
 
 
 class Observation(Struct, rename="camel"):
@@ -42,7 +43,7 @@ class Recalled(Struct):
 class Question:
     # An observation must have every one.
     tags: Sequence[str] = ()
-    since_ms: int = 0
+    since_ms: float = EVER
     contains: str = ""
     # A trace's id or identifier.
     issue: str | None = None
@@ -60,11 +61,11 @@ class Question:
         )
 
 
-def since(seconds: float) -> int:
-    return max(0, round(1000 * (time.time() - seconds)))
+def since(seconds: float | None) -> float:
+    return EVER if seconds is None else 1000 * (time.time() - seconds)
 
 
-_Found = tuple[tuple[int, str, list[int], str], Note, Watched]
+_Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, Watched]
 
 
 async def recall(library: Library, question: Question) -> Recalled:
@@ -80,7 +81,7 @@ async def recall(library: Library, question: Question) -> Recalled:
         notes = trace.notes()
         found = _with(found, trace, notes.newest, question)
         if notes.count > len(notes.newest):
-            horizons[trace] = notes.newest[-1].time_ms or trace.undated_ms
+            horizons[trace] = trace.placed_ms(notes.newest[-1].time_ms)
         await asyncio.sleep(0)
     for trace in sorted(horizons, key=horizons.__getitem__, reverse=True):
         if horizons[trace] >= _cutoff(found, question):
@@ -101,7 +102,7 @@ def _with(
     found: list[_Found], trace: Watched, notes: list[Note], question: Question
 ) -> list[_Found]:
     own = [
-        ((note.time_ms or trace.undated_ms, trace.issue_id, note.order[1], note.part), note, trace)
+        ((trace.placed_ms(note.time_ms), trace.issue_id, note.order, note.part), note, trace)
         for note in filter(question.matches, notes)
     ]
     own = [it for it in own if it[0][0] >= question.since_ms]

@@ -17,7 +17,8 @@ import msgspec
 from traceviz.atomic import replacing
 from traceviz.capture.files import make_private_folder
 from traceviz.live.digest import Digest, Packed
-from traceviz.watch.signature import Signature, signature_of
+from traceviz.transcripts.folders import Found
+from traceviz.watch.signature import Signature
 
 # An entry for a trace that is not being watched goes once it is this old.
 _KEPT_S = 30 * 24 * 3600
@@ -27,8 +28,7 @@ _CHECK_BYTES = 16
 class Saved(msgspec.Struct):
     issue_id: str
     signature: Signature
-    # Its subagents' files, by path.
-    members: list[tuple[bytes, Signature]]
+    kin: int
     digest: Digest
     history: Packed
 
@@ -37,19 +37,16 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "traceviz"
 
 
-def load(issue_id: str, path: str, signature: Signature) -> Saved | None:
+def load(run: Found) -> Saved | None:
     try:
-        data = _entry(path).read_bytes()
+        data = _entry(run.path).read_bytes()
         if data[:_CHECK_BYTES] != _check(data[_CHECK_BYTES:]):
             return None
         saved = _decode(data[_CHECK_BYTES:])
-        members = (
-            signature_of(os.fsdecode(it), follow_symlinks=False) == was for it, was in saved.members
-        )
-        is_current = (saved.issue_id, saved.signature) == (issue_id, signature) and all(members)
     except (OSError, msgspec.DecodeError):
         return None
-    return saved if is_current else None
+    is_current = (saved.issue_id, saved.signature, saved.kin) == (run.id, run.signature, run.kin)
+    return saved if is_current and os.access(run.path, os.R_OK) else None
 
 
 def save(path: str, saved: Saved) -> None:

@@ -33,6 +33,8 @@ class Digest(Struct, kw_only=True):
     # Of its latest line. None if its lines have no times.
     last_line_ms: int | None = None
     modified_ms: int = 0
+    # Whether its file was seen to grow, which shows life whatever its writer's clock says.
+    is_growing: bool = False
     # From then on it is out of date though no line is added: a call becomes a hang, a run stale.
     valid_until_ms: int | None = None
     health: int | None = None
@@ -49,7 +51,9 @@ class Digest(Struct, kw_only=True):
     @property
     def active_ms(self) -> int:
         """When it last had a line. No line is later than its file, whatever its clock said."""
-        return min(self.last_line_ms or self.modified_ms, self.modified_ms)
+        if self.is_growing or self.last_line_ms is None:
+            return self.modified_ms
+        return min(self.last_line_ms, self.modified_ms)
 
 
 class Packed(Struct):

@@ -143,7 +143,8 @@ class Library:
                 await self._add(new)
             behind, now_ms = [], time.time() * 1000
             for issue_id, run in found.items():
-                (trace := self.traces[issue_id]).seen = run.signature
+                trace = self.traces[issue_id]
+                trace.seen, trace.kin_seen = run.signature, run.kin
                 if self._wake_if_behind(trace, now_ms):
                     behind.append(trace)
             if not self.has_swept:
@@ -165,7 +166,7 @@ class Library:
         def load() -> list[cache.Saved | None]:
             if not self.has_swept:
                 cache.tidy(run.path for run in runs)
-            return [run.signature and cache.load(run.id, run.path, run.signature) for run in runs]
+            return list(map(cache.load, runs))
 
         entries = await asyncio.to_thread(load) if self._digests else [None] * len(runs)
         for run, saved in zip(runs, entries, strict=True):

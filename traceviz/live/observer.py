@@ -85,7 +85,8 @@ class Observer:
 
     def notes(self, now: datetime | None) -> Notes:
         sessions = self._timeline.sessions.values()
-        answered = [it.turn for it in sessions if it.turn and it.turn.status == "completed"]
+        turns = filter(None, (session.turn for session in sessions))
+        answered = [turn for turn in turns if turn.status == "completed" and turn.end_row is None]
         return self._journal.notes(self._analysis.findings(now), answered)
 
     def _add_action(self, action: Action) -> None:

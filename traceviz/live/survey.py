@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from traceviz.analysis.feed import TABS
@@ -22,6 +22,8 @@ from traceviz.timeline.stats import summarize
 # So a first reading waits for its end, unless it has this many rows.
 _ROWS_HELD = 5000
 _STEP_S = 0.004
+# A new file that grows only for so long was being copied or imported.
+_FILLING = timedelta(seconds=2)
 
 
 class Survey(Reader):
@@ -36,6 +38,7 @@ class Survey(Reader):
         # The latest. It stands while a file that was replaced is read again.
         self.digest: Digest | None = None
         self._make_journal = make_journal
+        self._began = datetime.now(UTC)
         super().__init__(issue_id, path, make_tail, pace)
 
     def _start_over(self) -> None:
@@ -63,6 +66,7 @@ class Survey(Reader):
             stale=stale,
             size=self.size,
             modified_ms=self.modified_ms,
+            is_growing=self.written_at is not None and self.written_at - self._began > _FILLING,
         )
         if digest.stats.status == "running" or digest.stats.running_tool_calls:
             digest.valid_until_ms = self._next_change(now.timestamp() * 1000)

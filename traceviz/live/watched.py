@@ -42,6 +42,8 @@ class Watched:
         # The file at the last sweep, and as the digest knows it.
         self.seen: Signature | None = None
         self.signature: Signature | None = None
+        # The same, for its subagents' files.
+        self.kin_seen = self._kin = 0
         self._pace = pace
         self._packed: Packed | None = None
         self._logged: set[str] | None = None
@@ -60,11 +62,6 @@ class Watched:
     def modified_ms(self) -> int:
         swept = self.seen.modified_ns // 1_000_000 if self.seen else 0
         return max(swept, self.digest.modified_ms if self.digest else 0)
-
-    @property
-    def undated_ms(self) -> int:
-        """Where an event with no time is placed: at the run's start, or else at its file's time."""
-        return epoch_ms_in(self.summary.started_at) or self.modified_ms
 
     @property
     def is_at_work(self) -> bool:
@@ -87,6 +84,8 @@ class Watched:
     def may_be_behind(self, now_ms: float) -> bool:
         digest, survey = self.digest, self.survey
         if digest is None or (self.seen is not None and self.seen != self.signature):
+            return True
+        if self.kin_seen != self._kin:
             return True
         if digest.valid_until_ms is not None and digest.valid_until_ms <= now_ms:
             return True
@@ -113,7 +112,16 @@ class Watched:
         if self.digest is None or (self._packed and what not in self._packed.parts):
             return None
         packed = self._packed.parts[what][0] if self._packed else None
-        return packed or self.digest.last_line_ms or self.undated_ms
+        return self.placed_ms(packed or self.digest.last_line_ms)
+
+    def placed_ms(self, time_ms: int | None) -> int:
+        """Where an event goes among other traces': no later than its file, whatever its clock said.
+
+        One with no time goes at the run's start.
+        """
+        if time_ms is None:
+            time_ms = epoch_ms_in(self.summary.started_at)
+        return self.modified_ms if time_ms is None else min(time_ms, self.modified_ms)
 
     def new_survey(self, make_journal: Callable[[], Journal] = Journal) -> Survey:
         return Survey(self.issue_id, self.path, self.make_tail, self._pace, make_journal)
@@ -123,9 +131,12 @@ class Watched:
         if self.survey is None:
             self.survey = self.new_survey()
         survey, before, is_first = self.survey, self.digest, not self.survey.indexed
+        kin = self.kin_seen
         if await survey.take_turn(limit):
             return True
-        if is_first and before and survey.size > before.size:
+        self._kin = kin
+        was, now = self.signature, survey.signature
+        if is_first and was and now and now.inode == was.inode and now.size > was.size:
             survey.has_grown()
         if survey.digest and (survey.digest.valid_until_ms or float("inf")) <= time.time() * 1000:
             survey.refresh()
@@ -137,7 +148,7 @@ class Watched:
         return False
 
     def restore(self, saved: cache.Saved) -> None:
-        self.signature = saved.signature
+        self.signature, self._kin = saved.signature, saved.kin
         self._show(saved.digest, saved.history)
 
     def fail(self, error: Exception) -> None:
@@ -146,6 +157,7 @@ class Watched:
         cause = f"cannot be read: {type(error).__name__}"
         digest = Digest(stats=self.summary, error=cause, modified_ms=self.modified_ms)
         self.survey, self.signature, self.digest, self._packed = None, self.seen, digest, None
+        self._kin = self.kin_seen
 
     def save(self) -> None:
         """Pack its history, and put that in the cache."""
@@ -153,13 +165,10 @@ class Watched:
         if self._packed or not (survey and survey.indexed and digest and digest is survey.digest):
             return
         self._packed = survey.packed()
-        # What its subagents do while no one watches cannot be told from its own file.
+        # A subagent's file may be waiting for its call, which only a survey knows.
         is_unsure = survey.failed or (survey.family.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
-            members = [
-                (os.fsencode(it.file.path), it.file.signature) for it in survey.family.members
-            ]
-            saved = cache.Saved(self.issue_id, self.signature, members, digest, self._packed)
+            saved = cache.Saved(self.issue_id, self.signature, self._kin, digest, self._packed)
             cache.save(self.path, saved)
 
     def rest(self) -> None:

@@ -50,11 +50,21 @@ def _of_claude(path: Path, ids: set[str]) -> list[ChildFile]:
     found = [child for child in _children(beside, "claude-code") if child.head.parent_id in ids]
     # The folder is named after the session, and still is when the file has been renamed.
     for name in {stem, *(each for each in ids if each.replace("-", "").isalnum())}:
-        folder = path.parent / name / "subagents"
-        if not (os.path.islink(folder.parent) or os.path.islink(folder)):
-            below = (each for inner, _, _ in os.walk(folder) for each in _files_in(Path(inner)))
-            found += _children(below, "claude-code", known=True)
+        found += _children(_files_below(path.parent / name), "claude-code", known=True)
     return found
+
+
+def subagent_files(path: Path) -> list[tuple[str, Signature]]:
+    """Those in the folder that Claude Code names after a session's file. None is opened."""
+    files = _files_below(path.parent / path.name.partition(".jsonl")[0])
+    return [(file, now) for file in files if (now := signature_of(file, follow_symlinks=False))]
+
+
+def _files_below(session_folder: Path) -> list[str]:
+    folder = session_folder / "subagents"
+    if not os.path.isdir(folder) or os.path.islink(session_folder) or os.path.islink(folder):
+        return []
+    return [each for inner, _, _ in os.walk(folder) for each in _files_in(Path(inner))]
 
 
 def _of_codex(path: Path, ids: set[str]) -> list[ChildFile]:

@@ -1,6 +1,8 @@
 """The runs in a folder: traces, and agents' own transcripts. No symlink inside it is followed."""
 
 import os
+import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +11,7 @@ from urllib.parse import unquote
 
 from traceviz.capture.paths import TRACE_FILE, default_trace_dir
 from traceviz.text import mend
-from traceviz.transcripts.children import plain_first
+from traceviz.transcripts.children import plain_first, subagent_files
 from traceviz.transcripts.heads import SUFFIXES, Identity, identity_of
 from traceviz.watch.signature import Signature, signature_of
 
@@ -25,6 +27,8 @@ class Found(NamedTuple):
     signature: Signature | None
     # None for a `trace.jsonl`, which is listed whatever it holds.
     identity: Identity | None = None
+    # It changes whenever a file of one of its subagents does.
+    kin: int = 0
 
     @property
     def modified_ns(self) -> int:
@@ -60,14 +64,32 @@ def runs_in(roots: list[Path]) -> dict[str, Found]:
     if errors and not found:
         raise errors[0]
     present = {run.identity.head.id for run in found if run.identity}
+    kin = _kin_beside(found)
     runs: dict[str, Found] = {}
     for run in found:
         if not _is_shown_under_parent(run, present):
             run_id = mend(run.id)
             while run_id in runs:  # Such as `a b` beside `a%20b`, or one id in two folders.
                 run_id += "+"
-            runs[run_id] = run._replace(id=run_id)
+            if run.identity and run.identity.is_transcript:
+                files = [*kin.get(run.identity.head.id, ()), *subagent_files(Path(run.path))]
+                run = run._replace(kin=zlib.crc32(repr(sorted(files)).encode()) if files else 0)
+            runs[run_id] = run if run.id == run_id else run._replace(id=run_id)
     return runs
+
+
+def _kin_beside(found: list[Found]) -> dict[str, list[tuple[str, Signature]]]:
+    """By the id of each session, the files of its subagents, at any depth, that were found."""
+    children = [(run, run.identity.head) for run in found if run.identity]
+    parents = {head.id: head.parent_id for _, head in children if head.parent_id}
+    kin = defaultdict(list)
+    for run, head in children:
+        ancestor, seen = head.parent_id, set()
+        while ancestor and run.signature and ancestor not in seen:
+            kin[ancestor].append((run.path, run.signature))
+            seen.add(ancestor)
+            ancestor = parents.get(ancestor)
+    return kin
 
 
 def _is_shown_under_parent(run: Found, present: set[str]) -> bool:

@@ -1,12 +1,18 @@
 """Which traces `prune` would delete. Whatever is in doubt stays."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from traceviz.capture.envelope import LINE_KEYS
 from traceviz.capture.paths import TRACE_FILE, InvalidIssueId, encode_issue_id
+from traceviz.formats.records import BadLine, load_object
+from traceviz.limits import MAX_LINE_BYTES
 from traceviz.timeline.liveness import STALE_AFTER
 from traceviz.upkeep.stored import Stored
+
+_LINES_TRIED = 20
 
 
 class Plan(NamedTuple):
@@ -49,12 +55,20 @@ def make_plan(
 
 
 def _is_ours(trace: Stored) -> bool:
-    return trace.digest.stats.format == "trace" and not trace.digest.error
+    """A reader is lenient about the keys of a line, but every writer writes all nine."""
+    if trace.digest.stats.format != "trace" or trace.digest.error:
+        return False
+    with suppress(OSError), open(trace.path, "rb") as file:
+        for _ in range(_LINES_TRIED):
+            with suppress(BadLine):
+                if load_object(file.readline(MAX_LINE_BYTES)).keys() >= LINE_KEYS - {"traceviz"}:
+                    return True
+    return False
 
 
 def _may_be_running(trace: Stored, now_ms: int) -> bool:
     stats = trace.digest.stats
-    if stats.outcome == "stale":
-        # A writer whose clock is behind looks stale by its lines, but its file is new.
+    if stats.status == "idle":
+        # It may be about to start a turn. Or its writer's clock is behind, and it only looks stale.
         return now_ms - trace.touched_ms <= STALE_AFTER.total_seconds() * 1000
     return stats.status == "running" or stats.running_tool_calls > 0

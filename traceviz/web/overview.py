@@ -73,7 +73,7 @@ async def recent_events(request: Request) -> Response:
 async def observations(request: Request) -> Response:
     try:
         ago = request.query_params.get("since")
-        since_ms = recall.since(seconds_in(ago)) if ago else 0
+        since_ms = recall.since(seconds_in(ago) if ago else None)
     except BadQuantity as error:
         raise bad_parameter(f"since: {error}") from None
     question = recall.Question(
