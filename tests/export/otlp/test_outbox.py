@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.processes import PATIENCE_S, eventually
-from traceviz.export.otlp.backend import Backend
+from traceviz.export.otlp import outbox as outbox_module
+from traceviz.export.otlp.backend import Backend, Undelivered
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.export.otlp.spans import Span
 
@@ -24,7 +25,10 @@ def outbox(receiver, monkeypatch):
     outbox.close(0)
 
 
-def test_an_outage_is_told_once_and_costs_only_what_overflowed(receiver, outbox, caplog):
+def test_an_outage_is_told_once_and_costs_only_what_overflowed(
+    receiver, outbox, caplog, monkeypatch
+):
+    monkeypatch.setattr(outbox_module, "LONGEST_PAUSE_S", 0)
     receiver.answer = BUSY
     outbox.put(batch(1))
     eventually(lambda: len(receiver.requests) > 2)
@@ -46,3 +50,24 @@ def test_a_refused_batch_does_not_hold_up_the_next(receiver, outbox, caplog):
     outbox.close(PATIENCE_S)
     assert [span.name for span in receiver.spans] == ["2"]
     assert "stopped with" not in caplog.text
+
+
+@pytest.mark.parametrize("asked", ["3600", "Fri, 01 Jan 2500 00:00:00 GMT"])
+def test_a_pause_that_the_backend_asks_for_is_kept(receiver, outbox, monkeypatch, asked):
+    waits = []
+    wait_for = outbox._state.wait_for
+    monkeypatch.setattr(
+        outbox._state, "wait_for", lambda test, s=None: waits.append(s) or wait_for(test, s)
+    )
+    receiver.answer = 429, {"retry-after": asked}, b""
+    outbox.put(batch(1))
+    eventually(lambda: outbox_module.LONGEST_PAUSE_S in waits)
+    assert len(receiver.requests) == 1
+
+
+@pytest.mark.parametrize("asked", ["", "soon", "nan", "9" * 400, "1 Jan 99999 00:00 GMT"], ids=len)
+def test_a_pause_that_cannot_be_read_is_none(receiver, asked):
+    receiver.answer = 400, {"retry-after": asked}, b""
+    with pytest.raises(Undelivered) as caught:
+        Backend(receiver.url).send(batch(1))
+    assert caught.value.pause_s == 0

@@ -10,8 +10,10 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
 
 from tests.export.otlp.receiver import Receiver, exported
+from tests.redaction.planted import noise
 from tests.support.places import SAMPLES
 from tests.support.processes import run
+from traceviz.export import otlp
 from traceviz.export.options import ExportError, no_progress
 from traceviz.export.otlp import send_spans
 from traceviz.export.otlp.settings import timeout_s
@@ -19,7 +21,10 @@ from traceviz.reading import Reading
 from traceviz.watch.source import open_source
 
 SAMPLE = SAMPLES / "SHOP-212"
-PARTIAL = ExportTraceServiceResponse(partial_success={"rejected_spans": 2}).SerializeToString()
+
+
+def partial(**fields):
+    return 200, {}, ExportTraceServiceResponse(partial_success=fields).SerializeToString()
 
 
 def send(url):
@@ -74,6 +79,7 @@ def test_the_timeout_in_either_unit(monkeypatch, value, seconds):
         ("COMPRESSION", "zstd"),
         ("TIMEOUT", "soon"),
         ("CERTIFICATE", "missing.pem"),
+        ("CLIENT_KEY", __file__),
         ("HEADERS", "authorization: hush"),
         ("HEADERS", "authorization=hush%0Amore"),
     ],
@@ -98,7 +104,7 @@ def test_an_endpoint_that_is_no_url(url):
         ((404, {}, b""), "404 Not Found"),
         ((307, {"location": "/elsewhere"}, b""), "307"),
         ((200, {"content-type": "text/html"}, b"<p>Sign in"), "a web page"),
-        ((200, {}, PARTIAL), "rejected 2 spans"),
+        (partial(rejected_spans=2), "rejected 2 spans"),
     ],
 )
 def test_a_refusal_is_told_without_credentials(receiver, answer, told):
@@ -107,6 +113,33 @@ def test_a_refusal_is_told_without_credentials(receiver, answer, told):
     assert told in message
     assert "hush" not in message
     assert len(receiver.requests) == 1
+
+
+def test_a_partial_success_is_explained_and_holds_back_no_other_request(receiver, monkeypatch):
+    monkeypatch.setattr(otlp, "REQUEST_BYTES", 5000)
+    secret = "ghp_" + noise(36)
+    receiver.answer = partial(rejected_spans=1, error_message=f"too old\nfor {secret}")
+    message, rejected = failure(receiver.url), len(receiver.requests)
+    assert receiver.spans == exported(SAMPLE)
+    assert rejected > 1
+    assert "rejected 1 span: too old for " in message
+    assert f"{len(receiver.spans) - rejected} taken and {rejected} rejected" in message
+    assert secret not in message
+
+
+def test_a_warning_from_the_backend_is_passed_on_once(receiver, monkeypatch, caplog):
+    monkeypatch.setattr(otlp, "REQUEST_BYTES", 5000)
+    receiver.answer = partial(error_message="nearly over quota")
+    assert send(receiver.url) == len(receiver.spans)
+    assert caplog.text.count("nearly over quota") == 1
+
+
+def test_a_netrc_file_does_not_replace_the_given_credentials(receiver, monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("default login me password other")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    monkeypatch.setenv("OTEL_EXPORTER_OTLP_HEADERS", "Authorization=Bearer%20given")
+    send(receiver.url)
+    assert receiver.requests[0][1]["authorization"] == "Bearer given"
 
 
 def test_a_backend_that_is_down_or_hangs(receiver, monkeypatch):

@@ -178,3 +178,10 @@ def test_real_runs_keep_their_figures(path):
     assert sum(span.is_error for span in of_kind(spans, "call")) == stats.failed_tool_calls
     assert tokens_in(spans) == (stats.token_usage.total_tokens or 0)
     assert all(0 < span.start_ns <= span.end_ns for span in spans)
+
+
+def test_tokens_written_to_the_cache_have_both_of_the_conventions_names(tmp_path):
+    records = [claude.user("Fix it"), claude.assistant("Done", usage=(9, 90, 7, 1))]
+    [turn] = of_kind(exported(claude.write(tmp_path / "run.jsonl", records)), "turn")
+    assert turn["gen_ai.usage.cache_write.input_tokens"] == 7
+    assert turn["gen_ai.usage.cache_creation.input_tokens"] == 7

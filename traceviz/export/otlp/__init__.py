@@ -46,17 +46,28 @@ def send_spans(reading: "Reading", endpoint: str, progress: Progress, *, content
     from traceviz.export.otlp.spans import in_batches
     from traceviz.export.otlp.whole import all_spans
 
-    count = 0
+    count, rejected = 0, 0
+    first_rejection = ""
     spans = all_spans(reading, lambda done: progress("Sending spans", done), content=content)
     backend = Backend(endpoint)
     try:
         for batch in in_batches(spans, REQUEST_BYTES):
-            backend.send(batch)
-            count += len(batch)
+            lost = 0
+            try:
+                backend.send(batch)
+            except Undelivered as error:
+                if error.lost is None:
+                    raise
+                # A partial success is no reason to hold back the other requests.
+                lost, first_rejection = min(error.lost, len(batch)), first_rejection or str(error)
+            count += len(batch) - lost
+            rejected += lost
     except Undelivered as error:
         raise ExportError(
             f"{error} ({count:,} sent before that)" if count else str(error)
         ) from None
     finally:
         backend.close()
+    if rejected:
+        raise ExportError(f"{first_rejection} (in all, {count:,} taken and {rejected:,} rejected)")
     return count

@@ -1,7 +1,10 @@
 """Sending spans through the official exporter, and saying why they did not arrive."""
 
 import logging
+import time
 from collections.abc import Sequence
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from http.client import responses
 from typing import Any
 
@@ -12,28 +15,39 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.sdk.trace.export import SpanExportResult
 
 from traceviz.export.options import ExportError
+from traceviz.export.otlp.content import cut
 from traceviz.export.otlp.encoding import readable
 from traceviz.export.otlp.settings import check_variables, public_name, timeout_s, traces_url
 from traceviz.export.otlp.spans import Span
-from traceviz.text import plural
+from traceviz.redaction.redactor import Redactor
+from traceviz.text import one_line, plural
+
+_log = logging.getLogger("traceviz")
 
 # Its warnings quote URLs and headers, and would reach stderr for want of a handler.
 logging.getLogger("opentelemetry").addHandler(logging.NullHandler())
 
 # Those that OTLP says to try again.
 _PASSING = (429, 502, 503, 504)
+_REMARK_CHARS = 300
 _CREDENTIALS = "put its credentials in OTEL_EXPORTER_OTLP_HEADERS"
 _ADDRESS = "give the URL of its OTLP/HTTP receiver"
 _ADVICE = {401: _CREDENTIALS, 403: _CREDENTIALS, 404: _ADDRESS, 405: _ADDRESS, 415: _ADDRESS}
 
 
 class Undelivered(ExportError):
-    """`lost` is how many spans were turned down, if the others were taken."""
+    """`lost` is how many spans were turned down, if the others were taken.
 
-    def __init__(self, cause: str, *, may_pass: bool = False, lost: int | None = None) -> None:
+    `pause_s` is how long the backend asks to be left alone.
+    """
+
+    def __init__(
+        self, cause: str, *, may_pass: bool = False, lost: int | None = None, pause_s: float = 0
+    ) -> None:
         super().__init__(cause)
         self.may_pass = may_pass
         self.lost = lost
+        self.pause_s = pause_s
 
 
 class _Session(requests.Session):
@@ -44,6 +58,9 @@ class _Session(requests.Session):
     def request(self, *arguments: Any, **options: Any) -> requests.Response:
         # Unless it is given here, REQUESTS_CA_BUNDLE overrides the certificate that was chosen.
         options.setdefault("verify", self.verify)
+        # Likewise, ~/.netrc would replace the credentials that were given.
+        if "authorization" in (options.get("headers") or {}):
+            options["auth"] = lambda request: request
         try:
             self.outcome = response = super().request(*arguments, **options)
         except Exception as error:
@@ -59,6 +76,7 @@ class Backend:
         url = traces_url(endpoint)
         check_variables()
         self.name = public_name(url)
+        self._has_warned = False
         self._session = _Session()
         self._exporter = OTLPSpanExporter(url, timeout=timeout_s(), session=self._session)
 
@@ -81,17 +99,23 @@ class Backend:
         if code >= 300:
             cause = f"{self.name} answered {code} {responses.get(code, '')}".rstrip()
             advice = _ADDRESS if code < 400 else _ADVICE.get(code, "see its log")
-            raise Undelivered(f"{cause}; {advice}", may_pass=code in _PASSING)
+            pause_s = _pause_s(response.headers.get("retry-after", ""))
+            raise Undelivered(f"{cause}; {advice}", may_pass=code in _PASSING, pause_s=pause_s)
         if "html" in sort and response.content:
             raise Undelivered(f"{self.name} answered with a web page; {_ADDRESS}")
         try:
-            answer = ExportTraceServiceResponse.FromString(response.content)
+            answer = ExportTraceServiceResponse.FromString(response.content).partial_success
         except DecodeError:
             return
-        if (lost := answer.partial_success.rejected_spans) > 0:
+        remark = _quoted(answer.error_message)
+        if (lost := answer.rejected_spans) > 0:
+            cause = f"{self.name} rejected {plural(lost, 'span')}"
             raise Undelivered(
-                f"{self.name} rejected {plural(lost, 'span')}; see its log", lost=lost
+                f"{cause}: {remark}" if remark else f"{cause}; see its log", lost=lost
             )
+        if remark and not self._has_warned:
+            self._has_warned = True
+            _log.warning("%s took the spans, with a warning: %s", self.name, remark)
 
     def _unreached(self, error: Exception | None) -> Undelivered:
         """An error's own text quotes the URL, so only its kind is told."""
@@ -105,6 +129,19 @@ class Backend:
             error, ValueError
         )
         return Undelivered(f"cannot reach {self.name}: {cause}", may_pass=may_pass)
+
+
+def _quoted(remark: str) -> str:
+    """The backend's own words, which may repeat what it was sent."""
+    return remark and cut(one_line(Redactor().redact(remark)), _REMARK_CHARS)
+
+
+def _pause_s(retry_after: str) -> float:
+    """The header holds a number of seconds, or a date."""
+    with suppress(ValueError, OverflowError):
+        date = parsedate_tz(retry_after)
+        return mktime_tz(date) - time.time() if date else float(int(retry_after))
+    return 0
 
 
 def _root_cause(error: BaseException | None) -> str:

@@ -186,6 +186,8 @@ def _tokens(usage: Usage | None) -> dict[str, int | None]:
         "gen_ai.usage.input_tokens": usage.input,
         "gen_ai.usage.output_tokens": usage.output,
         "gen_ai.usage.cache_read.input_tokens": usage.cached_read,
+        "gen_ai.usage.cache_write.input_tokens": usage.cached_write,
+        # Its earlier name, which backends still read.
         "gen_ai.usage.cache_creation.input_tokens": usage.cached_write,
     }
 

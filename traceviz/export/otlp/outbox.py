@@ -17,6 +17,8 @@ _log = logging.getLogger("traceviz")
 MAX_BYTES = 32 * MIB
 FIRST_WAIT_S = 1.0
 _LONGEST_WAIT_S = 60.0
+# A backend that asks for a longer pause is asked again after this.
+LONGEST_PAUSE_S = 900.0
 
 
 class Outbox:
@@ -80,14 +82,14 @@ class Outbox:
                     return
                 self._sending = self._take()
             wait_s = self._first_wait_s
-            while not self._try_sending():
+            while (pause_s := self._try_sending()) is not None:
                 with self._state:
-                    if self._state.wait_for(lambda: self._closed, wait_s):
+                    if self._state.wait_for(lambda: self._closed, max(wait_s, pause_s)):
                         return
                 wait_s = min(2 * wait_s, _LONGEST_WAIT_S)
 
-    def _try_sending(self) -> bool:
-        """Whether the batch is done with, delivered or not."""
+    def _try_sending(self) -> float | None:
+        """The pause that the backend asks for; None if the batch is done with, delivered or not."""
         failure = None
         try:
             self._backend.send(self._sending)
@@ -96,12 +98,12 @@ class Outbox:
         with self._state:
             self._state.notify_all()
             if self._closed:
-                return True
+                return None
             if failure and failure.may_pass:
                 if not self._failing:
                     _log.warning("%s. Spans are kept, and tried again", failure)
                 self._failing = True
-                return False
+                return min(failure.pause_s, LONGEST_PAUSE_S)
             if failure:
                 _log.warning(
                     "lost %s: %s", plural(failure.lost or len(self._sending), "span"), failure
@@ -111,4 +113,4 @@ class Outbox:
             if self._dropped:
                 _log.warning("lost %s while the queue was full", plural(self._dropped, "span"))
             self._sending, self._failing, self._dropped = [], False, 0
-            return True
+            return None

@@ -45,6 +45,9 @@ def check_variables() -> None:
         name, value = _variable(setting)
         if value and not os.path.exists(value):
             raise ExportError(f"{name} must be the path of a file that exists")
+    name, value = _variable("CLIENT_KEY")
+    if value and not _variable("CLIENT_CERTIFICATE")[1]:
+        raise ExportError(f"{name} is of no use without OTEL_EXPORTER_OTLP_CLIENT_CERTIFICATE")
     name, value = _variable("HEADERS")
     for header in filter(str.strip, value.split(",")):
         parsed = parse_env_headers(header, liberal=True)
