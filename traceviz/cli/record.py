@@ -7,19 +7,13 @@ import os
 
 import click
 
-from traceviz.capture.acp.proxy import exit_as, run_proxy
+from traceviz.capture.acp.proxy import exit_as, run_proxy, run_unrecorded
 from traceviz.cli.output import warn
 from traceviz.cli.trace_folder import DIR_HELP
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option(
-    "--dir",
-    "trace_dir",
-    default="",
-    metavar="DIR",
-    help=DIR_HELP,
-)
+@click.option("--dir", "trace_dir", default="", metavar="DIR", help=DIR_HELP)
 @click.option(
     "--issue",
     "issue_id",
@@ -41,5 +35,5 @@ def record(trace_dir: str, issue_id: str, command: tuple[str, ...]) -> None:
     if os.isatty(0) and os.isatty(1):
         # Editors run the same command in a terminal to log in, and that needs the terminal itself.
         warn("not recording, because the agent is run from a terminal and not by an ACP client")
-        os.execvp(command[0], command)
+        exit_as(run_unrecorded(command))
     exit_as(run_proxy(command, trace_dir, issue_id))

@@ -158,3 +158,28 @@ def test_at_a_terminal_the_agent_has_the_terminal(start):
         proxy = start("test -t 0 && test -t 1", stdin=terminal, stdout=terminal)
         assert proxy.wait(PATIENCE_S) == 0
     assert b"not recording" in proxy.stderr.read()
+
+
+def test_at_a_terminal_signals_and_a_missing_agent_are_as_in_a_shell(start, tmp_path):
+    controller, terminal = pty.openpty()
+    with open(controller, "rb"), open(terminal, "rb"):
+        streams = {"stdin": terminal, "stdout": terminal}
+        assert start("kill -PIPE $$", **streams).wait(PATIENCE_S) == -signal.SIGPIPE
+        finished = subprocess.run(proxied(tmp_path, tmp_path / "absent"), stderr=PIPE, **streams)
+    assert finished.returncode == 127
+    assert b"cannot run" in finished.stderr
+
+
+def test_a_daemon_that_the_agent_starts_is_left_alone_and_holds_up_nothing(tmp_path):
+    # The daemon keeps the agent's stderr open, and echoes what comes on a socket of ours.
+    program = (
+        "import subprocess, sys; ours = int(sys.argv[1])\n"
+        "subprocess.Popen('cat', stdin=ours, stdout=ours, start_new_session=True)"
+    )
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        command = proxied(tmp_path, sys.executable, "-c", program, theirs.fileno())
+        subprocess.run(command, input=b"", pass_fds=[theirs.fileno()], check=True, timeout=60)
+        ours.settimeout(PATIENCE_S)
+        ours.sendall(b"?")
+        assert ours.recv(1) == b"?"

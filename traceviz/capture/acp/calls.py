@@ -115,7 +115,8 @@ def call_asked_about(request: Json) -> Json:
     if subject.get("type") == "command":
         call |= {"toolCallId": subject.get("toolCallId"), "kind": "execute"}
         call["rawInput"] = {"command": subject.get("command"), "cwd": subject.get("cwd")}
-    call |= as_object(request.get("toolCall") or subject.get("toolCall"))
+    given = as_object(request.get("toolCall") or subject.get("toolCall"))
+    call |= {name: value for name, value in given.items() if value is not None}
     return call | {"content": _content(call["content"])} if "content" in call else call
 
 

@@ -28,6 +28,8 @@ MAX_OPEN_REQUESTS = 4096
 
 _OPENING = ("session/new", "session/fork", "session/load", "session/resume")
 _SETTING = ("session/set_mode", "session/set_model", "session/set_config_option")
+_CLOSING = ("session/close", "session/delete")
+_FILING = ("session/set_title", "session/archive", "session/unarchive")
 _METHOD_NOT_FOUND = -32601
 
 
@@ -109,10 +111,14 @@ class Connection:
             turns = self._session(request.session_id).turns
             prompt = turns.ask(as_objects(params.get("prompt")))
             return request._replace(on_answer=partial(turns.answer, prompt))
+        if request.method == "$/cancel_request":
+            asked = self._requests.get((Stream.CLIENT, params.get("requestId")))
+            if asked and asked.method == "session/prompt":
+                request = request._replace(session_id=asked.session_id)
         session = self._sessions.get(request.session_id)
-        if session and request.method == "session/cancel":
+        if session and request.method in ("session/cancel", "$/cancel_request"):
             session.writer.runtime(request.method, "The client asked to cancel")
-        elif session and request.method in (*_SETTING, "session/close"):
+        elif session and request.method in (*_SETTING, *_FILING, *_CLOSING):
             return request._replace(on_result=partial(_changed, session, request.method, params))
         return request
 
@@ -208,7 +214,9 @@ def _changed(session: Session, method: str, params: Json, result: Json | None) -
     if result is None:
         return
     session.learn_model(params | result)
-    session.is_closed = method == "session/close"
+    session.is_closed |= method in _CLOSING
+    if method == "session/set_title":  # The agent may have changed what was asked for.
+        session.apply({"sessionUpdate": "session_info_update", "title": result.get("title")})
     session.flush()
     choice = {name: params.get(name) for name in ("modeId", "modelId", "configId", "value")}
     session.writer.runtime(method, {name: v for name, v in choice.items() if v is not None})

@@ -23,6 +23,7 @@ MAX_BACKLOG_BYTES = 128 * MIB
 
 _HEADER = struct.Struct("<BBdI")
 _OBJECT_BYTES = 48  # What Python adds to each waiting frame.
+_WRITES_AT_ONCE = sys.platform != "win32"  # Its pipes always wait.
 
 
 class Stream(IntEnum):
@@ -58,8 +59,7 @@ class Feed:
         self._fd = fd
         self._max_bytes = max_bytes
         self._backlog = 0
-        self._writes_at_once = sys.platform != "win32"  # Its pipes always wait.
-        if self._writes_at_once:
+        if sys.platform != "win32":
             os.set_blocking(fd, False)
         self._lock = threading.Lock()
         self._frames: SimpleQueue[bytes | None] = SimpleQueue()
@@ -103,7 +103,7 @@ class Feed:
 
     def _put(self, kind: Kind, stream: Stream, data: bytes) -> None:
         frame = _HEADER.pack(kind, stream, time.time(), len(data)) + data
-        if self._writes_at_once and not self._backlog:
+        if _WRITES_AT_ONCE and not self._backlog:
             # Some clients kill the proxy as soon as they have an answer, and the queue dies too.
             with suppress(OSError):
                 frame = frame[os.write(self._fd, frame) :]

@@ -70,5 +70,4 @@ def _flat(block: Json) -> str:
 
 
 def _encode(text: str) -> bytes:
-
     return text.encode(errors="surrogatepass")

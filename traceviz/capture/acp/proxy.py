@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from subprocess import DEVNULL, PIPE, Popen
 from typing import NoReturn
@@ -34,9 +34,24 @@ def run_proxy(command: Sequence[str], trace_dir: str, issue_id: str) -> int:
         except _NotStarted as error:
             log.warning("traceviz: %s", error)
             feed.tell(Kind.NOT_STARTED, error)
-            return 127 if isinstance(error.__cause__, FileNotFoundError) else 126  # As shells do.
+            return error.status
         feed.tell(Kind.EXITED, status)
         return status
+
+
+def run_unrecorded(command: Sequence[str]) -> int:
+    """Become the agent. Windows cannot, and there this gives its status."""
+    try:
+        if sys.platform == "win32":
+            return subprocess.call(command, executable=shutil.which(command[0]))
+        # Python ignores these, and the agent would inherit that.
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+        os.execvp(command[0], list(command))
+    except OSError as error:
+        failure = _NotStarted(command[0], error)
+        log.warning("traceviz: %s", failure)
+        return failure.status
 
 
 def exit_as(status: int) -> NoReturn:
@@ -53,7 +68,9 @@ def exit_as(status: int) -> NoReturn:
 
 
 class _NotStarted(Exception):
-    pass
+    def __init__(self, program: str, error: OSError) -> None:
+        super().__init__(f"cannot run {program!r}: {error.strerror}")
+        self.status = 127 if isinstance(error, FileNotFoundError) else 126  # As shells do.
 
 
 def _run_agent(command: Sequence[str], feed: Feed) -> int:
@@ -81,7 +98,7 @@ def _start_agent(command: Sequence[str]) -> Popen[bytes]:
             start_new_session=True,
         )
     except OSError as error:
-        raise _NotStarted(f"cannot run {command[0]!r}: {error.strerror}") from error
+        raise _NotStarted(command[0], error) from error
 
 
 def _start_pumps(agent: Popen[bytes], feed: Feed) -> list[Pump]:
@@ -124,13 +141,14 @@ class _SignalRelay:
     def send_to(self, agent: Popen[bytes]) -> None:
         self._agent = agent
         for number in self._early:
-            agent.send_signal(number)
+            self._receive(number, None)
 
     def _receive(self, number: int, _: object) -> None:
         if self._agent is None:
             self._early.append(number)
         else:
-            self._agent.send_signal(number)
+            with suppress(ValueError):  # Windows cannot send SIGINT; its console does that.
+                self._agent.send_signal(number)
 
 
 @contextmanager

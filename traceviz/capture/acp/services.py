@@ -19,9 +19,14 @@ def _permission(session: Session, params: Json) -> OnResult:
     session.calls.introduce(call)
     session.writer.runtime("session/request_permission", call.get("title"))
     request = {"sessionId": session.writer.session_id, "toolCall": call, "options": options}
+    if description := as_text(params.get("description")):
+        request["description"] = description
 
     def answered(result: Json | None) -> None:
-        chosen = as_object(as_object(result).get("outcome")).get("optionId")
+        outcome = as_object(as_object(result).get("outcome"))
+        # An outcome of an unknown sort is no approval, whatever option it names.
+        is_choice = outcome.get("outcome", "selected") == "selected"
+        chosen = outcome.get("optionId") if is_choice else None
         selected = chosen and next((o for o in options if o.get("optionId") == chosen), chosen)
         if not selected or as_text(as_object(selected).get("kind")).startswith("reject"):
             session.calls.refuse(call)

@@ -14,7 +14,7 @@ from traceviz.text import plural
 _USER_KINDS = ("user_message", "user_message_chunk")
 _CALL_KINDS = ("tool_call", "tool_call_update")
 _WORK_KINDS = {*WHOLE_KINDS, *CHUNK_KINDS, *_CALL_KINDS} - {*_USER_KINDS}
-_BOOKKEEPING_KINDS = ("state_update", "cursor_update")
+_BOOKKEEPING_KINDS = ("state_update", "cursor_update", "prompt_suggestions_update")
 
 
 class Session:
@@ -90,12 +90,25 @@ class Session:
             self.writer.runtime(kind, update)
             if kind == "state_update" and self._is_v2 and self.root is self:
                 self.turns.change_state(update)
-        elif kind == "plan_update" and "entries" in as_object(update.get("plan")):
-            plan = {"sessionUpdate": "plan", "entries": update["plan"]["entries"]}
-            self.writer.update(plan | ({"_meta": update["_meta"]} if "_meta" in update else {}))
+        elif kind == "plan_update":
+            self._write_plan(update)
         else:
             self.learn_model(update)
             self.writer.update(update, usage=self.turns.total.after_update(update))
+
+    def _write_plan(self, update: Json) -> None:
+        """Readers take a plan with neither entries nor text for one that was cleared."""
+        plan = as_object(update.get("plan"))
+        if "entries" in plan:
+            meta = {"_meta": update["_meta"]} if "_meta" in update else {}
+            self.writer.update({"sessionUpdate": "plan", "entries": plan["entries"], **meta})
+        elif plan.get("type") == "markdown":
+            self.writer.update(update)
+        elif plan.get("type") == "file":
+            text = {"type": "markdown", "content": f"The plan is in {plan.get('uri')}"}
+            self.writer.update(update | {"plan": plan | text})
+        else:
+            self.writer.runtime("plan_update", update)
 
     def _before_boundary(self) -> None:
         self._start()
