@@ -1,8 +1,14 @@
+import os
+
 import pytest
+from starlette.applications import Starlette
+from starlette.routing import Mount
+from starlette.testclient import TestClient
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from tests.support.places import SAMPLES
+from traceviz import create_app
 
 
 def opens(url, **options):
@@ -63,3 +69,38 @@ def test_a_token_guards_everything_but_the_health_check(start_server):
     cookie = server.get("/?token=open-sesame").headers["set-cookie"]
     assert cookie.endswith("HttpOnly; SameSite=Strict")
     assert server.get("/api/v1/tickets").is_success
+
+
+def test_the_bearer_scheme_is_asked_for_and_read_in_any_case(tmp_path):
+    with TestClient(create_app(tmp_path, token="t0ken"), base_url="http://localhost") as client:
+        assert client.get("/").headers["www-authenticate"] == "Bearer"
+        assert client.get("/", headers={"Authorization": "bearer  t0ken"}).is_success
+        assert client.get("/", headers={"Authorization": "Basic t0ken"}).status_code == 401
+
+
+def test_under_a_prefix_the_cookie_holds_any_token_and_goes_nowhere_else(tmp_path):
+    token = 'a+b/c= ;"✓%41'
+    daemon = Starlette(routes=[Mount("/ops/traces", create_app(tmp_path, token=token))])
+    with TestClient(daemon, base_url="https://127.0.0.1") as client:
+        assert client.get("/ops/traces/health").is_success
+        cookie = client.get("/ops/traces/", params={"token": token}).headers["set-cookie"]
+        assert "; Path=/ops/traces; Secure; " in cookie
+        assert client.get("/ops/traces/api/v1/tickets").is_success
+        assert "cookie" not in client.get("/ops/other").request.headers
+
+
+@pytest.mark.parametrize("prefix", ["", "/traces"])
+def test_the_health_check_is_open_with_a_root_path(tmp_path, prefix):
+    app = create_app(tmp_path, token="t0ken")
+    with TestClient(app, base_url="http://localhost", root_path="/traces") as client:
+        assert client.get(f"{prefix}/health").is_success
+        assert client.get(f"{prefix}/api/v1/tickets").status_code == 401
+
+
+def test_head_and_forwarded_headers_with_another_servers_variables_set(start_server):
+    server = start_server("serve", SAMPLES, env=os.environ | {"WEB_CONCURRENCY": "auto"})
+    for path in ("/", "/health", "/api/v1/tickets/SHOP-207/events"):
+        answer = server.request("HEAD", path)
+        assert (answer.status_code, answer.content) == (200, b"")
+    disguised = {"Host": "evil.example", "X-Forwarded-Host": "localhost"}
+    assert server.get("/", headers=disguised).status_code == 400

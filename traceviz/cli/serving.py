@@ -121,6 +121,7 @@ def run_server(fleet: Fleet, options: ServerOptions, fragment: str = "") -> None
     log_to_stderr()
     config = uvicorn.Config(
         app_for(fleet, hosts, token),
+        workers=1,  # Or it reads WEB_CONCURRENCY, which is meant for other servers.
         log_level="error",
         access_log=False,
         server_header=False,

@@ -6,9 +6,10 @@ Any site that the user visits can send requests to a local port, and can point i
 
 import hashlib
 import ipaddress
+import re
 import secrets
 from collections.abc import Iterable
-from urllib.parse import urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -16,6 +17,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+_BEARER = re.compile("^bearer +", re.IGNORECASE)
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
     "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -69,16 +71,23 @@ class AccessChecks:
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if self._is_token(connection.query_params.get("token")):
-                    cookie = f"{self._cookie}={self._token}; Path=/; HttpOnly; SameSite=Strict"
-                    headers.append("Set-Cookie", cookie)
+                    headers.append("Set-Cookie", self._cookie_for(scope))
             await send(message)
 
         app = self._app
         if refusal and scope["type"] == "websocket":
             app = WebSocketClose(code=1008)
         elif refusal:
-            app = JSONResponse({"error": refusal[1]}, refusal[0])
+            status, cause = refusal
+            challenge = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+            app = JSONResponse({"error": cause}, status, challenge)
         await app(scope, receive, send_with_headers)
+
+    def _cookie_for(self, scope: Scope) -> str:
+        """Under a prefix, the host's other applications are not sent the token."""
+        value, path = quote(self._token or "", safe=""), quote(scope.get("root_path") or "/")
+        secure = "Secure; " if scope.get("scheme") == "https" else ""
+        return f"{self._cookie}={value}; Path={path}; {secure}HttpOnly; SameSite=Strict"
 
     def _refusal(self, connection: HTTPConnection) -> tuple[int, str] | None:
         host = connection.headers.get("host", "")
@@ -95,8 +104,8 @@ class AccessChecks:
             return None
         offered = (
             connection.query_params.get("token"),
-            connection.cookies.get(self._cookie),
-            connection.headers.get("authorization", "").removeprefix("Bearer "),
+            unquote(connection.cookies.get(self._cookie, "")),
+            _BEARER.sub("", connection.headers.get("authorization", "")),
         )
         if not any(map(self._is_token, offered)):
             return 401, "An access token is needed; open the link that traceviz printed"
@@ -104,7 +113,8 @@ class AccessChecks:
 
     @staticmethod
     def _is_health_check(scope: Scope) -> bool:
-        return bool(scope["path"] == scope.get("root_path", "") + "/health")
+        """Servers differ on whether the path includes the root path."""
+        return bool(scope["path"].removeprefix(scope.get("root_path", "")) == "/health")
 
     def _is_token(self, offered: str | None) -> bool:
         if not (self._token and offered):

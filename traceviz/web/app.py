@@ -47,8 +47,10 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         library.start()
-        yield
-        await library.stop()
+        try:
+            yield
+        finally:
+            await library.stop()
 
     hosts = [allow_hosts] if isinstance(allow_hosts, str) else list(allow_hosts)
     app = Starlette(
