@@ -67,7 +67,7 @@ def emit(
     if no_redact and secret_variables:
         raise click.UsageError("--secret-env cannot be used with --no-redact.")
     redactor = None if no_redact else Redactor(map(_secret_in, secret_variables))
-    path = trace_path((trace_dir or default_trace_dir()).expanduser(), issue_id)
+    path = trace_path(trace_dir or default_trace_dir(), issue_id)
     feed = _Feed(path, issue_id, identifier, redactor)
     for batch in feed.read_batches():
         feed.append(batch)

@@ -16,7 +16,7 @@ from traceviz.capture.files import make_private_folder, trace_path
 from traceviz.capture.paths import default_trace_dir
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
-from traceviz.cli.trace_folder import DIR_HELP
+from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.importing import runs as importable
 from traceviz.importing.importer import Importer, SourceChanged
@@ -38,7 +38,7 @@ _WATCH_S = 0.25
 @click.option("--all", "every", is_flag=True, help="Every run, not only the newest.")
 @click.option("--list", "listing", is_flag=True, help="Show the runs, and import nothing.")
 @click.option("--watch", is_flag=True, help="Keep up with the run until stopped.")
-@click.option("--dir", "folder", type=Path, metavar="DIR", help=DIR_HELP)
+@dir_option
 @click.option("--issue", metavar="ID", help="The trace's id.  [default: AGENT-SESSION]")
 @click.option("--no-redact", is_flag=True, help="Store secrets as they are.")
 @json_option
@@ -49,7 +49,7 @@ def import_(
     every: bool,
     listing: bool,
     watch: bool,
-    folder: Path | None,
+    trace_dir: Path | None,
     issue: str | None,
     no_redact: bool,
     as_json: bool,
@@ -76,7 +76,7 @@ def import_(
         return
     if session and not every and len(set(map(importable.own_id, runs))) > 1:
         raise TracevizError(f"{len(runs)} runs begin with {session}; `--list` shows their ids")
-    job = _Job(folder or default_trace_dir(), None if no_redact else Redactor(), as_json)
+    job = _Job(trace_dir or default_trace_dir(), None if no_redact else Redactor(), as_json)
     if every:
         job.import_all(runs)
     else:

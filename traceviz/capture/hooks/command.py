@@ -21,7 +21,7 @@ _NEVER_FAIL = " || exit 0"
 def hook_command(trace_dir: Path | None, issue_id: str | None) -> str:
     words = [sys.executable, *_MODULE]
     if trace_dir is not None:
-        words.append(f"--dir={trace_dir.expanduser().absolute()}")
+        words.append(f"--dir={trace_dir.absolute()}")
     if issue_id is not None:
         encode_issue_id(issue_id)  # A bad id is refused now, and not at every tool call.
         words.append(f"--issue={issue_id}")
