@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint lint-python lint-page bench bench-peers soak fuzz bytecode
 
 demo: $(VENV)/.installed
 	$(BIN)/traceviz sample_traces/SHOP-212 $(ARGS)
@@ -10,16 +10,34 @@ demo: $(VENV)/.installed
 test: $(VENV)/.dev-installed
 	$(BIN)/pytest $(ARGS)
 
-lint: $(VENV)/.dev-installed
+lint: lint-python lint-page
+
+lint-python: $(VENV)/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# An installed package has its bytecode; a checkout may have been told not to write any.
-bench: $(VENV)/.dev-installed
-	$(BIN)/python -m compileall -q traceviz
+# The only target that needs Node.
+lint-page: node_modules/.installed
+	node_modules/.bin/biome check --error-on-warnings
+	node_modules/.bin/tsc
+
+bench: bytecode
 	$(BIN)/python -m tests.benchmarks $(ARGS)
+
+bench-peers: bytecode
+	$(BIN)/python -m tests.benchmarks.peers $(ARGS)
+
+soak: $(VENV)/.dev-installed
+	$(BIN)/python -m tests.soak $(ARGS)
+
+fuzz: $(VENV)/.fuzz-installed
+	$(BIN)/python -m tests.fuzz $(ARGS)
+
+# An installed package has its bytecode; a checkout may have been told not to write any.
+bytecode: $(VENV)/.dev-installed
+	$(BIN)/python -m compileall -q traceviz
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
@@ -31,3 +49,11 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/python
 $(VENV)/.dev-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ $(VENV)/.installed
+
+$(VENV)/.fuzz-installed: $(VENV)/.dev-installed
+	$(BIN)/python -m pip install --quiet --editable '.[fuzz]'
+	touch $@
+
+node_modules/.installed: package.json package-lock.json
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund
+	touch $@

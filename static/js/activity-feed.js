@@ -1,25 +1,33 @@
 // The front page's feed of all traces' latest events, and its tabs.
 
-import { holdsSelection, setAttribute } from "./dom.js";
+import { childrenOf, isModified, setAttribute, targetOf } from "./dom.js";
 import * as format from "./format.js";
 import { Hold } from "./hold.js";
+import { ROW_MOVES } from "./list-view.js";
 import { PatchedList } from "./patching.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 
+/** @type {Record<string, number>} */
 const TAB_MOVES = { ArrowRight: 1, ArrowLeft: -1 };
-const ROW_MOVES = { j: "next", ArrowDown: "next", k: "previous", ArrowUp: "previous" };
 const AIMING_MS = 2000;
 
 export class ActivityFeed {
   #entries;
   #hold;
-  #wantedTab;
-  #drawnTab;
+  #wantedTab = "";
+  #drawnTab = "";
 
-  /** `choose` gets the changes that the reader makes to the view. */
+  /**
+   * `choose` gets the changes that the reader makes to the view.
+   * @param {ListParts} parts
+   * @param {AbortSignal} signal
+   * @param {(changes: Partial<ListView>) => void} choose
+   */
   constructor(parts, signal, choose) {
     const { tabs, entries, paused } = parts;
     this.parts = parts;
-    this.tabs = [...tabs.children];
+    this.tabs = childrenOf(tabs);
     this.#entries = new PatchedList(entries, writeTimes);
     this.#hold = new Hold(entries, signal, {
       afterMoveMs: AIMING_MS,
@@ -27,10 +35,11 @@ export class ActivityFeed {
       report: (isHeld) => (paused.hidden = !isHeld),
     });
     for (const [place, tab] of this.tabs.entries()) {
-      tab.addEventListener("click", () => choose({ tab: tab.dataset.tab }));
-      tab.addEventListener("keydown", ({ key, altKey, metaKey }) => {
-        if (!(key in TAB_MOVES) || altKey || metaKey) return;
-        const other = this.tabs.at((place + TAB_MOVES[key]) % this.tabs.length);
+      tab.addEventListener("click", () => choose({ tab: present(tab.dataset.tab) }));
+      tab.addEventListener("keydown", (event) => {
+        if (!(event.key in TAB_MOVES) || isModified(event)) return;
+        const other =
+          this.tabs[(place + TAB_MOVES[event.key] + this.tabs.length) % this.tabs.length];
         other.focus();
         other.click();
       });
@@ -38,6 +47,7 @@ export class ActivityFeed {
     entries.addEventListener("keydown", moveFocus);
   }
 
+  /** @param {ListView} view */
   show(view) {
     this.#wantedTab = view.tab;
     for (const tab of this.tabs) {
@@ -48,6 +58,7 @@ export class ActivityFeed {
     }
   }
 
+  /** @param {ActivityMessage} message */
   receive({ tab, html }) {
     if (tab !== this.#wantedTab) return;
     const isNewTab = tab !== this.#drawnTab;
@@ -57,16 +68,22 @@ export class ActivityFeed {
   }
 }
 
+/** @param {KeyboardEvent} event */
 function moveFocus(event) {
-  if (!(event.key in ROW_MOVES) || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.target.closest("li")[`${ROW_MOVES[event.key]}ElementSibling`]?.querySelector("a").focus();
+  if (!(event.key in ROW_MOVES) || isModified(event)) return;
+  const item = targetOf(event).closest("li");
+  const other = ROW_MOVES[event.key] > 0 ? item?.nextElementSibling : item?.previousElementSibling;
+  other?.querySelector("a")?.focus();
   event.preventDefault();
 }
 
+/** @param {HTMLElement} list */
 function writeTimes(list) {
   const today = new Date().toDateString();
   for (const time of list.querySelectorAll("time")) {
     const date = new Date(time.dateTime);
-    time.textContent = (date.toDateString() === today ? format.clock : format.dayAndClock)(date);
+    time.textContent = (date.toDateString() === today ? format.clock : format.dayAndClock)(
+      date.getTime(),
+    );
   }
 }

@@ -3,13 +3,19 @@
 import { setText, showBlank } from "./dom.js";
 import { isFiltered } from "./view.js";
 
+/** @param {TracePage} page */
 export function drawBlank(page) {
   const isAbsent = page.missing && !page.model.about;
   page.root.classList.toggle("absent", isAbsent);
   if (isAbsent) setText(page.parts.identifier, page.source.issueId);
-  showBlank(page.parts.blank, ...(page.layout?.rows.length ? [null] : reason(page)));
+  const [heading, hint] = page.layout.rows.length ? [null] : reason(page);
+  showBlank(page.parts.blank, heading, hint);
 }
 
+/**
+ * @param {TracePage} page
+ * @returns {[heading: string, hint?: string]}
+ */
 function reason({ model, view, time, missing, isSearching }) {
   if (missing && model.rows.length === 0) {
     return ["No such trace", "It will show here as soon as something is written to it."];

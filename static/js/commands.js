@@ -1,9 +1,14 @@
-// Everything that a key or a toolbar button can do. templates/help.html lists the keys.
+// Everything that a key or a toolbar button can do.
 
-import { focusQuietly, setAttribute } from "./dom.js";
+import { closest, focusQuietly, setAttribute, targetOf } from "./dom.js";
+import { commandFor } from "./keys.js";
 import { act } from "./row-actions.js";
 import { isFiltered, NO_FILTERS } from "./view.js";
 
+/**
+ * @param {TracePage} page
+ * @param {string} action
+ */
 function actOnSelected(page, action) {
   const { selected, layout, navigation } = page;
   if (!selected || !layout.shows(selected)) return;
@@ -13,10 +18,17 @@ function actOnSelected(page, action) {
   if (page.opened.has(selected.id)) navigation.showBody(selected);
 }
 
+/**
+ * @param {TracePage} page
+ * @param {"from" | "to"} edge
+ */
 function narrowAtSelected(page, edge) {
   if (page.selected) page.change({ [edge]: Math.max(0, page.selected.when - page.model.start) });
 }
 
+/** @typedef {keyof typeof COMMANDS} Command */
+
+/** @satisfies {Record<string, (page: TracePage) => void>} */
 const COMMANDS = {
   nextRow: ({ navigation }) => navigation.byRow(1),
   previousRow: ({ navigation }) => navigation.byRow(-1),
@@ -77,75 +89,32 @@ const COMMANDS = {
   },
 };
 
-const KEYS = {
-  j: "nextRow",
-  k: "previousRow",
-  ArrowDown: "nextRow",
-  ArrowUp: "previousRow",
-  ArrowLeft: "collapse",
-  ArrowRight: "expand",
-  Enter: "open",
-  " ": "open",
-  c: "foldAll",
-  r: "raw",
-  e: "nextError",
-  E: "previousError",
-  f: "nextFinding",
-  F: "previousFinding",
-  t: "nextTurn",
-  T: "previousTurn",
-  g: "first",
-  G: "last",
-  Home: "first",
-  End: "last",
-  "/": "search",
-  n: "nextHit",
-  N: "previousHit",
-  "[": "narrowFrom",
-  "]": "narrowTo",
-  p: "playOrPause",
-  ".": "stepForward",
-  ",": "stepBack",
-  Escape: "escape",
-  "?": "help",
-};
-
-// The slider's own step is a millisecond.
-const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
-
-function commandFor({ key, target, ctrlKey, metaKey, altKey }, { parts }) {
-  if (ctrlKey || metaKey || altKey) return null;
-  if (parts.help.open) return key === "?" ? "help" : null;
-  if (parts.exportDialog?.open) return null;
-  if (key === "Escape") return KEYS[key];
-  if (target === parts.query) return null;
-  if (target === parts.scrub && key in SCRUB_KEYS) return SCRUB_KEYS[key];
-  if (key.length > 1 && target.closest("select, input, aside")) return null;
-  if (key === "Enter" && target.closest("button, a, summary")) return null;
-  if (key === " " && !target.matches(".head")) return null;
-  return target.matches("select") ? null : KEYS[key];
-}
-
+/**
+ * @param {TracePage} page
+ * @param {AbortSignal} signal
+ */
 export function handleCommands(page, signal) {
-  const run = (command) => page.layout && COMMANDS[command](page);
-  page.root.addEventListener("click", ({ target, detail }) => {
-    const button = target.closest("[data-command]");
+  /** @param {Command} command */
+  const run = (command) => page.isDrawn && COMMANDS[command](page);
+  page.root.addEventListener("click", (event) => {
+    const button = closest(targetOf(event), "[data-command]");
     if (!button) return;
-    run(button.dataset.command);
+    run(/** @type {Command} */ (button.dataset.command));
     if (!button.checkVisibility()) {
-      if ([button, document.body].includes(document.activeElement))
-        focusQuietly(page.parts.scroller);
-    } else if (detail === 0) {
+      const focused = document.activeElement;
+      if (focused === button || focused === document.body) focusQuietly(page.parts.scroller);
+    } else if (event.detail === 0) {
       // It was pressed with a key, and may be pressed again.
       page.navigation.leaveFocus();
       button.focus();
     }
   });
+  /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     // An opened loop's heading shares its item with a row, which the keys would otherwise open.
-    if (["Enter", " "].includes(event.key) && event.target.matches(".loop .head")) {
+    if (["Enter", " "].includes(event.key) && targetOf(event).matches(".loop .head")) {
       event.preventDefault();
-      return event.target.click();
+      return targetOf(event).click();
     }
     const command = commandFor(event, page);
     if (!command) return;

@@ -1,17 +1,23 @@
-// A trace's data, from the exported page that holds it. server-source.js describes the methods.
+// A trace's data, from the exported page that holds it.
 
 import { bodyHtml } from "./embedded-body.js";
 
+/** @implements {Source} */
 export class EmbeddedSource {
   #index;
   #blocks;
 
+  /**
+   * @param {ExportIndex} index
+   * @param {import("./blocks.js").Blocks} blocks
+   */
   constructor(index, blocks) {
     this.issueId = index.about.stats.issueId;
     this.#index = index;
     this.#blocks = blocks;
   }
 
+  /** @param {(message: TraceMessage) => void} receive */
   open(receive) {
     const { rows, samples, about, diagnosis } = this.#index;
     queueMicrotask(() => {
@@ -22,22 +28,37 @@ export class EmbeddedSource {
 
   close() {}
 
+  /** @param {number[]} numbers */
   async rows(numbers) {
     const entries = await Promise.all(numbers.map((row) => this.#blocks.entry(row)));
     return entries.map((entry) => entry.rowHtml);
   }
 
+  /**
+   * @param {number} row
+   * @param {BodyOptions} options
+   */
   async body(row, options) {
+    /** @param {string} section */
     const textOf = (section) => this.text(row, section);
     return bodyHtml(await this.#blocks.entry(row), options, textOf, this.#index.budgets);
   }
 
+  /**
+   * @param {number} row
+   * @param {string} section
+   */
   async text(row, section) {
     const entry = await this.#blocks.entry(row);
     if (section === "raw") return this.#blocks.read(entry.spans);
     return this.#blocks.text(entry, entry.sections[section]);
   }
 
+  /**
+   * @param {string} q
+   * @param {number} from
+   * @param {AbortSignal} signal
+   */
   async *search(q, from, signal) {
     const wanted = q.toLowerCase();
     for (const number of this.#blocks.ends.keys()) {
@@ -50,6 +71,10 @@ export class EmbeddedSource {
     }
   }
 
+  /**
+   * @param {Entry} entry
+   * @param {string} wanted
+   */
   async #holds(entry, wanted) {
     for (const place of entry.searched) {
       if ((await this.#blocks.text(entry, place)).toLowerCase().includes(wanted)) return true;

@@ -3,14 +3,24 @@
 
 import { patternFor } from "./marks.js";
 
-/** A budget is `{lines, chars}`. */
+/**
+ * @param {string} text
+ * @param {Extent} budget
+ */
 export function fits(text, budget) {
   return text.length <= budget.chars && countLines(text, 0, text.length) <= budget.lines;
 }
 
-/** Pieces of the text, with a `{lines, chars}` for each gap between them. */
+/**
+ * Pieces of the text, with the extent of each gap between them.
+ * @param {string} text
+ * @param {Extent} budget
+ * @param {string} find
+ * @param {Extent} aroundHit
+ */
 export function excerpt(text, budget, find, aroundHit) {
   if (fits(text, budget)) return [text];
+  /** @param {number} amount */
   const share = (amount) => Math.floor((amount * 3) / 8);
   const eachEnd = { lines: share(budget.lines), chars: share(budget.chars) };
   const kept = [
@@ -33,12 +43,24 @@ export function excerpt(text, budget, find, aroundHit) {
   return [...pieces, text.slice(from, to)];
 }
 
+/**
+ * @param {string} text
+ * @param {number} start
+ * @param {number} stop
+ */
 function countLines(text, start, stop) {
   let count = 0;
-  for (let at = start; (at = text.indexOf("\n", at) + 1) > 0 && at <= stop; ) count++;
+  for (let at = text.indexOf("\n", start); at >= 0 && at < stop; at = text.indexOf("\n", at + 1)) {
+    count++;
+  }
   return count;
 }
 
+/**
+ * @param {string} text
+ * @param {number} start
+ * @param {Extent} budget
+ */
 function forward(text, start, budget) {
   const limit = Math.min(text.length, start + budget.chars);
   for (let line = 0; line < budget.lines; line++) {
@@ -48,6 +70,11 @@ function forward(text, start, budget) {
   return start;
 }
 
+/**
+ * @param {string} text
+ * @param {number} stop
+ * @param {Extent} budget
+ */
 function backward(text, stop, budget) {
   const limit = Math.max(0, stop - budget.chars);
   for (let line = 0; line < budget.lines; line++) {
@@ -57,7 +84,11 @@ function backward(text, stop, budget) {
   return stop + 1;
 }
 
-/** An emoji takes two places in a string. */
+/**
+ * An emoji takes two places in a string.
+ * @param {string} text
+ * @param {number} position
+ */
 function betweenCharacters(text, position) {
-  return text.codePointAt(position - 1) > 0xffff ? position + 1 : position;
+  return (text.codePointAt(position - 1) ?? 0) > 0xffff ? position + 1 : position;
 }

@@ -1,15 +1,27 @@
 // The findings at the top of the page, and the scores in the panels.
 
-import { holdsSelection, setAttribute } from "./dom.js";
+import { childrenOf, closest, findAll, focusedIn, setAttribute, targetOf } from "./dom.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 import { addressOf, DEFAULT_VIEW } from "./view.js";
 
-const PARTS = { headline: "headline", list: "findingList", scores: "scores", work: "work" };
+// Each piece of a diagnosis's HTML, and the part that shows it.
+const PARTS = /** @type {const} */ ([
+  ["headline", "headline"],
+  ["list", "findingList"],
+  ["scores", "scores"],
+  ["work", "work"],
+]);
 
 export class Findings {
-  /** The HTML that each part shows. */
+  /**
+   * The HTML that each part shows.
+   * @type {Partial<Diagnosis["html"]>}
+   */
   #shown = {};
   #isFirst = true;
 
+  /** @param {TracePage} page */
   constructor(page) {
     this.page = page;
     const { findings, findingList } = page.parts;
@@ -22,14 +34,14 @@ export class Findings {
   get rows() {
     const { diagnosis, byId } = this.page.model;
     const rows = (diagnosis?.findings ?? []).map(({ first }) => byId.get(first));
-    return [...new Set(rows)].filter(Boolean).sort((a, b) => a.order - b.order);
+    return [...new Set(rows)].filter((row) => row !== undefined).sort((a, b) => a.order - b.order);
   }
 
   draw() {
     const { parts, model, view, isUntouched } = this.page;
     const { diagnosis } = model;
     if (!diagnosis) return;
-    for (const [name, part] of Object.entries(PARTS)) {
+    for (const [name, part] of PARTS) {
       const html = diagnosis.html[name];
       if (html === this.#shown[name] || holdsSelection(parts[part])) continue;
       this.#shown[name] = html;
@@ -38,7 +50,7 @@ export class Findings {
     setAttribute(parts.findings, "aria-busy", null);
     parts.findings.classList.toggle("none", diagnosis.findings.length === 0);
     // Opening the list moves the timeline, so once the reader is at work it is left to them.
-    const isSerious = ["critical", "warning"].includes(diagnosis.level);
+    const isSerious = diagnosis.level === "critical" || diagnosis.level === "warning";
     if (this.#isFirst && isSerious && isUntouched && !view.event) parts.findings.open = true;
     this.#isFirst = false;
     this.markSelected();
@@ -46,7 +58,7 @@ export class Findings {
 
   markSelected() {
     const { parts, view } = this.page;
-    for (const item of parts.findingList.children) {
+    for (const item of childrenOf(parts.findingList)) {
       item.classList.toggle("current", item.dataset.first === view.event);
     }
   }
@@ -60,25 +72,29 @@ export class Findings {
     current.scrollIntoView({ block: "nearest" });
   }
 
+  /** @param {MouseEvent} event */
   #followLink(event) {
-    const link = event.target.closest("[data-event]");
+    const link = closest(targetOf(event), "[data-event]");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    const { navigation, model } = this.page;
-    navigation.goTo(model.byId.get(link.dataset.event), { open: true });
+    this.page.navigation.openById(link.dataset.event);
   }
 }
 
-/** Replaces the content, keeping what the reader has opened, and their focus. */
+/**
+ * Replaces the content, keeping what the reader has opened, and their focus.
+ * @param {HTMLElement} element
+ * @param {string} html
+ */
 function refill(element, html) {
-  const opened = [...element.querySelectorAll("[open] > summary")].map((it) => it.dataset.key);
-  const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const opened = findAll(element, "[open] > summary").map((it) => it.dataset.key);
+  const focused = focusedIn(element)?.dataset.key;
   element.innerHTML = html;
-  for (const link of element.querySelectorAll("[data-event]")) {
-    link.href = addressOf({ ...DEFAULT_VIEW, event: link.dataset.event });
+  for (const link of findAll(element, "[data-event]")) {
+    setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: present(link.dataset.event) }));
   }
-  for (const control of element.querySelectorAll("[data-key]")) {
-    if (opened.includes(control.dataset.key)) control.parentElement.open = true;
+  for (const control of findAll(element, "[data-key]")) {
+    if (opened.includes(control.dataset.key)) setAttribute(control.parentElement, "open", "");
     if (control.dataset.key === focused) control.focus({ preventScroll: true });
   }
 }

@@ -5,21 +5,33 @@ export const NOT_RECORDED = "not recorded";
 const NUMBER = new Intl.NumberFormat("en");
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+/** @param {number} number */
 const two = (number) => String(number).padStart(2, "0");
 
+/** @param {number | null} value */
 export function number(value) {
   return value === null ? NOT_RECORDED : NUMBER.format(value);
 }
 
+/**
+ * @param {number} count
+ * @param {string} noun
+ * @param {string} [nouns]
+ */
 export function plural(count, noun, nouns = `${noun}s`) {
   return `${number(count)} ${count === 1 ? noun : nouns}`;
 }
 
+/**
+ * @param {number} part
+ * @param {number} whole
+ */
 export function percent(part, whole) {
   const share = (100 * part) / whole;
   return share > 0 && share < 1 ? "<1%" : `${Math.round(share)}%`;
 }
 
+/** @param {number | null} ms */
 export function duration(ms) {
   if (ms === null) return NOT_RECORDED;
   if (ms < 1000) return `${Math.max(0, Math.round(ms))} ms`;
@@ -30,25 +42,35 @@ export function duration(ms) {
   return `${number(Math.floor(minutes / 60))} h ${minutes % 60} min`;
 }
 
+/** @param {number} ms */
 export function clock(ms) {
   const date = new Date(ms);
   return `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
 }
 
+/** @param {number} ms */
 export function dayAndClock(ms) {
   return `${DAY.format(ms)} ${clock(ms).slice(0, 5)}`;
 }
 
+/** @param {number} ms */
 export function elapsed(ms) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const minutes = Math.floor(seconds / 60);
   return `+${Math.floor(minutes / 60)}:${two(minutes % 60)}:${two(seconds % 60)}`;
 }
 
+/** @param {number} ms */
 export function dateAndTime(ms) {
   return DATE.format(ms);
 }
 
+/** @param {unknown} error */
+export function reason(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** @param {...string | false | 0 | null} parts */
 export function joined(...parts) {
   return parts.filter(Boolean).join(" · ");
 }

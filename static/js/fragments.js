@@ -5,21 +5,37 @@ const MAX_ROWS_KEPT = 5000;
 const ROWS_PER_REQUEST = 400;
 const RETRY_MS = 1000;
 
+/**
+ * A body on hand. `form` is the one that it is in, and `wanted` the one last asked for.
+ * @typedef {Partial<{
+ *   html: string, row: Row, version: number, form: string, wanted: string,
+ *   fetching: boolean, failed: boolean,
+ * }>} KeptBody
+ */
+
 export class Fragments {
   /** While the trace is gone, nothing is asked for. */
   paused = false;
+  /** @type {Map<string, {html: string, row: Row, version: number}>} */
   #rows = new Map();
+  /** @type {Map<string, KeptBody>} */
   #bodies = new Map();
+  /** @type {Set<Row>} */
   #wanted = new Set();
   #fetchingRows = false;
   #closed = false;
 
-  /** `arrived` is called when there is something new to draw. */
+  /**
+   * `arrived` is called when there is something new to draw.
+   * @param {Source} source
+   * @param {() => void} arrived
+   */
   constructor(source, arrived) {
     this.source = source;
     this.arrived = arrived;
   }
 
+  /** @param {Row} row */
   row(row) {
     const kept = this.#rows.get(row.id);
     if (!this.paused && (kept?.row !== row || kept.version !== row.version)) {
@@ -30,26 +46,34 @@ export class Fragments {
     return kept?.html;
   }
 
-  /** `options` are those of the source's `body`. */
+  /**
+   * @param {Row} row
+   * @param {BodyOptions} options
+   */
   body(row, options) {
-    if (!this.#bodies.has(row.id)) this.#bodies.set(row.id, {});
-    const kept = this.#bodies.get(row.id);
+    const kept = this.#bodies.get(row.id) ?? {};
+    this.#bodies.set(row.id, kept);
     kept.wanted = JSON.stringify(options);
     const isFresh = kept.row === row && kept.version === row.version && this.hasBody(row.id);
     if (!isFresh && !kept.fetching && !this.paused) this.#fetchBody(kept, row, options);
     return kept.html;
   }
 
-  /** Whether the body on hand is in the form that was last asked for. */
+  /**
+   * Whether the body on hand is in the form that was last asked for.
+   * @param {string} id
+   */
   hasBody(id) {
     const kept = this.#bodies.get(id);
     return kept?.html !== undefined && kept.form === kept.wanted;
   }
 
+  /** @param {string} id */
   bodyFailed(id) {
     return this.#bodies.get(id)?.failed ?? false;
   }
 
+  /** @param {string} id */
   forgetBody(id) {
     this.#bodies.delete(id);
   }
@@ -77,6 +101,11 @@ export class Fragments {
     if (!this.#closed) this.arrived();
   }
 
+  /**
+   * @param {KeptBody} kept
+   * @param {Row} row
+   * @param {BodyOptions} options
+   */
   async #fetchBody(kept, row, options) {
     kept.fetching = true;
     const asked = { row, version: row.version, form: kept.wanted };
@@ -88,7 +117,12 @@ export class Fragments {
   }
 }
 
-/** A failure gives null after a pause; the redraw that follows asks again. */
+/**
+ * A failure gives null after a pause; the redraw that follows asks again.
+ * @template T
+ * @param {Promise<T>} request
+ * @returns {Promise<T | null>}
+ */
 function patiently(request) {
   return request.catch(() => new Promise((resolve) => setTimeout(resolve, RETRY_MS, null)));
 }

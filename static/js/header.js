@@ -1,12 +1,16 @@
 // The trace's name, status and totals, and what could not be read.
 
-import { create, setAttribute, setText } from "./dom.js";
+import { create, need, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
 import { setPageName } from "./title.js";
 
-export function drawHeader(page) {
-  const { model, parts } = page;
-  const { stats, loaded, progress, notes } = model.about;
+/**
+ * @param {TracePage} page
+ * @param {About} about
+ */
+export function drawHeader(page, about) {
+  const { parts } = page;
+  const { stats, loaded, progress, notes } = about;
   setText(parts.identifier, stats.identifier);
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", stats.title);
@@ -14,29 +18,41 @@ export function drawHeader(page) {
   parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
   setPageName(stats.identifier);
 
-  const status = statusOf(page);
+  const status = statusOf(page, about);
   setText(parts.status, status);
   setAttribute(parts.status, "data-status", status);
   parts.progress.hidden = loaded;
   parts.progress.value = progress;
 
-  drawFigures(page);
+  drawFigures(page, stats);
   parts.notes.hidden = notes.length === 0;
   setText(parts.notes, ["This is an export.", ...notes].join(" "));
-  drawLosses(parts.losses, page);
+  drawLosses(page, about);
 }
 
-function statusOf({ model: { about }, missing, time }) {
+/**
+ * @param {TracePage} page
+ * @param {About} about
+ */
+function statusOf({ missing, time }, about) {
   if (missing) return "deleted";
   if (time !== null) return "replay";
   if (!about.loaded) return "reading";
   return about.error ? "unreadable" : (about.stats.outcome ?? about.stats.status);
 }
 
-function drawFigures({ model, parts, totals, time, root }) {
-  const { stats } = model.about;
+/**
+ * @param {TracePage} page
+ * @param {Stats} stats
+ */
+function drawFigures({ model, parts, totals, time, root }, stats) {
+  /**
+   * @param {string} name
+   * @param {string | null} text
+   * @param {string | false | null} [detail]
+   */
   const figure = (name, text, detail = null) => {
-    const element = root.querySelector(`[data-figure="${name}"]`);
+    const element = need(root, `[data-figure="${name}"]`);
     element.hidden = text === null;
     setText(element.querySelector("b"), text ?? "");
     setAttribute(element, "title", detail || null);
@@ -63,6 +79,7 @@ function drawFigures({ model, parts, totals, time, root }) {
   figure("cost", now && stats.cost ? cost(stats.cost) : null);
 }
 
+/** @param {TokenUsage} usage */
 function tokenDetail(usage) {
   return format.joined(
     `Input ${format.number(usage.inputTokens)}`,
@@ -71,18 +88,26 @@ function tokenDetail(usage) {
   );
 }
 
-/** With only one sort of error, the figure beside it has already given the count. */
+/**
+ * With only one sort of error, the figure beside it has already given the count.
+ * @param {Map<string, number>} errors
+ */
 function errorDetail(errors) {
   const sorts = [...errors].map(([sort, count]) => format.plural(count, sort));
   return sorts.length === 1 ? sorts[0].replace(/^\S+ /, "") : format.joined(...sorts);
 }
 
+/** @param {Cost} cost */
 function cost({ amount, currency }) {
   return `${amount.toFixed(amount < 1 ? 3 : 2)} ${currency ?? ""}`;
 }
 
-function drawLosses(element, { model, missing }) {
-  const { stats, problems, damage, unfinishedLine, error } = model.about;
+/**
+ * @param {TracePage} page
+ * @param {About} about
+ */
+function drawLosses({ model, missing, parts: { losses } }, about) {
+  const { stats, problems, damage, unfinishedLine, error } = about;
   const summary = format.joined(
     missing && "This trace was deleted. These are the rows that were last read",
     error && model.rows.length > 0 && `The file ${error}`,
@@ -92,11 +117,12 @@ function drawLosses(element, { model, missing }) {
     unfinishedLine && stats.status !== "running" && `Line ${unfinishedLine} is cut off`,
     damage && `Not all could be read: ${damage}`,
   );
-  element.hidden = !summary;
-  if (element.firstElementChild.textContent === summary) return;
-  element.firstElementChild.textContent = summary;
+  const [heading, list] = losses.children;
+  losses.hidden = !summary;
+  if (heading.textContent === summary) return;
+  heading.textContent = summary;
   const untold = stats.unreadableLines - problems.length;
   const lines = untold > 0 ? [...problems, `and ${format.number(untold)} more`] : problems;
-  element.lastElementChild.replaceChildren(...lines.map((line) => create("li", "", line)));
-  element.classList.toggle("plain", lines.length < 2);
+  list.replaceChildren(...lines.map((line) => create("li", "", line)));
+  losses.classList.toggle("plain", lines.length < 2);
 }

@@ -1,18 +1,32 @@
 // Which rows are shown, and in what order: by turn, with subagents under their call.
 
 import { foldLoops } from "./loops.js";
-import { partition } from "./partition.js";
+import { partition } from "./numbers.js";
 
 export class Layout {
-  /** The rows on the timeline. */
+  /**
+   * The rows on the timeline.
+   * @type {Row[]}
+   */
   rows = [];
-  /** Those that pass the filters, whether or not a collapsed turn hides them. */
+  /**
+   * Those that pass the filters, whether or not a collapsed turn hides them.
+   * @type {Row[]}
+   */
   matching = [];
-  /** For each row that has a loop's heading, that loop. */
+  /**
+   * For each row that has a loop's heading, that loop.
+   * @type {Map<Row, Loop>}
+   */
   leads = new Map();
   #order = 0;
 
-  /** `time` is the moment of the replay, or null; `hits` holds the numbers of found rows. */
+  /**
+   * `time` is the moment of the replay, or null; `hits` holds the numbers of found rows.
+   * @param {Model} model
+   * @param {View} view
+   * @param {{folded: Set<string>, hits: Set<number>, time: number | null, foldsLoops: boolean}} options
+   */
   constructor(model, view, { folded, hits, time, foldsLoops }) {
     this.model = model;
     this.rowCount = model.rows.length;
@@ -24,29 +38,34 @@ export class Layout {
     if (foldsLoops) [this.rows, this.leads] = foldLoops(this.rows, folded);
   }
 
-  /** Whether a folded loop is drawn in this row's place. */
+  /**
+   * Whether a folded loop is drawn in this row's place.
+   * @param {Row} row
+   */
   standsForLoop(row) {
     return this.leads.get(row)?.isFolded ?? false;
   }
 
-  /** The position of the row with this id, or failing that, of the nearest that is shown. */
+  /**
+   * The position of the row with this id, or failing that, of the nearest that is shown.
+   * @param {string} id
+   */
   positionOf(id) {
     const order = this.model.byId.get(id)?.order ?? 0;
     const before = partition(this.rows, (row) => row.order < order);
     return Math.max(0, Math.min(before, this.rows.length - 1));
   }
 
+  /** @param {Row} row */
   shows(row) {
     return this.rows[this.positionOf(row.id)] === row;
   }
 
-  /** The next of `rows` after `order`, or with a negative direction before it, wrapping round. */
-  static next(rows, order, direction) {
-    if (direction > 0) return rows.find((row) => row.order > order) ?? rows[0];
-    return rows.findLast((row) => row.order < order) ?? rows.at(-1);
-  }
-
-  /** A turn or call is shown if it passes, or if anything inside it does. */
+  /**
+   * A turn or call is shown if it passes, or if anything inside it does.
+   * @param {Row[]} items
+   * @returns {boolean}
+   */
   #walk(items) {
     const { rows, matching } = this;
     const reversed = this.view.newest;
@@ -75,7 +94,13 @@ export class Layout {
   }
 }
 
-/** Tests for the range and the session, which the panels obey too. */
+/**
+ * Tests for the range and the session, which the panels obey too.
+ * @param {Model} model
+ * @param {View} view
+ * @param {number | null} time
+ * @returns {(row: Row) => boolean}
+ */
 export function scopeOf(model, view, time) {
   const from = view.from === null ? -Infinity : model.start + view.from;
   const to = Math.min(time ?? Infinity, view.to === null ? Infinity : model.start + view.to);
@@ -86,16 +111,25 @@ export function scopeOf(model, view, time) {
     (session === null || row.session === session);
 }
 
+/**
+ * @param {Model} model
+ * @param {View} view
+ * @param {Set<number>} hits
+ * @param {number | null} time
+ * @returns {(row: Row) => boolean}
+ */
 function filterOf(model, view, hits, time) {
   const inScope = scopeOf(model, view, time);
-  const tests = [
+  /** @type {(false | "" | ((row: Row) => boolean))[]} */
+  const chosen = [
     view.errors && ((row) => model.wentWrong(row, time)),
     view.kind === "prompt" && ((row) => row.kind === "message" && row.name === "user"),
     view.kind && view.kind !== "prompt" && ((row) => row.kind === view.kind),
     view.tool && ((row) => row.kind === "tool_call" && row.name === view.tool),
     view.file && ((row) => row.files?.includes(view.file) ?? false),
     view.only && view.q && ((row) => hits.has(row.number)),
-  ].filter(Boolean);
+  ];
+  const tests = chosen.filter((test) => typeof test === "function");
   return (row) =>
     (view.runtime || row.kind !== "runtime") &&
     inScope(row) &&

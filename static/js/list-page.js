@@ -2,7 +2,7 @@
 
 import { ActivityFeed } from "./activity-feed.js";
 import { partsOf } from "./dom.js";
-import { putInAddress, viewInAddress } from "./list-view.js";
+import { DEFAULTS, putInAddress, viewInAddress } from "./list-view.js";
 import { PatchedList } from "./patching.js";
 import { Connection } from "./socket.js";
 import { setAttentionCount, setPageName } from "./title.js";
@@ -15,15 +15,19 @@ function goOnToComparison() {
 
 export class ListPage {
   #closed = new AbortController();
-  #view;
+  /** @type {ListView} */
+  #view = DEFAULTS;
   #totals;
   #table;
   #feed;
 
+  /** @param {HTMLElement} root */
   constructor(root) {
     setPageName(null);
+    /** @type {ListParts} */
     this.parts = partsOf(root);
     const { query, status, totals } = this.parts;
+    /** @param {Partial<ListView>} changes */
     const choose = (changes) => this.#choose(changes);
     this.#totals = new PatchedList(totals);
     this.#table = new TraceTable(this.parts, this.#closed.signal, choose);
@@ -56,12 +60,14 @@ export class ListPage {
     this.#show(view);
   }
 
+  /** @param {Partial<ListView>} changes */
   #choose(changes) {
     if ("page" in changes) this.parts.scroller.scrollTop = 0;
     this.#show({ ...this.#view, ...changes });
     putInAddress(this.#view);
   }
 
+  /** @param {ListView} view */
   #show(view) {
     this.#view = view;
     this.#table.show(view);
@@ -69,6 +75,7 @@ export class ListPage {
     this.connection.ask();
   }
 
+  /** @returns {Subscription[]} */
   #requests() {
     const { q, status, sort, order, page, tab } = this.#view;
     const chosen = { query: q, status: status || null, sort: sort || null };
@@ -78,6 +85,7 @@ export class ListPage {
     ];
   }
 
+  /** @param {ListMessage | ActivityMessage} message */
   #receive(message) {
     if (message.type === "activity") return this.#feed.receive(message);
     setAttentionCount(message.totals.attention);

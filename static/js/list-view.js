@@ -1,19 +1,39 @@
 // What the reader has chosen to see on the front page. It lives in the address.
 
-const DEFAULTS = Object.freeze({ q: "", status: "", sort: "", order: "", page: 1, tab: "all" });
+import { queryInAddress, queryOf } from "./address.js";
 
-/** `choices` has the values allowed for each name that has a fixed set. Others are passed over. */
+/** @type {Readonly<ListView>} */
+export const DEFAULTS = Object.freeze({
+  q: "",
+  status: "",
+  sort: "",
+  order: "",
+  page: 1,
+  tab: "all",
+});
+
+/**
+ * The keys that move through the table and the feed.
+ * @type {Record<string, number>}
+ */
+export const ROW_MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
+
+/**
+ * `choices` has the values allowed for each name that has a fixed set. Others are passed over.
+ * @param {Record<string, (string | undefined)[]>} choices
+ */
 export function viewInAddress(choices) {
   const view = { ...DEFAULTS };
-  for (const [name, text] of new URLSearchParams(location.hash.replace(/^[^?]*/, ""))) {
+  for (const [name, text] of new URLSearchParams(queryInAddress())) {
     if (name === "q") view.q = text;
     else if (name === "page" && /^[1-9]\d{0,6}$/.test(text)) view.page = Number(text);
-    else if (Object.hasOwn(choices, name) && choices[name].includes(text)) view[name] = text;
+    else if (Object.hasOwn(choices, name) && choices[name].includes(text))
+      Object.assign(view, { [name]: text });
   }
   return view;
 }
 
+/** @param {ListView} view */
 export function putInAddress(view) {
-  const query = new URLSearchParams(Object.entries(view).filter(([it, to]) => to !== DEFAULTS[it]));
-  history.replaceState(null, "", query.size ? `#/?${query}` : "#/");
+  history.replaceState(null, "", `#/${queryOf(view, DEFAULTS)}`);
 }

@@ -3,17 +3,22 @@
 // A reader at the end stays at the end. For one who has scrolled away nothing moves, and a pill
 // counts what has come.
 
-import { holdsSelection, setText } from "./dom.js";
+import { setText } from "./dom.js";
 import * as format from "./format.js";
 import { Model } from "./model.js";
+import { holdsSelection } from "./selection.js";
 
 export class Live {
-  /** After a reconnection, the model that replaces the page's once it has caught up. */
+  /**
+   * After a reconnection, the model that replaces the page's once it has caught up.
+   * @type {Model | null}
+   */
   #incoming = null;
   /** How many rows there were when the reader was last at the end. */
   #seen = 0;
   #wasLoaded = false;
 
+  /** @param {TracePage} page */
   constructor(page) {
     this.page = page;
   }
@@ -22,6 +27,7 @@ export class Live {
     return this.page.view.newest ? "start" : "end";
   }
 
+  /** @param {TraceMessage} message */
   receive(message) {
     const { page } = this;
     if (message.type === "diagnosis") {
@@ -29,12 +35,12 @@ export class Live {
       return page.redrawSoon();
     }
     page.missing = page.fragments.paused = message.type === "missing";
-    if (page.missing) return page.redraw();
+    if (message.type === "missing") return page.redraw();
     if (message.reset) this.#incoming = new Model();
     (this.#incoming ?? page.model).apply(message);
     const replaces = this.#incoming !== null;
     if (replaces && page.model.rows.length > 0 && !message.about.loaded) return;
-    if (replaces) this.#replaceModel();
+    if (this.#incoming) this.#replaceModel(this.#incoming);
     this.#search(message.rows, replaces);
     this.#seen = Math.min(this.#seen, page.model.rows.length);
     if (this.#wasLoaded && page.time === null) this.#keepFollowing();
@@ -63,16 +69,24 @@ export class Live {
     const { window, model, view } = this.page;
     this.#wasLoaded = true;
     const isUntouched = !view.event && window.isAt("start");
-    if (model.about.stats.status === "running" && isUntouched) window.pinned = this.end;
+    if (model.about?.stats.status === "running" && isUntouched) window.pinned = this.end;
   }
 
-  /** The old diagnosis stands until the next comes, so that a reconnection moves nothing. */
-  #replaceModel() {
+  /**
+   * The old diagnosis stands until the next comes, so that a reconnection moves nothing.
+   * @param {Model} model
+   */
+  #replaceModel(model) {
     const { page } = this;
-    this.#incoming.diagnosis ??= page.model.diagnosis && { ...page.model.diagnosis };
-    [page.model, this.#incoming] = [this.#incoming, null];
+    model.diagnosis ??= page.model.diagnosis && { ...page.model.diagnosis };
+    page.model = model;
+    this.#incoming = null;
   }
 
+  /**
+   * @param {RowMetadata[]} rows
+   * @param {boolean} afresh
+   */
   #search(rows, afresh) {
     const { search, view } = this.page;
     if (afresh) return search.text === view.q ? search.again() : search.start(view.q);

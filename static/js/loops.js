@@ -3,12 +3,16 @@
 // A loop has no row of its own in the model. Its heading is drawn above the first of its rows that
 // is shown, its lead, and while the loop is folded, in that row's place.
 
-import { holdsSelection } from "./dom.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 
 const NOTHING = -1;
 
-class Loop {
+export class Loop {
+  /** @type {Row[]} */
   rows = [];
+  /** Its heading. */
+  html = "";
   /** The number of the last row that is folded away. Rounds that came later are shown. */
   foldedTo = NOTHING;
   /** Whether the reader, or a jump, has opened it. */
@@ -18,22 +22,31 @@ class Loop {
     return this.foldedTo !== NOTHING;
   }
 
-  /** A turn goes only if all of it does. */
+  /**
+   * A turn goes only if all of it does.
+   * @param {Row} row
+   */
   hides(row) {
     return (row.isTurn ? (row.items?.at(-1) ?? row) : row).number <= this.foldedTo;
   }
 
+  /** @param {boolean} folded */
   setFolded(folded) {
     this.isOpened = !folded;
-    this.foldedTo = folded ? this.rows.at(-1).number : NOTHING;
+    this.foldedTo = folded ? present(this.rows.at(-1)).number : NOTHING;
   }
 }
 
 export class Loops {
-  /** By the id of their first row. */
+  /**
+   * By the id of their first row.
+   * @type {Map<string, Loop>}
+   */
   #loops = new Map();
+  /** @type {Diagnosis | null} */
   #diagnosis = null;
 
+  /** @param {TracePage} page */
   constructor(page) {
     this.page = page;
   }
@@ -50,7 +63,7 @@ export class Loops {
     const before = this.#loops;
     for (const loop of before.values()) for (const row of loop.rows) row.loop = null;
     [this.#loops, this.#diagnosis] = [new Map(), model.diagnosis];
-    for (const { first, last, html } of spansOf(model)) {
+    for (const { first, last, html } of spansOf(model.diagnosis, model)) {
       const rows = model.rows.slice(first.number, last.number + 1).filter(isOfSameAgent(first));
       // Two actions can fail in one cycle, which folds once.
       if (rows.length === 0 || rows.some((row) => row.loop)) continue;
@@ -63,10 +76,13 @@ export class Loops {
     }
   }
 
-  /** Opens the loops that hide this row, and says whether there were any. */
+  /**
+   * Opens the loops that hide this row, and says whether there were any.
+   * @param {Row} row
+   */
   reveal(row) {
     let any = false;
-    for (let outer = row; outer; outer = outer.parent) {
+    for (let outer = /** @type {Row | null} */ (row); outer; outer = outer.parent) {
       if (!outer.loop?.hides(outer)) continue;
       outer.loop.setFolded(false);
       any = true;
@@ -83,37 +99,62 @@ export class Loops {
       const [first, last] = window.onScreen;
       ids.push(...window.rows.slice(first, last + 1).map((row) => row.id));
     }
+    /** @type {Set<string>} */
     const read = new Set();
     for (const id of ids) {
-      for (let row = model.byId.get(id); row; row = row.parent) read.add(row.id);
+      for (let row = model.byId.get(id) ?? null; row; row = row.parent) read.add(row.id);
     }
     return read;
   }
 }
 
-/** The longest first. */
-function spansOf({ diagnosis, byId }) {
-  const length = ({ first, last }) => last.number - first.number;
-  return diagnosis.findings
-    .filter((finding) => finding.loopRow)
-    .map((it) => ({ first: byId.get(it.first), last: byId.get(it.last), html: it.loopRow }))
-    .filter(({ first, last }) => first && last)
-    .sort((a, b) => length(b) - length(a));
+/**
+ * The longest first.
+ * @param {Diagnosis} diagnosis
+ * @param {Model} model
+ */
+function spansOf({ findings }, { byId }) {
+  return findings
+    .flatMap((finding) => {
+      const [first, last, html] = [
+        byId.get(finding.first),
+        byId.get(finding.last),
+        finding.loopRow,
+      ];
+      return first && last && html
+        ? [{ first, last, html, length: last.number - first.number }]
+        : [];
+    })
+    .sort((a, b) => b.length - a.length);
 }
 
+/**
+ * @param {Row} first
+ * @returns {(row: Row) => boolean}
+ */
 function isOfSameAgent({ parent, session }) {
   return (row) => row.parent === parent && row.session === session;
 }
 
-/** The rows that are left once loops are folded, and the loop that each lead stands for. */
+/**
+ * The rows that are left once loops are folded, and the loop that each lead stands for.
+ * @param {Row[]} rows
+ * @param {Set<string>} collapsed
+ * @returns {[Row[], Map<Row, Loop>]}
+ */
 export function foldLoops(rows, collapsed) {
-  const [kept, leads, led] = [[], new Map(), new Set()];
+  const kept = [];
+  /** @type {Map<Row, Loop>} */
+  const leads = new Map();
+  /** @type {Set<Loop>} */
+  const led = new Set();
   // A subagent's rows go with its call.
+  /** @type {Set<Row>} */
   const hiddenCalls = new Set();
   for (const row of rows) {
     const { loop } = row;
     const isInHiddenCall = row.parent !== null && hiddenCalls.has(row.parent);
-    const isHidden = isInHiddenCall || (loop !== null && loop.hides(row));
+    const isHidden = isInHiddenCall || (loop?.hides(row) ?? false);
     if (row.isTurn) {
       if (!isHidden || collapsed.has(row.id)) kept.push(row);
       continue;

@@ -1,14 +1,18 @@
 // Shows the page that the address names.
 
+import { childrenOf, copyOf, need } from "./dom.js";
 import { ExportDialog } from "./export-dialog.js";
 import { ListPage } from "./list-page.js";
 import { ServerSource } from "./server-source.js";
 import { TracePage } from "./trace-page.js";
 import { parseAddress } from "./view.js";
 
-const app = document.getElementById("app");
+const app = need(document, "#app");
+/** @type {ListPage | TracePage | null} */
 let page = null;
-let pageId;
+/** @type {string | null} */
+let pageId = null;
+/** @type {ExportDialog | null} */
 let exportDialog = null;
 
 function show() {
@@ -20,12 +24,11 @@ function show() {
   page?.close();
   exportDialog?.stop();
   pageId = issueId;
-  const template = document.getElementById(issueId === null ? "list-page" : "trace-page");
-  app.replaceChildren(template.content.cloneNode(true));
-  const root = app.firstElementChild;
-  page =
-    issueId === null ? new ListPage(root) : new TracePage(root, new ServerSource(issueId), view);
-  exportDialog = issueId === null ? null : new ExportDialog(page);
+  app.replaceChildren(copyOf(issueId === null ? "list-page" : "trace-page"));
+  const [root] = childrenOf(app);
+  const source = issueId === null ? null : new ServerSource(issueId);
+  page = source ? new TracePage(root, source, view) : new ListPage(root);
+  exportDialog = source && new ExportDialog(root, source);
 }
 
 // The server has turned the token into a cookie, so copied links need not carry it.

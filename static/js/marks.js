@@ -2,10 +2,15 @@
 
 const MAX_MARKS = 200;
 
+/** @param {string} text */
 export function patternFor(text) {
   return new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
 }
 
+/**
+ * @param {Iterable<Element>} elements
+ * @param {string} text
+ */
 export function markMatches(elements, text) {
   const pattern = patternFor(text);
   for (const element of elements) {
@@ -23,15 +28,23 @@ export function markMatches(elements, text) {
   }
 }
 
+/** @param {Element} element */
 function textNodesOf(element) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   const nodes = [];
-  for (let from = 0; walker.nextNode(); from += walker.currentNode.length) {
-    nodes.push({ node: walker.currentNode, from });
+  for (let from = 0; walker.nextNode(); ) {
+    const node = /** @type {Text} */ (walker.currentNode);
+    nodes.push({ node, from });
+    from += node.length;
   }
   return nodes;
 }
 
+/**
+ * @param {Text} node
+ * @param {number} start
+ * @param {number} stop
+ */
 function wrap(node, start, stop) {
   const range = new Range();
   range.setStart(node, Math.max(0, start));

@@ -1,14 +1,18 @@
 // Work that walks every row is done again only when something that it depends on has changed.
 
+/** @template T */
 export class Memo {
-  #inputs = null;
-  #value;
+  /** @type {{inputs: unknown[], value: T} | null} */
+  #last = null;
 
+  /**
+   * @param {unknown[]} inputs
+   * @param {() => T} compute
+   */
   of(inputs, compute) {
-    if (!this.#inputs?.every((input, index) => input === inputs[index])) {
-      this.#value = compute();
-      this.#inputs = inputs;
+    if (!this.#last?.inputs.every((input, index) => input === inputs[index])) {
+      this.#last = { inputs, value: compute() };
     }
-    return this.#value;
+    return this.#last.value;
   }
 }

@@ -1,77 +1,59 @@
 // What is known of every row without fetching it. Filters, totals and replay work on this alone.
 
 import { clock, elapsed } from "./format.js";
+import { clamp } from "./numbers.js";
+import { present } from "./present.js";
+import { Row } from "./row.js";
 
 // A shorter wait is the model thinking, not a gap.
 const GAP_MS = 30_000;
 // Where a trace has no times, rows are spaced this far apart, for the strip and the replay.
 const UNTIMED_STEP_MS = 1000;
+/** @type {Set<Status | null>} */
 const WENT_WRONG = new Set(["failed", "unfinished", "interrupted"]);
 
-class Row {
-  /** The turn or subagent's own rows. */
-  items = null;
-  /** Its time, or for a row without one, that of the row before. */
-  when = 0;
-  /** How long nothing happened before it, if that was long. */
-  gap = 0;
-  /** The same, when runtime lines count as something happening. */
-  runtimeGap = 0;
-  /** Counts its changes. */
-  version = 0;
-  /** Its place in the layout, shown or not. */
-  order = 0;
-  /** The gap that the layout shows above it. */
-  gapAbove = 0;
-  /** The loop that it is part of. */
-  loop = null;
-
-  constructor(number, id, kind, turn, parent) {
-    this.number = number;
-    this.id = id;
-    this.kind = kind;
-    this.turn = turn;
-    this.parent = parent;
-    this.depth = parent ? parent.depth + 1 : 0;
-  }
-
-  get container() {
-    return this.parent ?? this.turn;
-  }
-
-  get isTurn() {
-    return this.kind === "turn_started";
-  }
-
-  get session() {
-    return (this.isTurn ? this : this.turn)?.facts.session ?? null;
-  }
-
-  /** When it stopped running. What never finished ran until its turn ended. */
-  get settled() {
-    if (this.status === "running") return Infinity;
-    if (this.status === "unfinished") return this.turn?.end ?? this.when;
-    return this.end ?? this.when;
-  }
-}
-
 export class Model {
+  /** @type {Row[]} */
   rows = [];
+  /** @type {Map<string, Row>} */
   byId = new Map();
+  /** @type {Row[]} */
   top = [];
-  /** Each is `[time, row, tokens, context used, context size]`. */
+
+  /** @type {Sample[]} */
   samples = [];
+  /** @type {Set<string>} */
   tools = new Set();
-  /** By session number: `{attempt, parallel}`. */
+  /**
+   * By session number.
+   * @type {Map<number, {attempt: number, parallel: boolean}>}
+   */
   sessions = new Map();
+  /** @type {About | null} */
   about = null;
-  /** The source's latest message of that type. */
+  /**
+   * The source's latest message of that type.
+   * @type {Diagnosis | null}
+   */
   diagnosis = null;
   timed = false;
   start = 0;
   end = 0;
 
-  /** Takes a message of the source's. The fields are those of traceviz/render/metadata.py. */
+  /** @param {number | null} number */
+  rowAt(number) {
+    return number === null ? null : (this.rows[number] ?? null);
+  }
+
+  /**
+   * How far through the run a moment is, from 0 to 1.
+   * @param {number} when
+   */
+  fractionAt(when) {
+    return clamp((when - this.start) / (this.end - this.start || 1), 0, 1);
+  }
+
+  /** @param {RowsMessage} message */
   apply({ rows, samples, about }) {
     for (const [number, id, kind, name, status, start, end, turn, parent, extra] of rows) {
       const row = this.rows[number] ?? this.#add(number, id, kind, turn, parent);
@@ -80,8 +62,8 @@ export class Model {
       row.start = start;
       row.end = end;
       row.version += 1;
-      if (row.isTurn) this.#describeTurn(row, extra);
-      else row.files = extra;
+      if (row.isTurn) this.#describeTurn(row, /** @type {TurnMetadata} */ (extra));
+      else row.files = /** @type {string[] | null} */ (extra);
     }
     for (const sample of samples) this.samples.push(sample);
     this.about = about;
@@ -89,13 +71,14 @@ export class Model {
 
   /** Works out what depends on all the rows. Call it before drawing, after any `apply`. */
   settle() {
-    const { startedAt, durationMs } = this.about.stats;
-    const first = this.rows.find((row) => row.start !== null);
-    this.timed = first !== undefined;
-    this.start = this.timed
-      ? Math.min(first.start, startedAt ? Date.parse(startedAt) : Infinity)
-      : 0;
-    this.end = this.start + (this.timed && this.about.loaded ? (durationMs ?? 0) : 0);
+    const {
+      stats: { startedAt, durationMs },
+      loaded,
+    } = present(this.about);
+    const first = this.rows.find((row) => row.start !== null)?.start ?? null;
+    this.timed = first !== null;
+    this.start = first === null ? 0 : Math.min(first, startedAt ? Date.parse(startedAt) : Infinity);
+    this.end = this.start + (this.timed && loaded ? (durationMs ?? 0) : 0);
     this.tools.clear();
     let when = this.start;
     for (const row of this.rows) {
@@ -107,47 +90,79 @@ export class Model {
     this.#findGaps(this.top, this.start, "runtimeGap");
   }
 
-  /** Its status at a moment of the replay, or with null, now. */
+  /**
+   * Its status at a moment of the replay, or with null, now.
+   * @param {Row} row
+   * @param {number | null} time
+   */
   statusOf(row, time) {
     if (row.status === null) return null;
     if (time !== null && time < row.settled) return "running";
-    return row.status === "running" && this.about.stale ? "unfinished" : row.status;
+    return row.status === "running" && this.about?.stale ? "unfinished" : row.status;
   }
 
-  /** A turn's failure is told by the row that ends it. Being cancelled is no failure. */
+  /**
+   * A turn's failure is told by the row that ends it. Being cancelled is no failure.
+   * @param {Row} row
+   * @param {number | null} time
+   */
   wentWrong(row, time) {
     return row.status !== null && !row.isTurn && WENT_WRONG.has(this.statusOf(row, time));
   }
 
+  /**
+   * @param {number} time
+   * @param {boolean} sinceStart
+   */
   timeLabel(time, sinceStart) {
     if (!this.timed) return `event ${Math.round(time / UNTIMED_STEP_MS)}`;
     return sinceStart ? elapsed(time - this.start) : clock(time);
   }
 
+  /** @param {number} number */
   sessionLabel(number) {
-    const { attempt, parallel } = this.sessions.get(number);
+    const { attempt, parallel } = present(this.sessions.get(number));
     const marks = [attempt > 1 && `retry ${attempt - 1}`, parallel && "parallel"].filter(Boolean);
     return `Session ${number}${marks.length ? ` (${marks.join(", ")})` : ""}`;
   }
 
+  /**
+   * @param {number} number
+   * @param {string} id
+   * @param {Kind} kind
+   * @param {number | null} turn
+   * @param {number | null} parent
+   */
   #add(number, id, kind, turn, parent) {
-    const row = new Row(number, id, kind, this.rows[turn] ?? null, this.rows[parent] ?? null);
+    const row = new Row(number, id, kind, this.rowAt(turn), this.rowAt(parent));
     this.rows[number] = row;
     this.byId.set(id, row);
-    (row.container ? (row.container.items ??= []) : this.top).push(row);
+    if (row.container) row.container.items ??= [];
+    (row.container?.items ?? this.top).push(row);
     return row;
   }
 
+  /**
+   * @param {Row} row
+   * @param {TurnMetadata} metadata
+   */
   #describeTurn(row, [number, session, attempt, parallel]) {
-    row.facts = { number, session, attempt };
+    row.facts = { number, session };
     if (!this.sessions.has(session)) this.sessions.set(session, { attempt, parallel });
     if (!parallel || row.version > 1) return;
-    this.sessions.get(session).parallel = true;
+
     // The turn that it began beside is the latest of another session.
     const other = this.top.findLast((each) => each.isTurn && each.session !== session);
-    if (other) this.sessions.get(other.session).parallel = true;
+    for (const each of [session, other?.session ?? session]) {
+      present(this.sessions.get(each)).parallel = true;
+    }
   }
 
+  /**
+   * @param {Row[]} rows
+   * @param {number} busyUntil
+   * @param {"gap" | "runtimeGap"} field
+   */
   #findGaps(rows, busyUntil, field) {
     for (const row of rows) {
       if (row.kind === "runtime" && field === "gap") continue;

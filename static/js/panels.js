@@ -1,9 +1,10 @@
 // The side panels: tools, slowest calls and changed files, within the chosen range and session.
 
 import { drawCharts, drawHealth } from "./charts.js";
-import { create, setAttribute, setChildren } from "./dom.js";
+import { childrenOf, create, setAttribute, setChildren } from "./dom.js";
 import * as format from "./format.js";
 import { Memo } from "./memo.js";
+import { present } from "./present.js";
 import { survey } from "./survey.js";
 import { NO_FILTERS } from "./view.js";
 
@@ -12,12 +13,27 @@ const MAX_LISTED = 200;
 // Each of a file's changes is opened, up to this many; the rest open with a click.
 const MAX_DIFFS_OPENED = 20;
 
+/**
+ * @typedef {object} Listed
+ * @property {string} label
+ * @property {string} [figure]
+ * @property {number} [errors]
+ * @property {number} [share] The length of its bar, from 0 to 1.
+ * @property {boolean} [pressed]
+ * @property {(() => void) | null} [choose]
+ */
+
 export class Panels {
+  /** @type {Set<string>} */
   #expanded = new Set();
+  /** @type {import("./survey.js").TimedCall[]} */
   #slowest = [];
+  /** @type {Memo<ReturnType<typeof survey>>} */
   #survey = new Memo();
+  /** @type {Memo<void>} */
   #health = new Memo();
 
+  /** @param {TracePage} page */
   constructor(page) {
     this.page = page;
     this.setShown(matchMedia("(min-width: 1100px)").matches);
@@ -27,6 +43,7 @@ export class Panels {
     return !this.page.parts.panels.hidden;
   }
 
+  /** @param {boolean} shown */
   setShown(shown) {
     this.page.parts.panels.hidden = !shown;
     setAttribute(this.page.parts.panelsButton, "aria-pressed", shown);
@@ -42,7 +59,7 @@ export class Panels {
       return survey(page);
     });
     this.#health.of([page.model.diagnosis, page.model.about, page.time], () => drawHealth(page));
-    const longest = Math.max(1, ...tools.map((tool) => tool.ms));
+    const longest = Math.max(1, ...tools.map((tool) => tool.ms ?? 0));
     this.#list("tools", tools, "No tool calls", (tool) => ({
       label: tool.name,
       errors: tool.errors,
@@ -50,7 +67,7 @@ export class Panels {
         format.plural(tool.calls, "call"),
         tool.ms !== null && format.duration(tool.ms),
       ),
-      share: tool.ms / longest,
+      share: (tool.ms ?? 0) / longest,
       pressed: page.view.tool === tool.name,
       choose: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
     }));
@@ -74,12 +91,12 @@ export class Panels {
         label: template.content.querySelector(".what")?.textContent || row.name,
         figure: format.joined(status !== "completed" && status, format.duration(ms)),
         share: ms / (this.#slowest[0].ms || 1),
-        choose: () =>
-          this.#leadTo(() => page.navigation.goTo(page.model.byId.get(row.id), { open: true })),
+        choose: () => this.#leadTo(() => page.navigation.openById(row.id)),
       };
     });
   }
 
+  /** @param {string} path */
   #showChanges(path) {
     const { page } = this;
     if (page.view.file === path) return page.change({ file: "" });
@@ -92,12 +109,22 @@ export class Panels {
     });
   }
 
-  /** On a narrow screen the panels cover the timeline, so they make way. */
+  /**
+   * On a narrow screen the panels cover the timeline, so they make way.
+   * @param {() => void} go
+   */
   #leadTo(go) {
     if (getComputedStyle(this.page.parts.panels).position === "absolute") this.setShown(false);
     go();
   }
 
+  /**
+   * @template T
+   * @param {"tools" | "files" | "slowest"} name
+   * @param {T[]} items
+   * @param {string} none
+   * @param {(item: T) => Listed} describe
+   */
   #list(name, items, none, describe) {
     const count = this.#expanded.has(name) ? MAX_LISTED : LISTED;
     const entries = items.slice(0, count).map(describe);
@@ -108,24 +135,28 @@ export class Panels {
       };
       entries.push({
         label: `${format.number(items.length - count)} more`,
-        choose: count === LISTED && expand,
+        choose: count === LISTED ? expand : null,
       });
     }
     const list = this.page.parts[name];
     const wanted = entries.length ? entries : [{ label: none }];
     setChildren(
       list,
-      wanted.map((entry, index) => entryElement(entry, list.children[index])),
+      wanted.map((entry, index) => entryElement(entry, childrenOf(list)[index])),
     );
   }
 }
 
-/** Reuses the element in that place, so that focus and a click in progress survive a redraw. */
+/**
+ * Reuses the element in that place, so that focus and a click in progress survive a redraw.
+ * @param {Listed} entry
+ * @param {HTMLElement} [item]
+ */
 function entryElement(entry, item = create("li", "", create("button"))) {
-  const button = item.firstElementChild;
+  const button = present(item.querySelector("button"));
   button.onclick = entry.choose || null;
   button.disabled = !entry.choose;
-  button.style.setProperty("--share", entry.share ?? 0);
+  button.style.setProperty("--share", String(entry.share ?? 0));
   setAttribute(button, "aria-pressed", entry.pressed ?? null);
   const errors = entry.errors ? format.plural(entry.errors, "error") : "";
   if (button.textContent !== entry.label + errors + (entry.figure ?? "")) {

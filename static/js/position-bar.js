@@ -1,16 +1,24 @@
 // The timeline's scroll bar. It counts rows, not pixels, and marks errors and search hits.
 
-import { clamp, onDrag, painter, setAttribute } from "./dom.js";
+import { need, onDrag, setAttribute } from "./dom.js";
+import { clamp } from "./numbers.js";
+import { painter } from "./painter.js";
+import { present } from "./present.js";
 
 const MIN_THUMB_PX = 24;
 
 export class PositionBar {
   #grabbedAt = 0;
 
+  /**
+   * @param {TracePage} page
+   * @param {HTMLElement} element
+   */
   constructor(page, element) {
     this.page = page;
     this.element = element;
-    [this.canvas, this.thumb] = element.children;
+    this.canvas = present(element.querySelector("canvas"));
+    this.thumb = need(element, ".thumb");
     onDrag(element, {
       start: (event) => {
         const { top, height } = this.thumb.getBoundingClientRect();
@@ -41,6 +49,10 @@ export class PositionBar {
     drawMarks(context, hits, width / 2, width / 2 - 1);
   }
 
+  /**
+   * @param {number} first
+   * @param {number} last
+   */
   showSeen(first, last) {
     const total = this.page.window.rows.length;
     const seen = last - first + 1;
@@ -53,6 +65,7 @@ export class PositionBar {
     setAttribute(this.element, "aria-valuenow", Math.round(100 * fraction));
   }
 
+  /** @param {PointerEvent} event */
   #dragTo({ clientY }) {
     const { window } = this.page;
     if (!window.layout) return;
@@ -64,7 +77,13 @@ export class PositionBar {
   }
 }
 
-/** Where marks would run together, each pixel's shade tells how many it stands for. */
+/**
+ * Where marks would run together, each pixel's shade tells how many it stands for.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Uint32Array} counts
+ * @param {number} left
+ * @param {number} width
+ */
 function drawMarks(context, counts, left, width) {
   const crowded = counts.filter(Boolean).length > counts.length / 6;
   const most = Math.max(...counts);

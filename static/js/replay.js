@@ -1,20 +1,27 @@
 // Playing the run back. All it decides is `time`; rows and totals follow from that.
 
-import { clamp, setAttribute, setText } from "./dom.js";
+import { setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
-import { partition } from "./partition.js";
+import { Memo } from "./memo.js";
+import { clamp, partition } from "./numbers.js";
+import { present } from "./present.js";
 
 const TICK_MS = 50;
 // No wait in the run takes longer than this to watch, at any speed.
 const LONGEST_WAIT_MS = 2000;
 
 export class Replay {
-  /** The moment that is shown, or null outside a replay. */
+  /**
+   * The moment that is shown, or null outside a replay.
+   * @type {number | null}
+   */
   time = null;
+  /** @type {number | null} */
   #timer = null;
-  #moments = [];
-  #momentsOf = null;
+  /** @type {Memo<Float64Array>} */
+  #moments = new Memo();
 
+  /** @param {TracePage} page */
   constructor(page) {
     this.page = page;
     const { scrub } = page.parts;
@@ -33,6 +40,7 @@ export class Replay {
     this.page.redraw();
   }
 
+  /** @param {number} time */
   seek(time) {
     const { model } = this.page;
     this.time = clamp(Math.round(time), model.start, model.end);
@@ -42,7 +50,7 @@ export class Replay {
   playOrPause() {
     if (this.#timer !== null) return this.pause();
     if (this.time === null) this.enter();
-    if (this.time >= this.page.model.end) this.seek(this.page.model.start);
+    if (present(this.time) >= this.page.model.end) this.seek(this.page.model.start);
     let last = performance.now();
     this.#timer = setInterval(() => {
       const now = performance.now();
@@ -53,16 +61,19 @@ export class Replay {
   }
 
   pause() {
-    clearInterval(this.#timer);
+    if (this.#timer !== null) clearInterval(this.#timer);
     this.#timer = null;
     this.draw();
   }
 
-  /** Moves to the next or previous moment at which a row appears or a call ends. */
+  /**
+   * Moves to the next or previous moment at which a row appears or a call ends.
+   * @param {number} direction
+   */
   step(direction) {
     this.pause();
     if (this.time === null) return this.enter();
-    this.seek(this.#neighbour(direction));
+    this.seek(this.#neighbour(this.time, direction));
   }
 
   draw() {
@@ -71,8 +82,8 @@ export class Replay {
     setAttribute(parts.replayButton, "aria-pressed", this.time !== null);
     if (this.time === null) return;
     setText(parts.play, this.#timer === null ? "Play" : "Pause");
-    parts.scrub.max = model.end - model.start;
-    parts.scrub.value = this.time - model.start;
+    parts.scrub.max = String(model.end - model.start);
+    parts.scrub.valueAsNumber = this.time - model.start;
     const label = model.timeLabel(this.time, true);
     setText(
       parts.moment,
@@ -81,30 +92,33 @@ export class Replay {
     setAttribute(parts.scrub, "aria-valuetext", label);
   }
 
+  /** @param {number} realMs */
   #advance(realMs) {
     const { model, parts, window, live } = this.page;
     if (window.isAt(live.end)) window.pinned = live.end;
+    const time = present(this.time);
     const speed = Number(parts.speed.value);
-    const skipped = this.#neighbour(1) - LONGEST_WAIT_MS * speed;
-    this.time = Math.min(model.end, Math.round(Math.max(this.time + realMs * speed, skipped)));
+    const skipped = this.#neighbour(time, 1) - LONGEST_WAIT_MS * speed;
+    this.time = Math.min(model.end, Math.round(Math.max(time + realMs * speed, skipped)));
     if (this.time >= model.end) this.pause();
     this.page.redrawSoon();
   }
 
-  #neighbour(direction) {
+  /**
+   * @param {number} now
+   * @param {number} direction
+   */
+  #neighbour(now, direction) {
     const { model } = this.page;
-    if (this.#momentsOf !== model.about) {
-      const shown = model.rows.filter((row) => row.kind !== "runtime");
-      const ends = shown.filter((row) => row.status !== null).map((row) => row.settled);
-      this.#moments = Float64Array.from(shown.map((row) => row.when).concat(ends)).sort();
-      this.#momentsOf = model.about;
-    }
-    const moments = this.#moments;
-    if (direction < 0)
-      return moments[partition(moments, (time) => time < this.time) - 1] ?? model.start;
-    return Math.min(
-      model.end,
-      moments[partition(moments, (time) => time <= this.time)] ?? Infinity,
-    );
+    const moments = this.#moments.of([model.about], () => momentsOf(model));
+    if (direction < 0) return moments[partition(moments, (time) => time < now) - 1] ?? model.start;
+    return Math.min(model.end, moments[partition(moments, (time) => time <= now)] ?? Infinity);
   }
+}
+
+/** @param {Model} model */
+function momentsOf({ rows }) {
+  const shown = rows.filter((row) => row.kind !== "runtime");
+  const ends = shown.filter((row) => row.status !== null).map((row) => row.settled);
+  return Float64Array.from(shown.map((row) => row.when).concat(ends)).sort();
 }

@@ -1,12 +1,18 @@
 // What the controls inside a row do.
 
-import { holdsSelection, saveFile } from "./dom.js";
+import { closest, saveFile, targetOf } from "./dom.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 import { addressOf, DEFAULT_VIEW } from "./view.js";
 
+/** @type {Record<string, (page: TracePage, row: Row, section: string) => void | Promise<void>>} */
 const ACTIONS = {
   open: (page, row) => page.setOpen(row, page.opened.has(row.id) ? null : {}),
   fold: (page, row) => page.setFolded([row], !page.folded.has(row.id)),
-  loop: (page, row) => page.setLoopFolded(row.loop, !row.loop.isFolded),
+
+  loop(page, { loop }) {
+    if (loop) page.setLoopFolded(loop, !loop.isFolded);
+  },
 
   whole(page, row) {
     releaseSelection();
@@ -38,35 +44,53 @@ const ACTIONS = {
 
 /** A body is not redrawn while text in it is selected. */
 function releaseSelection() {
-  getSelection().removeAllRanges();
+  getSelection()?.removeAllRanges();
 }
 
-export async function act(page, row, action, section) {
-  try {
-    await ACTIONS[action](page, row, section);
-  } catch (error) {
-    page.toast(`That did not work: ${error.message}`);
-  }
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {string} action
+ * @param {string} [section]
+ */
+export function act(page, row, action, section = "") {
+  page.attempt(() => ACTIONS[action](page, row, section));
 }
 
+/**
+ * @param {TracePage} page
+ * @param {HTMLElement} list
+ */
 export function handleRowClicks(page, list) {
-  list.addEventListener("click", ({ target }) => {
-    const control = target.closest("[data-action]");
+  list.addEventListener("click", (event) => {
+    const control = closest(targetOf(event), "[data-action]");
     // Dragging over a row's text selects it, and must not open the row.
     if (!control || (control.matches(".head") && holdsSelection(control))) return;
-    const row = page.model.byId.get(control.closest(".item").dataset.id);
+    const row = page.model.byId.get(closest(control, ".item")?.dataset.id ?? "");
+    if (!row) return;
     page.change({ event: row.id }, { step: false, hold: row.id });
-    act(page, row, control.dataset.action, control.closest("[data-section]")?.dataset.section);
+    act(
+      page,
+      row,
+      present(control.dataset.action),
+      closest(control, "[data-section]")?.dataset.section,
+    );
   });
 }
 
-/** Browsers offer their clipboard only to loopback and HTTPS pages; others get the older way. */
+/**
+ * Browsers offer their clipboard only to loopback and HTTPS pages; others get the older way.
+ * @param {string} text
+ */
 async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  /** @param {ClipboardEvent} event */
   const supply = (event) => {
-    event.clipboardData.setData("text/plain", text);
+    event.clipboardData?.setData("text/plain", text);
     event.preventDefault();
   };
-  document.addEventListener("copy", supply, { once: true });
-  if (!document.execCommand("copy")) throw new Error("the browser refused the clipboard");
+  document.addEventListener("copy", supply);
+  const isCopied = document.execCommand("copy");
+  document.removeEventListener("copy", supply);
+  if (!isCopied) throw new Error("the browser refused the clipboard");
 }

@@ -1,8 +1,10 @@
 // Draws one row: the server's HTML, plus what depends on the reader and on the replay's moment.
 
-import { create, holdsSelection, setAttribute, setChildren, setText } from "./dom.js";
+import { create, findAll, focusedIn, need, setAttribute, setChildren, setText } from "./dom.js";
 import * as format from "./format.js";
 import { markMatches } from "./marks.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 
 const LOADING_ROW = '<div class="row loading"></div>';
 const GONE_ROW = '<div class="row gone">Not loaded before the trace was deleted</div>';
@@ -12,18 +14,29 @@ const GONE_BODY = '<p class="note">The trace was deleted, so this cannot be read
 
 const MARKED = ".label, .what, .error, .content";
 
-// What each item last showed, so that an unchanged part keeps its nodes and the selection in them.
+/** @type {WeakMap<HTMLElement, Record<"line" | "body" | "gap" | "loop", HTMLElement>>} */
+const itemParts = new WeakMap();
+// What each part last showed, so that an unchanged one keeps its nodes and the selection in them.
+/** @type {WeakMap<HTMLElement, {html: string, find: string}>} */
 const shown = new WeakMap();
 
-/** Widens the column of names, within a limit, for an agent whose tools have long ones. */
+/**
+ * Widens the column of names, within a limit, for an agent whose tools have long ones.
+ * @param {TracePage} page
+ */
 export function fitNames({ model, parts }) {
   const longest = [...model.tools].reduce((most, name) => Math.max(most, name.length), 0);
-  parts.items.style.setProperty("--longest-tool", longest);
+  parts.items.style.setProperty("--longest-tool", String(longest));
 }
 
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {HTMLElement} item
+ */
 export function drawRow(page, row, item) {
-  if (!shown.has(item)) {
-    shown.set(item, {
+  if (!itemParts.has(item)) {
+    itemParts.set(item, {
       line: create("div", "line"),
       body: create("div", "body"),
       gap: create("div", "gap"),
@@ -34,7 +47,7 @@ export function drawRow(page, row, item) {
     item.dataset.id = row.id;
   }
   const { model, view, time, fragments, search } = page;
-  const parts = shown.get(item);
+  const parts = present(itemParts.get(item));
   const status = model.statusOf(row, time);
   const loop = page.layout.leads.get(row);
   const opened = loop?.isFolded ? undefined : page.opened.get(row.id);
@@ -47,7 +60,7 @@ export function drawRow(page, row, item) {
     row.kind === "message" || row.kind === "notification" ? row.name : null,
   );
   setAttribute(item, "data-status", status);
-  item.style.setProperty("--depth", row.depth);
+  item.style.setProperty("--depth", String(row.depth));
   item.classList.toggle("selected", row.id === view.event);
   item.classList.toggle("hit", find !== "");
   item.classList.toggle("open", opened !== undefined);
@@ -65,44 +78,83 @@ export function drawRow(page, row, item) {
   if (hasGap) setText(parts.gap, `${format.duration(row.gapAbove)} with no activity`);
   if (loop) drawLoopHead(page, row, parts.loop, loop);
   const own = loop?.isFolded ? [] : [parts.line, opened && parts.body];
-  setChildren(item, [hasGap && parts.gap, loop && parts.loop, ...own].filter(Boolean));
+  setChildren(
+    item,
+    [hasGap && parts.gap, loop && parts.loop, ...own].filter((part) => part instanceof Element),
+  );
 }
 
-function drawLoopHead({ model, view }, row, element, loop) {
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {HTMLElement} element
+ * @param {Loop} loop
+ */
+function drawLoopHead(page, row, element, loop) {
   fill(element, loop.html, "");
-  const head = element.querySelector(".head");
-  const isSelected = row.id === view.event;
+  const head = need(element, ".head");
+  const isSelected = row.id === page.view.event;
   setAttribute(head, "aria-expanded", !loop.isFolded);
   setAttribute(head, "aria-current", (isSelected && loop.isFolded) || null);
   setAttribute(head, "tabindex", isSelected ? 0 : -1);
-  const { start } = loop.rows[0];
-  setText(head.querySelector("time"), start === null ? "—" : model.timeLabel(start, view.elapsed));
+  drawTime(page, head, loop.rows[0]);
 }
 
+/**
+ * @param {TracePage} page
+ * @param {Element} head
+ * @param {Row} row
+ */
+function drawTime({ model, view }, head, { start }) {
+  const time = head.querySelector("time");
+  setText(time, start === null ? "—" : model.timeLabel(start, view.elapsed));
+  setAttribute(
+    time,
+    "title",
+    start === null ? `Time ${format.NOT_RECORDED}` : format.dateAndTime(start),
+  );
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ */
 function standInBody({ missing, fragments }, row) {
   if (missing) return GONE_BODY;
   return fragments.bodyFailed(row.id) ? FAILED_BODY : LOADING_BODY;
 }
 
+/**
+ * @param {HTMLElement} element
+ * @param {string} html
+ * @param {string} find
+ */
 function fill(element, html, find) {
   const before = shown.get(element);
   if (before?.html === html && before.find === find) return;
   if (before?.find === find && element.isConnected && holdsSelection(element)) return;
-  const focused = element.contains(document.activeElement) && document.activeElement.dataset.action;
+  const focused = focusedIn(element)?.dataset.action;
   shown.set(element, { html, find });
   element.innerHTML = html;
   if (find) markMatches(element.querySelectorAll(MARKED), find);
   if (!focused) return;
-  const again = element.querySelector(`[data-action="${focused}"]`);
-  (again ?? element.closest(".item")?.querySelector(".head"))?.focus({ preventScroll: true });
+  const again = findAll(element, `[data-action="${focused}"]`);
+  const [control] = again.length ? again : findAll(element.parentElement ?? element, ".head");
+  control?.focus({ preventScroll: true });
 }
 
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {HTMLElement} line
+ * @param {Status | null} status
+ */
 function drawHead(page, row, line, status) {
   const head = line.querySelector(".head");
   if (!head) return;
   const { model, view } = page;
   const isSelected = row.id === view.event;
-  for (const control of line.querySelectorAll("[data-action]")) {
+  for (const control of findAll(line, "[data-action]")) {
     const folds = control.dataset.action === "fold";
     setAttribute(
       control,
@@ -112,25 +164,24 @@ function drawHead(page, row, line, status) {
     setAttribute(control, "tabindex", isSelected ? 0 : -1);
   }
   setAttribute(head, "aria-current", isSelected || null);
-  const time = head.querySelector("time");
-  setText(time, row.start === null ? "—" : model.timeLabel(row.start, view.elapsed));
-  setAttribute(
-    time,
-    "title",
-    row.start === null ? `Time ${format.NOT_RECORDED}` : format.dateAndTime(row.start),
-  );
+  drawTime(page, head, row);
   setText(head.querySelector(".state"), status ?? "");
   setText(head.querySelector(".took"), took(page, row, status));
-  if (row.isTurn && model.sessions.size > 1) {
-    setText(head.querySelector(".session"), model.sessionLabel(row.session));
+  if (row.facts && model.sessions.size > 1) {
+    setText(head.querySelector(".session"), model.sessionLabel(row.facts.session));
   }
   if (row.isTurn || row.items) setText(head.querySelector(".totals"), totals(page, row));
 }
 
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {Status | null} status
+ */
 function took({ model, time }, row, status) {
   if (row.start === null || status === null) return "";
   if (status === "running") {
-    const now = Math.max(model.end, model.about.takenAt ?? Date.now());
+    const now = Math.max(model.end, model.about?.takenAt ?? Date.now());
     return format.duration((time ?? now) - row.start);
   }
   if (status === "unfinished")
@@ -138,6 +189,10 @@ function took({ model, time }, row, status) {
   return row.end === null ? "" : format.duration(row.end - row.start);
 }
 
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ */
 function totals(page, row) {
   const { calls, errors, tokens } = page.totals.of(row);
   return format.joined(

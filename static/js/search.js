@@ -4,22 +4,34 @@
 const PAUSE_MS = 200;
 
 export class Search {
-  /** The numbers of the rows that match. */
+  /**
+   * The numbers of the rows that match.
+   * @type {Set<number>}
+   */
   hits = new Set();
   text = "";
-  /** "searching", "done", "stopped" or "failed". */
+
+  /** @type {"searching" | "done" | "stopped" | "failed"} */
   state = "done";
   #from = Infinity;
   #abort = new AbortController();
   #running = false;
-  /** Hits from before `again`, which stand until the new search has passed them. */
+  /**
+   * Hits from before `again`, which stand until the new search has passed them.
+   * @type {Set<number>}
+   */
   #unconfirmed = new Set();
 
+  /**
+   * @param {Source} source
+   * @param {() => void} changed
+   */
   constructor(source, changed) {
     this.source = source;
     this.changed = changed;
   }
 
+  /** @param {string} text */
   start(text) {
     this.#abort.abort();
     this.#abort = new AbortController();
@@ -45,12 +57,16 @@ export class Search {
     if (this.text) this.state = "stopped";
   }
 
-  /** The rows from this number on have arrived or changed. */
+  /**
+   * The rows from this number on have arrived or changed.
+   * @param {number} number
+   */
   searchFrom(number) {
     this.#from = Math.min(this.#from, number);
     if (this.text && !this.#running && !this.#abort.signal.aborted) this.#run(this.#abort.signal);
   }
 
+  /** @param {AbortSignal} signal */
   async #run(signal) {
     this.#running = true;
     try {

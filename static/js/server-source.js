@@ -1,84 +1,117 @@
-// A trace's data, from the server. The trace page reaches data through these methods alone.
-// A row is named by its number, which is its place in the order that rows were sent.
+// A trace's data, from the server.
 
+import { present } from "./present.js";
 import { Connection } from "./socket.js";
 import { setAttentionCount } from "./title.js";
 
 // Servers and proxies refuse longer headers.
 const MAX_HEADER_CHARS = 8000;
 
+/** @implements {Source} */
 export class ServerSource {
-  #connection;
+  /** @type {Connection<TraceMessage | AttentionMessage> | null} */
+  #connection = null;
 
+  /** @param {string} issueId */
   constructor(issueId) {
     this.issueId = issueId;
   }
 
-  /**
-   * `receive` gets `rows` messages, of metadata, or `missing` when there is no such trace. After
-   * the rows comes a `diagnosis`, as traceviz/render/diagnosis.py makes it, and again on a change.
-   */
+  /** @param {(message: TraceMessage) => void} receive */
   open(receive) {
-    const request = { type: "watch", issueId: this.issueId, diagnosis: true };
     this.#connection = new Connection(
-      () => [request, { type: "attention" }],
+      () => [{ type: "watch", issueId: this.issueId, diagnosis: true }, { type: "attention" }],
       (message) =>
         message.type === "attention" ? setAttentionCount(message.count) : receive(message),
     );
   }
 
   close() {
-    this.#connection.close();
+    this.#connection?.close();
   }
 
-  /** The HTML of each of these collapsed rows. */
+  /**
+   * @param {number[]} numbers
+   * @returns {Promise<string[]>}
+   */
   async rows(numbers) {
     return (await this.#get("rows", { rows: numbers.join(",") })).json();
   }
 
-  /** The HTML of an opened row: its raw lines or its content, cut to include `find`, or whole. */
+  /**
+   * @param {number} row
+   * @param {BodyOptions} options
+   * @returns {Promise<string>}
+   */
   async body(row, { raw, whole, find }) {
     return (
       await this.#get("body", { row, find, ...(raw && { raw }), ...(whole && { whole }) })
     ).json();
   }
 
-  /** All the text of one section of a body. */
+  /**
+   * @param {number} row
+   * @param {string} section
+   */
   async text(row, section) {
     return (await this.#get("text", { row, section })).text();
   }
 
-  /** Yields `{hits, searched}` as the rows from number `from` on are looked through. */
+  /**
+   * @param {string} q
+   * @param {number} from
+   * @param {AbortSignal} signal
+   * @returns {AsyncIterable<{hits: number[]}>}
+   */
   async *search(q, from, signal) {
     const response = await this.#get("search", { q, from }, signal);
-    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    const reader = present(response.body).pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = "";
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       const lines = (unfinished + read.value).split("\n");
-      unfinished = lines.pop();
+      unfinished = present(lines.pop());
       for (const line of lines) yield JSON.parse(line);
     }
   }
 
-  /** Gives `{file, name, notes}`. Only a server can do this, so only its page offers it. */
+  /**
+   * Only a server can do this, so only its page offers it.
+   * @param {ExportOptions} options
+   * @param {AbortSignal} signal
+   * @returns {Promise<{file: Blob, name: string, notes: string[]}>}
+   */
   async export(options, signal) {
     const header = encodeURIComponent(JSON.stringify(options));
     if (header.length > MAX_HEADER_CHARS) {
       throw new Error("the texts to redact are too long for this page; use `traceviz export`");
     }
-    const address = `page/export?${new URLSearchParams({ trace: this.issueId })}`;
+    const address = this.#address("export", {});
     const response = await fetch(address, { signal, headers: { "Traceviz-Options": header } });
     if (!response.ok) {
       const { error } = await response.json().catch(() => ({}));
       throw new Error(error ?? `the server answered ${response.status}`);
     }
-    const report = JSON.parse(decodeURIComponent(response.headers.get("Traceviz-Report")));
+    const report = JSON.parse(decodeURIComponent(present(response.headers.get("Traceviz-Report"))));
     return { ...report, file: await response.blob() };
   }
 
-  async #get(route, parameters, signal) {
-    const query = new URLSearchParams({ trace: this.issueId, ...parameters });
-    const response = await fetch(`page/${route}?${query}`, { signal });
+  /**
+   * @param {string} route
+   * @param {Record<string, string | number | boolean>} parameters
+   */
+  #address(route, parameters) {
+    const query = new URLSearchParams({ trace: this.issueId });
+    for (const [name, value] of Object.entries(parameters)) query.set(name, String(value));
+    return `page/${route}?${query}`;
+  }
+
+  /**
+   * @param {string} route
+   * @param {Record<string, string | number | boolean>} parameters
+   * @param {AbortSignal | null} [signal]
+   */
+  async #get(route, parameters, signal = null) {
+    const response = await fetch(this.#address(route, parameters), { signal });
     if (!response.ok) throw new Error(`The server answered ${response.status}`);
     return response;
   }

@@ -3,8 +3,10 @@
 // Browsers cap an element's height, so there is no spacer the size of the whole list. The window
 // slides as the reader nears its edge, and every change is made with one row held in its place.
 
-import { clamp, focusQuietly, holdsSelection, setChildren } from "./dom.js";
-import { partition } from "./partition.js";
+import { focusQuietly, setChildren } from "./dom.js";
+import { clamp, partition } from "./numbers.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 
 const ROW_HEIGHT = 24;
 // Rows kept beyond each edge of the screen.
@@ -17,23 +19,38 @@ const SLIDE_AT_REST = 45;
 const SLIDE_AT_ONCE = 10;
 const END_SLACK_PX = 4;
 
-/** The most rows that fit in this height. */
+/**
+ * The most rows that fit in this height.
+ * @param {number} pixels
+ */
 function rowsIn(pixels) {
   return Math.ceil(Math.max(0, pixels) / ROW_HEIGHT);
 }
 
 export class SlidingWindow {
-  /** The element of each row in the window, in order, by id. */
+  /**
+   * The element of each row in the window, in order, by id.
+   * @type {Map<string, HTMLElement>}
+   */
   elements = new Map();
-  /** "start" or "end" while the view sticks to that end of the list. */
+  /**
+   * The end of the list that the view sticks to, if any.
+   * @type {End | null}
+   */
   pinned = null;
+  /** @type {Layout | null} */
   layout = null;
   #first = 0;
   #expectedTop = 0;
   #margin = MARGIN;
-  #widening;
+  #widening = 0;
 
-  /** `draw(row, element)` brings an element up to date; `moved()` follows every change. */
+  /**
+   * `draw(row, element)` brings an element up to date; `moved()` follows every change.
+   * @param {HTMLElement} scroller
+   * @param {HTMLElement} content
+   * @param {{draw: (row: Row, element: HTMLElement) => void, moved: () => void}} callbacks
+   */
   constructor(scroller, content, { draw, moved }) {
     this.scroller = scroller;
     this.content = content;
@@ -55,6 +72,7 @@ export class SlidingWindow {
   get onScreen() {
     const { scrollTop, clientHeight } = this.scroller;
     const elements = [...this.elements.values()];
+    /** @param {number} y */
     const startingBy = (y) =>
       this.#first + Math.max(0, partition(elements, (each) => each.offsetTop < y) - 1);
     return [startingBy(scrollTop + 2), startingBy(scrollTop + clientHeight)];
@@ -66,11 +84,13 @@ export class SlidingWindow {
     return id === undefined ? null : { id, offset: this.#offsetOf(id) };
   }
 
+  /** @param {Row} row */
   isOnScreen(row) {
     const [first, last] = this.onScreen;
     return this.rows.slice(first, last + 1).includes(row);
   }
 
+  /** @param {End} end */
   isAt(end) {
     const { scrollTop, scrollHeight, clientHeight } = this.scroller;
     if (end === "start") return this.#first === 0 && scrollTop <= END_SLACK_PX;
@@ -78,16 +98,21 @@ export class SlidingWindow {
     return isLast && scrollHeight - scrollTop - clientHeight <= END_SLACK_PX;
   }
 
-  /** Shows a layout, or the same one afresh, leaving the reader where they are. */
+  /**
+   * Shows a layout, or the same one afresh, leaving the reader where they are.
+   * @param {Layout | null} [layout]
+   * @param {string | null} [holdId]
+   */
   show(layout = this.layout, holdId = null) {
     if (!layout) return;
     this.#noticeScroll();
-    const heldId = this.elements.has(holdId) ? holdId : this.#anchor()?.id;
-    const offset = this.#offsetOf(heldId);
-    const above = [...this.elements.keys()].indexOf(heldId);
+    const heldId = holdId !== null && this.elements.has(holdId) ? holdId : this.#anchor()?.id;
+
     this.layout = layout;
     if (this.pinned) return this.pin(this.pinned);
     if (heldId === undefined) return this.#place(0, 0);
+    const offset = this.#offsetOf(heldId);
+    const above = [...this.elements.keys()].indexOf(heldId);
     const now = layout.positionOf(heldId);
     if (this.rows[now]?.id !== heldId) return this.#place(now, 0);
     // Keeping the window's start spares the scroll position, which the reader may be moving.
@@ -95,10 +120,12 @@ export class SlidingWindow {
     this.#place(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
   }
 
+  /** @param {Anchor} anchor */
   returnTo({ id, offset }) {
-    this.scrollTo(this.layout.positionOf(id), offset);
+    this.scrollTo(present(this.layout).positionOf(id), offset);
   }
 
+  /** @param {End} end */
   pin(end) {
     this.pinned = end;
     if (end === "start") return this.#place(0, 0);
@@ -106,13 +133,20 @@ export class SlidingWindow {
     this.#place(this.rows.length - 1, -Infinity, this.#margin + rowsIn(this.scroller.clientHeight));
   }
 
-  /** Puts the row at this position `offset` pixels below the top of the screen. */
+  /**
+   * Puts the row at this position `offset` pixels below the top of the screen.
+   * @param {number} position
+   * @param {number} [offset]
+   */
   scrollTo(position, offset = 0) {
     this.pinned = null;
     this.#place(position, offset);
   }
 
-  /** Brings a row into view: by the least scrolling if it is near, else with some context. */
+  /**
+   * Brings a row into view: by the least scrolling if it is near, else with some context.
+   * @param {Row} row
+   */
   reveal(row) {
     const element = this.elements.get(row.id);
     const { scrollTop, clientHeight } = this.scroller;
@@ -123,9 +157,10 @@ export class SlidingWindow {
     );
     const isNear = top > -3 * ROW_HEIGHT && top < clientHeight + 3 * ROW_HEIGHT;
     const offset = isNear ? clamp(top, 0, lowest) : clientHeight / 3;
-    this.scrollTo(this.layout.positionOf(row.id), offset);
+    this.scrollTo(present(this.layout).positionOf(row.id), offset);
   }
 
+  /** @param {string} id */
   #offsetOf(id) {
     return (this.elements.get(id)?.offsetTop ?? 0) - this.scroller.scrollTop;
   }
@@ -134,22 +169,31 @@ export class SlidingWindow {
   #anchor() {
     const [first, last] = this.onScreen;
     const seen = this.rows.slice(first, last + 1);
-    const elementOf = (row) => this.elements.get(row.id);
+    /** @param {Row} row */
+    const elementOf = (row) => present(this.elements.get(row.id));
     // A row that is still loading may grow, and newest first, rows arrive just under their turn.
+    /** @param {Row} row */
     const isSteady = (row) =>
-      !elementOf(row).querySelector(".row.loading") && !(this.layout.view.newest && row.items);
+      !elementOf(row).querySelector(".row.loading") && !(this.layout?.view.newest && row.items);
+    /** @param {Row} row */
     const isSelectedText = (row) => holdsSelection(elementOf(row));
     return (
       seen.find(isSelectedText) ?? (this.isAt("start") ? null : seen.find(isSteady)) ?? seen[0]
     );
   }
 
+  /**
+   * @param {number} position
+   * @param {number} offset
+   * @param {number | null} [above]
+   */
   #place(position, offset, above = null) {
     const { rows, scroller } = this;
     position = clamp(position, 0, rows.length - 1);
     if (rows.length > 0 && !this.elements.has(rows[position].id)) this.#narrowForAMoment();
     const below = this.#margin + 1 + rowsIn(scroller.clientHeight - Math.max(0, offset));
     this.#first = Math.max(0, position - (above ?? this.#margin + rowsIn(offset)));
+    /** @type {Map<string, HTMLElement>} */
     const elements = new Map();
     for (const row of rows.slice(this.#first, position + below)) {
       elements.set(row.id, this.elements.get(row.id) ?? document.createElement("div"));
@@ -191,7 +235,10 @@ export class SlidingWindow {
     if (this.layout && !this.#slide(SLIDE_AT_ONCE)) this.moved();
   }
 
-  /** Centres the window on the screen if fewer than `least` rows are left on either side. */
+  /**
+   * Centres the window on the screen if fewer than `least` rows are left on either side.
+   * @param {number} least
+   */
   #slide(least) {
     if (this.#margin < MARGIN) return false;
     const [first, last] = this.onScreen;

@@ -1,19 +1,26 @@
 // A connection to the server that comes back by itself.
 
+import { need } from "./dom.js";
+
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 2000;
 
+/** @template Message */
 export class Connection {
   #socket;
-  #retry;
+  #retry = 0;
   #wait = FIRST_RETRY_MS;
-  #banner = document.getElementById("connection");
+  #banner = need(document, "#connection");
 
-  /** `request` gives the messages to send on every connection; `receive` gets each answer. */
+  /**
+   * `request` gives the messages to send on every connection; `receive` gets each answer.
+   * @param {() => Subscription[]} request
+   * @param {(message: Message) => void} receive
+   */
   constructor(request, receive) {
     this.request = request;
     this.receive = receive;
-    this.#connect();
+    this.#socket = this.#connect();
   }
 
   ask() {
@@ -30,17 +37,18 @@ export class Connection {
   #connect() {
     const address = new URL("ws?client=page", location.href);
     address.protocol = address.protocol.replace("http", "ws");
-    this.#socket = new WebSocket(address);
-    this.#socket.onopen = () => {
+    const socket = new WebSocket(address);
+    socket.onopen = () => {
       this.#wait = FIRST_RETRY_MS;
       this.#banner.hidden = true;
       this.ask();
     };
-    this.#socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
-    this.#socket.onclose = () => {
+    socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
+    socket.onclose = () => {
       this.#banner.hidden = false;
-      this.#retry = setTimeout(() => this.#connect(), this.#wait);
+      this.#retry = setTimeout(() => (this.#socket = this.#connect()), this.#wait);
       this.#wait = Math.min(2 * this.#wait, LAST_RETRY_MS);
     };
+    return socket;
   }
 }

@@ -1,5 +1,6 @@
 // The tab's title: how many runs need attention, and the trace that is open.
 
+/** @type {string | null} */
 let name = null;
 let count = 0;
 
@@ -8,11 +9,13 @@ function draw() {
   if (document.title !== title) document.title = title;
 }
 
+/** @param {string | null} text */
 export function setPageName(text) {
   name = text;
   draw();
 }
 
+/** @param {number} number */
 export function setAttentionCount(number) {
   count = number;
   draw();

@@ -1,27 +1,33 @@
 // The search box, the filters and the switches: they change the view, and show what it is.
 
-import { focusQuietly, setAttribute, setText } from "./dom.js";
+import { findAll, focusQuietly, need, setAttribute, setText } from "./dom.js";
 import * as format from "./format.js";
-import { isFiltered } from "./view.js";
+import { present } from "./present.js";
+import { fieldNamed, isFiltered } from "./view.js";
 
 const TYPING_PAUSE_MS = 150;
+// More would push the page past its budget of elements; the address can name any session.
+const MAX_OPTIONS = 500;
+
+/** @type {WeakMap<HTMLElement, string>} */
+const listed = new WeakMap();
 
 export class Toolbar {
-  #typing = null;
+  /** @type {number | undefined} */
+  #typing;
 
+  /** @param {TracePage} page */
   constructor(page) {
     this.page = page;
     const { root, parts } = page;
-    this.toggles = root.querySelectorAll("[data-toggle]");
-    this.filters = root.querySelectorAll("[data-filter]");
+    this.toggles = findAll(root, "[data-toggle]");
+    this.filters = [...root.querySelectorAll("select")].filter((select) => select.dataset.filter);
     for (const button of this.toggles) {
-      const name = button.dataset.toggle;
+      const name = fieldOf(button);
       button.addEventListener("click", () => page.change({ [name]: !page.view[name] }));
     }
     for (const select of this.filters) {
-      select.addEventListener("change", () =>
-        page.change({ [select.dataset.filter]: select.value }),
-      );
+      select.addEventListener("change", () => page.change({ [fieldOf(select)]: select.value }));
     }
     parts.query.addEventListener("input", () => {
       clearTimeout(this.#typing);
@@ -34,7 +40,7 @@ export class Toolbar {
         page.search.start(page.view.q);
       this.#search();
       focusQuietly(parts.scroller);
-      if (page.layout && page.view.q) page.navigation.toHit(event.shiftKey ? -1 : 1);
+      if (page.isDrawn && page.view.q) page.navigation.toHit(event.shiftKey ? -1 : 1);
     });
   }
 
@@ -44,28 +50,27 @@ export class Toolbar {
 
   clearSearch() {
     clearTimeout(this.#typing);
-    this.#typing = null;
+    this.#typing = undefined;
     this.page.change({ q: "", only: false }, { relayout: true });
   }
 
   draw() {
     const { model, view, parts, root } = this.page;
     const tools = [...model.tools].sort().map((tool) => [tool, tool]);
-    setOptions(root.querySelector('[data-filter="tool"]'), "All tools", tools, view.tool);
+    setOptions(need(root, '[data-filter="tool"]'), "All tools", tools, view.tool);
     const numbers = [...model.sessions.keys()].slice(-MAX_OPTIONS);
     const sessions = numbers.map((number) => [String(number), model.sessionLabel(number)]);
-    const sessionFilter = root.querySelector('[data-filter="session"]');
+    const sessionFilter = need(root, '[data-filter="session"]');
     setOptions(sessionFilter, "All sessions", sessions, view.session);
     sessionFilter.hidden = sessions.length < 2 && !view.session;
-    for (const button of this.toggles)
-      setAttribute(button, "aria-pressed", view[button.dataset.toggle]);
+    for (const button of this.toggles) setAttribute(button, "aria-pressed", view[fieldOf(button)]);
     for (const select of this.filters) {
-      const value = view[select.dataset.filter];
+      const value = String(view[fieldOf(select)]);
       if (select.value !== value) select.value = value;
     }
     const folds = root.querySelector('[data-command="foldAll"]');
     setText(folds, this.page.hasFoldedTurns ? "Expand turns" : "Collapse turns");
-    if (this.#typing === null && parts.query.value !== view.q) parts.query.value = view.q;
+    if (this.#typing === undefined && parts.query.value !== view.q) parts.query.value = view.q;
     this.drawHits();
     this.#drawNarrowing();
   }
@@ -73,7 +78,7 @@ export class Toolbar {
   #search() {
     const { page } = this;
     clearTimeout(this.#typing);
-    this.#typing = null;
+    this.#typing = undefined;
     const q = page.parts.query.value;
     // The first letters of a search are one step in the history, and the rest amend it.
     if (q !== page.view.q) page.change({ q }, { step: !page.view.q });
@@ -84,7 +89,7 @@ export class Toolbar {
     parts.found.hidden = !view.q;
     parts.stop.hidden = !isSearching;
     const hits = view.q ? navigation.hits : [];
-    const place = hits.indexOf(selected) + 1;
+    const place = selected ? hits.indexOf(selected) + 1 : 0;
     const count = place
       ? `${format.number(place)} of ${format.number(hits.length)}`
       : format.plural(hits.length, "match", "matches");
@@ -104,6 +109,7 @@ export class Toolbar {
     const { model, view, parts, layout } = this.page;
     parts.narrowed.hidden = !isFiltered(view);
     if (parts.narrowed.hidden) return;
+    /** @param {number} since */
     const label = (since) => model.timeLabel(model.start + since, view.elapsed);
     const events = layout.matching.filter((row) => !row.isTurn);
     const text = format.joined(
@@ -116,11 +122,21 @@ export class Toolbar {
   }
 }
 
-// More would push the page past its budget of elements; the address can name any session.
-const MAX_OPTIONS = 500;
-const listed = new WeakMap();
+/**
+ * The field of the view that a switch or a filter changes.
+ * @param {HTMLElement} element
+ */
+function fieldOf({ dataset }) {
+  return present(fieldNamed(dataset.toggle ?? dataset.filter));
+}
 
-/** `chosen` is listed even if the trace has no such thing, so that the filter shows. */
+/**
+ * `chosen` is listed even if the trace has no such thing, so that the filter shows.
+ * @param {HTMLElement} select
+ * @param {string} all
+ * @param {string[][]} known
+ * @param {string} chosen
+ */
 function setOptions(select, all, known, chosen) {
   const options = [["", all], ...known.slice(0, MAX_OPTIONS)];
   if (!options.some(([value]) => value === chosen)) options.push([chosen, chosen]);

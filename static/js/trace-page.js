@@ -2,8 +2,9 @@
 
 import { drawBlank } from "./blank.js";
 import { handleCommands } from "./commands.js";
-import { focusQuietly, holdsSelection, partsOf, setText } from "./dom.js";
+import { find, focusQuietly, partsOf, setText } from "./dom.js";
 import { Findings } from "./findings.js";
+import * as format from "./format.js";
 import { Fragments } from "./fragments.js";
 import { drawHeader } from "./header.js";
 import { Layout } from "./layout.js";
@@ -18,6 +19,7 @@ import { Replay } from "./replay.js";
 import { handleRowClicks } from "./row-actions.js";
 import { drawRow, fitNames } from "./row-drawing.js";
 import { Search } from "./search.js";
+import { holdsSelection } from "./selection.js";
 import { SlidingWindow } from "./sliding-window.js";
 import { Strip } from "./strip.js";
 import { Toolbar } from "./toolbar.js";
@@ -32,24 +34,50 @@ const DRAWING_SHARE = 4;
 export class TracePage {
   model = new Model();
   missing = false;
+  /** Until the first rows have come and been drawn, the layout and totals are empty. */
+  isDrawn = false;
   /** Whether the reader has yet to press, click or scroll. */
   isUntouched = true;
-  /** How each opened row is shown, by id: `{raw, whole}`. */
+  /**
+   * How each opened row is shown, by id.
+   * @type {Map<string, BodyForm>}
+   */
   opened = new Map();
-  /** The ids of collapsed turns and subagents. */
+  /**
+   * The ids of collapsed turns and subagents.
+   * @type {Set<string>}
+   */
   folded = new Set();
   #closed = new AbortController();
   #unsettled = false;
   /** Whether the address names an event that is yet to be shown. */
   #seeking = false;
+  /** @type {Memo<Totals>} */
   #totals = new Memo();
+  /** @type {{clock?: number, toast?: number, redraw?: number}} */
   #timers = {};
   #nextDrawAt = 0;
   #hasSelection = false;
 
+  /**
+   * @param {HTMLElement} root
+   * @param {Source} source
+   * @param {View} view
+   */
   constructor(root, source, view) {
-    Object.assign(this, { root, source, view, parts: partsOf(root) });
-    const { parts } = this;
+    /** @type {TraceParts & Partial<ServedParts & ExportedParts>} */
+    const parts = partsOf(root);
+    this.root = root;
+    this.source = source;
+    this.view = view;
+    this.parts = parts;
+    this.totals = new Totals(this.model, null);
+    this.layout = new Layout(this.model, view, {
+      folded: this.folded,
+      hits: new Set(),
+      time: null,
+      foldsLoops: false,
+    });
     this.fragments = new Fragments(source, () => this.#fragmentsArrived());
     this.window = new SlidingWindow(parts.scroller, parts.items, {
       draw: (row, element) => drawRow(this, row, element),
@@ -118,6 +146,8 @@ export class TracePage {
   /**
    * Changes the view and the address. A `step` is one that Back undoes, returning to `place`.
    * The row with the id `hold`, or else the selected one, keeps its place on the screen.
+   * @param {Partial<View>} changes
+   * @param {{step?: boolean, hold?: string | null, relayout?: boolean, place?: Place | null}} [options]
    */
   change(changes, { step = true, hold = null, relayout = false, place = null } = {}) {
     const before = this.view;
@@ -133,14 +163,17 @@ export class TracePage {
     }
   }
 
-  /** Takes a view from the address, as after Back, and returns to where the reader was in it. */
+  /**
+   * Takes a view from the address, as after Back, and returns to where the reader was in it.
+   * @param {View} view
+   */
   restore(view) {
     const before = this.view;
-    const place = this.layout ? history.state?.place : null;
+    const place = this.isDrawn ? history.state?.place : null;
     this.view = view;
     this.#seeking = view.event !== "" && !place;
     if (before.event && !view.event) this.window.pinned = "start";
-    if (this.#seeking && this.layout && !this.#unsettled && differOnlyInSelection(before, view)) {
+    if (this.#seeking && this.isDrawn && !this.#unsettled && differOnlyInSelection(before, view)) {
       this.#seek();
     } else {
       this.#apply(before, null);
@@ -148,6 +181,10 @@ export class TracePage {
     if (place) this.navigation.returnTo(place);
   }
 
+  /**
+   * @param {Row} row
+   * @param {Partial<BodyForm> | null} how
+   */
   setOpen(row, how) {
     if (how) this.opened.set(row.id, { raw: false, ...how });
     else this.opened.delete(row.id);
@@ -159,13 +196,21 @@ export class TracePage {
     if (!this.window.isOnScreen(row)) this.window.reveal(row);
   }
 
+  /**
+   * @param {Row[]} rows
+   * @param {boolean} folded
+   */
   setFolded(rows, folded) {
     for (const { id } of rows) this.folded[folded ? "add" : "delete"](id);
     this.window.pinned = null;
     this.redraw(rows.length === 1 ? rows[0].id : null);
   }
 
-  /** The loop's heading is selected, and keeps its place if it is on the screen. */
+  /**
+   * The loop's heading is selected, and keeps its place if it is on the screen.
+   * @param {Loop} loop
+   * @param {boolean} folded
+   */
   setLoopFolded(loop, folded) {
     const [lead] = [...this.layout.leads].find(([, each]) => each === loop) ?? [];
     if (!lead) return;
@@ -174,7 +219,8 @@ export class TracePage {
     this.window.pinned = null;
     this.redraw(lead.id);
     if (!this.window.isOnScreen(lead)) this.window.reveal(lead);
-    this.window.elements.get(lead.id)?.querySelector(".head")?.focus({ preventScroll: true });
+    const item = this.window.elements.get(lead.id);
+    if (item) find(item, ".head")?.focus({ preventScroll: true });
   }
 
   followEnd() {
@@ -182,10 +228,23 @@ export class TracePage {
     this.redraw();
   }
 
+  /** @param {string} text */
   toast(text) {
     setText(this.parts.toast, text);
     clearTimeout(this.#timers.toast);
     this.#timers.toast = setTimeout(() => setText(this.parts.toast, ""), TOAST_MS);
+  }
+
+  /**
+   * Does what the reader asked for, or tells them why it could not.
+   * @param {() => void | Promise<void>} action
+   */
+  async attempt(action) {
+    try {
+      await action();
+    } catch (error) {
+      this.toast(`That did not work: ${format.reason(error)}`);
+    }
   }
 
   modelChanged() {
@@ -198,16 +257,21 @@ export class TracePage {
     this.#timers.redraw ??= setTimeout(() => this.redraw(), this.#nextDrawAt - performance.now());
   }
 
+  /** @param {string | null} [hold] */
   redraw(hold = null) {
     const started = performance.now();
     clearTimeout(this.#timers.redraw);
-    this.#timers.redraw = null;
-    if (this.model.about) this.#draw(hold);
+    delete this.#timers.redraw;
+    if (this.model.about) this.#draw(this.model.about, hold);
     drawBlank(this);
     const now = performance.now();
     this.#nextDrawAt = now + (DRAWING_SHARE - 1) * (now - started);
   }
 
+  /**
+   * @param {boolean} step
+   * @param {Place | null} place
+   */
   #writeAddress(step, place) {
     const address = addressOf(this.view);
     if (address === location.hash) return;
@@ -215,20 +279,28 @@ export class TracePage {
     history[step ? "pushState" : "replaceState"](null, "", address);
   }
 
+  /**
+   * @param {View} before
+   * @param {string | null} hold
+   */
   #apply(before, hold) {
     const { view, window, selected } = this;
     if (view.q !== before.q) {
       this.navigation.forgetAwaitedHit();
       this.search.start(view.q);
     }
-    const isSeen = window.isOnScreen(selected);
+    const isSeen = selected && window.isOnScreen(selected);
     // Clearing a filter must not fold away the row that the reader is on.
     if (isSeen && !this.layout.foldsLoops) this.loops.reveal(selected);
     if (view.newest !== before.newest) window.pinned = isSeen ? null : "start";
     this.redraw(hold ?? (isSeen ? selected.id : null));
   }
 
-  #draw(hold) {
+  /**
+   * @param {About} about
+   * @param {string | null} hold
+   */
+  #draw(about, hold) {
     const { model, view, folded, time } = this;
     if (this.#unsettled) model.settle();
     this.#unsettled = false;
@@ -236,8 +308,9 @@ export class TracePage {
     this.findings.draw();
     const foldsLoops = this.loops.anyKnown && time === null && !isFiltered(view);
     this.layout = new Layout(model, view, { folded, hits: this.search.hits, time, foldsLoops });
-    this.totals = this.#totals.of([model.about, time], () => new Totals(model, time));
-    drawHeader(this);
+    this.totals = this.#totals.of([about, time], () => new Totals(model, time));
+    this.isDrawn = true;
+    drawHeader(this, about);
     fitNames(this);
     this.toolbar.draw();
     this.replay.draw();
@@ -254,7 +327,7 @@ export class TracePage {
     const { selected, model } = this;
     const passes = selected && (this.layout.shows(selected) || this.layout.passes(selected));
     if (passes) this.navigation.goTo(selected, { open: true, step: false });
-    else if (model.about.loaded && this.search.state !== "searching") {
+    else if (model.about?.loaded && this.search.state !== "searching") {
       this.#seeking = false;
       this.window.show();
       this.toast(

@@ -1,12 +1,23 @@
 // The front page's table: its rows, its order, its pages and its keys.
 
-import { holdsSelection, setAttribute, setText, showBlank } from "./dom.js";
+import {
+  childrenOf,
+  find,
+  findAll,
+  isModified,
+  setAttribute,
+  setText,
+  showBlank,
+  targetOf,
+} from "./dom.js";
 import * as format from "./format.js";
 import { Hold } from "./hold.js";
+import { DEFAULTS, ROW_MOVES } from "./list-view.js";
 import { PatchedList } from "./patching.js";
 import { Picks } from "./picks.js";
+import { present } from "./present.js";
+import { holdsSelection } from "./selection.js";
 
-const MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 const LARGEST_FIRST = ["turns", "tokens", "errors"];
 const AIMING_MS = 400;
 
@@ -14,42 +25,57 @@ export class TraceTable {
   #rows;
   #picks;
   #hold;
-  #view;
+  #view = DEFAULTS;
   #page = 1;
 
-  /** `choose` gets the changes that the reader makes to the view. */
+  /**
+   * `choose` gets the changes that the reader makes to the view.
+   * @param {ListParts} parts
+   * @param {AbortSignal} signal
+   * @param {(changes: Partial<ListView>) => void} choose
+   */
   constructor(parts, signal, choose) {
     const { rows, headings, previous, next } = parts;
     this.parts = parts;
-    this.sortButtons = [...headings.querySelectorAll("[data-sort]")];
+    this.sortButtons = findAll(headings, "[data-sort]");
     this.#rows = new PatchedList(rows);
     this.#picks = new Picks(parts);
     this.#hold = new Hold(rows, signal, { afterMoveMs: AIMING_MS });
     for (const button of this.sortButtons) {
-      button.addEventListener("click", () => choose(this.#nextOrder(button.dataset.sort)));
+      button.addEventListener("click", () => choose(this.#nextOrder(present(button.dataset.sort))));
     }
     previous.addEventListener("click", () => choose({ page: this.#page - 1 }));
     next.addEventListener("click", () => choose({ page: this.#page + 1 }));
-    rows.addEventListener("click", ({ target }) => {
+    rows.addEventListener("click", (event) => {
+      const target = targetOf(event);
       const row = target.closest("tr");
-      if (row && !target.closest("a, .pick") && !holdsSelection(row)) linkOf(row).click();
+      if (row && !target.closest("a, .pick") && !holdsSelection(row)) linkOf(row)?.click();
     });
     document.addEventListener("keydown", (event) => this.#onKey(event), { signal });
   }
 
+  /** @param {ListView} view */
   show(view) {
     this.#view = view;
     for (const button of this.sortButtons) {
       const order = view.order === "desc" ? "descending" : "ascending";
-      setAttribute(button.parentNode, "aria-sort", button.dataset.sort === view.sort ? order : null);
+      setAttribute(
+        button.parentElement,
+        "aria-sort",
+        button.dataset.sort === view.sort ? order : null,
+      );
     }
   }
 
+  /** @param {ListMessage} message */
   receive(message) {
     this.#hold.run(() => this.#draw(message));
   }
 
-  /** A column is sorted one way, then the other, and then the order is the usual one again. */
+  /**
+   * A column is sorted one way, then the other, and then the order is the usual one again.
+   * @param {string} sort
+   */
   #nextOrder(sort) {
     const [first, second] = LARGEST_FIRST.includes(sort) ? ["desc", ""] : ["", "desc"];
     if (this.#view.sort !== sort) return { sort, order: first, page: 1 };
@@ -57,6 +83,7 @@ export class TraceTable {
     return { sort: "", order: "", page: 1 };
   }
 
+  /** @param {ListMessage} message */
   #draw({ total, offset, pageSize, html, error, totals }) {
     const { table, blank, pages, range, previous, next } = this.parts;
     this.#page = Math.floor(offset / pageSize) + 1;
@@ -74,23 +101,25 @@ export class TraceTable {
     else showBlank(blank, "No traces yet", "Each will show here as soon as an agent writes to it.");
   }
 
+  /** @param {KeyboardEvent} event */
   #onKey(event) {
     const { query, status, feed } = this.parts;
-    const { key, target } = event;
-    if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    const [key, target] = [event.key, targetOf(event)];
+    if (isModified(event) || event.isComposing) return;
     if (target === query && key !== "ArrowDown" && key !== "Enter") return;
     if (key !== "/" && (target === status || feed.contains(target))) return;
-    const rows = [...this.parts.rows.children];
-    const place = rows.indexOf(target.closest?.("tr"));
+    const rows = childrenOf(this.parts.rows);
+    const place = rows.findIndex((row) => row.contains(target));
     if (key === "/") query.select();
     else if (target === query) linkOf(rows[0])?.focus();
-    else if (key in MOVES) linkOf(rows[Math.max(0, place + MOVES[key])])?.focus();
+    else if (key in ROW_MOVES) linkOf(rows[Math.max(0, place + ROW_MOVES[key])])?.focus();
     else if (key === "x" && place >= 0) this.#picks.toggle(rows[place]);
     else return;
     event.preventDefault();
   }
 }
 
+/** @param {HTMLElement | undefined} row */
 function linkOf(row) {
-  return row?.querySelector(".title a");
+  return row && find(row, ".title a");
 }

@@ -1,5 +1,8 @@
 // What the reader has chosen to see. It lives in the address, so links, reloads and Back work.
 
+import { queryOf } from "./address.js";
+
+/** @type {Readonly<View>} */
 export const DEFAULT_VIEW = Object.freeze({
   event: "",
   q: "",
@@ -9,7 +12,6 @@ export const DEFAULT_VIEW = Object.freeze({
   tool: "",
   session: "",
   file: "",
-  // A range, in milliseconds since the start of the run.
   from: null,
   to: null,
   runtime: false,
@@ -17,29 +19,57 @@ export const DEFAULT_VIEW = Object.freeze({
   elapsed: false,
 });
 
+/** @type {(keyof View)[]} */
 const FILTERS = ["only", "errors", "kind", "tool", "session", "file", "from", "to"];
+/** @type {Partial<View>} */
 export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, DEFAULT_VIEW[name]]));
 
+const NAMES = /** @type {(keyof View)[]} */ (Object.keys(DEFAULT_VIEW));
+
+/**
+ * The field that an address or an attribute names, if there is one.
+ * @param {string | undefined} text
+ */
+export function fieldNamed(text) {
+  return NAMES.find((name) => name === text);
+}
+
+/** @param {View} view */
 export function isFiltered(view) {
+  /** @param {keyof View} name */
   const applies = (name) => view[name] !== DEFAULT_VIEW[name] && (name !== "only" || view.q);
   return FILTERS.some(applies);
 }
 
+/**
+ * @param {View} first
+ * @param {View} second
+ */
 export function differOnlyInSelection(first, second) {
-  return Object.keys(first).every((name) => name === "event" || first[name] === second[name]);
+  return NAMES.every((name) => name === "event" || first[name] === second[name]);
 }
 
+/** @param {string} hash */
 export function parseAddress(hash) {
   const [, id, query] = hash.match(/^#\/trace\/([^?]+)\??(.*)$/) ?? [];
   const view = { ...DEFAULT_VIEW };
-  for (const [name, text] of new URLSearchParams(query)) {
-    if (!Object.hasOwn(DEFAULT_VIEW, name)) continue;
-    if (DEFAULT_VIEW[name] === null) view[name] = /^\d+$/.test(text) ? Number(text) : null;
-    else view[name] = DEFAULT_VIEW[name] === false ? text === "1" : text;
+  for (const [key, text] of new URLSearchParams(query)) {
+    const name = fieldNamed(key);
+    if (name) Object.assign(view, { [name]: parseLike(DEFAULT_VIEW[name], text) });
   }
   return { issueId: id === undefined ? null : decoded(id), view };
 }
 
+/**
+ * @param {View[keyof View]} usual
+ * @param {string} text
+ */
+function parseLike(usual, text) {
+  if (usual === null) return /^\d+$/.test(text) ? Number(text) : null;
+  return usual === false ? text === "1" : text;
+}
+
+/** @param {string} id */
 function decoded(id) {
   try {
     return decodeURIComponent(id);
@@ -48,8 +78,7 @@ function decoded(id) {
   }
 }
 
+/** @param {View} view */
 export function addressOf(view) {
-  const chosen = Object.entries(view).filter(([name, value]) => value !== DEFAULT_VIEW[name]);
-  const query = new URLSearchParams(chosen.map(([name, it]) => [name, it === true ? "1" : it]));
-  return location.hash.split("?")[0] + (query.size ? `?${query}` : "");
+  return location.hash.split("?")[0] + queryOf(view, DEFAULT_VIEW);
 }

@@ -79,3 +79,22 @@ def test_any_event_shows_its_raw_lines(open_trace):
     expect(body).not_to_contain_text("sessionUpdate")
     viewer.button("Raw lines of turn 1").click()
     expect(viewer.row("Turn 1")).to_contain_text('"type":"turn_started"')
+
+
+def test_a_refused_copy_leaves_the_readers_next_copy_alone(serve_trace):
+    viewer = serve_trace(turn(*ran("make", "what the button copies")))
+    body = viewer.open("make")
+    # As on a plain HTTP page beyond loopback, in a browser that refuses the older way too.
+    viewer.page.evaluate("""() => {
+      Object.defineProperty(navigator, "clipboard", { value: undefined, configurable: true });
+      document.execCommand = () => false;
+      new MutationObserver(() => (document.body.dataset.told ||= toast.textContent))
+        .observe((window.toast = document.querySelector(".toast")), { childList: true });
+    }""")
+    body.get_by_role("button", name="Copy", exact=True).last.click()
+    told = "That did not work: the browser refused the clipboard"
+    expect(viewer.page.locator("body")).to_have_attribute("data-told", told)
+    viewer.page.evaluate("delete navigator.clipboard")
+    viewer.page.locator('[data-part="identifier"]').select_text()
+    viewer.press("ControlOrMeta+c")
+    assert viewer.clipboard() == viewer.path.parent.name

@@ -11,7 +11,18 @@ TEMPLATES = _HOME / "templates"
 STATIC = _HOME / "static"
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 # Those of a trace's page, served or exported, in order.
-STYLESHEETS = ("theme", "page", "controls", "timeline", "findings", "body", "panels")
+STYLESHEETS = (
+    "theme",
+    "page",
+    "header",
+    "strip",
+    "controls",
+    "toolbar",
+    "timeline",
+    "findings",
+    "body",
+    "panels",
+)
 
 _IMPORT = re.compile(r'from "\./([\w.-]+)"')
 

@@ -12,8 +12,10 @@ from traceviz.render.excerpts import Gap
 from traceviz.render.fragments import render_template
 from traceviz.render.sections import RAW_SECTION
 
-# Indentation, and comments that have their lines to themselves: a third of the packed size.
+# Indentation, and comments that have their lines to themselves, as most types do.
 _UNNEEDED = re.compile(r"^ *(?://[^\n]*\n|/\*(?:[^*]|\*(?!/))*\*/\n|\n)|^ +", re.MULTILINE)
+# A cast stands in a line of code.
+_CAST = re.compile(r"/\*\* @type \{[^\n]*?\} \*/ ")
 _END = "</body>"
 
 
@@ -46,7 +48,7 @@ def _style() -> str:
 
 
 def _compact(path: str) -> str:
-    return _UNNEEDED.sub("", static_text(path))
+    return _CAST.sub("", _UNNEEDED.sub("", static_text(path)))
 
 
 def _hash(text: str) -> str:

@@ -1,0 +1,148 @@
+// What the server sends, and an export holds. Only the fields that the page reads are listed.
+// tests/browser/test_types.py holds their names to what the Python writes.
+
+/** traceviz/timeline/events.py */
+type Kind =
+  | "message"
+  | "thought"
+  | "tool_call"
+  | "turn_started"
+  | "turn_completed"
+  | "turn_failed"
+  | "notification"
+  | "unknown"
+  | "runtime";
+type Status = "running" | "completed" | "failed" | "unfinished" | "interrupted" | "cancelled";
+type Severity = "critical" | "warning" | "info";
+
+/** traceviz/render/metadata.py. Times are in milliseconds since the epoch. */
+type RowMetadata = [
+  number: number,
+  id: string,
+  kind: Kind,
+  name: string,
+  status: Status | null,
+  start: number | null,
+  end: number | null,
+  turn: number | null,
+  parent: number | null,
+  /** Of a turn, its facts. Of a call, the files that it changes. */
+  extra: TurnMetadata | string[] | null,
+];
+type TurnMetadata = [number: number, session: number, attempt: number, parallel: boolean];
+
+/** Tokens that were spent, or else a measure of the context. */
+type Sample = [
+  time: number | null,
+  row: number | null,
+  tokens: number | null,
+  contextUsed: number | null,
+  contextSize: number | null,
+];
+
+/** traceviz/timeline/stats.py */
+interface Stats {
+  issueId: string;
+  identifier: string;
+  title: string | null;
+  agent: string | null;
+  model: string | null;
+  project: string | null;
+  status: "running" | "completed" | "failed" | "idle";
+  outcome: string | null;
+  startedAt: string | null;
+  durationMs: number | null;
+  unreadableLines: number;
+  tokenUsage: TokenUsage;
+  cost: Cost | null;
+}
+
+interface TokenUsage {
+  inputTokens: number | null;
+  outputTokens: number | null;
+  totalTokens: number | null;
+  cachedReadTokens: number | null;
+}
+
+interface Cost {
+  amount: number;
+  currency: string | null;
+}
+
+/** traceviz/render/metadata.py */
+interface About {
+  stats: Stats;
+  loaded: boolean;
+  progress: number;
+  stale: boolean;
+  error: string | null;
+  damage: string | null;
+  problems: string[];
+  unfinishedLine: number | null;
+  notes: string[];
+  takenAt: number | null;
+}
+
+/** traceviz/render/diagnosis.py. Events are named by id. */
+interface Diagnosis {
+  level: string | null;
+  findings: Finding[];
+  history: [event: string, score: number][];
+  html: Record<"headline" | "list" | "scores" | "work", string>;
+}
+
+interface Finding {
+  first: string;
+  last: string;
+  severity: Severity;
+  name: string;
+  loopRow: string | null;
+}
+
+/** Rows that are new or have changed. After `reset`, the trace is sent from its start. */
+interface RowsMessage {
+  type: "rows";
+  reset: boolean;
+  rows: RowMetadata[];
+  samples: Sample[];
+  about: About;
+}
+
+type TraceMessage = RowsMessage | ({ type: "diagnosis" } & Diagnosis) | { type: "missing" };
+
+interface AttentionMessage {
+  type: "attention";
+  count: number;
+}
+
+/** One page of the front page's table. */
+interface ListMessage {
+  type: "traces";
+  total: number;
+  offset: number;
+  pageSize: number;
+  html: string;
+  error: string | null;
+  totals: { traces: number; attention: number };
+  totalsHtml: string;
+}
+
+interface ActivityMessage {
+  type: "activity";
+  tab: string;
+  html: string;
+}
+
+/** What the page asks for on the socket: traceviz/web/socket.py. */
+type Subscription =
+  | { type: "watch"; issueId: string; diagnosis: boolean }
+  | { type: "attention" }
+  | { type: "activity"; tab: string }
+  | {
+      type: "list";
+      query: string;
+      status: string | null;
+      sort: string | null;
+      descending: boolean;
+      page: number;
+    };

@@ -1,0 +1,88 @@
+// The elements that have a `data-part`. tests/browser/test_types.py holds this to the templates.
+
+/** Of the front page. */
+interface ListParts {
+  blank: HTMLElement;
+  compare: HTMLAnchorElement;
+  entries: HTMLElement;
+  feed: HTMLElement;
+  headings: HTMLElement;
+  next: HTMLButtonElement;
+  pages: HTMLElement;
+  panel: HTMLElement;
+  paused: HTMLElement;
+  picked: HTMLElement;
+  picks: HTMLElement;
+  previous: HTMLButtonElement;
+  query: HTMLInputElement;
+  range: HTMLElement;
+  rows: HTMLElement;
+  scroller: HTMLElement;
+  status: HTMLSelectElement;
+  table: HTMLElement;
+  tabs: HTMLElement;
+  totals: HTMLElement;
+  unpick: HTMLButtonElement;
+}
+
+/** Of a trace's page, served or exported. */
+interface TraceParts {
+  blank: HTMLElement;
+  contextChart: HTMLElement;
+  errorSorts: HTMLElement;
+  files: HTMLElement;
+  findingList: HTMLElement;
+  findings: HTMLDetailsElement;
+  found: HTMLElement;
+  headline: HTMLElement;
+  healthChart: HTMLElement;
+  help: HTMLDialogElement;
+  hits: HTMLElement;
+  identifier: HTMLElement;
+  items: HTMLElement;
+  losses: HTMLDetailsElement;
+  moment: HTMLElement;
+  narrowed: HTMLElement;
+  narrowedTo: HTMLElement;
+  notes: HTMLElement;
+  options: HTMLElement;
+  optionsButton: HTMLButtonElement;
+  origin: HTMLElement;
+  panels: HTMLElement;
+  panelsButton: HTMLButtonElement;
+  pill: HTMLButtonElement;
+  play: HTMLButtonElement;
+  position: HTMLElement;
+  progress: HTMLProgressElement;
+  query: HTMLInputElement;
+  replay: HTMLElement;
+  replayButton: HTMLButtonElement;
+  scores: HTMLElement;
+  scroller: HTMLElement;
+  scrub: HTMLInputElement;
+  simulated: HTMLElement;
+  slowest: HTMLElement;
+  speed: HTMLSelectElement;
+  status: HTMLElement;
+  stop: HTMLButtonElement;
+  strip: HTMLElement;
+  title: HTMLElement;
+  toast: HTMLElement;
+  tokensChart: HTMLElement;
+  tools: HTMLElement;
+  work: HTMLElement;
+}
+
+/** Only in a served page. */
+interface ServedParts {
+  exportButton: HTMLButtonElement;
+  exportDialog: HTMLDialogElement;
+  exportError: HTMLElement;
+  exportOutcome: HTMLElement;
+  exportProgress: HTMLProgressElement;
+}
+
+/** Only in an exported page. */
+interface ExportedParts {
+  saveTrace: HTMLButtonElement;
+}

@@ -1,0 +1,77 @@
+// How a trace's page reaches its data, from the server or from an export.
+
+/** A row is named by its number, which is its place in the order that rows were sent. */
+interface Source {
+  issueId: string;
+  /** `receive` gets the rows, then a diagnosis, and each again when it changes. */
+  open(receive: (message: TraceMessage) => void): void;
+  close(): void;
+  /** The HTML of each of these collapsed rows. */
+  rows(numbers: number[]): Promise<string[]>;
+  /** The HTML of an opened row. */
+  body(row: number, options: BodyOptions): Promise<string>;
+  /** All the text of one section of a body. */
+  text(row: number, section: string): Promise<string>;
+  /** Yields the rows that match, as those from number `from` on are looked through. */
+  search(q: string, from: number, signal: AbortSignal): AsyncIterable<{ hits: number[] }>;
+}
+
+/** An opened row shows its raw lines or its content, cut short or whole. */
+interface BodyForm {
+  raw: boolean;
+  whole?: boolean;
+}
+
+interface BodyOptions extends BodyForm {
+  /** A text that is not to be cut out. */
+  find: string;
+}
+
+/** traceviz/export/options.py */
+interface ExportOptions {
+  format: string;
+  zip: boolean;
+  redact: boolean;
+  texts: string[];
+  patterns: string[];
+  keepImages: boolean;
+  shapeOnly: boolean;
+  events: string | undefined;
+  turns: string | undefined;
+  finding: number | null;
+  content: boolean;
+}
+
+/** traceviz/export/page/document.py */
+interface ExportIndex {
+  rows: RowMetadata[];
+  samples: Sample[];
+  about: About;
+  diagnosis: Diagnosis;
+  blockEnds: number[];
+  blockOfRow: number[];
+  budgets: Record<"usual" | "whole" | "aroundHit", Extent>;
+}
+
+/** An amount of text: the most to show, or what was left out. */
+interface Extent {
+  lines: number;
+  chars: number;
+}
+
+/** Two byte positions in the trace. */
+type Span = [start: number, stop: number];
+
+/** traceviz/export/page/entries.py */
+interface Entry {
+  row: number;
+  spans: Span[];
+  rowHtml: string;
+  bodyHtml: string;
+  wholeHtml: string | null;
+  texts: (string | Span)[];
+  sections: Record<string, number>;
+  searched: number[];
+}
+
+type UnpackBlock = (number: number) => Promise<Uint8Array<ArrayBuffer>>;
