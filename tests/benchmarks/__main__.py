@@ -1,13 +1,12 @@
 """`make bench`: every benchmark, or those named, as one table. It fails if a target is missed."""
 
-import os
 import sys
-import tempfile
 from importlib import import_module
 
-from tests.benchmarks.harness import TOOLS
+from tests.benchmarks.harness import TOOLS, private_home
 
 BENCHMARKS = [
+    "starting",
     "reading",
     "diagnosing",
     "emitting",
@@ -18,6 +17,7 @@ BENCHMARKS = [
     "exporting",
     "fleet",
     "crowd",
+    "scaling",
 ]
 
 
@@ -28,8 +28,7 @@ def main(names):
         sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
     print("| Work | Measured | Target | |\n|---|---|---|---|")
     missed = False
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(HOME=home, CLAUDE_CONFIG_DIR=f"{home}/claude", CODEX_HOME=f"{home}/codex")
+    with private_home():
         for name in names or BENCHMARKS:
             for result in import_module(f"tests.benchmarks.{name}").measure():
                 verdict = "met" if result.met else "MISSED"

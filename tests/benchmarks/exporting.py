@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -10,7 +9,7 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, generated_trace, run
+from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, grown_transcript, run
 from tests.benchmarks.reading import LINEAR_SLACK
 from tests.benchmarks.viewer import BROWSER_START_S
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
@@ -37,7 +36,7 @@ def measure():
 
         longest_s = 10 * small_s * LINEAR_SLACK
         yield _large("100 MB", generated_trace(100)[0], large, longest_s)
-        yield _large("100 MB Claude Code transcript", _grown_transcript(), real, longest_s)
+        yield _large("100 MB Claude Code transcript", grown_transcript(100)[0], real, longest_s)
         yield _real_sizes(folder / "page.html")
 
         if not find_chromium():
@@ -59,14 +58,6 @@ def _export(source, page):
 def _size(page, source):
     size = page.stat().st_size
     return f"a {size / 1e6:.1f} MB page ({size / source.stat().st_size:.0%})"
-
-
-def _grown_transcript():
-    source = CORPUS / "claude-code" / "v1.0.98-inline-sidechains.jsonl"
-    path = INPUTS / "claude.jsonl"
-    if not path.exists():
-        run([sys.executable, TOOLS / "grow_transcript.py", source, path])
-    return path
 
 
 def _large(name, source, page, longest_s):

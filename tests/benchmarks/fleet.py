@@ -7,11 +7,11 @@ import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
 
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, run, usage_of
+from tests.benchmarks.starting import against_nothing
 from tests.browser.chromium import launch
 from tests.support.processes import Server, eventually
 
@@ -99,9 +99,7 @@ def _line():
         try:
             eventually(lambda: "counts" in json.loads(state.read_bytes()))
             command = [TRACEVIZ, "status", "--line", "--state-file", state]
-            pairs = [(run(command), run([sys.executable, "-c", "pass"])) for _ in range(30)]
+            assert run(command).stdout == b"traceviz: 0 running\n"
+            return against_nothing("`status --line`", command, 8)
         finally:
             server.stop()
-    assert {line.stdout for line, _ in pairs} == {b"traceviz: 0 running\n"}
-    ratio = median(line.seconds for line, _ in pairs) / median(idle.seconds for _, idle in pairs)
-    return Result("`status --line`", f"{ratio:.1f}×", "at most 8× `python -c pass`", ratio <= 8)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,24 +40,45 @@ def generated_trace(megabytes):
     return path, json.loads(truth.read_bytes())
 
 
-def run(command, **options):
+def grown_transcript(megabytes):
+    """A real Claude Code transcript repeated to that size; its source; and how many times."""
+    source = TOOLS.parent / "corpus" / "claude-code" / "v1.0.98-inline-sidechains.jsonl"
+    path = INPUTS / f"claude-{megabytes}mb" / "claude.jsonl"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, TOOLS / "grow_transcript.py", source, path, "--mb", str(megabytes)]
+    return path, source, int(run(command).stdout)
+
+
+def run(command, allowed=(0,), **options):
     """Time a whole process and take its peak resident memory."""
-    with tempfile.TemporaryFile() as stdout:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=stdout, **options)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
+    with tempfile.TemporaryFile() as stdout, tempfile.NamedTemporaryFile("r") as report:
+        timed = [sys.executable, "-S", Path(__file__).with_name("timed.py"), report.name]
+        subprocess.run([*timed, *command], stdout=stdout, check=True, **options)
+        status, seconds, peak_bytes = map(float, report.read().split())
+        if status not in allowed:
+            raise subprocess.CalledProcessError(int(status), command)
         stdout.seek(0)
-        unit = 1 if sys.platform == "darwin" else 1024
-        return Run(seconds, usage.ru_maxrss * unit / 2**20, stdout.read())
+        return Run(seconds, peak_bytes / 2**20, stdout.read())
 
 
 def baseline(path):
     """Seconds to decode every line of the file and keep nothing."""
     return run([sys.executable, TOOLS / "decode_floor.py", path]).seconds
+
+
+@contextmanager
+def private_home():
+    """No benchmark, and no peer, reads or changes this user's own folders."""
+    with tempfile.TemporaryDirectory() as home:
+        places = {
+            "CLAUDE_CONFIG_DIR": ".claude",
+            "CODEX_HOME": ".codex",
+            "XDG_CACHE_HOME": ".cache",
+        }
+        os.environ.update({name: f"{home}/{place}" for name, place in places.items()}, HOME=home)
+        for name in ("TRACEVIZ_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
+            os.environ.pop(name, None)
+        yield Path(home)
 
 
 @dataclass

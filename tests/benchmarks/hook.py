@@ -40,7 +40,7 @@ def _median_seconds(folder, payload):
     for _ in range(ROUNDS):
         idle.append(run([sys.executable, "-c", "pass"]).seconds)
         with given.open() as stdin:
-            hook.append(run(command, shell=True, stdin=stdin).seconds)
+            hook.append(run(["sh", "-c", command], stdin=stdin).seconds)
     # The hook exits 0 even when it fails, so only the trace shows that the work was done.
     assert (folder / "BENCH-1" / "trace.jsonl").read_bytes().count(b"\n") == ROUNDS
     return statistics.median(idle), statistics.median(hook)

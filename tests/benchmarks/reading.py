@@ -1,22 +1,27 @@
 """`traceviz stats` as a whole process, on 100 MB and on ten times that."""
 
 import json
-import sys
 from statistics import median
 
-from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, baseline, generated_trace, run
-from tests.support.places import CORPUS
+from tests.benchmarks.harness import (
+    TRACEVIZ,
+    Result,
+    baseline,
+    generated_trace,
+    grown_transcript,
+    run,
+)
 
 # Ten times the input may cost this much more, against the baseline, and still count as linear.
 LINEAR_SLACK = 1.25
+MOST = 1.5
+_TARGET = f"at most {MOST}×, 100 MiB"
 
 
 def measure():
     ratio, peak, right = _stats(100, rounds=7)
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
-    yield Result(
-        "`stats`, 100 MB", measured, "at most 2×, 100 MiB", right and ratio <= 2 and peak <= 100
-    )
+    yield Result("`stats`, 100 MB", measured, _TARGET, right and ratio <= MOST and peak <= 100)
 
     large, peak, right = _stats(1000, rounds=3)
     measured = f"{large:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
@@ -28,18 +33,14 @@ def measure():
 
 def _transcript():
     """Every figure of the grown transcript is its source's, times the number of copies."""
-    source, path = (
-        CORPUS / "claude-code" / "v1.0.98-inline-sidechains.jsonl",
-        INPUTS / "claude.jsonl",
-    )
-    copies = int(run([sys.executable, TOOLS / "grow_transcript.py", source, path]).stdout)
+    path, source, copies = grown_transcript(100)
     ratio, peak, stats = _timed_stats(path, rounds=7)
     once = json.loads(run([TRACEVIZ, "stats", source, "--json"]).stdout)
     figures = [(each["toolCalls"], each["tokenUsage"]["totalTokens"]) for each in (stats, once)]
     right = figures[0] == tuple(copies * figure for figure in figures[1])
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
-    met = right and ratio <= 2 and peak <= 100
-    return Result("`stats`, 100 MB Claude Code transcript", measured, "at most 2×, 100 MiB", met)
+    met = right and ratio <= MOST and peak <= 100
+    return Result("`stats`, 100 MB Claude Code transcript", measured, _TARGET, met)
 
 
 def _stats(megabytes, rounds):
