@@ -1,16 +1,22 @@
-"""The manual stays true. `python -m tests.test_docs` writes the command reference anew."""
+"""The manual stays true. `python -m tests.test_docs` writes its generated files anew."""
 
+import json
 import re
 import shutil
 import subprocess
 import sys
 
 import click
+import jsonschema
+import msgspec
 import pytest
 
-from tests.support.places import ROOT, SAMPLES
+from tests.support import claude
+from tests.support.exports import export
+from tests.support.places import CORPUS, ROOT, SAMPLES
 from traceviz import create_app, read_trace
 from traceviz.cli import COMMANDS, traceviz
+from traceviz.formats.trace import wire
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -30,6 +36,34 @@ def command_reference():
         text = command.get_help(click.Context(command, group, name))
         sections.append(f"## {name}\n\n```\n{text}\n```\n")
     return "\n".join(sections)
+
+
+class TraceLine(wire.Line, kw_only=True):
+    """One line of a trace.jsonl, version 1. Keys and kinds that are not named here are allowed."""
+
+    # A reader takes these from the first line alone, so its struct leaves them out.
+    issue_id: str
+    issue_identifier: str
+    executor_pid: str | None = None
+
+
+def line_schema():
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(schema | msgspec.json.schema(TraceLine), indent=1) + "\n"
+
+
+def test_the_schema_is_current_and_fits_what_is_written(tmp_path):
+    assert (DOCS / "trace.schema.json").read_text("utf-8") == line_schema()
+    validator = jsonschema.Draft202012Validator(json.loads(line_schema()))
+    chat = claude.write(tmp_path / "chat.jsonl", [claude.user("Go"), claude.assistant("Done")])
+    traces = [*SAMPLES.glob("*/trace.jsonl"), *CORPUS.glob("lorenz/*/*/trace.jsonl")]
+    written = [path.read_bytes() for path in traces]
+    written += export(chat)[0], export(SAMPLES / "SHOP-212", turns="2", shape_only=True)[0]
+    lines = [json.loads(line) for data in written for line in data.splitlines()]
+    for line in lines:
+        validator.validate(line)
+    assert not validator.is_valid(lines[0] | {"usage": {"inputTokens": -1}})
+    assert not validator.is_valid({"type": "stderr"})
 
 
 def test_the_command_reference_is_current():
@@ -63,3 +97,4 @@ def test_links_lead_somewhere_and_examples_run(page, tmp_path):
 
 if __name__ == "__main__":
     (DOCS / "commands.md").write_text(command_reference(), "utf-8")
+    (DOCS / "trace.schema.json").write_text(line_schema(), "utf-8")
