@@ -38,8 +38,7 @@ export class ActivityFeed {
       tab.addEventListener("click", () => choose({ tab: present(tab.dataset.tab) }));
       tab.addEventListener("keydown", (event) => {
         if (!(event.key in TAB_MOVES) || isModified(event)) return;
-        const other =
-          this.tabs[(place + TAB_MOVES[event.key] + this.tabs.length) % this.tabs.length];
+        const other = present(this.tabs.at((place + TAB_MOVES[event.key]) % this.tabs.length));
         other.focus();
         other.click();
       });
@@ -82,8 +81,7 @@ function writeTimes(list) {
   const today = new Date().toDateString();
   for (const time of list.querySelectorAll("time")) {
     const date = new Date(time.dateTime);
-    time.textContent = (date.toDateString() === today ? format.clock : format.dayAndClock)(
-      date.getTime(),
-    );
+    const write = date.toDateString() === today ? format.clock : format.dayAndClock;
+    time.textContent = write(date.getTime());
   }
 }
