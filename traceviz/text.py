@@ -29,6 +29,11 @@ def mend_all(value: Any) -> Any:
     return value
 
 
+def as_typed(argument: str) -> str:
+    """Under an ASCII locale, the other bytes of an argument arrive as surrogates."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
+
+
 def printable(text: str) -> str:
     """Drop terminal codes and control characters, keeping tabs and newlines."""
     return CONTROL.sub("", ESCAPE.sub("", mend(text)))

@@ -273,3 +273,22 @@ def test_a_count_that_goes_on_from_another_file():
         counted(1000, 95),
     ]
     assert parse_both_ways(encode(records)).tokens == (100, 5)
+
+
+OLD_TURN, OWN_TURN = (event("task_started", turn_id=THREAD[:-1] + digit) for digit in "19")
+OLD, NEW = message("user", "Old"), message("user", "New")
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        [OLD, OLD_TURN, function("old"), COMPLETE, NEW, OWN_TURN],
+        [OLD, OLD_TURN, NEW, event("user_message"), record("turn_context"), OWN_TURN],
+        [OLD_TURN, OLD, COMPLETE, NEW, OWN_TURN],
+        [OLD_TURN, OLD, OWN_TURN, NEW],
+        [OLD, function("old"), OWN_TURN, NEW],
+    ],
+)
+def test_a_fork_keeps_its_own_prompt_on_either_side_of_the_turn_s_mark(history):
+    trace = parse_both_ways(encode([meta(forked_from_id="parent"), *history, COMPLETE]))
+    assert (trace.prompts, trace.calls, trace.endings) == (["New"], [], ["completed"])

@@ -109,3 +109,23 @@ def test_context_and_cost_are_no_tokens_and_cost_is_cumulative_per_session():
     assert stats["cost"] == {"amount": 0.3, "currency": "USD"}
     assert stats["context"] == {"used": 50, "size": 1000}
     assert stats["tokenUsage"]["totalTokens"] is None
+
+
+def test_a_total_with_no_parts_is_counted_and_the_parts_stay_unknown():
+    trace = parse(
+        *(prompt(), done(usage={"totalTokens": 100}), prompt(), done(usage={"totalTokens": 250})),
+        *(prompt(), done(response={"usage": {"totalTokens": 30}})),
+        *(prompt(), say("x") | {"traceviz": {"usage": {"totalTokens": 7}}}, done()),
+    )
+    assert [end["usage"]["totalTokens"] for end in trace.of_kind("turn_completed")] == [
+        100,
+        150,
+        30,
+        7,
+    ]
+    assert (trace.stats["tokenUsage"]["totalTokens"], trace.tokens) == (287, (None, None))
+
+
+def test_a_total_that_is_later_given_in_parts_is_counted_once():
+    trace = parse(prompt(), reading({"totalTokens": 50}), done(usage=tokens(100, 10)))
+    assert (trace.stats["tokenUsage"]["totalTokens"], trace.tokens) == (110, (100, 10))

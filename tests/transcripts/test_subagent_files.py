@@ -234,3 +234,30 @@ def test_live_no_guess_is_made_between_like_calls_and_a_rewritten_file_is_notice
     assert shown() == {"task": {}, "second": {"of-a": {}}}
     child_path(path).write_bytes(claude.encode(of_agent("a", user("Look anew"), *WORK), **now))
     assert shown() == {"task": {}, "second": {"inner": {}}}
+
+
+def test_history_that_a_fork_copies_under_new_ids_is_not_shown_again(path):
+    history = [user("Go"), assistant("I will ask"), assistant(use("task", "Agent", prompt="Go"))]
+    claude.write(path, [*history, RETURN])
+    claude.write(child_path(path), of_agent("a", *history, user("Go"), assistant("I will ask")))
+    trace = parse_file(path)
+    nested = [(each["text"], each["timestamp"][17:19]) for each in trace.calls[0]["nestedEvents"]]
+    assert nested == [("Go", "03"), ("I will ask", "04")]
+    assert (trace.prompts, trace.replies) == (["Go"], ["I will ask"])
+
+
+WARM_UP = of_agent("w", user("Warmup"), assistant("Ready"))
+
+
+@pytest.mark.parametrize("name", [f"{SESSION}.jsonl", "saved.jsonl"])
+def test_a_session_that_begins_with_an_inline_subagent_is_still_the_session(tmp_path, name):
+    trace = parse_file(claude.write(tmp_path / name, [*WARM_UP, user("Go"), assistant("Done")]))
+    assert (trace.prompts, trace.replies, trace.stats["totalTurns"]) == (["Go"], ["Done"], 1)
+    assert [each["text"] for each in trace.events[0]["nestedEvents"]] == ["Warmup", "Ready"]
+    assert len(run_json("import", tmp_path, "--list")) == 1
+
+
+@pytest.mark.parametrize("name", ["agent-w.jsonl", "saved.jsonl"])
+def test_a_subagent_s_file_opened_alone_is_a_run(tmp_path, name):
+    trace = parse_file(claude.write(tmp_path / name, WARM_UP))
+    assert (trace.prompts, trace.replies) == (["Warmup"], ["Ready"])

@@ -4,6 +4,7 @@ import click
 
 from traceviz.cli.listing import Filters, Listing
 from traceviz.cli.results import json_option, read_and_warn
+from traceviz.text import as_typed
 from traceviz.timeline.selection import Query
 
 
@@ -25,8 +26,9 @@ def events(
     event has a line of its own. With --follow an event is printed again when it changes, and
     the last line with an id is the one that holds.
     """
-    query = None if grep is None else Query(grep)
-    listing = Listing(Filters(errors, {tool.casefold() for tool in tools}, query), as_json)
+    query = None if grep is None else Query(as_typed(grep))
+    names = {as_typed(tool).casefold() for tool in tools}
+    listing = Listing(Filters(errors, names, query), as_json)
     if follow:
         from traceviz.cli.following import follow_file
 
@@ -34,3 +36,4 @@ def events(
         return
     reading = read_and_warn(file)
     listing.print_all(reading.parser.timeline.rows.top_level, reading.bodies, stale=reading.stale)
+    reading.check_unchanged()

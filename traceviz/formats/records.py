@@ -13,9 +13,12 @@ R = TypeVar("R")
 
 Time = Annotated[datetime, msgspec.Meta(tz=True)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=2**53)]
 
 # No recording is from the year 5138, so a larger number counts milliseconds.
 _LARGEST_EPOCH_SECONDS = 10**11
+# Past the year 2286 it is something else, such as the digits of 2026-03-02 09:00:00.
+_LARGEST_EPOCH_MS = 10**13
 
 
 class BadLine(ValueError):
@@ -90,6 +93,14 @@ def convert(value: Any, shape: type[R]) -> R:
         raise BadLine(f"unexpected content: {str(error)[:200]}") from None
 
 
+def whole_number(value: Any) -> int | None:
+    """Of a free-form field, in any spelling that a typed one may have: `12`, `12.0` or `"12"`."""
+    try:
+        return None if value is None else convert(value, int)
+    except BadLine:
+        return None
+
+
 def check_nesting(value: Any, room: int = MAX_NESTING) -> None:
     """Refuse a value so deep that showing it could exhaust the stack."""
     if room == 0:
@@ -107,7 +118,8 @@ def parse_time(value: Any) -> datetime | None:
         if isinstance(value, str) and not value.replace(".", "", 1).isdigit():
             time = datetime.fromisoformat(value.strip().upper())
             return time if time.tzinfo else time.replace(tzinfo=UTC)
-        number = float(value)
+        if (number := float(value)) > _LARGEST_EPOCH_MS:
+            raise OverflowError
         return datetime.fromtimestamp(
             number / (1000 if number > _LARGEST_EPOCH_SECONDS else 1), UTC
         )

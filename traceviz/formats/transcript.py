@@ -5,7 +5,7 @@ that `for_child` makes.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -56,6 +56,10 @@ class Kin:
     begun_from_copies: set[str] = field(default_factory=set)
     # History is copied between files, so what has been seen is remembered for all of them.
     seen: set[int] = field(default_factory=set)
+    # The session's own messages, by what stays the same when a fork gives them new ids.
+    history: set[int] = field(default_factory=set)
+    # Whether the first file is a subagent's, opened alone. None if only its lines can tell.
+    is_subagent: bool | None = None
     call_parents: dict[str, str | None] = field(default_factory=dict)
 
 
@@ -78,7 +82,7 @@ class TranscriptDecoder(ABC, Generic[R]):
 
     @staticmethod
     @abstractmethod
-    def head(records: Iterable[dict[str, Any]]) -> Head | None:
+    def head(records: Iterator[dict[str, Any]], file_name: str) -> Head | None:
         """Takes as few of the file's records as it needs. None if they do not say yet."""
 
     @abstractmethod

@@ -37,17 +37,20 @@ class Usage(Struct, frozen=True, gc=False):
     output: int = 0
     cached_read: int | None = None
     cached_write: int | None = None
+    # Tokens that were reported only as a total, with no word on input and output.
+    unsplit: int = 0
 
     @property
     def total(self) -> int:
-        return self.input + self.output
+        return self.input + self.output + self.unsplit
 
     @staticmethod
     def sum(parts: Sequence["Usage"]) -> "Usage":
         """Several times quicker than adding them one by one."""
-        inputs, outputs, *cached = zip(*map(astuple, parts), strict=True)
+        inputs, outputs, *cached, unsplit = zip(*map(astuple, parts), strict=True)
         known = ([count for count in counts if count is not None] for counts in cached)
-        return Usage(sum(inputs), sum(outputs), *(sum(it) if it else None for it in known))
+        read, write = (sum(it) if it else None for it in known)
+        return Usage(sum(inputs), sum(outputs), read, write, sum(unsplit))
 
     def __add__(self, other: "Usage") -> "Usage":
         read, write = other.cached_read, other.cached_write
@@ -56,6 +59,7 @@ class Usage(Struct, frozen=True, gc=False):
             self.output + other.output,
             self.cached_read if read is None else (self.cached_read or 0) + read,
             self.cached_write if write is None else (self.cached_write or 0) + write,
+            self.unsplit + other.unsplit,
         )
 
     def __sub__(self, other: "Usage") -> "Usage":
@@ -65,6 +69,7 @@ class Usage(Struct, frozen=True, gc=False):
             self.output - other.output,
             self.cached_read if read is None else (self.cached_read or 0) - read,
             self.cached_write if write is None else (self.cached_write or 0) - write,
+            self.unsplit - other.unsplit,
         )
 
 

@@ -52,7 +52,7 @@ class Spending:
         if update.request_id is not None:
             counted = self._requests.setdefault(update.request_id, usage)
             if counted is not usage:
-                if counted.input + counted.output >= usage.input + usage.output:
+                if counted.total >= usage.total:
                     return None
                 self._requests[update.request_id] = usage
                 usage -= counted

@@ -143,6 +143,8 @@ def tool_breakdown(calls: Iterable[ToolCall]) -> list[ToolStats]:
 def token_usage(usage: Usage | None) -> TokenUsage | None:
     if usage is None:
         return None
+    if usage.unsplit:
+        return TokenUsage(total_tokens=usage.total)
     return TokenUsage(
         input_tokens=usage.input,
         output_tokens=usage.output,

@@ -91,6 +91,7 @@ class Family:
         if not (self._path and identity and identity.is_transcript):
             return
         self.is_transcript = True
+        self._kin.is_subagent = identity.head.parent_id is not None
         ids = {identity.head.id, *self._kin.ids} - {""}
         files = find_children(identity.format, self._path, ids)
         found: dict[str, ChildFile] = {}

@@ -18,6 +18,7 @@ SUFFIXES = (".jsonl", ".jsonl.zst", ".jsonl.gz")
 
 _LINES_TO_RECOGNISE = 21
 _MAX_LINES = 20_000
+_MAX_BYTES = 4 * MAX_LINE_BYTES
 _MAX_REMEMBERED = 100_000
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -50,7 +51,7 @@ def identity_of(path: str, signature: Signature) -> Identity | None:
     try:
         with open(path, "rb") as file:
             plain, damage = decompressed(file)
-            identity = _identify(_records(plain, damage))
+            identity = _identify(_records(plain, damage), os.path.basename(path))
     except (OSError, BadLine):
         identity = None
     if len(_remembered) >= _MAX_REMEMBERED:
@@ -60,9 +61,10 @@ def identity_of(path: str, signature: Signature) -> Identity | None:
 
 
 def _records(file: BinaryIO, damage: tuple[type[Exception], ...]) -> Iterator[dict[str, Any]]:
+    size = 0
     with suppress(*damage):
         for line in islice(iter(lambda: file.readline(MAX_LINE_BYTES), b""), _MAX_LINES):
-            if len(line) == MAX_LINE_BYTES:
+            if len(line) == MAX_LINE_BYTES or (size := size + len(line)) > _MAX_BYTES:
                 return
             try:
                 record = load_object(line)
@@ -71,12 +73,12 @@ def _records(file: BinaryIO, damage: tuple[type[Exception], ...]) -> Iterator[di
             yield record
 
 
-def _identify(records: Iterator[dict[str, Any]]) -> Identity | None:
+def _identify(records: Iterator[dict[str, Any]], file_name: str) -> Identity | None:
     for record in islice(records, _LINES_TO_RECOGNISE):
         if found := recognise(record):
             decoder, info = found
             if not issubclass(decoder, TranscriptDecoder):
                 return Identity(decoder.name, Head(info.issue_id or ""))
-            head = decoder.head(chain([record], records))
+            head = decoder.head(chain([record], records), file_name)
             return Identity(decoder.name, head) if head else None
     return None

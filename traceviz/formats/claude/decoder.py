@@ -4,7 +4,7 @@ File order is kept, and calls are paired by id: `parentUuid` branches, and times
 turn runs from one real prompt to the next, and may have no mark at its end.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from traceviz.formats.claude.blocks import (
@@ -16,7 +16,16 @@ from traceviz.formats.claude.blocks import (
 )
 from traceviz.formats.claude.system import system_notice
 from traceviz.formats.claude.user_text import interpret
-from traceviz.formats.claude.wire import READER, Block, Origin, Record, Tokens, ToolResult, relax
+from traceviz.formats.claude.wire import (
+    READER,
+    Block,
+    CostState,
+    Origin,
+    Record,
+    Tokens,
+    ToolResult,
+    relax,
+)
 from traceviz.formats.records import BadLine, convert, load_object, parse_time
 from traceviz.formats.transcript import Head, TranscriptDecoder
 from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status, Usage
@@ -42,8 +51,9 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
     def __init__(self, *, rereading: bool = False) -> None:
         super().__init__(rereading=rereading)
         self._session_id: str | None = None
-        # Whether the file is a subagent's own, once its first message has said.
+        # Whether the file is a subagent's own, once its first message has said, and if for sure.
         self._is_subagent_file: bool | None = None
+        self._is_placed = False
         # For subagents within this file, the call that each record's chain began with.
         self._chains: dict[str | None, str] = {}
         self._request_id: str | None = None
@@ -60,12 +70,14 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         return None
 
     @staticmethod
-    def head(records: Iterable[dict[str, Any]]) -> Head | None:
+    def head(records: Iterator[dict[str, Any]], file_name: str) -> Head | None:
         for plain in records:
             if plain.get("type") in _CONVERSATION:
                 time, project = parse_time(plain.get("timestamp")), _string(plain, "cwd")
                 record = convert(relax(plain), Record)
-                if not (record.is_sidechain and record.agent_id):
+                if not (record.is_sidechain and record.agent_id) or _is_inline(
+                    record, records, file_name
+                ):
                     return Head(record.session_id or "", time=time, project=project)
                 task = _text_of(record)
                 return Head(record.agent_id, record.session_id or "", task, task, time, project)
@@ -79,9 +91,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         if record.type not in _CONVERSATION:
             self._read_other(record, raw, at)
             return
-        if self._is_subagent_file is None:
-            self._is_subagent_file = bool(record.is_sidechain and record.agent_id)
-            self._introduce(load_object(raw), at)
+        if not self._is_placed:
+            self._place_file(record, raw, at)
         if record.is_sidechain and not self._is_subagent_file:
             parent = self._chains.get(record.parent_uuid) or self._begin_chain(record, at)
             self._chains[record.uuid or ""] = parent
@@ -99,6 +110,15 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         self.kin.session = self.kin.session or session_id
         self.kin.ids.add(session_id)
         self._tell(at, issue_id=session_id, identifier=session_id[:8])
+
+    def _place_file(self, record: Record, raw: bytes, at: At) -> None:
+        """A session's file can begin with a subagent's records, just as that subagent's would."""
+        if self._is_subagent_file is None:
+            self._introduce(load_object(raw), at)
+            self._is_subagent_file = bool(record.agent_id)
+        known = self.kin.is_subagent if self._parent is None else True
+        self._is_subagent_file &= bool(record.is_sidechain) and known is not False
+        self._is_placed = known is not None or not self._is_subagent_file
 
     def _introduce(self, plain: dict[str, Any], at: At) -> None:
         self._begin_session(at, _string(plain, "cwd"))
@@ -120,6 +140,10 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         time = record.timestamp  # Hashing a time with a zone is slow.
         seen.add(hash((record.uuid, part, time and (time.minute, time.second, time.microsecond))))
         return len(seen) == count
+
+    def _is_inherited(self, key: int) -> bool:
+        """Whether a subagent repeats a message of the session's, which a fork gives a new id."""
+        return key in self.kin.history and not self._rereading
 
     def _read_assistant(self, record: Record, at: At, parent: str | None) -> None:
         if (message := record.message) is None:
@@ -143,6 +167,9 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
                 if parent is None:
                     self._work(at)
                     self._has_answered = bool(block.text)
+                    self.kin.history.add(hash(message.id))
+                elif message.id and self._is_inherited(hash(message.id)):
+                    continue
                 self._say(at, "agent" if block.text else "thought", text, parent, (), str(number))
                 number += 1
         # Every line of a response repeats its usage, and the early ones hold too little output.
@@ -213,6 +240,11 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
                 return
         if record.is_meta or self._is_copy(record):
             return
+        key = hash((content if type(content) is str else _text_of(record), record.timestamp))
+        if parent is None:
+            self.kin.history.add(key)
+        elif self._is_inherited(key):
+            return
         if record.is_compact_summary:
             summary = _text_of(record)
             self._out.append(
@@ -273,7 +305,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
             key, fact = _TITLES[record.type]
             self._tell(at, **{fact: _string(load_object(raw), key)})
         elif record.type == "cost-state" and parent is None:
-            cost = convert(load_object(raw).get("totalCostUSD") or 0, float)
+            cost = convert(load_object(raw), CostState).total
             self._out.append(Context(*at, None, None, cost or None, "USD"))
 
     def _read_system(self, plain: dict[str, Any], at: At, parent: str | None) -> None:
@@ -297,6 +329,15 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
             record = convert(relax(data["message"]), Record)
             read = self._read_user if record.type == "user" else self._read_assistant
             read(record, at, call_id)
+
+
+def _is_inline(first: Record, later: Iterator[dict[str, Any]], file_name: str) -> bool:
+    """Whether a file that begins with a subagent's record is the session's own."""
+    if file_name.startswith("agent-"):
+        return False
+    if first.session_id and file_name.startswith(first.session_id):
+        return True
+    return any(each.get("type") in _CONVERSATION and not each.get("isSidechain") for each in later)
 
 
 def _text_of(record: Record) -> str:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from traceviz.formats.records import whole_number
 from traceviz.formats.updates import At, Notice
 
 
@@ -9,9 +10,9 @@ def system_notice(at: At, record: dict[str, Any]) -> Notice | None:
     subtype, content = record.get("subtype"), record.get("content")
     if subtype == "compact_boundary":
         about = record.get("compactMetadata")
-        trigger, tokens = _dig(about, "trigger"), _dig(about, "preTokens")
+        trigger, tokens = _dig(about, "trigger"), whole_number(_dig(about, "preTokens"))
         text = "Context compacted" + (f" ({trigger})" if trigger else "")
-        text += f" at {tokens:,} tokens" if isinstance(tokens, int) else ""
+        text += f" at {tokens:,} tokens" if tokens is not None else ""
         return Notice(*at, "compaction", text, "compaction", begins=True)
     if subtype == "api_error":
         return Notice(*at, "notice", _retry_text(record), status="failed")
@@ -27,14 +28,18 @@ def system_notice(at: At, record: dict[str, Any]) -> Notice | None:
 
 def _retry_text(record: dict[str, Any]) -> str:
     error = record.get("error")
-    text = f"API error {_dig(error, 'status') or ''}".rstrip()
-    if attempt := record.get("retryAttempt"):
+    text = f"API error {_spelled(_dig(error, 'status')) or ''}".rstrip()
+    if attempt := _spelled(record.get("retryAttempt")):
         text += f", retry {attempt}" + (
-            f" of {record['maxRetries']}" if "maxRetries" in record else ""
+            f" of {_spelled(record['maxRetries'])}" if "maxRetries" in record else ""
         )
     while isinstance(error, dict) and not isinstance(error.get("message"), str):
         error = error.get("error") or error.get("cause")
     return f"{text}: {error['message']}" if isinstance(error, dict) else text
+
+
+def _spelled(value: Any) -> Any:
+    return whole_number(value) or value
 
 
 def _dig(value: Any, key: str) -> Any:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from traceviz.formats.records import BadLine, Count, RecordReader, Time, convert, parse_time
+from traceviz.formats.records import Amount, BadLine, Count, RecordReader, Time, convert, parse_time
 
 
 class Source(Struct, gc=False):
@@ -65,6 +65,10 @@ class Attachment(Camel):
     type: str | None = None
     prompt: str | list[Block] | None = None
     command_mode: str | None = None
+
+
+class CostState(Struct, gc=False):
+    total: Amount | None = field(default=None, name="totalCostUSD")
 
 
 class Record(Camel):

@@ -7,7 +7,7 @@ from traceviz.formats.codex.content import texts_and_images
 from traceviz.formats.codex.wire import Block
 from traceviz.formats.inputs import command_of
 from traceviz.formats.patches import diffs_of_patch
-from traceviz.formats.records import BadLine, check_nesting, convert, load_object
+from traceviz.formats.records import BadLine, check_nesting, convert, load_object, whole_number
 from traceviz.formats.updates import At, Call
 
 _TOOLS_BY_KIND = {
@@ -145,10 +145,7 @@ def leaves_a_process(item: dict[str, Any]) -> bool:
 
 def _code_in(structured: dict[str, Any]) -> int | None:
     metadata = structured.get("metadata")
-    try:
-        return convert(metadata.get("exit_code"), int) if isinstance(metadata, dict) else None
-    except BadLine:
-        return None
+    return whole_number(metadata.get("exit_code")) if isinstance(metadata, dict) else None
 
 
 def _json_in(text: str) -> dict[str, Any] | None:

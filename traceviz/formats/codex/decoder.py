@@ -4,15 +4,15 @@ Content is recorded twice, as response items and as events, so the events that m
 are bookkeeping. Newer files mark their turns; in older ones a turn runs from prompt to prompt.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from traceviz.formats.codex.calls import call_result, call_start, leaves_a_process
 from traceviz.formats.codex.content import injected_notice, texts_and_images, typed
-from traceviz.formats.codex.history import Counter, Replay
+from traceviz.formats.codex.history import Counter, HeldLine, Replay
 from traceviz.formats.codex.wire import READER, Message, Record, SessionMeta, TokenInfo
 from traceviz.formats.inputs import command_of
-from traceviz.formats.records import convert, load_object, parse_time
+from traceviz.formats.records import convert, load_object, parse_time, whole_number
 from traceviz.formats.transcript import Head, TranscriptDecoder
 from traceviz.formats.updates import At, Call, Context, Info, Notice, Spent, Status
 from traceviz.text import plural
@@ -51,7 +51,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
         )
 
     @staticmethod
-    def head(records: Iterable[dict[str, Any]]) -> Head | None:
+    def head(records: Iterator[dict[str, Any]], file_name: str) -> Head | None:
         for record in records:
             if record.get("type") != "session_meta" and not _is_old_header(record):
                 return Head("")
@@ -70,8 +70,10 @@ class CodexDecoder(TranscriptDecoder[Record]):
             payload = {}
         if kind == "session_meta" and self._meta is None:
             self._begin(convert(payload, SessionMeta), (start, stop, record.timestamp, None))
-        elif self._replay and self._replay.is_over_at(record, payload):
-            self._replay = None
+        elif self._replay and self._holds(
+            self._replay, HeldLine(record, raw, start, stop), payload
+        ):
+            return
         at: At = start, stop, record.timestamp, self.kin.session
         label = str(payload.get("type") or payload.get("record_type") or kind)
         count = len(self._out)
@@ -94,6 +96,24 @@ class CodexDecoder(TranscriptDecoder[Record]):
             )
         if kind == "turn_context" and isinstance(payload.get("model"), str) and not self._replay:
             self._tell(at, model=payload["model"])
+
+    def _holds(self, replay: Replay, line: HeldLine, payload: dict[str, Any]) -> bool:
+        """Whether the line must wait. If not, those that waited before it are put out."""
+        if replay.is_over_at(line.record, payload):
+            self._replay = None
+        elif replay.may_open_own_turn(line.record, payload):
+            if "role" in payload:
+                convert(payload, Message)  # A bad line is reported under its own number.
+            replay.held.append(line)
+            return True
+        held, replay.held = replay.held, []
+        for record, raw, start, stop in held:
+            if self._replay is None and payload.get("type") == "task_started":
+                self._read(record, raw, start, stop)
+            else:
+                at: At = start, stop, record.timestamp, self.kin.session
+                self._bookkeeping(at, f"inherited {record.type}", raw, self._parent)
+        return False
 
     def _begin(self, meta: SessionMeta, at: At) -> None:
         """Only the first `session_meta` describes the file."""
@@ -236,7 +256,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
         command that a script ran, which has no call.
         """
         call_id = str(end.get("call_id") or end.get("id"))
-        code = end["exit_code"] if type(end.get("exit_code")) is int else None
+        code = whole_number(end.get("exit_code"))
         failed = bool(code) or _reports_failure(end)
         if call_id in self._open:
             self._open[call_id] |= failed

@@ -1,13 +1,23 @@
 """A rollout's own share of its history and its tokens. A fork begins by replaying its parent."""
 
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from traceviz.formats.codex.wire import Record, SessionMeta, TokenInfo, Tokens
 from traceviz.formats.updates import Usage
 
 # A replay is written in one burst.
 _PAUSE = timedelta(seconds=2)
+# What can come between a prompt and the `task_started` of its turn.
+_PREAMBLE = ("user_message", "item_completed", "turn_context", "world_state")
+_MAX_PREAMBLE_LINES = 32
+
+
+class HeldLine(NamedTuple):
+    record: Record
+    raw: bytes
+    start: int
+    stop: int
 
 
 class Replay:
@@ -16,6 +26,19 @@ class Replay:
         self._first_own = meta.subagent_history_start_ordinal
         self._has_turns = False
         self._last_time: datetime | None = None
+        # Whether a replayed turn is open that was marked before its prompt.
+        self._in_marked_turn = False
+        self.held: list[HeldLine] = []
+
+    def may_open_own_turn(self, record: Record, payload: dict[str, Any]) -> bool:
+        """Some versions write the prompt first, and only the mark after it says whose it is."""
+        kind, role = payload.get("type", record.type), payload.get("role")
+        if kind in ("task_started", "task_complete", "turn_aborted"):
+            self._in_marked_turn = kind == "task_started" and not self.held
+        is_numbered = self._first_own is not None and record.ordinal is not None
+        if is_numbered or self._in_marked_turn or len(self.held) == _MAX_PREAMBLE_LINES:
+            return False
+        return role == "user" or (bool(self.held) and (role == "developer" or kind in _PREAMBLE))
 
     def is_over_at(self, record: Record, payload: dict[str, Any]) -> bool:
         if self._first_own is not None and record.ordinal is not None:

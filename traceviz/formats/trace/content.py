@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
 from traceviz.formats.inputs import stated_exit_code
-from traceviz.formats.records import BadLine, check_nesting, convert
+from traceviz.formats.records import BadLine, check_nesting, convert, whole_number
 from traceviz.formats.trace.wire import Block, Meta, SessionUpdate, ToolContent
 from traceviz.formats.updates import Call, Diff, Image, Status
 
@@ -44,6 +43,7 @@ def read_call(
 ) -> Call:
     if update.tool_call_id is None:
         raise BadLine("a tool call with no toolCallId")
+    status = update.status
     call = Call(
         start,
         stop,
@@ -51,7 +51,7 @@ def read_call(
         session,
         str(update.tool_call_id),
         update.session_update == "tool_call",
-        _STATUSES.get(update.status),
+        _STATUSES.get(status) or (_STATUSES.get(status.strip().lower()) if status else None),
         update.title,
         update.kind,
         update.name,
@@ -111,8 +111,8 @@ def _read_result(call: Call, result: Any) -> None:
         call.images = call.images or images
         return
     if isinstance(result, dict):
-        with suppress(BadLine):  # A tool's result is free-form, so this key may mean anything.
-            call.exit_code = convert(result.get("exit_code"), int)
+        if (code := whole_number(result.get("exit_code"))) is not None:
+            call.exit_code = code
         for key in _OUTPUT_KEYS:
             if isinstance(result.get(key), str):
                 call.output = result[key]

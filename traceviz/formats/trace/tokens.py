@@ -30,7 +30,7 @@ class Meter:
         if self._inflated and not self._has_totals:
             return None
         if tokens.input_tokens is None and tokens.output_tokens is None:
-            return None
+            return None if tokens.total_tokens is None else self._count_total(tokens.total_tokens)
         last = self._reading
         if tokens.input_tokens is not None and tokens.input_tokens < last.input:
             last = _NOTHING  # The counter started again.
@@ -44,21 +44,31 @@ class Meter:
         self._this_turn = (self._this_turn or _NOTHING) + spent
         return spent
 
+    def _count_total(self, total: int) -> Usage:
+        if total < self._reading.total:
+            self._reading = _NOTHING  # The counter started again.
+        spent = Usage(unsplit=total - self._reading.total)
+        self._reading += spent
+        self._this_turn = (self._this_turn or _NOTHING) + spent
+        return spent
+
     def count_turn_end(self, response: Response | None) -> Usage | None:
         counted, self._this_turn = self._this_turn, None
         if self._has_totals or response is None or (own := _usage(response.usage)) is None:
             return None
         whole = max(own, _with_subagents(response), key=lambda usage: usage.total)
         if counted is None or self._inflated:
-            self._reading += Usage(own.input, own.output)
+            self._reading += Usage(own.input, own.output, unsplit=own.unsplit)
             return whole - (counted or _NOTHING)
-        if own.input != counted.input:
+        if own.unsplit or own.input != counted.input:
             return None  # This agent's responses are not per turn, so its cached counts are not.
         return whole - Usage(own.input, own.output)
 
 
 def request_usage(tokens: Tokens) -> Usage:
     """The `traceviz` key's report of one request, whose input includes the cached tokens."""
+    if tokens.input_tokens is None and tokens.output_tokens is None:
+        return Usage(unsplit=tokens.total_tokens or 0)
     return Usage(
         tokens.input_tokens or 0,
         tokens.output_tokens or 0,
@@ -69,8 +79,10 @@ def request_usage(tokens: Tokens) -> Usage:
 
 def _usage(tokens: Tokens | None) -> Usage | None:
     """A report of the protocol's, whose input leaves out the cached tokens."""
-    if tokens is None or (tokens.input_tokens is None and tokens.output_tokens is None):
+    if tokens is None:
         return None
+    if tokens.input_tokens is None and tokens.output_tokens is None:
+        return None if tokens.total_tokens is None else Usage(unsplit=tokens.total_tokens)
     read = _highest(tokens.cached_read_tokens, tokens.cached_input_tokens)
     write = _highest(tokens.cached_write_tokens, tokens.cache_write_input_tokens)
     fresh = tokens.input_tokens or 0

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from traceviz.formats.provenance import Provenance
-from traceviz.formats.records import Count, RecordReader, Time, parse_time
+from traceviz.formats.records import Amount, Count, RecordReader, Time, parse_time
 
 CHUNK_KINDS = ("agent_message_chunk", "agent_thought_chunk", "user_message_chunk")
 CALL_KINDS = ("tool_call", "tool_call_update")
@@ -42,6 +42,7 @@ class Location(Wire):
 class Tokens(Wire):
     input_tokens: Count | None = None
     output_tokens: Count | None = None
+    total_tokens: Count | None = None
     cached_read_tokens: Count | None = None
     cached_write_tokens: Count | None = None
     # The names that the cached counts have in a response's `quota`.
@@ -81,7 +82,7 @@ class Meta(Struct, gc=False):
 
 
 class Cost(Wire):
-    amount: float | None = None
+    amount: Amount | None = None
     currency: str | None = None
 
 
