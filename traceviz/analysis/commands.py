@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 Check = Literal["test", "build"]
 
 _MAX_CHARS = 4000
-_REDIRECTION = re.compile(r"\s*(?:2>&1|2>\s*/dev/null)")
+# It starts only where the blanks do, so a long run of them is read once.
+_REDIRECTION = re.compile(r"(?<!\s)\s*(?:2>&1|2>\s*/dev/null)")
 _FILTER = re.compile(
     r"\s*\|&?\s*(?:tail|head|e?grep|rg|tee|cat|less|sed|awk|cut|wc|sort)\b[^|;&]*$"
 )

@@ -4,12 +4,14 @@ import json
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ahocorasick_rs import BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick, Implementation
 
 from traceviz.errors import TracevizError
 from traceviz.redaction.rule import Hit
 
 SHORTEST_SECRET = 4
+# The fastest automaton takes time with the square of a repetitive secret's length to build.
+_LONGEST_FOR_DFA = 256
 
 
 class InvalidSecret(TracevizError, ValueError):
@@ -54,12 +56,15 @@ class RegisteredSecrets:
             forms = dict(self._forms)
             searches = self._searches = _Searches(
                 list(forms.values()),
-                BytesAhoCorasick([form.encode(errors="surrogatepass") for form in forms]),
-                BytesAhoCorasick(
-                    [_escaped(form).encode(errors="backslashreplace") for form in forms]
-                ),
+                _search_for([form.encode(errors="surrogatepass") for form in forms]),
+                _search_for([_escaped(form).encode(errors="backslashreplace") for form in forms]),
             )
         return searches
+
+
+def _search_for(forms: list[bytes]) -> BytesAhoCorasick:
+    is_long = max(map(len, forms)) > _LONGEST_FOR_DFA
+    return BytesAhoCorasick(forms, implementation=Implementation.ContiguousNFA if is_long else None)
 
 
 def spellings(value: str) -> set[str]:

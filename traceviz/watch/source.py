@@ -113,7 +113,8 @@ def _unzip(name: str, file: IO[bytes]) -> Source:
 
     with file:
         try:
-            member, unread = archives.open_trace_in(file)
+            member, size, unread = archives.open_trace_in(file)
+            _check_size(name, size)
             source = _spool(name, BufferedReader(member), archives.DAMAGE)  # type: ignore[arg-type]
         except archives.BadArchive as error:
             raise SourceError(f"{name}: {error}") from None
@@ -139,16 +140,20 @@ def _spool(name: str, stream: BufferedReader, errors: tuple[type[Exception], ...
             except errors as error:
                 damage = f"the compressed data is damaged or cut off ({error})"
                 break
-            if copy.tell() + len(data) > MAX_SPOOL_BYTES:
-                raise SourceError(
-                    f"{name}: compressed or piped input is limited to "
-                    f"{MAX_SPOOL_BYTES // MIB:,} MiB; save it as a plain file and name that"
-                )
+            _check_size(name, copy.tell() + len(data))
             copy.write(data)
     if damage and not copy.tell():
         raise SourceError(f"{name}: {damage}")
     copy.flush()
     return Source(name, store, None, damage)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_SPOOL_BYTES:
+        raise SourceError(
+            f"{name}: compressed or piped input is limited to "
+            f"{MAX_SPOOL_BYTES // MIB:,} MiB; save it as a plain file and name that"
+        )
 
 
 def decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
