@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Self, overload
 
 from traceviz.formats.lines import BATCH_BYTES
@@ -18,12 +17,29 @@ from traceviz.timeline.records import Record, to_records
 from traceviz.timeline.stats import Stats, full_stats, summarize
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced
-from traceviz.watch.source import Source, SourceError, open_source
+from traceviz.watch.source import ByteStore, Source, SourceError, open_source
 
 if TYPE_CHECKING:
     from traceviz.analysis.report import Diagnosis
 
 _PROBLEMS_TOLD = 10
+_FINGERPRINT_BYTES = 256
+
+
+class Fingerprint:
+    """Both ends of an open file. An append leaves them; rotation by truncating does not."""
+
+    def __init__(self, store: ByteStore) -> None:
+        self._store = store
+        self._size = os.fstat(store.fileno()).st_size
+        self._taken = self._ends()
+
+    def holds(self) -> bool:
+        return self._ends() == self._taken
+
+    def _ends(self) -> tuple[bytes, bytes]:
+        size, length = self._size, min(self._size, _FINGERPRINT_BYTES)
+        return self._store.read(0, length), self._store.read(size - length, size)
 
 
 def _feed(
@@ -78,8 +94,10 @@ class Reading:
         self.parser = parser = Parser(keep, listener)
         family = Family(source.place, parser)
         family.look()
+        self._fingerprint = Fingerprint(source.store)
         # Of the source's own file, as far as it was read.
         self.size = _feed(parser, source, progress)
+        self.check_unchanged()
         try:
             family.feed_all(live=False)
         except Replaced:
@@ -93,6 +111,11 @@ class Reading:
         )
         self.issue_id = _issue_id(parser, source)
 
+    def check_unchanged(self) -> None:
+        """Whoever has read the file again must ask, or may be passing on another file's bytes."""
+        if not self._fingerprint.holds():
+            raise SourceError(f"{self.source.name}: it was rewritten while being read; try again")
+
     def stats(self) -> Stats:
         return full_stats(self.parser, self.issue_id, stale=self.stale)
 
@@ -101,10 +124,13 @@ class Reading:
 
         analysis = Analysis(self.parser.timeline)
         analysis.digest(analysis.collect(), self.bodies)
+        self.check_unchanged()
         return analysis.diagnosis(None if self.stale else datetime.now(UTC))
 
     def records(self, events: Sequence[Event]) -> Iterator[Record]:
-        return chain.from_iterable(to_records(events, self.bodies, stale=self.stale))
+        for batch in to_records(events, self.bodies, stale=self.stale):
+            self.check_unchanged()
+            yield from batch
 
     def warnings(self) -> list[str]:
         export = self.parser.timeline.info.export

@@ -49,6 +49,7 @@ class Preparation:
             learn_from_trace(self.trace, self._scrubber, progress)
             if self.original is not self.trace:
                 learn_from_transcript(self.original, self._scrubber, progress)
+        self.original.check_unchanged()
         earlier = self.trace.parser.timeline.info.export or Provenance()
         lost = earlier.unreadable_lines + self.original.parser.unreadable_count
         self.provenance = replace(earlier, unreadable_lines=lost)
@@ -73,6 +74,7 @@ class Preparation:
         for line in rewriting.lines(self._progress):
             write(last)
             last = line + b"\n"
+        self.original.check_unchanged()
         if self._scrubber:
             self._removed.update(self.provenance.removed or {})
             self.provenance.removed = dict(self._removed)

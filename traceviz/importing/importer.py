@@ -16,11 +16,12 @@ from traceviz.formats.lines import BATCH_BYTES
 from traceviz.formats.updates import Update
 from traceviz.importing.lines import Line, by_source_line, lines_of
 from traceviz.importing.marks import recover_marks
+from traceviz.reading import Fingerprint
 from traceviz.redaction.redactor import Redactor
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import FILE_SPAN, Parser
 from traceviz.transcripts.family import Family
-from traceviz.watch.signature import Replaced
+from traceviz.watch.signature import Replaced, signature_of
 from traceviz.watch.source import Source
 
 _TIME_PRECISION = timedelta(milliseconds=1)
@@ -47,17 +48,19 @@ class Importer:
         self._redactor = redactor
         self._family = Family(source.place, self.parser)
         self._position = 0
+        self._fingerprint = Fingerprint(source.store)
         # The marks that reading has yet to reach. Until it has, a file's lines are not written.
         self._ahead, parents = recover_marks(trace)
         if self._ahead and run_id not in self._ahead:
             raise TracevizError(f"{trace} holds another run; choose another --issue")
+        self._last_seen = signature_of(trace, follow_symlinks=False)
         self.parser.stream.kin.begun_from_copies = parents.get(run_id, set())
 
     def catch_up(self, *, live: bool, progress: Callable[[int], None] = lambda _: None) -> None:
         """Write whatever is new. A line that is still being written is left for next time."""
         try:
             self._family.look()
-            while data := self._source.store.read(self._position, self._position + BATCH_BYTES):
+            while data := self._read_on():
                 self.parser.feed(data)
                 self._position += len(data)
                 progress(len(data))
@@ -69,6 +72,23 @@ class Importer:
                 self._family.feed(member, member.read_on(), live=True)
         except Replaced:
             raise SourceChanged(self._source, self._trace) from None
+
+    def _read_on(self) -> bytes:
+        store = self._source.store
+        now, data = Fingerprint(store), store.read(self._position, self._position + BATCH_BYTES)
+        if not self._fingerprint.holds():
+            raise Replaced
+        self._fingerprint = now
+        return data
+
+    def _append(self, lines: list[bytes]) -> None:
+        """A trace that has lost its start would be taken for whole by every later import."""
+        was, now = self._last_seen, signature_of(self._trace, follow_symlinks=False)
+        if was and not (now and now.inode == was.inode and now.size >= was.size):
+            raise TracevizError(f"{self._trace} was moved, deleted or cut short; import it again")
+        append_lines(self._trace, lines)
+        self._last_seen = signature_of(self._trace, follow_symlinks=False) or was
+        self.written += len(lines)
 
     def _take(self, updates: list[Update]) -> None:
         encoded = []
@@ -84,8 +104,7 @@ class Importer:
                     line["traceviz"]["source"] = [file, position, count]
                     encoded.append(self._encode(line))
         if encoded:
-            append_lines(self._trace, encoded)
-            self.written += len(encoded)
+            self._append(encoded)
 
     def _pass_over(self, file: str, place: tuple[int, int], line: Line) -> None:
         """The marked line must come again, at its place and time, or this is another transcript."""
