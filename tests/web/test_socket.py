@@ -144,11 +144,9 @@ def test_a_snapshot_past_the_limit_is_refused(path, monkeypatch):
 
 def test_the_page_gets_rows_in_windows_and_then_only_what_changes(new_client, path):
     append(path, [call(str(number)) for number in range(2 * ROWS_PER_MESSAGE)], "A")
-    # While the file is being read, the rows of its latest piece may be sent twice.
-    for _ in ("the client that has it read", "one that comes after"):
-        client = new_client("?client=page")
-        client.send("watch")
-        client.until(lambda message: message["about"]["loaded"])
+    client = new_client("?client=page")
+    client.send("watch")
+    client.until(lambda message: message["about"]["loaded"])
     batches = [message["rows"] for message in client.seen]
     assert max(map(len, batches)) <= ROWS_PER_MESSAGE
     assert [row[0] for rows in batches for row in rows] == list(range(2 * ROWS_PER_MESSAGE + 2))

@@ -43,6 +43,8 @@ class Followed(Reader):
         super()._start_over()
         self._store: ByteStore | None = None
         self._diagnoser: Diagnoser | None = None
+        # Later rows are parsed, but have yet to be announced as changed.
+        self.rows_announced = 0
 
     @property
     def progress(self) -> float:
@@ -117,10 +119,14 @@ class Followed(Reader):
             self._store = self.tail.open_store()
 
     async def _after_piece(self) -> None:
-        self._announce(self, self.parser.take_changed())
+        self._announce(self, self._take_changed())
 
     async def _after_turn(self, *, more: bool) -> None:
-        self._publish(self.parser.take_changed())
+        self._publish(self._take_changed())
+
+    def _take_changed(self) -> set[Event]:
+        self.rows_announced = len(self.parser.timeline.rows.all)
+        return self.parser.take_changed()
 
     def _publish(self, changed: set[Event]) -> None:
         self.stale = self.indexed and self.is_stale

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from traceviz.live import cache
 from traceviz.live.catalogs import Catalog
+from traceviz.live.collector import Collector
 from traceviz.live.followed import Followed
 from traceviz.live.pace import Pace
 from traceviz.live.surveyor import Surveyor
@@ -45,6 +46,7 @@ class Library:
         self.has_swept = False
         self.keep_events_s = KEEP_EVENTS_S
         self.catalog = catalog
+        self.collector = Collector()
         # Each runs for as long as the watching does.
         self.companions: list[Callable[[], Coroutine[None, None, None]]] = []
         # The traces of a folder are digested at once; a file that was named, only if asked.
@@ -204,6 +206,7 @@ class Library:
             trace.viewer.stop()
             trace.viewer = None
             self._viewed.remove(trace)
+            self.collector.ask()
 
     def _read(self, viewer: Followed, changed: set[Event]) -> None:
         if viewer.indexed and (trace := self.traces.get(viewer.issue_id)):
@@ -253,20 +256,22 @@ class Library:
         """A large folder is swept seldom, so the traces in use are polled by themselves."""
         while True:
             await asyncio.sleep(POLL_S)
+            self.collector.collect_if_due()
             traces = list(self._viewed | self._surveyor.surveyed)
             signatures = await asyncio.to_thread(list, map(_signature_now, traces))
-            expired, now_ms = time.monotonic() - self.keep_events_s, time.time() * 1000
             for trace, signature in zip(traces, signatures, strict=True):
-                if self.traces.get(trace.issue_id) is not trace:
-                    continue
-                trace.seen = signature or trace.seen
-                self._wake_if_behind(trace, now_ms)
-                if (viewer := trace.viewer) is None:
-                    continue
-                viewer.check_staleness()
-                if viewer.viewed_at < expired and trace.issue_id not in self._viewers:
-                    self._release(trace)
+                if self.traces.get(trace.issue_id) is trace:
+                    self._poll_one(trace, signature)
             self._surveyor.let_idle_ones_rest()
+
+    def _poll_one(self, trace: Watched, signature: Signature | None) -> None:
+        trace.seen = signature or trace.seen
+        self._wake_if_behind(trace, time.time() * 1000)
+        if (viewer := trace.viewer) is not None:
+            viewer.check_staleness()
+            has_expired = viewer.viewed_at < time.monotonic() - self.keep_events_s
+            if has_expired and trace.issue_id not in self._viewers:
+                self._release(trace)
 
 
 def _signature_now(trace: Watched) -> Signature | None:

@@ -39,6 +39,7 @@ class Reader(ABC):
         self.family = Family(None if self.path == "-" else Path(self.path), self.parser)
         # False until the parser has once reached the end of every file.
         self.indexed = False
+        self._is_resting = False
 
     @abstractmethod
     async def _before_piece(self) -> None:
@@ -114,8 +115,9 @@ class Reader(ABC):
         if self.indexed and self.position > before:
             self.written_at = datetime.now(UTC)
         if more:
+            self._is_resting = False
             await self._after_turn(more=True)
-        elif self.position > before or not self.indexed or self.failed:
+        elif self.position > before or not self._is_resting or self.failed:
             self.failed = False
             await self._rest(stream.refusal if stream.has_refused else None)
         return more
@@ -124,8 +126,11 @@ class Reader(ABC):
         family, live = self.family, not self.is_stale
         if self.parser.decoder is None or self.parser.decoder.name == "trace":
             return False
+        known = len(family.members)
         await asyncio.to_thread(family.look)
         self._looked_at = time.monotonic()
+        if len(family.members) > known:
+            return True  # A new file's call may have been written since the session's was read.
         while member := family.next_behind(live=live):
             if self.position >= stop:
                 return True
@@ -134,5 +139,5 @@ class Reader(ABC):
         return False
 
     async def _rest(self, error: str | None) -> None:
-        self.indexed, self.error = True, error
+        self.indexed, self._is_resting, self.error = True, True, error
         await self._after_turn(more=False)

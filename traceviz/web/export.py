@@ -7,13 +7,13 @@ Another site cannot send that header, so it cannot set the server to work either
 import asyncio
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import BinaryIO
 from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from traceviz.errors import TracevizError
@@ -23,7 +23,7 @@ from traceviz.limits import MIB
 from traceviz.live.watched import Watched
 from traceviz.watch.signature import Replaced
 from traceviz.watch.source import Source
-from traceviz.web.responses import Refusal, encode, library_of
+from traceviz.web.responses import Refusal, Streamed, encode, library_of
 
 # Each holds JSON, percent-encoded.
 _OPTIONS_HEADER, _REPORT_HEADER = "Traceviz-Options", "Traceviz-Report"
@@ -57,6 +57,7 @@ async def export(request: Request) -> Response:
         raise Refusal(500, (error.strerror or str(error)).lower()) from None
     finally:
         watching.cancel()
+        library_of(request).collector.ask()
     name, size = file_name(_STEM, options), file.tell()
     notes = [*provenance.notes(), *filter(None, [size_advice(size, options)])]
     headers = {
@@ -64,7 +65,7 @@ async def export(request: Request) -> Response:
         "Content-Length": str(size),
         _REPORT_HEADER: quote(encode({"name": name, "notes": notes})),
     }
-    return StreamingResponse(_pieces(file), headers=headers, media_type="application/octet-stream")
+    return Streamed(_pieces(file), "application/octet-stream", headers)
 
 
 def _options(request: Request) -> Options:
@@ -97,13 +98,15 @@ def _write(source: Source, options: Options, left: threading.Event) -> tuple[Bin
     stop_if_left()
     file = tempfile.TemporaryFile()  # noqa: SIM115  # It is closed once it has been sent.
     try:
-        return file, write_export(source, options, file, stop_if_left, _STEM)
+        provenance = write_export(source, options, file, stop_if_left, _STEM)
+        file.flush()  # A full disk must show before the answer has begun.
+        return file, provenance
     except BaseException:
         file.close()
         raise
 
 
-def _pieces(file: BinaryIO) -> Iterator[bytes]:
+def _pieces(file: BinaryIO) -> Generator[bytes, None, None]:
     with file:
         file.seek(0)
         while piece := file.read(MIB):

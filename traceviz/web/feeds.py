@@ -55,12 +55,12 @@ class RowsFeed:
             self._changed.clear()
         rows, samples = parser.timeline.rows.all, parser.timeline.spending.samples
         count = ROWS_PER_MESSAGE if self.rows_sent else _FIRST_ROWS
-        new_rows = rows[self.rows_sent : self.rows_sent + count]
+        new_rows = rows[self.rows_sent : min(self.rows_sent + count, trace.rows_announced)]
         new_samples = samples[self._samples_sent : self._samples_sent + count]
         changed, self._changed = [rows[row] for row in self._changed], set()
         self.rows_sent += len(new_rows)
         self._samples_sent += len(new_samples)
-        more = self.rows_sent < len(rows) or self._samples_sent < len(samples)
+        more = self.rows_sent < trace.rows_announced or self._samples_sent < len(samples)
         if trace.indexed and not more:
             self.loaded = parser
         progress = trace.progress * self.rows_sent / (len(rows) or 1)

@@ -3,15 +3,14 @@
 import asyncio
 import re
 import sys
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Generator, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
 import msgspec
-from starlette.concurrency import iterate_in_threadpool
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from traceviz.limits import MIB
@@ -24,6 +23,7 @@ from traceviz.timeline.parser import Parser
 from traceviz.timeline.records import to_records
 from traceviz.timeline.stats import full_stats
 from traceviz.web.responses import (
+    Streamed,
     bad_parameter,
     count_parameter,
     encode,
@@ -136,13 +136,12 @@ async def events(request: Request) -> Response:
     opening = encode(about | {"total": len(everything)})[:-1] + b',"events":'
     pieces = _encoded(trace, everything[offset : offset + limit])
 
-    async def body() -> AsyncIterator[bytes]:
+    def body() -> Generator[bytes, None, None]:
         yield opening
-        async for piece in iterate_in_threadpool(pieces):
-            yield piece
+        yield from pieces
         yield b"}"
 
-    return StreamingResponse(body(), media_type="application/json")
+    return Streamed(body(), "application/json")
 
 
 async def _issues(request: Request, default_limit: int, query: str) -> Response:
@@ -185,7 +184,10 @@ class TicketsFeed:
         # A viewer hears of an append before the trace's summary has it.
         if trace and trace.digest and trace.digest is self._told.get(issue_id):
             return False
-        self._told[issue_id] = trace.digest if trace else None
+        if trace:
+            self._told[issue_id] = trace.digest
+        else:
+            self._told.pop(issue_id, None)
         self._changed[issue_id] = None
         return True
 

@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import Generator
 from pathlib import PurePosixPath
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from traceviz.live.followed import Followed
@@ -18,6 +18,7 @@ from traceviz.timeline.events import Event
 from traceviz.timeline.selection import BadQuery, Query
 from traceviz.web.responses import (
     Refusal,
+    Streamed,
     bad_parameter,
     count_parameter,
     encode,
@@ -106,14 +107,14 @@ async def search(request: Request) -> Response:
                 break
         return hits, searched
 
-    async def lines() -> AsyncIterator[bytes]:
+    def lines() -> Generator[bytes, None, None]:
         searched = 0
         while searched < len(events):
-            hits, count = await asyncio.to_thread(step, time.monotonic() + _SEARCH_STEP_S)
+            hits, count = step(time.monotonic() + _SEARCH_STEP_S)
             searched += count
             yield encode({"hits": hits, "searched": position + searched}) + b"\n"
 
-    return StreamingResponse(lines(), media_type="application/x-ndjson")
+    return Streamed(lines(), "application/x-ndjson")
 
 
 ROUTES = [

@@ -1,10 +1,13 @@
 """What the routes share: finding the library, reading parameters, and answering in JSON."""
 
+from collections.abc import Generator
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 from starlette.requests import HTTPConnection, Request
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
+from starlette.types import Receive, Scope, Send
 
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.followed import Followed
@@ -35,6 +38,27 @@ def encode(value: Any) -> bytes:
 
 def json_response(value: Any, status: int = 200) -> Response:
     return Response(encode(value), status, media_type="application/json")
+
+
+class Streamed(StreamingResponse):
+    """Each piece is made in a thread, once the client has taken the last."""
+
+    def __init__(
+        self,
+        pieces: Generator[bytes, None, None],
+        media_type: str,
+        headers: dict[str, str] | None = None,
+    ) -> None:
+        super().__init__(pieces, headers=headers, media_type=media_type)
+        self._pieces = pieces
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await super().__call__(scope, receive, send)
+        finally:
+            # If the client left, Starlette leaves the generator, and its file, to the collector.
+            with suppress(ValueError):  # At shutdown its thread may still be running it.
+                self._pieces.close()
 
 
 def library_of(connection: HTTPConnection) -> Library:
