@@ -1,6 +1,21 @@
 import pytest
+from hypothesis import HealthCheck, Phase, settings
 
+from tests.faults.effort import SOAKING, scaled
 from tests.support.processes import Server
+
+# Only a soak draws new examples, and no test may fail because the machine is slow.
+settings.register_profile(
+    "traceviz",
+    derandomize=not SOAKING,
+    database=None,
+    deadline=None,
+    max_examples=scaled(100),
+    phases=set(Phase) - {Phase.explain},  # On a whole run, that takes minutes.
+    print_blob=True,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("traceviz")
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import re
 from itertools import pairwise
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.redaction.planted import GITHUB_TOKEN, PASSWORD, TOKENS, noise, pem
@@ -112,7 +112,6 @@ def test_transcripts_and_their_subagents_files(tmp_path, options):
     assert leaks(data, [GITHUB_TOKEN, PICTURE]) == []
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], deadline=None)
 @given(cuts=st.lists(st.integers(0, 120), max_size=12))
 def test_however_a_message_is_cut_it_reads_the_same(tmp_path, cuts):
     text = f"😀 task-management-service-layer, {GITHUB_TOKEN} at /home/zelda/x: zelda@example.org"

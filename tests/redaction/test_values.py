@@ -87,7 +87,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+@settings(max_examples=300)
 @given(values)
 def test_redacting_twice_changes_nothing_more_and_the_quick_check_misses_nothing(value):
     once = redacted(value)

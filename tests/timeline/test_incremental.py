@@ -33,14 +33,14 @@ updates = plain_updates | st.builds(lines.under, call_ids, plain_updates) | st.i
 traces = st.lists(updates, max_size=40).map(lambda each: encode([prompt(), *each]))
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(traces, st.data())
 def test_any_cutting_gives_the_same_events(data, drawn):
     cuts = drawn.draw(st.lists(st.integers(0, len(data)), max_size=30))
     assert parse_bytes(data, cuts) == parse_bytes(data)
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(traces)
 def test_a_summary_has_the_figures_of_a_full_parse(data):
     full = full_stats(feed(data), "T", stale=False)
