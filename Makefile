@@ -29,7 +29,7 @@ bench: bytecode
 bench-peers: bytecode
 	$(BIN)/python -m tests.benchmarks.peers $(ARGS)
 
-soak: $(VENV)/.dev-installed
+soak: $(VENV)/.fuzz-installed
 	$(BIN)/python -m tests.soak $(ARGS)
 
 fuzz: $(VENV)/.fuzz-installed

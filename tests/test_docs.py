@@ -25,6 +25,9 @@ INTRODUCTION = """\
 
 Results go to stdout, and warnings to stderr. An error is one line and a non-zero exit status. \
 Colour is used only on a terminal, and not with `NO_COLOR` set. This page is made from `--help`.
+
+For completion, put `eval "$(_TRACEVIZ_COMPLETE=bash_source traceviz)"` in `~/.bashrc`. For zsh \
+use `zsh_source`, and for fish `_TRACEVIZ_COMPLETE=fish_source traceviz | source`.
 """
 
 

@@ -3,3 +3,7 @@
 
 class TracevizError(Exception):
     """Its message is one line that names the cause and, where there is one, the way out."""
+
+
+class SourceError(TracevizError):
+    """An input cannot be opened, or copied to where it can be read."""

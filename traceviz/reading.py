@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, overload
 
-from traceviz.formats.lines import BATCH_BYTES
+from traceviz.errors import SourceError
 from traceviz.formats.updates import Update
+from traceviz.splitting import BATCH_BYTES
 from traceviz.text import mend, plural
 from traceviz.timeline.events import Event
 from traceviz.timeline.keep import Keep
@@ -17,7 +18,7 @@ from traceviz.timeline.records import Record, to_records
 from traceviz.timeline.stats import Stats, full_stats, summarize
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced
-from traceviz.watch.source import ByteStore, Source, SourceError, open_source
+from traceviz.watch.source import ByteStore, Source, open_source
 
 if TYPE_CHECKING:
     from traceviz.analysis.report import Diagnosis

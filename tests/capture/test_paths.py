@@ -1,6 +1,6 @@
 import pytest
 
-from traceviz.capture.paths import default_trace_dir, encode_issue_id
+from traceviz.capture.paths import encode_issue_id, resolve_trace_dir
 from traceviz.errors import TracevizError
 
 
@@ -27,6 +27,6 @@ def test_an_id_that_cannot_name_a_folder_is_refused(issue_id):
 
 
 def test_the_default_folder_follows_the_environment(private_home, tmp_path, monkeypatch):
-    assert default_trace_dir() == private_home / ".traceviz" / "issues"
+    assert resolve_trace_dir() == private_home / ".traceviz" / "issues"
     monkeypatch.setenv("TRACEVIZ_DIR", str(tmp_path))
-    assert default_trace_dir() == tmp_path
+    assert resolve_trace_dir() == tmp_path

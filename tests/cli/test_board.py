@@ -82,9 +82,9 @@ def test_the_cursor_stays_on_its_run_as_rows_move(tmp_path):
         await until(pilot, "60 completed")
         await pilot.press("end", "up")
         await until(pilot, "> A-58 ", "59 of 60")
-        write(tmp_path, "A-58", [prompt(), call("1")])
+        write(tmp_path, "A-58", [prompt(), *stuck_rounds(4, took=1)])
         await until(pilot, ">!A-58 ", "| 1 of 60")
-        write(tmp_path, "new", [prompt(), call("1")])
+        write(tmp_path, "new", [prompt(), *stuck_rounds(4, took=1)])
         await until(pilot, ">!A-58 ", "| 2 of 61")
 
     drive(tmp_path, steps)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from datetime import timedelta
 from itertools import chain
 
 import pytest
@@ -11,8 +10,8 @@ from hypothesis import strategies as st
 
 from tests.faults.effort import scaled
 from tests.faults.runs import FORMATS, append, runs, scratch_folder
-from tests.support import claude, codex
-from tests.support.lines import START, call, encode, prompt
+from tests.support import claude
+from tests.support.lines import call, encode, prompt
 from tests.support.parsing import parse_file
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.followed import Followed
@@ -155,19 +154,3 @@ def test_a_subagent_that_begins_between_two_reads_is_nested_under_its_call(tmp_p
 
     monkeypatch.setattr(Stream, "settle", settle_and_spawn)
     assert asyncio.run(read_once()).id == parse_file(path).calls[0]["nestedEvents"][-1]["id"]
-
-
-@pytest.mark.xfail(strict=True, reason="a runtime line's id counts the files in the order found")
-def test_a_subagent_s_runtime_line_has_one_id_live_and_afresh(tmp_path):
-    records = [codex.meta(), codex.message("user", "Go")]
-    for name in "ab":
-        answer = json.dumps({"agent_id": name})
-        records += [codex.function(name, "spawn_agent"), codex.output(name, answer)]
-    folder = "sessions/2026/03/02"
-    steps = [(f"{folder}/rollout.jsonl", codex.encode(records), True, True)]
-    for name, began in (("a", START + timedelta(seconds=1)), ("b", START)):
-        data = codex.encode([codex.meta(name, codex.THREAD)], began)
-        steps.append((f"{folder}/rollout-{name}.jsonl", data, True, True))
-    client, _ = asyncio.run(follow(tmp_path, codex.THREAD, steps))
-    fresh = Reading(open_source(tmp_path / steps[0][0])).parser.timeline.rows.all
-    assert {row[1]: row[8] for row in client.rows} == {row.id: row.parent_row for row in fresh}

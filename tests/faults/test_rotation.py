@@ -12,11 +12,11 @@ from tests.support.parsing import parse_file
 from traceviz import TraceEmitter, TracevizError, read_trace
 from traceviz.export.exporting import write_export
 from traceviz.export.options import Options
-from traceviz.formats.lines import BATCH_BYTES
 from traceviz.importing.importer import Importer
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.reading import Reading
+from traceviz.splitting import BATCH_BYTES
 from traceviz.watch.source import open_source
 from traceviz.watch.tail import PIECE_BYTES
 

@@ -18,7 +18,6 @@ from tests.support.processes import eventually, run
 
 # Longer than a page of any file system.
 LONG = "word " * 14_000
-SPOOL_IS_UNNAMED = pytest.mark.xfail(strict=True, reason="unpacking tells only the bare error")
 EMITTER = """
 import sys
 from traceviz import TraceEmitter
@@ -168,7 +167,7 @@ def test_reading_needs_to_write_nothing(disk, start_server):
 
 
 @pytest.mark.parametrize("disk", [full_disk], indirect=True)
-@pytest.mark.parametrize("command", [pytest.param("stats", marks=SPOOL_IS_UNNAMED), "export"])
+@pytest.mark.parametrize("command", ["stats", "export"])
 def test_a_full_temporary_folder_is_named(disk, tmp_path, command):
     data = claude.encode([claude.user(LONG)] * 80)
     source = tmp_path / "run.jsonl"

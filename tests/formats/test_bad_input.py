@@ -149,3 +149,8 @@ def test_a_long_foreign_file_is_given_up_on():
     parser = Parser()
     parser.feed(b"log line\n" * MAX_LINES_TO_RECOGNISE)
     assert parser.stream.hopeless
+
+
+def test_a_line_of_another_type_does_not_continue_a_message():
+    trace = parse_bytes(encode([say("a"), say("b") | {"type": "new"}]))
+    assert (trace.replies, len(trace.of_kind("unknown"))) == (["a"], 1)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from datetime import timedelta
+from itertools import accumulate
 from typing import NamedTuple
 
 import msgspec
@@ -38,7 +39,8 @@ def read_in_every_way(data):
         parser = feed(data)
     except NotATrace:
         return
-    assert parse_bytes(data, range(0, len(data), 997)) == parse_bytes(data)
+    line_ends = accumulate(map(len, data.splitlines(keepends=True)))
+    assert parse_bytes(data, line_ends) == parse_bytes(data)
     list(facts_of(full_stats(parser, "T-1", stale=False)))
     bodies, analysis = bodies_of(parser, data), Analysis(parser.timeline)
     analysis.digest(analysis.collect(), bodies)

@@ -86,3 +86,21 @@ def test_the_title_is_the_issue_s_else_the_session_s_else_the_prompt_s():
     ]
     titles = [parse(*updates[:count]).stats["title"] for count in (1, 2, 3)]
     assert titles == ["First line", "Session", "Issue"]
+
+
+def test_a_compaction_that_failed_says_so_and_why():
+    failed = notify("compaction_update", compactionId="1", status="failed", error="Too long")
+    [event] = parse(prompt(), failed).of_kind("notification")
+    assert (event["text"], event["detail"]) == ("Compacting the context failed", "Too long")
+
+
+def test_a_subagent_that_refused_has_failed():
+    state = {"state": "idle", "stopReason": "refusal"}
+    [event] = parse(prompt(), notify("subagent_update", sessionId="c", state=state)).events[2:]
+    assert event["status"] == "failed"
+
+
+def test_what_an_editor_is_told_and_odd_metadata_cost_no_row_and_no_line():
+    odd = notify("tool_call", toolCallId="c", title="ls", _meta={"codex": "x"})
+    parsed = parse(prompt(), notify("cursor_update"), notify("prompt_suggestions_update"), odd)
+    assert ([it["kind"] for it in parsed.events[2:]], parsed.problems) == (["tool_call"], [])

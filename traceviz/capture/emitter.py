@@ -15,7 +15,7 @@ from traceviz.capture.envelope import LINE_KEYS, TraceUpdate, Update, ignored_ke
 from traceviz.capture.files import trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.capture.losses import log
-from traceviz.capture.paths import default_trace_dir, encode_issue_id
+from traceviz.capture.paths import encode_issue_id, resolve_trace_dir
 from traceviz.capture.queue import WriteQueue
 from traceviz.errors import TracevizError
 from traceviz.limits import MIB
@@ -49,7 +49,7 @@ class TraceEmitter:
     ) -> None:
         if max_queue_bytes < 1:
             raise EmitterMisused("max_queue_bytes must be at least 1")
-        folder = default_trace_dir() if trace_dir is None else Path(trace_dir).expanduser()
+        folder = resolve_trace_dir(trace_dir)
         self._trace_dir = folder.absolute()  # The agent may change its working folder.
         self._redactor = Redactor() if redact else None
         self._queue = WriteQueue(self._trace_dir, max_queue_bytes, block=block)

@@ -14,8 +14,9 @@ class InvalidIssueId(TracevizError, ValueError):
     """The id cannot name a folder."""
 
 
-def default_trace_dir() -> Path:
-    return Path(os.environ.get("TRACEVIZ_DIR") or "~/.traceviz/issues").expanduser()
+def resolve_trace_dir(given: str | os.PathLike[str] | None = None) -> Path:
+    """The given folder, or the default. An empty one, as from an unset variable, is not given."""
+    return Path(os.path.expanduser(given or os.environ.get("TRACEVIZ_DIR") or "~/.traceviz/issues"))
 
 
 def encode_issue_id(issue_id: str) -> str:

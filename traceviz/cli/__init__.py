@@ -5,11 +5,15 @@ import keyword
 import os
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 import click
 
 from traceviz.cli.output import warn
 from traceviz.errors import TracevizError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each command is the function of that name in the module of that name.
 SECTIONS = {
@@ -60,6 +64,16 @@ class Commands(click.Group):
             args = ["view", *args]
         return super().parse_args(ctx, args)
 
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """The commands, none of which is imported for it; or a file, for `traceviz FILE`."""
+        from click.shell_completion import CompletionItem
+
+        if incomplete.startswith("-"):
+            return click.Command.shell_complete(self, ctx, incomplete)
+        helps = {name: text for section in SECTIONS.values() for name, text in section.items()}
+        found = [CompletionItem(it, help=helps[it]) for it in helps if it.startswith(incomplete)]
+        return found or [CompletionItem(incomplete, type="file")]
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
@@ -78,9 +92,15 @@ def traceviz() -> None:
 
     \b
     Examples:
-      traceviz run/trace.jsonl
-      traceviz serve ~/.traceviz/issues
-      traceviz stats run/trace.jsonl --json
+      traceviz run/trace.jsonl             open a run in the browser
+      traceviz view --last                 your newest Claude Code or Codex run
+      traceviz serve                       all of your runs, live
+      traceviz diagnose run/trace.jsonl    where it went wrong
+      traceviz export run -o run.html      one redacted page to attach
+
+    \b
+    Completion, in ~/.bashrc (for zsh or fish, use zsh_source or fish_source):
+      eval "$(_TRACEVIZ_COMPLETE=bash_source traceviz)"
     """
 
 

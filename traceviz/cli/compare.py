@@ -9,6 +9,7 @@ import click
 from traceviz.analysis.compare_groups import GROUPINGS, Member, groups_of, member_of
 from traceviz.analysis.compare_runs import Run
 from traceviz.analysis.comparison import compare_runs
+from traceviz.cli import completion
 from traceviz.cli.compare_text import print_comparison, print_groups
 from traceviz.cli.compare_view import view_comparison
 from traceviz.cli.output import warn
@@ -21,7 +22,7 @@ from traceviz.watch.source import open_source
 
 
 @click.command()
-@click.argument("names", metavar="A B | DIR", nargs=-1)
+@click.argument("names", metavar="A B | DIR", nargs=-1, shell_complete=completion.files)
 @click.option("--by", type=click.Choice(GROUPINGS), help="Group the runs in DIR, and give medians.")
 @json_option
 @click.option("--view", is_flag=True, help="Show A and B in the browser; the options below apply.")
@@ -34,6 +35,11 @@ def compare(
     For A and B it gives each figure and its change, the findings that only one has, and the first
     action where they part. Each is a trace or transcript, an issue's folder, a .gz, .zst or .zip,
     or - for standard input.
+
+    \b
+    Examples:
+      traceviz compare before/trace.jsonl after/trace.jsonl
+      traceviz compare ~/.traceviz/issues --by model
     """
     if len(names) != (1 if by else 2):
         raise click.UsageError("Name two runs, or one folder with --by model, agent or goal.")

@@ -47,7 +47,13 @@ def demo(
     stream: bool,
     **given: Any,
 ) -> None:
-    """Write a simulated run to a new trace, and diagnose it or watch it live."""
+    """Write a simulated run to a new trace, and diagnose it or watch it live.
+
+    \b
+    Examples:
+      traceviz demo
+      traceviz demo --scenario degrading --stream
+    """
     if stream and as_json:
         raise click.UsageError("--stream prints no report, so it does not go with --json.")
     script = script_of(SCENARIOS[scenario]())

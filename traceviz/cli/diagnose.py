@@ -4,6 +4,7 @@ import sys
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.diagnosis_text import print_diagnosis
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json, read_and_warn
@@ -14,7 +15,7 @@ _CANNOT_TELL = 3
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", shell_complete=completion.files)
 @json_option
 @click.option(
     "--check",
@@ -25,6 +26,11 @@ def diagnose(file: str, as_json: bool, check: bool) -> None:
     """Say where and why a run went wrong: findings first, then scores.
 
     FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
+
+    \b
+    Examples:
+      traceviz diagnose run/trace.jsonl
+      traceviz diagnose run/trace.jsonl --check --json
     """
     try:
         reading = read_and_warn(file)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
-from traceviz.capture.paths import default_trace_dir
+from traceviz.capture.paths import resolve_trace_dir
 from traceviz.cli.folders import catalog_of, folder_argument, read_whole
 from traceviz.cli.results import coloured, json_option, print_json
 from traceviz.cli.serving import DEFAULT_PORT
@@ -85,7 +85,7 @@ def doctor(
       traceviz doctor
       traceviz doctor ~/traces --max-size 2GB --require hook --json
     """
-    folder = (folder or default_trace_dir()).absolute()
+    folder = resolve_trace_dir(folder).absolute()
     checks = [
         *folder_checks(folder),
         *_trace_checks(folder, limits),

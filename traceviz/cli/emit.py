@@ -15,16 +15,16 @@ import msgspec
 from traceviz.capture.envelope import LINE_KEYS, InvalidUpdate, dropped_update, ignored_keys_warning
 from traceviz.capture.files import WriteFailed, append_lines, trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line
-from traceviz.capture.paths import default_trace_dir
+from traceviz.capture.paths import resolve_trace_dir
 from traceviz.cli.output import warn
 from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.formats.diagnosis import HEAD_BYTES, why_not_a_trace
-from traceviz.formats.lines import BATCH_BYTES, Batch, LineSplitter
 from traceviz.formats.records import BadLine, is_blank, load_object, parse_time
 from traceviz.limits import TOO_DEEP, TOO_LONG
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.registered import SHORTEST_SECRET
+from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
 from traceviz.text import plural
 
 MOST_REPORTED_LINES = 20
@@ -60,14 +60,15 @@ def emit(
     A bad line is reported and skipped, and makes the exit status 1.
 
     \b
-    Example:
+    Examples:
       echo '{"type": "checkpoint", "message": {"label": "Tests pass"}}' |
         traceviz emit --issue ENG-1
+      traceviz emit --issue 7 < updates.jsonl
     """
     if no_redact and secret_variables:
         raise click.UsageError("--secret-env cannot be used with --no-redact.")
     redactor = None if no_redact else Redactor(map(_secret_in, secret_variables))
-    path = trace_path(trace_dir or default_trace_dir(), issue_id)
+    path = trace_path(resolve_trace_dir(trace_dir), issue_id)
     feed = _Feed(path, issue_id, identifier, redactor)
     for batch in feed.read_batches():
         feed.append(batch)

@@ -2,6 +2,7 @@
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.listing import Filters, Listing
 from traceviz.cli.results import json_option, read_and_warn
 from traceviz.text import as_typed
@@ -9,7 +10,7 @@ from traceviz.timeline.selection import Query
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", shell_complete=completion.files)
 @json_option
 @click.option("--errors", is_flag=True, help="Only what failed, was interrupted or never finished.")
 @click.option("--tool", "tools", multiple=True, metavar="NAME", help="Only this tool. Repeatable.")
@@ -25,6 +26,12 @@ def events(
     In JSON a subagent's events are nested under its call, but with a filter or --follow each
     event has a line of its own. With --follow an event is printed again when it changes, and
     the last line with an id is the one that holds.
+
+    \b
+    Examples:
+      traceviz events run/trace.jsonl --errors
+      traceviz events run/trace.jsonl --tool Bash --grep pytest
+      traceviz events run/trace.jsonl --follow --json
     """
     query = None if grep is None else Query(as_typed(grep))
     names = {as_typed(tool).casefold() for tool in tools}

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import click
 from msgspec.structs import replace
 
+from traceviz.cli import completion
 from traceviz.cli.export_target import STDOUT, named_by, opened, refuse_inputs
 from traceviz.cli.output import warn
 from traceviz.cli.progress import progress_line
@@ -23,8 +24,14 @@ from traceviz.watch.source import open_source
 
 
 @click.command()
-@click.argument("file")
-@click.option("-o", "--output", metavar="OUT", help="The file to write, or - for standard output.")
+@click.argument("file", shell_complete=completion.files)
+@click.option(
+    "-o",
+    "--output",
+    metavar="OUT",
+    shell_complete=completion.files,
+    help="The file to write, or - for standard output.",
+)
 @click.option(
     "--format",
     "chosen",

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.logs import log_to_stderr
 from traceviz.cli.progress import progress_line
 from traceviz.errors import TracevizError
@@ -36,7 +37,9 @@ class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only
 
 DURATION = Quantity("duration", seconds_in)
 
-folder_argument = click.argument("folder", metavar="[DIR]", required=False, type=Path)
+folder_argument = click.argument(
+    "folder", metavar="[DIR]", required=False, type=Path, shell_complete=completion.folders
+)
 silence_option = click.option(
     "--silent-after",
     type=Quantity("duration", lambda text: seconds_in(text, bare_unit="s")),

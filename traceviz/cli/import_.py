@@ -13,7 +13,8 @@ import click
 import filelock
 
 from traceviz.capture.files import make_private_folder, trace_path
-from traceviz.capture.paths import default_trace_dir
+from traceviz.capture.paths import resolve_trace_dir
+from traceviz.cli import completion
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.cli.trace_folder import dir_option
@@ -32,7 +33,7 @@ _WATCH_S = 0.25
 
 
 @click.command("import")
-@click.argument("file", required=False)
+@click.argument("file", required=False, shell_complete=completion.files)
 @click.option("--session", metavar="PREFIX", help="The run whose id begins so.")
 @click.option("--project", metavar="NAME", help="Only runs in the folder of this name or path.")
 @click.option("--all", "every", is_flag=True, help="Every run, not only the newest.")
@@ -58,6 +59,12 @@ def import_(
 
     The run is this user's newest, or FILE: a transcript, or a folder of them. Importing it again
     appends only what is new.
+
+    \b
+    Examples:
+      traceviz import
+      traceviz import --list
+      traceviz import --all --project shop
     """
     if every and (watch or issue):
         raise click.UsageError("--all cannot go with --watch or --issue.")
@@ -76,7 +83,7 @@ def import_(
         return
     if session and not every and len(set(map(importable.own_id, runs))) > 1:
         raise TracevizError(f"{len(runs)} runs begin with {session}; `--list` shows their ids")
-    job = _Job(trace_dir or default_trace_dir(), None if no_redact else Redactor(), as_json)
+    job = _Job(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
     if every:
         job.import_all(runs)
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
-from traceviz.capture.paths import default_trace_dir
+from traceviz.capture.paths import resolve_trace_dir
 from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, read_whole
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
@@ -68,7 +68,7 @@ def prune(
     """
     if older_than is None and max_size is None:
         raise click.UsageError("Give --older-than, --max-size or both.")
-    place = folder or default_trace_dir()
+    place = resolve_trace_dir(folder)
     # Until something is recorded there is no default folder, which is no failure.
     traces = asyncio.run(_read(_catalog(place))) if folder or place.exists() else []
     now_ms = time.time_ns() // 1_000_000

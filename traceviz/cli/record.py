@@ -8,12 +8,20 @@ import os
 import click
 
 from traceviz.capture.acp.proxy import exit_as, run_proxy, run_unrecorded
+from traceviz.cli import completion
 from traceviz.cli.output import warn
 from traceviz.cli.trace_folder import DIR_HELP
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option("--dir", "trace_dir", default="", metavar="DIR", help=DIR_HELP)
+@click.option(
+    "--dir",
+    "trace_dir",
+    default="",
+    metavar="DIR",
+    shell_complete=completion.folders,
+    help=DIR_HELP,
+)
 @click.option(
     "--issue",
     "issue_id",
@@ -29,8 +37,9 @@ def record(trace_dir: str, issue_id: str, command: tuple[str, ...]) -> None:
     exit status pass through unchanged.
 
     \b
-    Example:
+    Examples:
       traceviz record -- npx @agentclientprotocol/claude-agent-acp
+      traceviz record --dir ~/traces --issue 7 -- my-agent --acp
     """
     if os.isatty(0) and os.isatty(1):
         # Editors run the same command in a terminal to log in, and that needs the terminal itself.

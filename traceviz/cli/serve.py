@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.folders import folder_argument, silence_option
 from traceviz.cli.output import warn
 from traceviz.cli.serving import ServerOptions, run_server, server_options
@@ -31,7 +32,11 @@ if TYPE_CHECKING:
     help="Run this shell command once for each silent or looping run, with JSON on its stdin.",
 )
 @click.option(
-    "--state-file", type=Path, metavar="PATH", help="Keep a small JSON file for `status --line`."
+    "--state-file",
+    type=Path,
+    metavar="PATH",
+    shell_complete=completion.files,
+    help="Keep a small JSON file for `status --line`.",
 )
 @click.option(
     "--otlp-endpoint",
@@ -56,6 +61,12 @@ def serve(
 
     DIR need not exist yet. Without it, this shows the default trace folder and this user's
     Lorenz, Claude Code and Codex runs. Those are not redacted, so the link has an access token.
+
+    \b
+    Examples:
+      traceviz serve
+      traceviz serve ~/.traceviz/issues --state-file ~/.traceviz/state.json
+      traceviz serve --silent-after 5m --on-alert ./notify.sh
     """
     if otlp_content and otlp_endpoint is None:
         raise click.UsageError("--otlp-content needs --otlp-endpoint")

@@ -2,6 +2,7 @@
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.results import coloured, json_option, print_json, read_and_warn
 from traceviz.text import one_line
 from traceviz.timeline.keep import Keep
@@ -10,12 +11,17 @@ from traceviz.timeline.wording import facts_of, known_duration
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", shell_complete=completion.files)
 @json_option
 def stats(file: str, as_json: bool) -> None:
     """Print a trace's status, turns, tool calls and tokens.
 
     FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
+
+    \b
+    Examples:
+      traceviz stats run/trace.jsonl
+      traceviz stats - --json < run/trace.jsonl
     """
     figures = read_and_warn(file, Keep.FIGURES).stats()
     if as_json:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.folders import catalog_of, folder_argument, read_whole, silence_option
 from traceviz.cli.results import json_option, print_json
 from traceviz.fleet.fleet import Fleet
@@ -23,7 +24,12 @@ from traceviz.live.catalogs import FolderCatalog
     expose_value=False,
     help="Print one line from the state file. It always exits 0.",
 )
-@click.option("--state-file", metavar="PATH", help="For --line: what `serve --state-file` keeps.")
+@click.option(
+    "--state-file",
+    metavar="PATH",
+    shell_complete=completion.files,
+    help="For --line: what `serve --state-file` keeps.",
+)
 @silence_option
 def status(
     folder: Path | None,

@@ -1,16 +1,17 @@
 """The option that says where a command writes traces."""
 
-import os
 from pathlib import Path
 
 import click
+
+from traceviz.capture.paths import resolve_trace_dir
 
 DIR_HELP = "The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]"
 
 
 def _folder_in(_: click.Context, __: click.Parameter, text: str | None) -> Path | None:
-    """A shell leaves the `~` in `--dir=~/x`, and gives an empty value for an unset variable."""
-    return Path(os.path.expanduser(text)) if text else None
+    """It stays None if left out: an installed hook then follows Claude Code's $TRACEVIZ_DIR."""
+    return resolve_trace_dir(text) if text else None
 
 
 dir_option = click.option(

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from traceviz.cli import completion
 from traceviz.cli.serving import ServerOptions, serve_trace, server_options
 from traceviz.errors import TracevizError
 from traceviz.reading import identify
@@ -12,13 +13,19 @@ from traceviz.watch.source import open_source
 
 
 @click.command()
-@click.argument("file", required=False)
+@click.argument("file", required=False, shell_complete=completion.files)
 @click.option("--last", is_flag=True, help="Open this user's newest run, behind an access token.")
 @server_options
 def view(file: str | None, last: bool, **given: Any) -> None:
     """Open a trace in the browser, and follow it if it grows.
 
     FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
+
+    \b
+    Examples:
+      traceviz view run/trace.jsonl
+      traceviz view --last
+      traceviz view report.zip --port 0 --no-open
     """
     if last == (file is not None):
         raise click.UsageError("Name a FILE, or give --last.")

@@ -1,52 +1,31 @@
 """The private, temporary traces that an export passes through."""
 
 import json
-import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from traceviz.capture.codec import decode_json
-from traceviz.export.options import ExportError, Progress
-from traceviz.formats.lines import BATCH_BYTES, Batch, LineSplitter
+from traceviz.export.options import Progress
 from traceviz.formats.records import Skipped
 from traceviz.formats.trace.wire import read_lines
 from traceviz.reading import Reading
+from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
+from traceviz.watch.scratch import Scratch
 from traceviz.watch.source import ByteStore, Source
 
 
-class Copy:
-    """It has no name on the disk, so it goes with the process."""
-
+class Copy(Scratch):
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115  # The store closes it.
-        self._store = ByteStore(self._file)
-
-    def write(self, data: bytes) -> None:
-        try:
-            self._file.write(data)
-        except OSError as error:
-            raise self._give_up(error) from None
+        super().__init__()
+        self._store = ByteStore(self.file)
 
     def read(self, stale: bool, progress: Progress) -> Reading:
         """`stale` is the original's, since with no times in the lines only its file can tell."""
-        try:
-            self._file.flush()
-        except OSError as error:
-            raise self._give_up(error) from None
+        self.flush()
         source = Source("-", self._store, None, None)
         reading = Reading(source, progress=lambda done: progress("Reading", done))
         reading.stale = stale
         return reading
-
-    def _give_up(self, error: OSError) -> ExportError:
-        with suppress(OSError):  # Closing tries the write again.
-            self._file.close()
-        cause = (error.strerror or str(error)).lower()
-        return ExportError(
-            f"cannot write a working copy in {tempfile.gettempdir()}: {cause}; "
-            "set TMPDIR to a folder with room"
-        )
 
 
 def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iterator[Batch]:

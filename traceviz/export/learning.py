@@ -3,12 +3,13 @@
 import os
 from contextlib import suppress
 
+from traceviz.errors import SourceError
 from traceviz.export.copies import lines_of, record_of
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.streams import Streams, slots_of
 from traceviz.reading import Reading
-from traceviz.watch.source import Source, SourceError, open_source
+from traceviz.watch.source import Source, open_source
 
 _STEP = "Looking for secrets"
 

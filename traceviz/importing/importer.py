@@ -12,12 +12,12 @@ from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.errors import TracevizError
-from traceviz.formats.lines import BATCH_BYTES
 from traceviz.formats.updates import Update
 from traceviz.importing.lines import Line, by_source_line, lines_of
 from traceviz.importing.marks import recover_marks
 from traceviz.reading import Fingerprint
 from traceviz.redaction.redactor import Redactor
+from traceviz.splitting import BATCH_BYTES
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import FILE_SPAN, Parser
 from traceviz.transcripts.family import Family

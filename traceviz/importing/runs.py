@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from traceviz.errors import TracevizError
-from traceviz.formats.lines import BATCH_BYTES
 from traceviz.reading import identify
+from traceviz.splitting import BATCH_BYTES
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stats import summarize

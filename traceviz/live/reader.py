@@ -7,12 +7,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
 
+from traceviz.errors import SourceError
 from traceviz.live.pace import Pace
 from traceviz.timeline.liveness import is_stale
 from traceviz.timeline.parser import Parser
 from traceviz.transcripts.family import Family
 from traceviz.watch.signature import Replaced, Signature
-from traceviz.watch.source import SourceError
 from traceviz.watch.tail import CopyTail, Tail
 
 MakeTail = Callable[[str], Tail | CopyTail]

@@ -11,7 +11,7 @@ from msgspec import Struct
 from traceviz.formats import Decoder
 from traceviz.formats import updates as u
 from traceviz.formats.inputs import diffs_of, steps_of
-from traceviz.formats.lines import BATCH_BYTES
+from traceviz.splitting import BATCH_BYTES
 from traceviz.text import mend_all
 from traceviz.timeline.events import Event, ToolCall
 

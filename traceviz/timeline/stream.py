@@ -6,11 +6,11 @@ from itertools import accumulate
 
 from traceviz.formats import Decoder, recognise
 from traceviz.formats.diagnosis import HEAD_BYTES, may_open_a_line, opens_array, why_not_a_trace
-from traceviz.formats.lines import Batch, LineSplitter
 from traceviz.formats.records import BadLine, is_blank, load_object
 from traceviz.formats.transcript import Kin, TranscriptDecoder
 from traceviz.formats.updates import Unreadable, Update
 from traceviz.limits import TOO_LONG
+from traceviz.splitting import Batch, LineSplitter
 
 # A file with this many bad lines before its first good one is not a trace.
 MAX_LINES_TO_RECOGNISE = 10_000

@@ -8,16 +8,17 @@ import os
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from traceviz.formats.lines import BATCH_BYTES
+from traceviz.errors import SourceError
 from traceviz.formats.transcript import TranscriptDecoder
 from traceviz.formats.updates import Notice
+from traceviz.splitting import BATCH_BYTES
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.parser import FILE_SPAN, Parser
 from traceviz.timeline.stream import Stream
 from traceviz.transcripts.children import ChildFile, call_named_by, find_children
 from traceviz.transcripts.heads import identity_of
 from traceviz.watch.signature import Replaced, signature_of
-from traceviz.watch.source import ByteStore, SourceError, open_source
+from traceviz.watch.source import ByteStore, open_source
 
 # A subagent's file can appear a moment before its call is written to the parent's.
 _CALL_LAGS = timedelta(seconds=10)

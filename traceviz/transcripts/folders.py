@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from traceviz.capture.paths import TRACE_FILE, default_trace_dir
+from traceviz.capture.paths import TRACE_FILE, resolve_trace_dir
 from traceviz.text import mend
 from traceviz.transcripts.children import plain_first, subagent_files
 from traceviz.transcripts.heads import SUFFIXES, Identity, identity_of
@@ -46,7 +46,7 @@ def agent_folders() -> list[Path]:
 
 def user_folders() -> list[Path]:
     """Every place in which this user may have runs."""
-    return [default_trace_dir(), Path("~/.lorenz/issues").expanduser(), *agent_folders()]
+    return [resolve_trace_dir(), Path("~/.lorenz/issues").expanduser(), *agent_folders()]
 
 
 def runs_in(roots: list[Path]) -> dict[str, Found]:

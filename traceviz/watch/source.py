@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, BinaryIO
 
 from traceviz.capture.paths import TRACE_FILE
-from traceviz.errors import TracevizError
+from traceviz.errors import SourceError
 from traceviz.limits import MIB
 
 MAX_SPOOL_BYTES = 2048 * MIB
@@ -21,10 +21,6 @@ MAX_SPOOL_BYTES = 2048 * MIB
 _GZIP = b"\x1f\x8b"
 _ZSTD = b"\x28\xb5\x2f\xfd"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-
-
-class SourceError(TracevizError):
-    pass
 
 
 class ByteStore:
@@ -125,10 +121,10 @@ def _unzip(name: str, file: IO[bytes]) -> Source:
 
 
 def _spool(name: str, stream: BufferedReader, errors: tuple[type[Exception], ...] = ()) -> Source:
-    import tempfile
+    from traceviz.watch.scratch import Scratch
 
-    copy = tempfile.TemporaryFile()  # noqa: SIM115  # The store closes it.
-    store = ByteStore(copy)
+    copy = Scratch()
+    store = ByteStore(copy.file)
     damage = None
     with stream:
         plain, own_errors = decompressed(stream)
@@ -140,9 +136,9 @@ def _spool(name: str, stream: BufferedReader, errors: tuple[type[Exception], ...
             except errors as error:
                 damage = f"the compressed data is damaged or cut off ({error})"
                 break
-            _check_size(name, copy.tell() + len(data))
+            _check_size(name, copy.file.tell() + len(data))
             copy.write(data)
-    if damage and not copy.tell():
+    if damage and not copy.file.tell():
         raise SourceError(f"{name}: {damage}")
     copy.flush()
     return Source(name, store, None, damage)

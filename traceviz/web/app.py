@@ -4,13 +4,12 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.routing import WebSocketRoute
 
-from traceviz.capture.paths import default_trace_dir
+from traceviz.capture.paths import resolve_trace_dir
 from traceviz.fleet.attention import SILENT_AFTER_S
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
@@ -36,7 +35,7 @@ def create_app(
     it. `poll` does without the operating system's notifications, for a network folder. An open
     turn with no line for `silent_after_s` needs attention.
     """
-    folder = default_trace_dir() if trace_dir is None else Path(trace_dir).expanduser()
+    folder = resolve_trace_dir(trace_dir)
     fleet = Fleet(Library(FolderCatalog(folder), poll=poll), silent_after_s)
     return app_for(fleet, allow_hosts, token)
 

@@ -8,7 +8,7 @@ import asyncio
 import tempfile
 import threading
 from collections.abc import Generator
-from typing import BinaryIO
+from typing import BinaryIO, cast
 from urllib.parse import quote, unquote_to_bytes
 
 import msgspec
@@ -96,7 +96,7 @@ def _write(source: Source, options: Options, left: threading.Event) -> tuple[Bin
             raise _ClientLeft
 
     stop_if_left()
-    file = tempfile.TemporaryFile()  # noqa: SIM115  # It is closed once it has been sent.
+    file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115  # Closed once it is sent.
     try:
         provenance = write_export(source, options, file, stop_if_left, _STEM)
         file.flush()  # A full disk must show before the answer has begun.

@@ -8,7 +8,8 @@ import pytest
 
 from tests.capture.acp.scripts import opening, prompt, recorded, say, stop, update
 from tests.support.processes import eventually
-from traceviz.capture.acp import streams, traces
+from traceviz import splitting
+from traceviz.capture.acp import traces
 from traceviz.capture.acp.feed import Feed, Frame, Kind, Stream, read_frames
 
 LOST = "loss: 1 update could not be recorded"
@@ -50,7 +51,8 @@ def test_a_malformed_message_costs_no_other(bad, caplog):
 
 
 def test_a_line_that_is_too_long_is_announced(monkeypatch):
-    monkeypatch.setattr(streams, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(splitting, "MAX_LINE_BYTES", 1000)
+    monkeypatch.setattr(splitting, "BATCH_BYTES", 100)
     trace = recorded(*opening(), prompt(1), say("x" * 1000), say("a"), stop(1))
     assert trace.story == ["user: Fix it", LOST, "agent: a", "completed"]
 

@@ -16,7 +16,7 @@ def main(trace_dir: str, issue_id: str, program: str) -> None:
     # Whoever stops a whole tree of processes still wants the end of the trace.
     signal.signal(signal.SIGTERM, signal.SIG_IGN)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    with TraceEmitter(trace_dir or None, max_queue_bytes=MAX_BACKLOG_BYTES) as emitter:
+    with TraceEmitter(trace_dir, max_queue_bytes=MAX_BACKLOG_BYTES) as emitter:
         traces = Traces(emitter, issue_id, program)
         if orphan := record(read_frames(sys.stdin.buffer), traces):
             end_group(orphan)

@@ -10,49 +10,39 @@ from typing import Any
 from traceviz.capture.acp.connection import Connection
 from traceviz.capture.acp.feed import Stream
 from traceviz.capture.codec import decode_json
-from traceviz.limits import MAX_LINE_BYTES, TOO_LONG
+from traceviz.limits import TOO_LONG
+from traceviz.splitting import Batch, LineSplitter
 
 
 class Streams:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        # The line that each stream is in the middle of; None once it is too long to keep.
-        self._tails: dict[Stream, bytearray | None] = {stream: bytearray() for stream in Stream}
+        self._splitters = {stream: LineSplitter() for stream in Stream}
 
     def feed(self, stream: Stream, data: bytes) -> None:
-        *endings, rest = data.split(b"\n")
-        for ending in endings:
-            self._hold(stream, ending)
-            self._end_line(stream)
-        self._hold(stream, rest)
+        for batch in self._splitters[stream].feed(data):
+            self._take(stream, batch)
 
     def skip(self, stream: Stream, lines: int) -> None:
-        self._tails[stream] = bytearray()
+        self._splitters[stream] = LineSplitter()
         self._connection.lose(stream, lines, "the recorder fell behind")
 
     def finish(self) -> None:
-        for stream in Stream:
-            self._end_line(stream)
+        for stream, splitter in self._splitters.items():
+            if splitter.has_tail:
+                self._take(stream, splitter.take_tail())
 
-    def _hold(self, stream: Stream, piece: bytes) -> None:
-        if (tail := self._tails[stream]) is not None:
-            tail += piece
-            if len(tail) > MAX_LINE_BYTES:
-                self._tails[stream] = None
-
-    def _end_line(self, stream: Stream) -> None:
-        tail, self._tails[stream] = self._tails[stream], bytearray()
-        if tail is None:
+    def _take(self, stream: Stream, batch: Batch) -> None:
+        if not batch.lines:
             self._connection.lose(stream, 1, f"a line was {TOO_LONG}")
-        elif tail and not tail.isspace():
-            line = bytes(tail)
-            tail.clear()
-            self._guarded(self._read, stream, line)
+        for line in batch.lines:
+            if not line.isspace():
+                self._guarded(self._read, stream, line)
 
     def _read(self, stream: Stream, line: bytes) -> None:
         value = None if stream is Stream.STDERR else _decode(line)
         if not isinstance(value, dict | list):
-            self._connection.text(stream, line.decode(errors="replace").rstrip("\r"))
+            self._connection.text(stream, line.decode(errors="replace").rstrip("\r\n"))
             return
         for message in value if isinstance(value, list) else [value]:
             if isinstance(message, dict):

@@ -1,7 +1,6 @@
 """Payloads into traces. A payload's lines are redacted, then appended together under the lock."""
 
 import os
-from pathlib import Path
 
 from traceviz.capture.envelope import InvalidUpdate, dropped_update
 from traceviz.capture.files import append_lines, trace_path
@@ -11,7 +10,7 @@ from traceviz.capture.hooks.payloads import Fields, read_payloads
 from traceviz.capture.hooks.subagents import attribution
 from traceviz.capture.hooks.updates import Update
 from traceviz.capture.lines import UnwritableUpdate, encode_line
-from traceviz.capture.paths import default_trace_dir
+from traceviz.capture.paths import resolve_trace_dir
 from traceviz.errors import TracevizError
 from traceviz.redaction.redactor import Redactor
 
@@ -20,8 +19,8 @@ SESSION_ISSUE_PREFIX = "claude-hooks-"
 
 
 def record(data: bytes, trace_dir: str | None, issue_id: str | None) -> None:
-    """An empty option, as an unset shell variable gives, counts as left out."""
-    folder = Path(trace_dir).expanduser() if trace_dir else default_trace_dir()
+    """An empty issue id, as an unset shell variable gives, counts as left out."""
+    folder = resolve_trace_dir(trace_dir)
     for payload in read_payloads(data):
         session = payload.text("session_id")
         issue = issue_id or SESSION_ISSUE_PREFIX + session

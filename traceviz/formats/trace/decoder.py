@@ -56,7 +56,13 @@ _RUNTIME_TYPES = {
 _BETWEEN_SESSIONS = ("session_message", "session_message_chunk")
 _RUNTIME_KINDS = {
     *("session_info_update", "current_mode_update", "available_commands_update"),
-    *("config_option_update", "runtime", *_BETWEEN_SESSIONS),
+    *(
+        "config_option_update",
+        "prompt_suggestions_update",
+        "cursor_update",
+        "runtime",
+        *_BETWEEN_SESSIONS,
+    ),
 }
 _LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
 _FACTS = ("title", "url", "agent", "model", "project", "export")
@@ -99,6 +105,7 @@ class TraceDecoder:
                 if (
                     run is not None
                     and key == run_key
+                    and line.type == "session_notification"
                     and line.traceviz == run_extension
                     and line.usage is None
                     and block.text is not None

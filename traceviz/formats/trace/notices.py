@@ -159,12 +159,14 @@ def _text_of(content: Any) -> str | None:
 
 
 def _compaction(update: Any) -> Notice:
+    status = _PROGRESS.get(str(update.get("status")))
+    error = update.get("error") if status == "failed" else None
     return _notice(
         "compaction",
-        "Context compacted",
+        "Compacting the context failed" if status == "failed" else "Context compacted",
         key=f"compaction {update.get('compactionId')}",
-        status=_PROGRESS.get(str(update.get("status"))),
-        detail=_text_of(update.get("summary", update.get("content"))),
+        status=status,
+        detail=str(error) if error else _text_of(update.get("summary", update.get("content"))),
         appends=update["sessionUpdate"] == "compaction_summary_chunk",
     )
 
@@ -183,7 +185,11 @@ class _Subagent(Wire):
 def _subagent(update: Any) -> Notice:
     child = convert(update, _Subagent)
     state = child.state or _State()
-    stops: dict[str | None, Status] = {"cancelled": "cancelled", "error": "failed"}
+    stops: dict[str | None, Status] = {
+        "cancelled": "cancelled",
+        "error": "failed",
+        "refusal": "failed",
+    }
     status = stops.get(state.stop_reason) or _PROGRESS.get(state.state)
     return _notice("subagent", child.title, key=child.session_id, status=status)
 

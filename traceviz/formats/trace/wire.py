@@ -169,9 +169,16 @@ def _relax(record: dict[str, Any]) -> dict[str, Any]:
         kind = update.get("sessionUpdate") if isinstance(update, dict) else None
         if kind and kind not in (*CHUNK_KINDS, *CALL_KINDS, "usage_update", "session_info_update"):
             record["message"]["update"] = {"sessionUpdate": kind}
+        elif isinstance(update, dict) and isinstance(meta := update.get("_meta"), dict):
+            update["_meta"] = {key: it for key, it in meta.items() if _is_known_form(key, it)}
     elif record.get("type") not in TURN_TYPES and not isinstance(message, str):
         record["message"] = None
     return record
+
+
+def _is_known_form(key: str, value: Any) -> bool:
+    """Any agent may put anything in `_meta`, even under a key that means something to us."""
+    return isinstance(value, dict) or key.startswith("symphony/")
 
 
 read_lines = RecordReader(Line, _relax).read
