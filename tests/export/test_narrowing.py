@@ -54,6 +54,11 @@ def test_a_turn_has_its_own_tokens_though_the_lines_count_from_the_start(tmp_pat
     assert (trace.stats.token_usage.total_tokens, trace.stats.tool_calls) == (220, 4)
 
 
+def test_a_bare_total_of_tokens_is_kept(tmp_path):
+    source = trace_of(tmp_path, [prompt(), done(usage={"totalTokens": 70})])
+    assert exported_trace(source, tmp_path, turns="1").stats.token_usage.total_tokens == 70
+
+
 def test_a_turn_that_was_cut_off_still_is(tmp_path):
     stats = exported_trace(trace_of(tmp_path, RUN), tmp_path, turns="3:").stats
     assert (stats.outcome, stats.unfinished_tool_calls) == ("interrupted", 1)

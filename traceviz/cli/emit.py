@@ -25,7 +25,7 @@ from traceviz.limits import TOO_DEEP, TOO_LONG
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.registered import SHORTEST_SECRET
 from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
-from traceviz.text import plural
+from traceviz.text import as_typed, plural
 
 MOST_REPORTED_LINES = 20
 
@@ -69,7 +69,7 @@ def emit(
         raise click.UsageError("--secret-env cannot be used with --no-redact.")
     redactor = None if no_redact else Redactor(map(_secret_in, secret_variables))
     path = trace_path(resolve_trace_dir(trace_dir), issue_id)
-    feed = _Feed(path, issue_id, identifier, redactor)
+    feed = _Feed(path, issue_id, identifier and as_typed(identifier), redactor)
     for batch in feed.read_batches():
         feed.append(batch)
     feed.raise_if_skipped()

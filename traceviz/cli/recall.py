@@ -11,7 +11,7 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.fleet import recall as journal
 from traceviz.fleet.recall import Observation, Question, Recalled
-from traceviz.text import one_line, roughly
+from traceviz.text import as_typed, one_line, roughly
 from traceviz.timeline.events import elapsed_ms
 from traceviz.transcripts.folders import Found
 
@@ -51,7 +51,9 @@ def recall(
       traceviz recall --tag action_failed --tag severity:high
       traceviz recall --tag path:src/cart.py --json
     """
-    question = Question(tags, journal.since(since), contains, issue, limit)
+    words = list(map(as_typed, tags))
+    named = issue and as_typed(issue)
+    question = Question(words, journal.since(since), as_typed(contains), named, limit)
     recalled = asyncio.run(_ask(folder, question))
     if as_json:
         print_json(recalled)

@@ -155,6 +155,8 @@ def _notice(notice: u.Notice) -> dict[str, Any]:
 
 
 def _usage(spent: u.Spent) -> dict[str, Any]:
+    if spent.usage.unsplit:
+        return _known(requestId=spent.request_id, totalTokens=spent.usage.total)
     return _known(
         requestId=spent.request_id,
         inputTokens=spent.usage.input,

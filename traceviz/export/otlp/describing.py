@@ -180,7 +180,8 @@ class Describer:
 
 
 def _tokens(usage: Usage | None) -> dict[str, int | None]:
-    if usage is None:
+    """A bare total has no attribute to go in."""
+    if usage is None or usage.unsplit:
         return {}
     return {
         "gen_ai.usage.input_tokens": usage.input,
