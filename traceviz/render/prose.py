@@ -30,11 +30,7 @@ def _open_tag(renderer: Any, tokens: Sequence[Token], index: int, options: Any, 
 
 _BLOCKS = _Markdown(
     "js-default",
-    {
-        "breaks": True,
-        "maxNesting": 20,
-        "highlight": lambda code, language, _: str(highlight(code, language)),
-    },
+    {"breaks": True, "highlight": lambda code, language, _: str(highlight(code, language))},
 ).disable("image")
 for _type in ("link_open", "th_open", "td_open"):
     _BLOCKS.add_render_rule(_type, _open_tag)

@@ -152,3 +152,10 @@ def test_a_full_log_starts_over():
     report(TracevizError("the newest"))
     assert logged() == "the newest"
     assert log_path().with_suffix(".log.1").exists()
+
+
+def test_stray_text_in_a_saved_log_costs_no_payload():
+    payload, taken = b'{"hook_event_name": "Stop", "session_id": "s"}\n', []
+    with pytest.raises(BadPayload, match="not JSON"):
+        taken.extend(read_payloads(b"```json\n" + payload + b"and then\n" + payload))
+    assert len(taken) == 2

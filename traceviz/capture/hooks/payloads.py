@@ -10,6 +10,8 @@ from typing import Any
 from traceviz.errors import TracevizError
 from traceviz.limits import TOO_DEEP
 
+_MAX_PROBLEMS = 100
+
 
 class BadPayload(TracevizError, ValueError):
     """The input is not what Claude Code sends."""
@@ -33,17 +35,24 @@ class Fields(dict[str, Any]):
 
 
 def read_payloads(data: bytes) -> Iterator[Fields]:
-    """Claude Code sends one. A saved log of them may follow one another."""
+    """Claude Code sends one. In a saved log of many, a bad one is told after the rest are given."""
     text = data.decode("utf-8-sig", "replace").strip()
     if not text:
         raise BadPayload("standard input is empty; expected a Claude Code hook payload")
-    position = 0
-    while position < len(text):
+    position, problems = 0, []
+    while position < len(text) and len(problems) < _MAX_PROBLEMS:
         if text[position].isspace():
             position += 1
-        else:
-            value, position = _decode(text, position)
+            continue
+        try:
+            value, end = _decode(text, position)
             yield _payload(value)
+        except BadPayload as problem:
+            problems.append(problem)
+            end = text.find("\n{", position) + 1 or len(text)
+        position = end
+    if problems:
+        raise problems[0]
 
 
 def _decode(text: str, position: int) -> tuple[object, int]:
