@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.lines import encode
+from tests.support.lines import append, encode, line, prompt
 from tests.support.places import CORPUS, SAMPLES, needs_corpus
 from tests.support.processes import run, run_json
 from tests.support.runs import red_green_rounds, sh, stuck_rounds, turn
@@ -64,3 +64,10 @@ def test_the_real_corpus_has_these_findings_and_no_others():
         findings = Reading(open_source(CORPUS / name)).diagnosis().findings
         expected = next((found for part, found in KNOWN.items() if part in name), [])
         assert [(each.kind, each.first_event) for each in findings] == expected, name
+
+
+def test_a_run_that_failed_is_said_to_even_with_no_finding(private_home):
+    path = private_home / ".traceviz/issues/acp-s1/trace.jsonl"
+    append(path, [prompt(), line("turn_failed", "API error")])
+    assert b"The run failed; `traceviz events --errors`" in run("diagnose", path).stdout
+    assert f"did you mean {path.parent}?" in run("diagnose", "s1").stderr.decode()

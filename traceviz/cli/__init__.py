@@ -93,7 +93,7 @@ def traceviz() -> None:
     \b
     Examples:
       traceviz run/trace.jsonl             open a run in the browser
-      traceviz view --last                 your newest Claude Code or Codex run
+      traceviz view --last                 your newest run, by any agent
       traceviz serve                       all of your runs, live
       traceviz diagnose run/trace.jsonl    where it went wrong
       traceviz export run -o run.html      one redacted page to attach

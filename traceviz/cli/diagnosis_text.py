@@ -14,6 +14,9 @@ _AS_STATUS = {"critical": "failed", "warning": "unfinished", "info": "running"}
 
 def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     print(one_line(" · ".join(filter(None, (stats.identifier, stats.title)))))
+    if stats.status == "failed":
+        how = "failed" if stats.outcome == "failed" else f"was {stats.outcome}"
+        print(f"The run {how}; `traceviz events --errors` shows where.")
     print(
         f"\n{plural(len(diagnosis.findings), 'finding') if diagnosis.findings else 'No findings'}"
     )

@@ -12,7 +12,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import IO, BinaryIO
 
-from traceviz.capture.paths import TRACE_FILE
+from traceviz.capture.paths import TRACE_FILE, resolve_trace_dir
 from traceviz.errors import SourceError
 from traceviz.limits import MIB
 
@@ -76,7 +76,8 @@ def open_source(name: str | os.PathLike[str]) -> Source:
     try:
         file = open(path, "rb", buffering=0)  # noqa: SIM115  # The store closes it.
     except OSError as error:
-        raise SourceError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        hint = _hint_for(str(path)) if isinstance(error, FileNotFoundError) else ""
+        raise SourceError(f"{path}: {(error.strerror or str(error)).lower()}{hint}") from None
     if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
         magic = file.read(len(_ZSTD))
         file.seek(0)
@@ -85,6 +86,16 @@ def open_source(name: str | os.PathLike[str]) -> Source:
         if not magic.startswith((_GZIP, _ZSTD)):
             return Source(str(path), ByteStore(file), path, None)
     return _piped(str(path), BufferedReader(file))
+
+
+def _hint_for(name: str) -> str:
+    """`status` and `recall` print a run's id, which is part of its folder's name."""
+    try:
+        folders = [it for it in resolve_trace_dir().iterdir() if name in it.name]
+    except OSError:
+        return ""
+    folders = [it for it in folders if it.name == name] or folders
+    return f"; did you mean {folders[0]}?" if len(folders) == 1 else ""
 
 
 def _file_at(path: Path) -> Path:
