@@ -5,6 +5,8 @@ import re
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 
 import click
 import jsonschema
@@ -32,7 +34,8 @@ use `zsh_source`, and for fish `_TRACEVIZ_COMPLETE=fish_source traceviz | source
 
 
 def command_reference():
-    group = click.Context(traceviz, info_name="traceviz", terminal_width=96)
+    settings = traceviz.context_settings
+    group = click.Context(traceviz, info_name="traceviz", terminal_width=96, **settings)
     sections = [INTRODUCTION]
     for name in COMMANDS:
         command = traceviz.get_command(group, name)
@@ -70,7 +73,9 @@ def test_the_schema_is_current_and_fits_what_is_written(tmp_path):
 
 
 def test_the_command_reference_is_current():
-    assert (DOCS / "commands.md").read_text("utf-8") == command_reference()
+    # In a new process, since click keeps the help option of the context that first ran a command.
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        assert (DOCS / "commands.md").read_text("utf-8") == pool.submit(command_reference).result()
 
 
 def test_every_route_is_documented(tmp_path):

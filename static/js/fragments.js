@@ -68,6 +68,10 @@ export class Fragments {
     return kept?.html !== undefined && kept.form === kept.wanted;
   }
 
+  get awaitsBody() {
+    return [...this.#bodies.values()].some((kept) => kept.fetching);
+  }
+
   /** @param {string} id */
   bodyFailed(id) {
     return this.#bodies.get(id)?.failed ?? false;

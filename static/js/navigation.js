@@ -100,7 +100,7 @@ export class Navigation {
 
   /** Finishes a `goTo` once the row, and its body, are there. */
   arrived() {
-    const { window, model } = this.page;
+    const { window, model, fragments } = this.page;
     if (!this.#arriving) return;
     const { id, focus, open } = this.#arriving;
     const [item, row] = [window.elements.get(id), model.byId.get(id)];
@@ -113,8 +113,9 @@ export class Navigation {
     if (focus && !document.activeElement?.matches("input, select"))
       head.focus({ preventScroll: true });
     this.#arriving.focus = false;
-    if (open && !this.page.fragments.hasBody(id) && this.page.opened.has(id)) return;
-    this.#arriving = null;
+    if (open && !fragments.hasBody(id) && this.page.opened.has(id)) return;
+    // Another row's body may yet come in above this one, and must not push it off the screen.
+    this.#arriving = fragments.awaitsBody ? { id, focus: false, open: false } : null;
     if (!open) return;
     window.reveal(row);
     item.querySelector(".body mark")?.scrollIntoView({ block: "nearest" });

@@ -62,7 +62,7 @@ def test_lines_and_texts_are_whole_across_blocks(embed_trace, monkeypatch):
     assert viewer.clipboard() == output
     body.get_by_role("button", name="Raw lines").click()
     lines = viewer.path.read_text("utf-8").splitlines()
-    expect(body.locator("pre")).to_have_text("\n".join(lines[3:5]))
+    expect(body.locator("pre")).to_have_text(["\n".join(lines[3:5])])
 
 
 def test_markup_stays_text_in_every_form(embed_trace):

@@ -66,3 +66,16 @@ def test_help_opens_and_closes(open_trace):
     expect(viewer.selected).to_have_count(0)
     viewer.press("Escape")
     expect(viewer.page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_a_body_that_comes_late_does_not_push_the_selection_away(serve_trace):
+    viewer, held = serve_trace(RETRIED), []
+    viewer.page.route("**/page/body*", lambda route: held.append(route))
+    with viewer.page.expect_request("**/page/body*"):
+        viewer.press("e")
+    viewer.press("t")
+    expect(viewer.selected).to_contain_text("Turn 2")
+    held[0].continue_()
+    expect(viewer.button("Copy link")).to_be_attached()
+    viewer.on_screen()
+    expect(viewer.selected).to_be_in_viewport()
