@@ -52,7 +52,7 @@ def measure():
         path, _ = generated_trace(1000)
         with _viewing(browser, path) as (page, server, _):
             yield _responsiveness(page, server)
-            page.locator("progress").wait_for(state="hidden", timeout=INDEXING_MS)
+            page.locator("[data-part=progress]").wait_for(state="hidden", timeout=INDEXING_MS)
             events = server.get(f"/api/v1/tickets/{path.parent.name}/stats").json()["totalEvents"]
             yield _elements(page, events)
             yield from _responses(page, server, events)
@@ -88,7 +88,7 @@ def _first_rows(browser, megabytes):
 
 def _responsiveness(page, server):
     times = []
-    while page.locator("progress").is_visible() or not times:
+    while page.locator("[data-part=progress]").is_visible() or not times:
         started = time.perf_counter()
         server.get("/health").raise_for_status()
         times.append(1000 * (time.perf_counter() - started))

@@ -39,7 +39,8 @@ def read_payloads(data: bytes) -> Iterator[Fields]:
     text = data.decode("utf-8-sig", "replace").strip()
     if not text:
         raise BadPayload("standard input is empty; expected a Claude Code hook payload")
-    position, problems = 0, []
+    position = 0
+    problems: list[BadPayload] = []
     while position < len(text) and len(problems) < _MAX_PROBLEMS:
         if text[position].isspace():
             position += 1
