@@ -6,9 +6,10 @@ that `for_child` makes.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+
+from msgspec import Struct, field
 
 from traceviz.formats.records import BadLine, RecordReader, Skipped, load_object
 from traceviz.formats.spawns import Spawns
@@ -42,8 +43,7 @@ class Head(NamedTuple):
     project: str | None = None
 
 
-@dataclass(slots=True)
-class Kin:
+class Kin(Struct):
     """What the files of one session have in common."""
 
     session: str | None = None

@@ -5,22 +5,20 @@ Several can be under way at once, each in its own workspace. An exit usually nam
 so exits are counted: when there have been as many as starts, every session is over.
 """
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from traceviz.formats.updates import Status, Step
 from traceviz.timeline.events import Event, ToolCall, Turn
 
 
-@dataclass(slots=True, eq=False)
-class Attempt:
+class Attempt(Struct, eq=False):
     workspace: str | None
     number: int = 1
     session: "Session | None" = None
     outcome: Status | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Lane:
+class Lane(Struct, eq=False):
     """Where an agent's events go: the top level, or under the call that started a subagent."""
 
     parent: Event | None = None
@@ -31,8 +29,7 @@ class Lane:
     plan: tuple[Event, tuple[list[Step], str | None]] | None = None
 
 
-@dataclass(slots=True, eq=False)
-class Session:
+class Session(Struct, eq=False):
     id: str | None
     number: int = 0
     attempt: Attempt | None = None
