@@ -32,6 +32,9 @@ COMMANDS = {
     "prune": "prune {folder} --max-size 1MB",
 }
 
+# Both inputs; and the source with its shape.
+HOLD_TWO_TRACES = ("compare", "export a shape")
+
 
 def measure():
     inputs = [_input(size) for size in (USUAL_MB, 10 * USUAL_MB)]
@@ -40,8 +43,7 @@ def measure():
         rounds = [[_run(template, each) for each in inputs] for _ in range(ROUNDS)]
         usual, large = (min(runs, key=lambda it: it.seconds) for runs in zip(*rounds, strict=True))
         ratio = large.seconds / usual.seconds
-        # `compare` holds both of its inputs.
-        events = more_events * template.count("{file}") or more_events
+        events = more_events * (2 if name in HOLD_TWO_TRACES else 1)
         each = max(0, large.peak_mib - usual.peak_mib) * 2**20 / events
         measured = f"{ratio:.1f}× the time ({large.seconds:.1f} s), {each:,.0f} B an event"
         met = ratio <= 10 * LINEAR_SLACK and each <= MOST_BYTES_AN_EVENT

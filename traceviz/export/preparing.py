@@ -1,5 +1,6 @@
 """From any source to the one trace that an export is made of."""
 
+import gc
 from collections import Counter
 from collections.abc import Callable, Iterable
 
@@ -81,11 +82,12 @@ class Preparation:
         write(b"".join(line + b"\n" for line in _marked(last, self.provenance)))
 
     def read(self) -> Reading:
-        """The finished trace. The unredacted one is let go first, to halve the memory."""
+        """The finished trace. The unredacted one is let go first, to save memory."""
         copy = Copy()
         self.write(copy.write)
         stale = self.trace.stale
         del self.trace, self.original
+        gc.collect()  # A parser is a reference cycle.
         return copy.read(stale, self._progress)
 
     def _take_shape(self) -> None:

@@ -34,12 +34,13 @@ class Saved(msgspec.Struct):
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "traceviz"
+    return Path(_folder())
 
 
 def load(run: Found) -> Saved | None:
     try:
-        data = _entry(run.path).read_bytes()
+        with open(_entry(run.path), "rb", buffering=0) as file:
+            data = file.read()
         if data[:_CHECK_BYTES] != _check(data[_CHECK_BYTES:]):
             return None
         saved = _decode(data[_CHECK_BYTES:])
@@ -54,27 +55,38 @@ def save(path: str, saved: Saved) -> None:
         data = msgspec.msgpack.encode(saved)
         if not os.path.isdir(cache_folder()):
             make_private_folder(cache_folder())
-        with replacing(_entry(path), durable=False) as file:
+        with replacing(Path(_entry(path)), durable=False) as file:
             file.write(_check(data) + data)
 
 
 def forget(path: str) -> None:
     """An entry quotes its trace, so it should not outlive it."""
     with suppress(OSError):
-        _entry(path).unlink()
+        os.unlink(_entry(path))
 
 
 def tidy(paths: Iterable[str]) -> None:
     """Remove the old entries, but for those of these traces."""
-    kept, oldest = {_entry(path).name for path in paths}, time.time() - _KEPT_S
+    kept, oldest = set(map(_name, paths)), time.time() - _KEPT_S
     with suppress(OSError), os.scandir(cache_folder()) as entries:
         for entry in entries:
             if entry.name not in kept and entry.stat().st_mtime < oldest:
                 os.unlink(entry.path)
 
 
-def _entry(path: str) -> Path:
-    return cache_folder() / hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+def _folder() -> str:
+    return os.path.join(
+        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "traceviz"
+    )
+
+
+def _name(path: str) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
+
+
+def _entry(path: str) -> str:
+    """As text, since making a `Path` takes as long as reading the entry."""
+    return os.path.join(_folder(), _name(path))
 
 
 def _check(data: bytes) -> bytes:

@@ -21,7 +21,7 @@ class Loop(Struct, gc=False):
     since_ms: int | None
 
 
-class Digest(Struct, kw_only=True):
+class Digest(Struct, kw_only=True, gc=False):
     stats: Stats
     url: str | None = None
     error: str | None = None
@@ -56,7 +56,7 @@ class Digest(Struct, kw_only=True):
         return min(self.last_line_ms, self.modified_ms)
 
 
-class Packed(Struct):
+class Packed(Struct, gc=False):
     """A resting trace's feed and journal, in a tenth of the memory."""
 
     # By tab, and "notes" for the journal, unless it is empty: the time of the newest, and all.

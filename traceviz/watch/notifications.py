@@ -9,7 +9,7 @@ import asyncio
 import logging
 import os
 from collections.abc import AsyncGenerator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
 
 import watchfiles
@@ -23,12 +23,17 @@ _CHECK_FOLDER_MS = 500
 # One event for a file whose name is not UTF-8 ends a watch, and the next watch works. A failure
 # that repeats at once, as for such a folder or at the limit of inotify watches, is there to stay.
 _ATTEMPTS = 3
+# Setting a watch on thousands of folders holds the interpreter, so the first page goes before it.
+_CROWDED, _CROWDED_WAIT_S = 1000, 3
 
 _Changes = set[tuple[Change, str]]
 
 
 async def notify_changes(folder: Path, recursive: bool, tell: Callable[[set[str]], None]) -> None:
     """Call `tell` with changed paths until cancelled, whether or not the folder exists yet."""
+    with suppress(OSError):
+        if recursive and len(os.listdir(folder)) > _CROWDED:
+            await asyncio.sleep(_CROWDED_WAIT_S)
     failures = 0
     while True:
         if (identity := _identity(folder)) is not None:

@@ -16,6 +16,8 @@ from traceviz.export.otlp.spans import Span
 
 _SCOPE = InstrumentationScope("traceviz", version("traceviz"))
 _SAMPLED = TraceFlags(TraceFlags.SAMPLED)
+# As objects, spans take more than ten times the memory of their JSON.
+_AT_ONCE = 200
 
 
 def readable(spans: Sequence[Span]) -> list[ReadableSpan]:
@@ -26,10 +28,16 @@ def readable(spans: Sequence[Span]) -> list[ReadableSpan]:
 
 def json_line(spans: Sequence[Span]) -> bytes:
     """OTLP departs from protobuf's JSON in two ways: enums are numbers, and ids are hex."""
-    request = MessageToDict(encode_spans(readable(spans)), use_integers_for_enums=True)
-    for span in request["resourceSpans"][0]["scopeSpans"][0]["spans"]:
-        for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
-            span[key] = b64decode(span[key]).hex()
+    encoded = []
+    for start in range(0, len(spans), _AT_ONCE):
+        some = encode_spans(readable(spans[start : start + _AT_ONCE]))
+        request = MessageToDict(some, use_integers_for_enums=True)
+        scope = request["resourceSpans"][0]["scopeSpans"][0]
+        for span in scope["spans"]:
+            for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
+                span[key] = b64decode(span[key]).hex()
+            encoded.append(msgspec.Raw(msgspec.json.encode(span)))
+    scope["spans"] = encoded
     return msgspec.json.encode(request) + b"\n"
 
 
