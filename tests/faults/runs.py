@@ -180,7 +180,8 @@ def _claude_runs(draw, texts):
         child = [(place.format(agent, claude.SESSION), each) for each in inner]
         records += _interleaved(draw, child, [(own, each) for each in draw(_several(work(""), 3))])
         if draw(st.booleans()):
-            records.append((own, claude.outcome(call_id, toolUseResult={"agentId": agent})))
+            link = {"toolUseResult": {"agentId": agent}}
+            records.append((own, claude.outcome(call_id, "ok", draw(st.booleans()), **link)))
     records += [(own, each) for each in draw(_several(parts, 12))]
     numbers, latest, linked = count(), {}, []
     for name, record in records:

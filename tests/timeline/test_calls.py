@@ -170,6 +170,27 @@ def test_a_background_subagent_outlives_the_turn_but_not_the_process():
     assert parse(*launched, exited()).calls[0]["nestedEvents"][0]["status"] == "unfinished"
 
 
+@pytest.mark.parametrize("position", range(4))
+@pytest.mark.parametrize(
+    ("ending", "status"),
+    [
+        ([say("Waiting"), done(), result("task")], "running"),
+        ([say("Waiting"), say("."), result("task", status="failed")], "unfinished"),
+        ([say("Waiting"), say("."), done()], "unfinished"),
+    ],
+)
+def test_a_subagents_open_calls_come_out_the_same_whenever_they_are_read(ending, status, position):
+    work = [under("task", call("inner")), under("inner", call("innermost"))]
+    parsed = parse(prompt(), call("task"), *ending[:position], *work, *ending[position:])
+    [inner] = parsed.calls[0]["nestedEvents"]
+    assert [inner["status"], inner["nestedEvents"][0]["status"]] == [status, status]
+
+
+def test_a_late_result_does_not_revive_the_work_of_a_process_that_has_exited():
+    ended = [prompt(), call("task"), under("task", call("c")), done(), exited(), result("task")]
+    assert parse(*ended).calls[0]["nestedEvents"][0]["status"] == "unfinished"
+
+
 def test_work_of_an_unknown_or_too_deep_parent_is_kept_at_the_top():
     assert len(parse(under("nobody", call("c")), under("d", call("d"))).calls) == 2
     chain = [under(str(n - 1), call(str(n))) for n in range(MAX_SUBAGENT_DEPTH + 2)]

@@ -11,6 +11,7 @@ from traceviz.timeline.sessions import Session
 
 # Late news of a call follows it closely, so a summary remembers only so many that have finished.
 _RECENT_CALLS = 256
+_GOING_ON = ("running", "completed")
 
 
 class Calls:
@@ -34,6 +35,7 @@ class Calls:
                 session.open_calls[key] = call
             else:
                 status = "unfinished"
+                session.cut_off.setdefault(update.parent, []).append(call)
         call.status = status
         self.by_status[status] += 1
         if self._forgets:
@@ -59,28 +61,56 @@ class Calls:
         if status is not None and status != "running" and status != call.status:
             if call.status == "running" or call.status == "unfinished":
                 call.end = update.time
-            self._close(session, call, status)
+            self._mark(session, call, status)
 
     def abandon(self, session: Session, *, background_too: bool) -> list[ToolCall]:
         """Mark open calls unfinished, and give them back.
 
         A background subagent, whose own call has returned, goes on working after the turn.
         """
-        abandoned: list[ToolCall] = []
-        for call in list(session.open_calls.values()):
-            if background_too or call.parent_id is None or not _goes_on(session, call):
-                abandoned.append(call)
-                self._close(session, call, "unfinished")
-        return abandoned
+        opened = session.open_calls.values()
+        abandoned = [call for call in opened if background_too or call.parent_id is None]
+        for call in abandoned:
+            self._mark(session, call, "unfinished")
+        if background_too:
+            session.cut_off.clear()
+        return abandoned + self._cut_off(session)
+
+    def follow(self, session: Session, parent: ToolCall) -> list[ToolCall]:
+        """Bring a subagent's calls in line with the call above them; give back those changed.
+
+        Its file may be read before or after that call's result, and must come out the same.
+        """
+        if parent.status not in _GOING_ON:
+            return self._cut_off(session)
+        changed = []
+        for call in session.cut_off.pop(parent.key, ()):
+            is_current = call.parent_id is not None and session.calls.get(call.key or "") is call
+            if is_current and call.status == "unfinished":
+                self._mark(session, call, "running")
+                changed += [call, *self.follow(session, call)]
+        return changed
 
     def trim(self) -> None:
         self.all, self._forgets = [], True
 
-    def _close(self, session: Session, call: ToolCall, status: Status) -> None:
+    def _cut_off(self, session: Session) -> list[ToolCall]:
+        ended = []
+        for call in list(session.open_calls.values()):
+            if call.parent_id is not None and not _goes_on(session, call):
+                self._mark(session, call, "unfinished")
+                session.cut_off.setdefault(call.parent_key, []).append(call)
+                ended.append(call)
+        return ended
+
+    def _mark(self, session: Session, call: ToolCall, status: Status) -> None:
         self.by_status[call.status] -= 1
         self.by_status[status] += 1
         call.status = status
-        session.open_calls.pop(call.key or "", None)
+        if status == "running":
+            session.open_calls[call.key or ""] = call
+        else:
+            session.open_calls.pop(call.key or "", None)
 
 
 def is_another_call(known: ToolCall, session: Session, update: Call) -> bool:
@@ -114,7 +144,7 @@ def _goes_on(session: Session, call: ToolCall) -> bool:
     """A subagent's call is over, with or without a result, once the call above it has failed."""
     key = call.parent_key or ""
     parent = session.calls.get(key) or session.spawners.get(key)
-    return parent is None or parent.status in ("running", "completed")
+    return parent is None or parent.status in _GOING_ON
 
 
 def _forget_old(session: Session) -> None:

@@ -121,6 +121,7 @@ class Timeline:
             lane = lane or self._lane(session, parent)
             if call is not None:
                 session.lanes.pop(update.call_id, None)
+                session.cut_off.pop(update.call_id, None)
             call = self.calls.begin(session, update)
             if lane.messages:
                 lane.messages.clear()  # Text that follows a call is told after it.
@@ -128,7 +129,10 @@ class Timeline:
         elif self.rows.keep:
             call.add_span(update.start, update.stop)
             self.rows.changed.add(call)
+        status = call.status
         self.calls.fill(session, call, update)
+        if call.status != status and update.call_id in session.lanes:
+            self.rows.changed.update(self.calls.follow(session, call))
 
     def _notice(self, session: Session, notice: u.Notice) -> None:
         lane = self._lane(session, notice.parent)

@@ -41,6 +41,8 @@ class Session(Struct, eq=False):
     lanes: dict[str, Lane] = field(default_factory=dict)
     calls: dict[str, ToolCall] = field(default_factory=dict)
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
+    # Calls that are unfinished only because the call above them is, by that call's id.
+    cut_off: dict[str | None, list[ToolCall]] = field(default_factory=dict)
     # A subagent's file may be read long after its call, so a summary never forgets these.
     spawners: dict[str, ToolCall] = field(default_factory=dict)
     notices: dict[str, Event] = field(default_factory=dict)
