@@ -6,6 +6,7 @@ import json
 import tracemalloc
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 import msgspec
 import pytest
@@ -133,7 +134,7 @@ def test_a_restart_reads_only_what_has_changed(tmp_path, fed):
 def test_the_cache_is_private_and_changes_only_speed(tmp_path):
     write(tmp_path, "A", turn(stuck_rounds(4)))
     [first] = digested(FolderCatalog(tmp_path))
-    [entry] = cache.cache_folder().iterdir()
+    [entry] = Path(cache.cache_folder()).iterdir()
     assert (entry.stat().st_mode & 0o777, entry.parent.stat().st_mode & 0o777) == (0o600, 0o700)
     entry.write_bytes(entry.read_bytes().replace(b"completed", b"cancelled"))
     assert digested(FolderCatalog(tmp_path))[0].digest == first.digest

@@ -33,8 +33,10 @@ class Saved(msgspec.Struct):
     history: Packed
 
 
-def cache_folder() -> Path:
-    return Path(_folder())
+def cache_folder() -> str:
+    """As text, since making a `Path` takes as long as reading an entry."""
+    caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(caches, "traceviz")
 
 
 def load(run: Found) -> Saved | None:
@@ -52,10 +54,10 @@ def load(run: Found) -> Saved | None:
 
 def save(path: str, saved: Saved) -> None:
     with suppress(OSError, UnicodeEncodeError, OverflowError):
-        data = msgspec.msgpack.encode(saved)
-        if not os.path.isdir(cache_folder()):
-            make_private_folder(cache_folder())
-        with replacing(Path(_entry(path)), durable=False) as file:
+        data, entry = msgspec.msgpack.encode(saved), Path(_entry(path))
+        if not os.path.isdir(entry.parent):
+            make_private_folder(entry.parent)
+        with replacing(entry, durable=False) as file:
             file.write(_check(data) + data)
 
 
@@ -74,19 +76,12 @@ def tidy(paths: Iterable[str]) -> None:
                 os.unlink(entry.path)
 
 
-def _folder() -> str:
-    return os.path.join(
-        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "traceviz"
-    )
-
-
 def _name(path: str) -> str:
     return hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
 
 
 def _entry(path: str) -> str:
-    """As text, since making a `Path` takes as long as reading the entry."""
-    return os.path.join(_folder(), _name(path))
+    return os.path.join(cache_folder(), _name(path))
 
 
 def _check(data: bytes) -> bytes:
