@@ -3,6 +3,7 @@
 from base64 import b64decode
 from collections.abc import Sequence
 from importlib.metadata import version
+from typing import Any
 
 import msgspec
 from google.protobuf.json_format import MessageToDict
@@ -27,18 +28,25 @@ def readable(spans: Sequence[Span]) -> list[ReadableSpan]:
 
 
 def json_line(spans: Sequence[Span]) -> bytes:
-    """OTLP departs from protobuf's JSON in two ways: enums are numbers, and ids are hex."""
-    encoded = []
-    for start in range(0, len(spans), _AT_ONCE):
-        some = encode_spans(readable(spans[start : start + _AT_ONCE]))
-        request = MessageToDict(some, use_integers_for_enums=True)
-        scope = request["resourceSpans"][0]["scopeSpans"][0]
-        for span in scope["spans"]:
-            for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
-                span[key] = b64decode(span[key]).hex()
-            encoded.append(msgspec.Raw(msgspec.json.encode(span)))
-    scope["spans"] = encoded
+    """One request: that of the first few spans, with the rest added to it."""
+    request, encoded = _request(spans[:_AT_ONCE])
+    for start in range(_AT_ONCE, len(spans), _AT_ONCE):
+        encoded.extend(_request(spans[start : start + _AT_ONCE])[1])
     return msgspec.json.encode(request) + b"\n"
+
+
+def _request(spans: Sequence[Span]) -> tuple[dict[str, Any], list[msgspec.Raw]]:
+    """A request, and the list within it of its spans, which are already encoded.
+
+    OTLP departs from protobuf's JSON in two ways: enums are numbers, and ids are hex.
+    """
+    request = MessageToDict(encode_spans(readable(spans)), use_integers_for_enums=True)
+    scope = request["resourceSpans"][0]["scopeSpans"][0]
+    for span in scope["spans"]:
+        for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
+            span[key] = b64decode(span[key]).hex()
+    scope["spans"] = [msgspec.Raw(msgspec.json.encode(span)) for span in scope["spans"]]
+    return request, scope["spans"]
 
 
 def _readable(span: Span, resource: Resource) -> ReadableSpan:
