@@ -21,6 +21,8 @@ from traceviz.live import cache, surveyor
 from traceviz.live.catalogs import FileCatalog, FolderCatalog
 from traceviz.live.library import Library
 from traceviz.live.observer import Observer
+from traceviz.live.pace import Pace
+from traceviz.live.watched import Watched
 from traceviz.reading import Reading
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stream import Stream
@@ -191,3 +193,25 @@ def test_neither_an_enormous_nor_a_broken_trace_holds_up_the_others(tmp_path, mo
 
     assert asyncio.run(play()) == "cannot be read: ZeroDivisionError"
     assert (len(order), set(order[-2:])) == (23, {"huge", "vast"})
+
+
+def test_a_broken_trace_is_tried_again_only_when_it_changes(tmp_path, monkeypatch):
+    write(tmp_path, "A", [prompt()])
+    catalog, announced = FolderCatalog(tmp_path), []
+
+    async def play():
+        run, reader = catalog.scan()["A"], surveyor.Surveyor(announced.append)
+        trace = Watched(run.id, run.path, catalog.tail, Pace())
+        trace.seen = run.signature
+        with monkeypatch.context() as patch:
+            patch.setattr(Stream, "feed", lambda *_: 1 / 0)
+            await reader.caught_up(trace)
+            await reader.caught_up(trace)
+        assert len(announced) == 1
+        write(tmp_path, "A", [done()])
+        trace.seen = catalog.scan()["A"].signature
+        await reader.caught_up(trace)
+        await reader.stop()
+        return trace.digest.error
+
+    assert (asyncio.run(play()), len(announced)) == (None, 2)

@@ -44,6 +44,8 @@ class Watched:
         self.signature: Signature | None = None
         # The same, for its subagents' files.
         self.kin_seen = self._kin = 0
+        # The files as they were when reading them raised an error.
+        self._failed_on: tuple[Signature | None, int] | None = None
         self._pace = pace
         self._packed: Packed | None = None
         self._logged: set[str] | None = None
@@ -128,6 +130,9 @@ class Watched:
 
     async def take_turn(self, limit: int) -> bool:
         """Read about so many bytes, and say whether more are left."""
+        if self._failed_on == (self.seen, self.kin_seen):
+            return False
+        self._failed_on = None
         if self.survey is None:
             self.survey = self.new_survey()
         survey, before, is_first = self.survey, self.digest, not self.survey.indexed
@@ -157,7 +162,7 @@ class Watched:
         cause = f"cannot be read: {type(error).__name__}"
         digest = Digest(stats=self.summary, error=cause, modified_ms=self.modified_ms)
         self.survey, self.signature, self.digest, self._packed = None, self.seen, digest, None
-        self._kin = self.kin_seen
+        self._kin, self._failed_on = self.kin_seen, (self.seen, self.kin_seen)
 
     def save(self) -> None:
         """Pack its history, and put that in the cache."""
