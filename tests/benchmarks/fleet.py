@@ -11,9 +11,9 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, run, usage_of
+from tests.benchmarks.opening import opened
 from tests.benchmarks.starting import against_nothing
-from tests.benchmarks.viewer import BROWSER_START_S
-from tests.browser.chromium import LAPTOP, launch
+from tests.browser.chromium import launch
 from tests.support.processes import Server, eventually
 
 TRACES, TOTAL_MB, KINDS = 5000, 2000, 10
@@ -61,20 +61,10 @@ def _traces():
 @contextmanager
 def _serving(folder, browser, environment):
     """With the seconds from the command until the page shows the newest trace's figures."""
-    page = browser.new_page(viewport=LAPTOP)
-    time.sleep(BROWSER_START_S)
-    started = time.perf_counter()
-    server = Server("serve", folder, env=environment)
-    try:
-        page.goto(server.link, wait_until="commit")
-        # This looks at every frame; `wait_for_selector` looks only twice a second.
-        newest = f"tr[data-id='RUN-{TRACES - 1}'][data-status=completed]"
-        page.wait_for_function("(newest) => document.querySelector(newest)", arg=newest)
-        first_s = time.perf_counter() - started
+    newest = f"tr[data-id='RUN-{TRACES - 1}'][data-status=completed]"
+    with opened(browser, ["serve", folder], environment, newest) as (page, server, first_s):
         page.close()
         yield server, first_s
-    finally:
-        server.stop()
 
 
 def _until_read(server):

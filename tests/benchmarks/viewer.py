@@ -9,8 +9,8 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.harness import Result, generated_trace
+from tests.benchmarks.opening import opened
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
-from tests.support.processes import Server
 
 SIZES = {1: "1 MB", 100: "100 MB", 1000: "1 GB"}
 ROUNDS = 3
@@ -18,8 +18,6 @@ FIRST_ROWS_S = 1.5
 MAX_ELEMENTS = 5000
 RESPONSE_MS = 100
 INDEXING_MS = 600_000
-# The browser is to be open already, and a new window keeps the processors busy for a moment.
-BROWSER_START_S = 1
 # Out of order, so that no jump lands among rows that are already fetched.
 PLACES = (0.5, 0.1, 0.9, 0.3, 0.7, 0.02, 0.98, 0.4, 0.8, 0.2, 0.6)
 
@@ -62,17 +60,10 @@ def measure():
 @contextmanager
 def _viewing(browser, path):
     """Gives the page once it shows rows, its server, and the seconds since the command began."""
-    with tempfile.TemporaryDirectory() as home, browser.new_page(viewport=LAPTOP) as page:
+    with tempfile.TemporaryDirectory() as home:
         private = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), home)
-        time.sleep(BROWSER_START_S)
-        started = time.perf_counter()
-        server = Server(path, env=os.environ | private)
-        try:
-            page.goto(server.link, wait_until="commit")
-            page.wait_for_function("() => document.querySelector('.head')")
-            yield page, server, time.perf_counter() - started
-        finally:
-            server.stop()
+        with opened(browser, [path], os.environ | private, ".head") as viewed:
+            yield viewed
 
 
 def _first_rows(browser, megabytes):
