@@ -1,7 +1,7 @@
 // Classes that many modules are handed without importing them.
 
-type Layout = import("../static/js/layout.js").Layout;
-type Loop = import("../static/js/loops.js").Loop;
-type Model = import("../static/js/model.js").Model;
-type Row = import("../static/js/row.js").Row;
-type TracePage = import("../static/js/trace-page.js").TracePage;
+type Layout = import("../static/js/run/timeline/layout.js").Layout;
+type Loop = import("../static/js/run/timeline/loops.js").Loop;
+type Model = import("../static/js/run/data/model.js").Model;
+type Row = import("../static/js/run/data/row.js").Row;
+type TracePage = import("../static/js/run/page.js").TracePage;

@@ -1,11 +1,11 @@
 // Shows the page that the address names.
 
-import { childrenOf, copyOf, need } from "./dom.js";
-import { ExportDialog } from "./export-dialog.js";
-import { ListPage } from "./list-page.js";
-import { ServerSource } from "./server-source.js";
-import { TracePage } from "./trace-page.js";
-import { parseAddress } from "./view.js";
+import { childrenOf, copyOf, need } from "./lib/dom.js";
+import { ListPage } from "./list/page.js";
+import { ExportDialog } from "./run/controls/export-dialog.js";
+import { ServerSource } from "./run/data/server-source.js";
+import { TracePage } from "./run/page.js";
+import { parseAddress } from "./run/view.js";
 
 const app = need(document, "#app");
 /** @type {ListPage | TracePage | null} */

@@ -116,5 +116,5 @@ def test_an_export_holds_what_is_declared(trace):
 
 def test_an_export_carries_no_types():
     modules = json.loads(packed_viewer())["modules"]
-    assert "trace-page.js" in modules
+    assert "run/page.js" in modules
     assert [name for name, code in modules.items() if "/**" in code] == []

@@ -1,5 +1,6 @@
-"""Where the templates and static files are: inside a built package, or beside a checkout's."""
+"""Finds and reads the templates and static files: in a built package, or beside a checkout's."""
 
+import posixpath
 import re
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,7 @@ _HOME = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 TEMPLATES = _HOME / "templates"
 STATIC = _HOME / "static"
 MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-# Those of a trace's page, served or exported, in order.
+# The stylesheets of a run's page, served or exported, in order.
 STYLESHEETS = (
     "theme",
     "page",
@@ -24,25 +25,32 @@ STYLESHEETS = (
     "panels",
 )
 
-_IMPORT = re.compile(r'from "\./([\w.-]+)"')
+_IMPORT = re.compile(r'(?<=from ")[\w./-]+\.js(?=")')
 
 
 @cache
 def static_files() -> dict[str, bytes]:
-    """By their path under `static/`."""
+    """Return the content of every static file, by its path under `static/`."""
     paths = sorted(path for path in STATIC.rglob("*") if path.suffix in MEDIA_TYPES)
     return {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
 
 
 def static_text(path: str) -> str:
-    """With plain newlines, whatever a checkout has made of them."""
+    """Return a static file's text, with plain newlines whatever a checkout has made of them."""
     return (STATIC / path).read_text(encoding="utf-8")
+
+
+def module_text(name: str) -> str:
+    """Return a JavaScript module's text, with each import named by its path under `static/js/`."""
+    folder = posixpath.dirname(name)
+    text = static_text(f"js/{name}")
+    return _IMPORT.sub(lambda path: posixpath.normpath(posixpath.join(folder, path[0])), text)
 
 
 @cache
 def modules_of(entry: str) -> list[str]:
-    """The names of this module and of all that it needs."""
+    """List a module and all that it imports, directly or not, by path under `static/js/`."""
     names = [entry]
     for name in names:
-        names += sorted(set(_IMPORT.findall(static_text(f"js/{name}"))) - set(names))
+        names += sorted(set(_IMPORT.findall(module_text(name))) - set(names))
     return names

@@ -1,6 +1,6 @@
 """What the page knows of every row without fetching it: enough to filter, count and replay.
 
-static/js/model.js reads these fields in this order.
+static/js/run/data/model.js reads these fields in this order.
 """
 
 from typing import Any

@@ -2,7 +2,7 @@
 
 An entry repeats what those lines say, so there it costs little once compressed. It lies between
 two separators, which no JSON holds, and what is left without the entries is the trace itself.
-static/js/blocks.js reads them.
+static/js/export/blocks.js reads them.
 """
 
 import os

@@ -42,7 +42,7 @@ def _embed(out: BinaryIO, name: str, data: bytes) -> None:
 
 
 def _index(reading: Reading, blocks: Blocks) -> dict[str, Any]:
-    """What static/js/embedded-source.js needs before it can show a row."""
+    """What static/js/export/source.js needs before it can show a row."""
     timeline = reading.parser.timeline
     about = about_trace(reading.parser, reading.stats(), stale=reading.stale) | {
         "damage": reading.source.damage,

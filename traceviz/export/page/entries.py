@@ -17,7 +17,7 @@ Text = str | tuple[int, int]
 
 
 class Entry(msgspec.Struct, array_like=True):
-    """static/js/blocks.js reads these fields in this order."""
+    """static/js/export/blocks.js reads these fields in this order."""
 
     row: int
     spans: list[tuple[int, int]]

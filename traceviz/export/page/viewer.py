@@ -1,4 +1,4 @@
-"""The served page's own templates, modules and stylesheets, packed for a file."""
+"""Packs the served page's own templates, modules and stylesheets for an exported page."""
 
 import base64
 import hashlib
@@ -7,21 +7,21 @@ import re
 import msgspec
 
 from traceviz.formats.provenance import Provenance
-from traceviz.render.assets import STYLESHEETS, modules_of, static_text
+from traceviz.render.assets import STYLESHEETS, module_text, modules_of, static_text
 from traceviz.render.excerpts import Gap
 from traceviz.render.fragments import render_template
 from traceviz.render.sections import RAW_SECTION
 
 # Indentation, and comments that have their lines to themselves, as most types do.
 _UNNEEDED = re.compile(r"^ *(?://[^\n]*\n|/\*(?:[^*]|\*(?!/))*\*/\n|\n)|^ +", re.MULTILINE)
-# A cast stands in a line of code.
+# A JSDoc type cast, which shares its line with code.
 _CAST = re.compile(r"/\*\* @type \{[^\n]*?\} \*/ ")
 _END = "</body>"
 
 
 def frame(provenance: Provenance | None) -> tuple[bytes, bytes]:
-    """The document before its data, and after."""
-    loader = _compact("js/unpack.js")
+    """Return the HTML that goes before an export's data, and the HTML that goes after it."""
+    loader = _minify(static_text("js/export/loader.js"))
     html = render_template(
         "exported_page.html",
         loader=loader,
@@ -34,21 +34,21 @@ def frame(provenance: Provenance | None) -> tuple[bytes, bytes]:
 
 
 def packed_viewer() -> bytes:
-    """What static/js/unpack.js starts."""
+    """Return the viewer's HTML, CSS and modules as JSON, for static/js/export/loader.js."""
     viewer = {
         "html": render_template("exported_body.html", raw=RAW_SECTION, gap=Gap(0, 0)),
         "style": _style(),
-        "modules": {name: _compact(f"js/{name}") for name in modules_of("embedded-main.js")},
+        "modules": {name: _minify(module_text(name)) for name in modules_of("export/main.js")},
     }
     return msgspec.json.encode(viewer)
 
 
 def _style() -> str:
-    return "".join(_compact(f"css/{name}.css") for name in STYLESHEETS)
+    return "".join(_minify(static_text(f"css/{name}.css")) for name in STYLESHEETS)
 
 
-def _compact(path: str) -> str:
-    return _CAST.sub("", _UNNEEDED.sub("", static_text(path)))
+def _minify(code: str) -> str:
+    return _CAST.sub("", _UNNEEDED.sub("", code))
 
 
 def _hash(text: str) -> str:

@@ -1,0 +1,91 @@
+// An opened row of an exported page. The file holds its usual form. The other forms (raw lines,
+// all of a long text, a match in a part that was cut) are that one, refilled with plain text.
+
+import { copyOf, create, findAll, need } from "../lib/dom.js";
+import * as format from "../lib/format.js";
+import { present } from "../lib/required.js";
+import { excerpt, fits } from "./excerpts.js";
+
+// As in traceviz/text.py.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes.
+const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+/** @type {Record<string, "ins" | "del" | undefined>} */
+const DIFF_TAGS = { "+": "ins", "-": "del" };
+
+/**
+ * @param {Entry} entry
+ * @param {BodyOptions} options
+ * @param {(section: string) => Promise<string>} textOf
+ * @param {ExportIndex["budgets"]} budgets
+ */
+export async function bodyHtml(entry, { raw, whole, find }, textOf, budgets) {
+  if (!raw && !whole && !find) return entry.bodyHtml;
+  const body = create("div");
+  body.innerHTML = entry.bodyHtml;
+  /** @param {HTMLElement} element */
+  const lacksMatch = (element) =>
+    find && ![...element.querySelectorAll(".content")].some((box) => holds(box.textContent, find));
+  if (raw) {
+    body.replaceChildren(shell("section"), ...body.querySelectorAll(".meanwhile, .footer"));
+  } else if (entry.wholeHtml && (whole || lacksMatch(body))) {
+    body.innerHTML = entry.wholeHtml;
+  }
+  for (const section of findAll(body, "section:has(> .cut)")) {
+    const text = (await textOf(present(section.dataset.section))).replace(CONTROL, "").trimEnd();
+    const hidesMatch = lacksMatch(section) && holds(text, find);
+    if (!(raw || hidesMatch || (whole && !section.matches(".markdown")))) continue;
+    const pieces = excerpt(text, whole ? budgets.whole : budgets.usual, find, budgets.aroundHit);
+    const more = whole ? null : fits(text, budgets.whole) ? "Show all" : "Show more";
+    /** @param {string | Extent} piece */
+    const draw = (piece) => (typeof piece === "string" ? plain(piece, section) : cut(piece, more));
+    section.replaceChildren(need(section, ".caption"), ...pieces.map(draw));
+  }
+  if (find) need(body, ".footer").before(shell(".unmarked"));
+  // The parser drops a newline that opens a `pre`, and writing HTML does not put it back.
+  for (const box of body.querySelectorAll("pre.content")) box.prepend("\n");
+  return body.innerHTML;
+}
+
+/**
+ * @param {string} text
+ * @param {string} find
+ */
+function holds(text, find) {
+  return text.toLowerCase().includes(find.toLowerCase());
+}
+
+/** @param {string} selector */
+function shell(selector) {
+  return need(copyOf("body-shells"), selector);
+}
+
+/**
+ * @param {string} text
+ * @param {HTMLElement} section
+ */
+function plain(text, section) {
+  const box = shell(".content");
+  if (!section.matches(".diff")) box.append(text);
+  else for (const line of text.replace(/\n$/, "").split("\n")) box.append(diffLine(line));
+  return box;
+}
+
+/** @param {string} line */
+function diffLine(line) {
+  if (line === "@@") return create("span", "skip", "⋯\n");
+  return create(DIFF_TAGS[line[0]] ?? "span", "", `${line}\n`);
+}
+
+/**
+ * @param {Extent} extent
+ * @param {string | null} more
+ */
+function cut({ lines, chars }, more) {
+  const element = shell(".cut");
+  const amount = lines > 1 ? format.plural(lines, "line") : format.plural(chars, "character");
+  present(element.firstChild).textContent = `${amount} not shown `;
+  const button = need(element, '[data-action="whole"]');
+  if (more) button.textContent = more;
+  else button.remove();
+  return element;
+}

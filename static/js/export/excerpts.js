@@ -1,0 +1,94 @@
+// A long text's start, its end, and the place that was searched for: what
+// traceviz/render/excerpts.py does, for a page that has no server.
+
+import { patternFor } from "../lib/mark-matches.js";
+
+/**
+ * @param {string} text
+ * @param {Extent} budget
+ */
+export function fits(text, budget) {
+  return text.length <= budget.chars && countLines(text, 0, text.length) <= budget.lines;
+}
+
+/**
+ * Pieces of the text, with the extent of each gap between them.
+ * @param {string} text
+ * @param {Extent} budget
+ * @param {string} find
+ * @param {Extent} aroundHit
+ */
+export function excerpt(text, budget, find, aroundHit) {
+  if (fits(text, budget)) return [text];
+  /** @param {number} amount */
+  const share = (amount) => Math.floor((amount * 3) / 8);
+  const eachEnd = { lines: share(budget.lines), chars: share(budget.chars) };
+  const kept = [
+    [0, forward(text, 0, eachEnd)],
+    [backward(text, text.length, eachEnd), text.length],
+  ];
+  const hit = find ? text.search(patternFor(find)) : -1;
+  if (hit >= 0) {
+    kept.push([backward(text, hit, aroundHit), forward(text, hit + find.length, aroundHit)]);
+  }
+  const pieces = [];
+  let [from, to] = [0, 0];
+  for (const [start, stop] of kept.sort((a, b) => a[0] - b[0])) {
+    if (start > to) {
+      pieces.push(text.slice(from, to), { lines: countLines(text, to, start), chars: start - to });
+      from = start;
+    }
+    to = Math.max(to, stop);
+  }
+  return [...pieces, text.slice(from, to)];
+}
+
+/**
+ * @param {string} text
+ * @param {number} start
+ * @param {number} stop
+ */
+function countLines(text, start, stop) {
+  let count = 0;
+  for (let at = text.indexOf("\n", start); at >= 0 && at < stop; at = text.indexOf("\n", at + 1)) {
+    count++;
+  }
+  return count;
+}
+
+/**
+ * @param {string} text
+ * @param {number} start
+ * @param {Extent} budget
+ */
+function forward(text, start, budget) {
+  const limit = Math.min(text.length, start + budget.chars);
+  for (let line = 0; line < budget.lines; line++) {
+    start = text.indexOf("\n", start) + 1;
+    if (start === 0 || start > limit) return betweenCharacters(text, limit);
+  }
+  return start;
+}
+
+/**
+ * @param {string} text
+ * @param {number} stop
+ * @param {Extent} budget
+ */
+function backward(text, stop, budget) {
+  const limit = Math.max(0, stop - budget.chars);
+  for (let line = 0; line < budget.lines; line++) {
+    stop = stop > 0 ? text.lastIndexOf("\n", stop - 1) : -1;
+    if (stop < limit) return betweenCharacters(text, limit);
+  }
+  return stop + 1;
+}
+
+/**
+ * An emoji takes two places in a string.
+ * @param {string} text
+ * @param {number} position
+ */
+function betweenCharacters(text, position) {
+  return (text.codePointAt(position - 1) ?? 0) > 0xffff ? position + 1 : position;
+}

@@ -1,0 +1,84 @@
+// A trace's data, from the exported page that holds it.
+
+import { bodyHtml } from "./body.js";
+
+/** @implements {Source} */
+export class EmbeddedSource {
+  #index;
+  #blocks;
+
+  /**
+   * @param {ExportIndex} index
+   * @param {import("./blocks.js").Blocks} blocks
+   */
+  constructor(index, blocks) {
+    this.issueId = index.about.stats.issueId;
+    this.#index = index;
+    this.#blocks = blocks;
+  }
+
+  /** @param {(message: TraceMessage) => void} receive */
+  open(receive) {
+    const { rows, samples, about, diagnosis } = this.#index;
+    queueMicrotask(() => {
+      receive({ type: "rows", reset: true, rows, samples, about });
+      receive({ type: "diagnosis", ...diagnosis });
+    });
+  }
+
+  close() {}
+
+  /** @param {number[]} numbers */
+  async rows(numbers) {
+    const entries = await Promise.all(numbers.map((row) => this.#blocks.entry(row)));
+    return entries.map((entry) => entry.rowHtml);
+  }
+
+  /**
+   * @param {number} row
+   * @param {BodyOptions} options
+   */
+  async body(row, options) {
+    /** @param {string} section */
+    const textOf = (section) => this.text(row, section);
+    return bodyHtml(await this.#blocks.entry(row), options, textOf, this.#index.budgets);
+  }
+
+  /**
+   * @param {number} row
+   * @param {string} section
+   */
+  async text(row, section) {
+    const entry = await this.#blocks.entry(row);
+    if (section === "raw") return this.#blocks.read(entry.spans);
+    return this.#blocks.text(entry, entry.sections[section]);
+  }
+
+  /**
+   * @param {string} q
+   * @param {number} from
+   * @param {AbortSignal} signal
+   */
+  async *search(q, from, signal) {
+    const wanted = q.toLowerCase();
+    for (const number of this.#blocks.ends.keys()) {
+      signal.throwIfAborted();
+      const hits = [];
+      for (const entry of (await this.#blocks.entries(number)).values()) {
+        if (entry.row >= from && (await this.#holds(entry, wanted))) hits.push(entry.row);
+      }
+      yield { hits };
+    }
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {string} wanted
+   */
+  async #holds(entry, wanted) {
+    for (const place of entry.searched) {
+      if ((await this.#blocks.text(entry, place)).toLowerCase().includes(wanted)) return true;
+    }
+    return false;
+  }
+}

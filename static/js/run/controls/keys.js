@@ -1,0 +1,61 @@
+// Which command each key stands for. templates/help.html lists them.
+
+import { isModified, targetOf } from "../../lib/dom.js";
+
+/** @typedef {import("./commands.js").Command} Command */
+
+/** @type {Record<string, Command | undefined>} */
+const KEYS = {
+  j: "nextRow",
+  k: "previousRow",
+  ArrowDown: "nextRow",
+  ArrowUp: "previousRow",
+  ArrowLeft: "collapse",
+  ArrowRight: "expand",
+  Enter: "open",
+  " ": "open",
+  c: "foldAll",
+  r: "raw",
+  e: "nextError",
+  E: "previousError",
+  f: "nextFinding",
+  F: "previousFinding",
+  t: "nextTurn",
+  T: "previousTurn",
+  g: "first",
+  G: "last",
+  Home: "first",
+  End: "last",
+  "/": "search",
+  n: "nextHit",
+  N: "previousHit",
+  "[": "narrowFrom",
+  "]": "narrowTo",
+  p: "playOrPause",
+  ".": "stepForward",
+  ",": "stepBack",
+  Escape: "escape",
+  "?": "help",
+};
+
+// The slider's own step is a millisecond.
+/** @type {Record<string, Command>} */
+const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
+
+/**
+ * @param {KeyboardEvent} event
+ * @param {TracePage} page
+ */
+export function commandFor(event, { parts }) {
+  const [key, target] = [event.key, targetOf(event)];
+  if (isModified(event)) return null;
+  if (parts.help.open) return key === "?" ? "help" : null;
+  if (parts.exportDialog?.open) return null;
+  if (key === "Escape") return KEYS[key];
+  if (target === parts.query) return null;
+  if (target === parts.scrub && key in SCRUB_KEYS) return SCRUB_KEYS[key];
+  if (key.length > 1 && target.closest("select, input, aside")) return null;
+  if (key === "Enter" && target.closest("button, a, summary")) return null;
+  if (key === " " && !target.matches(".head")) return null;
+  return target.matches("select") ? null : KEYS[key];
+}

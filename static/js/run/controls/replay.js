@@ -1,0 +1,124 @@
+// Playing the run back. All it decides is `time`; rows and totals follow from that.
+
+import { setAttribute, setText } from "../../lib/dom.js";
+import * as format from "../../lib/format.js";
+import { Memo } from "../../lib/memo.js";
+import { clamp, partition } from "../../lib/numbers.js";
+import { present } from "../../lib/required.js";
+
+const TICK_MS = 50;
+// No wait in the run takes longer than this to watch, at any speed.
+const LONGEST_WAIT_MS = 2000;
+
+export class Replay {
+  /**
+   * The moment that is shown, or null outside a replay.
+   * @type {number | null}
+   */
+  time = null;
+  /** @type {number | null} */
+  #timer = null;
+  /** @type {Memo<Float64Array>} */
+  #moments = new Memo();
+
+  /** @param {TracePage} page */
+  constructor(page) {
+    this.page = page;
+    const { scrub } = page.parts;
+    scrub.addEventListener("input", () => this.seek(page.model.start + scrub.valueAsNumber));
+  }
+
+  /** Begins at the selected event, if there is one. */
+  enter() {
+    const { model, selected } = this.page;
+    this.seek(selected?.when ?? model.start);
+  }
+
+  leave() {
+    this.pause();
+    this.time = this.page.window.pinned = null;
+    this.page.redraw();
+  }
+
+  /** @param {number} time */
+  seek(time) {
+    const { model } = this.page;
+    this.time = clamp(Math.round(time), model.start, model.end);
+    this.page.followEnd();
+  }
+
+  playOrPause() {
+    if (this.#timer !== null) return this.pause();
+    if (this.time === null) this.enter();
+    if (present(this.time) >= this.page.model.end) this.seek(this.page.model.start);
+    let last = performance.now();
+    this.#timer = setInterval(() => {
+      const now = performance.now();
+      this.#advance(now - last);
+      last = now;
+    }, TICK_MS);
+    this.draw();
+  }
+
+  pause() {
+    if (this.#timer !== null) clearInterval(this.#timer);
+    this.#timer = null;
+    this.draw();
+  }
+
+  /**
+   * Moves to the next or previous moment at which a row appears or a call ends.
+   * @param {number} direction
+   */
+  step(direction) {
+    this.pause();
+    if (this.time === null) return this.enter();
+    this.seek(this.#neighbour(this.time, direction));
+  }
+
+  draw() {
+    const { model, parts } = this.page;
+    parts.replay.hidden = this.time === null;
+    setAttribute(parts.replayButton, "aria-pressed", this.time !== null);
+    if (this.time === null) return;
+    setText(parts.play, this.#timer === null ? "Play" : "Pause");
+    parts.scrub.max = String(model.end - model.start);
+    parts.scrub.valueAsNumber = this.time - model.start;
+    const label = model.timeLabel(this.time, true);
+    setText(
+      parts.moment,
+      model.timed ? `${label} of ${format.duration(model.end - model.start)}` : label,
+    );
+    setAttribute(parts.scrub, "aria-valuetext", label);
+  }
+
+  /** @param {number} realMs */
+  #advance(realMs) {
+    const { model, parts, window, live } = this.page;
+    if (window.isAt(live.end)) window.pinned = live.end;
+    const time = present(this.time);
+    const speed = Number(parts.speed.value);
+    const skipped = this.#neighbour(time, 1) - LONGEST_WAIT_MS * speed;
+    this.time = Math.min(model.end, Math.round(Math.max(time + realMs * speed, skipped)));
+    if (this.time >= model.end) this.pause();
+    this.page.redrawSoon();
+  }
+
+  /**
+   * @param {number} now
+   * @param {number} direction
+   */
+  #neighbour(now, direction) {
+    const { model } = this.page;
+    const moments = this.#moments.of([model.about], () => momentsOf(model));
+    if (direction < 0) return moments[partition(moments, (time) => time < now) - 1] ?? model.start;
+    return Math.min(model.end, moments[partition(moments, (time) => time <= now)] ?? Infinity);
+  }
+}
+
+/** @param {Model} model */
+function momentsOf({ rows }) {
+  const shown = rows.filter((row) => row.kind !== "runtime");
+  const ends = shown.filter((row) => row.status !== null).map((row) => row.settled);
+  return Float64Array.from(shown.map((row) => row.when).concat(ends)).sort();
+}

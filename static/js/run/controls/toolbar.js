@@ -1,0 +1,147 @@
+// The search box, the filters and the switches: they change the view, and show what it is.
+
+import { findAll, focusQuietly, need, setAttribute, setText } from "../../lib/dom.js";
+import * as format from "../../lib/format.js";
+import { present } from "../../lib/required.js";
+import { fieldNamed, isFiltered } from "../view.js";
+
+const TYPING_PAUSE_MS = 150;
+// More would push the page past its budget of elements; the address can name any session.
+const MAX_OPTIONS = 500;
+
+/** @type {WeakMap<HTMLElement, string>} */
+const listed = new WeakMap();
+
+export class Toolbar {
+  /** @type {number | undefined} */
+  #typing;
+
+  /** @param {TracePage} page */
+  constructor(page) {
+    this.page = page;
+    const { root, parts } = page;
+    this.toggles = findAll(root, "[data-toggle]");
+    this.filters = [...root.querySelectorAll("select")].filter((select) => select.dataset.filter);
+    for (const button of this.toggles) {
+      const name = fieldOf(button);
+      button.addEventListener("click", () => page.change({ [name]: !page.view[name] }));
+    }
+    for (const select of this.filters) {
+      select.addEventListener("change", () => page.change({ [fieldOf(select)]: select.value }));
+    }
+    parts.query.addEventListener("input", () => {
+      clearTimeout(this.#typing);
+      this.#typing = setTimeout(() => this.#search(), TYPING_PAUSE_MS);
+    });
+    parts.query.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.stopPropagation();
+      if (page.search.state === "stopped" || page.search.state === "failed")
+        page.search.start(page.view.q);
+      this.#search();
+      focusQuietly(parts.scroller);
+      if (page.isDrawn && page.view.q) page.navigation.toHit(event.shiftKey ? -1 : 1);
+    });
+  }
+
+  close() {
+    clearTimeout(this.#typing);
+  }
+
+  clearSearch() {
+    clearTimeout(this.#typing);
+    this.#typing = undefined;
+    this.page.change({ q: "", only: false }, { relayout: true });
+  }
+
+  draw() {
+    const { model, view, parts, root } = this.page;
+    const tools = [...model.tools].sort().map((tool) => [tool, tool]);
+    setOptions(need(root, '[data-filter="tool"]'), "All tools", tools, view.tool);
+    const numbers = [...model.sessions.keys()].slice(-MAX_OPTIONS);
+    const sessions = numbers.map((number) => [String(number), model.sessionLabel(number)]);
+    const sessionFilter = need(root, '[data-filter="session"]');
+    setOptions(sessionFilter, "All sessions", sessions, view.session);
+    sessionFilter.hidden = sessions.length < 2 && !view.session;
+    for (const button of this.toggles) setAttribute(button, "aria-pressed", view[fieldOf(button)]);
+    for (const select of this.filters) {
+      const value = String(view[fieldOf(select)]);
+      if (select.value !== value) select.value = value;
+    }
+    const folds = root.querySelector('[data-command="foldAll"]');
+    setText(folds, this.page.hasFoldedTurns ? "Expand turns" : "Collapse turns");
+    if (this.#typing === undefined && parts.query.value !== view.q) parts.query.value = view.q;
+    this.drawHits();
+    this.#drawNarrowing();
+  }
+
+  #search() {
+    const { page } = this;
+    clearTimeout(this.#typing);
+    this.#typing = undefined;
+    const q = page.parts.query.value;
+    // The first letters of a search are one step in the history, and the rest amend it.
+    if (q !== page.view.q) page.change({ q }, { step: !page.view.q });
+  }
+
+  drawHits() {
+    const { search, parts, view, selected, navigation, isSearching } = this.page;
+    parts.found.hidden = !view.q;
+    parts.stop.hidden = !isSearching;
+    const hits = view.q ? navigation.hits : [];
+    const place = selected ? hits.indexOf(selected) + 1 : 0;
+    const count = place
+      ? `${format.number(place)} of ${format.number(hits.length)}`
+      : format.plural(hits.length, "match", "matches");
+    const hidden = search.hits.size - hits.length;
+    const state = isSearching ? "searching" : search.state;
+    setText(
+      parts.hits,
+      format.joined(
+        count,
+        hidden > 0 && `${format.number(hidden)} hidden`,
+        state !== "done" && state,
+      ),
+    );
+  }
+
+  #drawNarrowing() {
+    const { model, view, parts, layout } = this.page;
+    parts.narrowed.hidden = !isFiltered(view);
+    if (parts.narrowed.hidden) return;
+    /** @param {number} since */
+    const label = (since) => model.timeLabel(model.start + since, view.elapsed);
+    const events = layout.matching.filter((row) => !row.isTurn);
+    const text = format.joined(
+      `Showing ${format.plural(events.length, "event")}`,
+      view.from !== null && `from ${label(view.from)}`,
+      view.to !== null && `until ${label(view.to)}`,
+      view.file && `changes to ${view.file}`,
+    );
+    setText(parts.narrowedTo, text);
+  }
+}
+
+/**
+ * The field of the view that a switch or a filter changes.
+ * @param {HTMLElement} element
+ */
+function fieldOf({ dataset }) {
+  return present(fieldNamed(dataset.toggle ?? dataset.filter));
+}
+
+/**
+ * `chosen` is listed even if the trace has no such thing, so that the filter shows.
+ * @param {HTMLElement} select
+ * @param {string} all
+ * @param {string[][]} known
+ * @param {string} chosen
+ */
+function setOptions(select, all, known, chosen) {
+  const options = [["", all], ...known.slice(0, MAX_OPTIONS)];
+  if (!options.some(([value]) => value === chosen)) options.push([chosen, chosen]);
+  const key = JSON.stringify(options);
+  if (listed.get(select) === key) return;
+  listed.set(select, key);
+  select.replaceChildren(...options.map(([value, label]) => new Option(label, value)));
+}

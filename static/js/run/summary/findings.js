@@ -1,0 +1,100 @@
+// The findings at the top of the page, and the scores in the panels.
+
+import { childrenOf, closest, findAll, focusedIn, setAttribute, targetOf } from "../../lib/dom.js";
+import { present } from "../../lib/required.js";
+import { holdsSelection } from "../../lib/selection.js";
+import { addressOf, DEFAULT_VIEW } from "../view.js";
+
+// Each piece of a diagnosis's HTML, and the part that shows it.
+const PARTS = /** @type {const} */ ([
+  ["headline", "headline"],
+  ["list", "findingList"],
+  ["scores", "scores"],
+  ["work", "work"],
+]);
+
+export class Findings {
+  /**
+   * The HTML that each part shows.
+   * @type {Partial<Diagnosis["html"]>}
+   */
+  #shown = {};
+  #isFirst = true;
+
+  /** @param {TracePage} page */
+  constructor(page) {
+    this.page = page;
+    const { findings, findingList } = page.parts;
+    // The timeline has a new height.
+    findings.addEventListener("toggle", () => page.redrawSoon(), { capture: true });
+    findingList.addEventListener("click", (event) => this.#followLink(event));
+  }
+
+  /** The rows at which findings begin, in the order of the timeline. */
+  get rows() {
+    const { diagnosis, byId } = this.page.model;
+    const rows = (diagnosis?.findings ?? []).map(({ first }) => byId.get(first));
+    return [...new Set(rows)].filter((row) => row !== undefined).sort((a, b) => a.order - b.order);
+  }
+
+  draw() {
+    const { parts, model, view, isUntouched } = this.page;
+    const { diagnosis } = model;
+    if (!diagnosis) return;
+    for (const [name, part] of PARTS) {
+      const html = diagnosis.html[name];
+      if (html === this.#shown[name] || holdsSelection(parts[part])) continue;
+      this.#shown[name] = html;
+      refill(parts[part], html);
+    }
+    setAttribute(parts.findings, "aria-busy", null);
+    parts.findings.classList.toggle("none", diagnosis.findings.length === 0);
+    // Opening the list moves the timeline, so once the reader is at work it is left to them.
+    const isSerious = diagnosis.level === "critical" || diagnosis.level === "warning";
+    if (this.#isFirst && isSerious && isUntouched && !view.event) parts.findings.open = true;
+    this.#isFirst = false;
+    this.markSelected();
+  }
+
+  markSelected() {
+    const { parts, view } = this.page;
+    for (const item of childrenOf(parts.findingList)) {
+      item.classList.toggle("current", item.dataset.first === view.event);
+    }
+  }
+
+  /** Says what was found at the selected row. */
+  showSelected() {
+    const { findings, findingList } = this.page.parts;
+    const current = findingList.querySelector(".current");
+    if (!current) return;
+    findings.open = true;
+    current.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {MouseEvent} event */
+  #followLink(event) {
+    const link = closest(targetOf(event), "[data-event]");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    this.page.navigation.openById(link.dataset.event);
+  }
+}
+
+/**
+ * Replaces the content, keeping what the reader has opened, and their focus.
+ * @param {HTMLElement} element
+ * @param {string} html
+ */
+function refill(element, html) {
+  const opened = findAll(element, "[open] > summary").map((it) => it.dataset.key);
+  const focused = focusedIn(element)?.dataset.key;
+  element.innerHTML = html;
+  for (const link of findAll(element, "[data-event]")) {
+    setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: present(link.dataset.event) }));
+  }
+  for (const control of findAll(element, "[data-key]")) {
+    if (opened.includes(control.dataset.key)) setAttribute(control.parentElement, "open", "");
+    if (control.dataset.key === focused) control.focus({ preventScroll: true });
+  }
+}

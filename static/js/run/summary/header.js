@@ -1,0 +1,128 @@
+// The trace's name, status and totals, and what could not be read.
+
+import { create, need, setAttribute, setText } from "../../lib/dom.js";
+import * as format from "../../lib/format.js";
+import { setPageName } from "../../lib/tab-title.js";
+
+/**
+ * @param {TracePage} page
+ * @param {About} about
+ */
+export function drawHeader(page, about) {
+  const { parts } = page;
+  const { stats, loaded, progress, notes } = about;
+  setText(parts.identifier, stats.identifier);
+  setText(parts.title, stats.title ?? "");
+  setAttribute(parts.title, "title", stats.title);
+  setText(parts.origin, format.joined(stats.agent, stats.model, stats.project));
+  parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
+  setPageName(stats.identifier);
+
+  const status = statusOf(page, about);
+  setText(parts.status, status);
+  setAttribute(parts.status, "data-status", status);
+  parts.progress.hidden = loaded;
+  parts.progress.value = progress;
+
+  drawFigures(page, stats);
+  parts.notes.hidden = notes.length === 0;
+  setText(parts.notes, ["This is an export.", ...notes].join(" "));
+  drawLosses(page, about);
+}
+
+/**
+ * @param {TracePage} page
+ * @param {About} about
+ */
+function statusOf({ missing, time }, about) {
+  if (missing) return "deleted";
+  if (time !== null) return "replay";
+  if (!about.loaded) return "reading";
+  return about.error ? "unreadable" : (about.stats.outcome ?? about.stats.status);
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Stats} stats
+ */
+function drawFigures({ model, parts, totals, time, root }, stats) {
+  /**
+   * @param {string} name
+   * @param {string | null} text
+   * @param {string | false | null} [detail]
+   */
+  const figure = (name, text, detail = null) => {
+    const element = need(root, `[data-figure="${name}"]`);
+    element.hidden = text === null;
+    setText(element.querySelector("b"), text ?? "");
+    setAttribute(element, "title", detail || null);
+    return element;
+  };
+  const now = time === null;
+  const duration = now ? stats.durationMs : time - model.start;
+  figure(
+    "duration",
+    format.duration(model.timed ? duration : null),
+    model.timed && `Began ${format.dateAndTime(model.start)}`,
+  );
+  figure("turns", format.number(totals.turns));
+  const noTokensYet = stats.tokenUsage.totalTokens === null ? null : 0;
+  figure(
+    "tokens",
+    format.number(totals.run.tokens ?? noTokensYet),
+    now && tokenDetail(stats.tokenUsage),
+  );
+  figure("calls", format.number(totals.run.calls));
+  const errors = figure("errors", format.number(totals.run.errors));
+  setText(parts.errorSorts, errorDetail(totals.errors));
+  errors.classList.toggle("bad", totals.run.errors > 0);
+  figure("cost", now && stats.cost ? cost(stats.cost) : null);
+}
+
+/** @param {TokenUsage} usage */
+function tokenDetail(usage) {
+  return format.joined(
+    `Input ${format.number(usage.inputTokens)}`,
+    `of it read from cache ${format.number(usage.cachedReadTokens)}`,
+    `output ${format.number(usage.outputTokens)}`,
+  );
+}
+
+/**
+ * With only one sort of error, the figure beside it has already given the count.
+ * @param {Map<string, number>} errors
+ */
+function errorDetail(errors) {
+  const sorts = [...errors].map(([sort, count]) => format.plural(count, sort));
+  return sorts.length === 1 ? sorts[0].replace(/^\S+ /, "") : format.joined(...sorts);
+}
+
+/** @param {Cost} cost */
+function cost({ amount, currency }) {
+  return `${amount.toFixed(amount < 1 ? 3 : 2)} ${currency ?? ""}`;
+}
+
+/**
+ * @param {TracePage} page
+ * @param {About} about
+ */
+function drawLosses({ model, missing, parts: { losses } }, about) {
+  const { stats, problems, damage, unfinishedLine, error } = about;
+  const summary = format.joined(
+    missing && "This trace was deleted. These are the rows that were last read",
+    error && model.rows.length > 0 && `The file ${error}`,
+    stats.unreadableLines > 0 &&
+      !error &&
+      `${format.plural(stats.unreadableLines, "unreadable line")} skipped, first at ${problems[0]}`,
+    unfinishedLine && stats.status !== "running" && `Line ${unfinishedLine} is cut off`,
+    damage && `Not all could be read: ${damage}`,
+  );
+  const [heading, list] = losses.children;
+  losses.hidden = !summary;
+  if (heading.textContent === summary) return;
+  heading.textContent = summary;
+  const untold = stats.unreadableLines - problems.length;
+  const lines = untold > 0 ? [...problems, `and ${format.number(untold)} more`] : problems;
+  list.replaceChildren(...lines.map((line) => create("li", "", line)));
+  losses.classList.toggle("plain", lines.length < 2);
+}

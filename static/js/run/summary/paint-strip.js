@@ -1,0 +1,127 @@
+// The strip's picture: idle time, turns, calls and errors.
+
+import { painter } from "../../lib/canvas.js";
+import { clamp } from "../../lib/numbers.js";
+import { present } from "../../lib/required.js";
+
+/** @typedef {import("../../lib/canvas.js").Painter} Painter */
+/** @typedef {(when: number) => number} Scale */
+
+const TURNS = { top: 0, height: 12 };
+const CALLS = { top: 15, height: 17 };
+const MAX_LANES = 3;
+
+/**
+ * @param {Model} model
+ * @param {HTMLCanvasElement} canvas
+ */
+export function paintStrip(model, canvas) {
+  const paint = painter(canvas);
+  /** @type {Scale} */
+  const x = (when) => model.fractionAt(when) * paint.width;
+  for (const draw of [drawIdle, drawTurns, drawCalls, drawErrors]) draw(model, paint, x);
+}
+
+/**
+ * @param {Model} model
+ * @param {Painter} painter
+ * @param {Scale} x
+ */
+function drawIdle(model, { context, height, use }, x) {
+  use("idle");
+  for (const row of model.rows) {
+    if (row.gap === 0) continue;
+    for (let left = x(row.when - row.gap); left < x(row.when) - 1; left += 4) {
+      context.fillRect(left, CALLS.top, 1, height);
+    }
+  }
+}
+
+/**
+ * Turns that overlap, as those of parallel sessions do, lie in lanes of their own.
+ * @param {Model} model
+ * @param {Painter} painter
+ * @param {Scale} x
+ */
+function drawTurns(model, { context, use }, x) {
+  /** @type {number[]} */
+  const freeFrom = [];
+  const bands = model.top
+    .filter((row) => row.isTurn)
+    .map((turn) => {
+      const end =
+        turn.end ??
+        (model.timed || turn.status === "running" ? model.end : (turn.items?.at(-1) ?? turn).when);
+      const free = freeFrom.findIndex((time) => time <= turn.when);
+      const lane = Math.min(free < 0 ? freeFrom.length : free, MAX_LANES - 1);
+      freeFrom[lane] = end;
+      return { turn, lane, left: x(turn.when), width: x(end) - x(turn.when) };
+    });
+  const height = TURNS.height / freeFrom.length;
+  context.font = "9px system-ui";
+  for (const { turn, lane, left, width } of bands) {
+    const status = model.statusOf(turn, null);
+    use(status === "completed" || status === "running" ? "band" : "band-bad");
+    context.fillRect(
+      left,
+      lane * height,
+      Math.max(1, width - 1),
+      height - Number(freeFrom.length > 1),
+    );
+    if (width < 28 || freeFrom.length > 1) continue;
+    use("text");
+    context.fillText(`${width > 60 ? "Turn " : ""}${present(turn.facts).number}`, left + 4, 9);
+  }
+}
+
+/**
+ * A column's height is the number of calls under way in it.
+ * @param {Model} model
+ * @param {Painter} painter
+ * @param {Scale} x
+ */
+function drawCalls(model, { context, width, use }, x) {
+  const changes = new Float64Array(width + 2);
+  for (const row of model.rows) {
+    if (row.kind !== "tool_call") continue;
+    changes[Math.floor(x(row.when))] += 1;
+    changes[Math.floor(x(Math.max(row.when, row.settled))) + 1] -= 1;
+  }
+  let count = 0;
+  const counts = changes.map((change) => (count += change));
+  const most = Math.max(2, ...counts);
+  use("activity");
+  counts.forEach((each, column) => {
+    const height = each && Math.max(3, (CALLS.height * each) / most);
+    context.fillRect(column, CALLS.top + CALLS.height - height, 1, height);
+  });
+}
+
+/**
+ * Where errors are too many to flag one by one, each column's tick is as tall as its share.
+ * @param {Model} model
+ * @param {Painter} painter
+ * @param {Scale} x
+ */
+function drawErrors(model, { context, width, use }, x) {
+  /** @type {Map<number, number>} */
+  const counts = new Map();
+  for (const row of model.rows) {
+    if (!model.wentWrong(row, null)) continue;
+    const column = clamp(Math.round(x(row.when)), 1, width - 2);
+    counts.set(column, (counts.get(column) ?? 0) + 1);
+  }
+  const crowded = counts.size > width / 12;
+  const most = Math.max(3, ...counts.values());
+  use("failed");
+  for (const [column, count] of counts) {
+    const height = crowded ? (CALLS.height * count) / most / 2 : CALLS.height;
+    context.fillRect(
+      crowded ? column : column - 1,
+      CALLS.top + CALLS.height - height,
+      crowded ? 1 : 2,
+      height,
+    );
+    if (!crowded) context.fill(new Path2D(`M${column - 4} ${CALLS.top - 2}h8l-4 6z`));
+  }
+}

@@ -1,0 +1,211 @@
+// Draws one row: the server's HTML, plus what depends on the reader and on the replay's moment.
+
+import {
+  create,
+  findAll,
+  focusedIn,
+  need,
+  setAttribute,
+  setChildren,
+  setText,
+} from "../../lib/dom.js";
+import * as format from "../../lib/format.js";
+import { markMatches } from "../../lib/mark-matches.js";
+import { present } from "../../lib/required.js";
+import { holdsSelection } from "../../lib/selection.js";
+
+const LOADING_ROW = '<div class="row loading"></div>';
+const GONE_ROW = '<div class="row gone">Not loaded before the trace was deleted</div>';
+const LOADING_BODY = '<p class="note">Loading…</p>';
+const FAILED_BODY = '<p class="note">This could not be loaded. Trying again…</p>';
+const GONE_BODY = '<p class="note">The trace was deleted, so this cannot be read.</p>';
+
+const MARKED = ".label, .what, .error, .content";
+
+/** @type {WeakMap<HTMLElement, Record<"line" | "body" | "gap" | "loop", HTMLElement>>} */
+const itemParts = new WeakMap();
+// What each part last showed, so that an unchanged one keeps its nodes and the selection in them.
+/** @type {WeakMap<HTMLElement, {html: string, find: string}>} */
+const shown = new WeakMap();
+
+/**
+ * Widens the column of names, within a limit, for an agent whose tools have long ones.
+ * @param {TracePage} page
+ */
+export function fitNames({ model, parts }) {
+  const longest = [...model.tools].reduce((most, name) => Math.max(most, name.length), 0);
+  parts.items.style.setProperty("--longest-tool", String(longest));
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {HTMLElement} item
+ */
+export function drawRow(page, row, item) {
+  if (!itemParts.has(item)) {
+    itemParts.set(item, {
+      line: create("div", "line"),
+      body: create("div", "body"),
+      gap: create("div", "gap"),
+      loop: create("div"),
+    });
+    item.className = "item";
+    item.role = "listitem";
+    item.dataset.id = row.id;
+  }
+  const { model, view, time, fragments, search } = page;
+  const parts = present(itemParts.get(item));
+  const status = model.statusOf(row, time);
+  const loop = page.layout.leads.get(row);
+  const opened = loop?.isFolded ? undefined : page.opened.get(row.id);
+  const find = search.hits.has(row.number) ? view.q : "";
+
+  setAttribute(item, "data-kind", row.kind);
+  setAttribute(
+    item,
+    "data-name",
+    row.kind === "message" || row.kind === "notification" ? row.name : null,
+  );
+  setAttribute(item, "data-status", status);
+  item.style.setProperty("--depth", String(row.depth));
+  item.classList.toggle("selected", row.id === view.event);
+  item.classList.toggle("hit", find !== "");
+  item.classList.toggle("open", opened !== undefined);
+  item.classList.toggle("folded", page.folded.has(row.id));
+  item.classList.toggle("in-loop", page.layout.foldsLoops && row.loop !== null);
+  item.classList.toggle("not-yet", status === "running" && row.status !== "running");
+
+  fill(parts.line, fragments.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
+  drawHead(page, row, parts.line, status);
+  if (opened) {
+    fill(parts.body, fragments.body(row, { ...opened, find }) ?? standInBody(page, row), find);
+    setAttribute(parts.body.querySelector('[data-action="raw"]'), "aria-pressed", opened.raw);
+  }
+  const hasGap = row.gapAbove > 0 && !page.hidesRows;
+  if (hasGap) setText(parts.gap, `${format.duration(row.gapAbove)} with no activity`);
+  if (loop) drawLoopHead(page, row, parts.loop, loop);
+  const own = loop?.isFolded ? [] : [parts.line, opened && parts.body];
+  setChildren(
+    item,
+    [hasGap && parts.gap, loop && parts.loop, ...own].filter((part) => part instanceof Element),
+  );
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {HTMLElement} element
+ * @param {Loop} loop
+ */
+function drawLoopHead(page, row, element, loop) {
+  fill(element, loop.html, "");
+  const head = need(element, ".head");
+  const isSelected = row.id === page.view.event;
+  setAttribute(head, "aria-expanded", !loop.isFolded);
+  setAttribute(head, "aria-current", (isSelected && loop.isFolded) || null);
+  setAttribute(head, "tabindex", isSelected ? 0 : -1);
+  drawTime(page, head, loop.rows[0]);
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Element} head
+ * @param {Row} row
+ */
+function drawTime({ model, view }, head, { start }) {
+  const time = head.querySelector("time");
+  setText(time, start === null ? "—" : model.timeLabel(start, view.elapsed));
+  setAttribute(
+    time,
+    "title",
+    start === null ? `Time ${format.NOT_RECORDED}` : format.dateAndTime(start),
+  );
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ */
+function standInBody({ missing, fragments }, row) {
+  if (missing) return GONE_BODY;
+  return fragments.bodyFailed(row.id) ? FAILED_BODY : LOADING_BODY;
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} html
+ * @param {string} find
+ */
+function fill(element, html, find) {
+  const before = shown.get(element);
+  if (before?.html === html && before.find === find) return;
+  if (before?.find === find && element.isConnected && holdsSelection(element)) return;
+  const focused = focusedIn(element)?.dataset.action;
+  shown.set(element, { html, find });
+  element.innerHTML = html;
+  if (find) markMatches(element.querySelectorAll(MARKED), find);
+  if (!focused) return;
+  const again = findAll(element, `[data-action="${focused}"]`);
+  const [control] = again.length ? again : findAll(element.parentElement ?? element, ".head");
+  control?.focus({ preventScroll: true });
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {HTMLElement} line
+ * @param {Status | null} status
+ */
+function drawHead(page, row, line, status) {
+  const head = line.querySelector(".head");
+  if (!head) return;
+  const { model, view } = page;
+  const isSelected = row.id === view.event;
+  for (const control of findAll(line, "[data-action]")) {
+    const folds = control.dataset.action === "fold";
+    setAttribute(
+      control,
+      "aria-expanded",
+      folds ? !page.folded.has(row.id) : page.opened.has(row.id),
+    );
+    setAttribute(control, "tabindex", isSelected ? 0 : -1);
+  }
+  setAttribute(head, "aria-current", isSelected || null);
+  drawTime(page, head, row);
+  setText(head.querySelector(".state"), status ?? "");
+  setText(head.querySelector(".took"), took(page, row, status));
+  if (row.facts && model.sessions.size > 1) {
+    setText(head.querySelector(".session"), model.sessionLabel(row.facts.session));
+  }
+  if (row.isTurn || row.items) setText(head.querySelector(".totals"), totals(page, row));
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ * @param {Status | null} status
+ */
+function took({ model, time }, row, status) {
+  if (row.start === null || status === null) return "";
+  if (status === "running") {
+    const now = Math.max(model.end, model.about?.takenAt ?? Date.now());
+    return format.duration((time ?? now) - row.start);
+  }
+  if (status === "unfinished")
+    return `≥ ${format.duration(Math.min(row.settled, model.end) - row.start)}`;
+  return row.end === null ? "" : format.duration(row.end - row.start);
+}
+
+/**
+ * @param {TracePage} page
+ * @param {Row} row
+ */
+function totals(page, row) {
+  const { calls, errors, tokens } = page.totals.of(row);
+  return format.joined(
+    tokens !== null && format.plural(tokens, "token"),
+    format.plural(calls, "call"),
+    errors > 0 && format.plural(errors, "error"),
+  );
+}

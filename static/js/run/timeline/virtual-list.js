@@ -1,0 +1,251 @@
+// Keeps only the rows near the reader in the document, however long the timeline is.
+//
+// Browsers cap an element's height, so there is no spacer the size of the whole list. The window
+// slides as the reader nears its edge, and every change is made with one row held in its place.
+
+import { focusQuietly, setChildren } from "../../lib/dom.js";
+import { clamp, partition } from "../../lib/numbers.js";
+import { present } from "../../lib/required.js";
+import { holdsSelection } from "../../lib/selection.js";
+
+const ROW_HEIGHT = 24;
+// Rows kept beyond each edge of the screen.
+const MARGIN = 60;
+// After a jump the screen is filled first, and the margins a moment later.
+const JUMP_MARGIN = 2;
+const WIDEN_AFTER_MS = 200;
+// Sliding cuts a smooth scroll short, so it waits for a rest unless very few rows are left.
+const SLIDE_AT_REST = 45;
+const SLIDE_AT_ONCE = 10;
+const END_SLACK_PX = 4;
+
+/**
+ * The most rows that fit in this height.
+ * @param {number} pixels
+ */
+function rowsIn(pixels) {
+  return Math.ceil(Math.max(0, pixels) / ROW_HEIGHT);
+}
+
+export class SlidingWindow {
+  /**
+   * The element of each row in the window, in order, by id.
+   * @type {Map<string, HTMLElement>}
+   */
+  elements = new Map();
+  /**
+   * The end of the list that the view sticks to, if any.
+   * @type {End | null}
+   */
+  pinned = null;
+  /** @type {Layout | null} */
+  layout = null;
+  #first = 0;
+  #expectedTop = 0;
+  #margin = MARGIN;
+  #widening = 0;
+
+  /**
+   * `draw(row, element)` brings an element up to date; `moved()` follows every change.
+   * @param {HTMLElement} scroller
+   * @param {HTMLElement} content
+   * @param {{draw: (row: Row, element: HTMLElement) => void, moved: () => void}} callbacks
+   */
+  constructor(scroller, content, { draw, moved }) {
+    this.scroller = scroller;
+    this.content = content;
+    this.draw = draw;
+    this.moved = moved;
+    scroller.addEventListener("scroll", () => this.#scrolled(), { passive: true });
+    scroller.addEventListener("scrollend", () => this.#slide(SLIDE_AT_REST));
+  }
+
+  close() {
+    clearTimeout(this.#widening);
+  }
+
+  get rows() {
+    return this.layout?.rows ?? [];
+  }
+
+  /** The positions of the first and last rows on the screen. */
+  get onScreen() {
+    const { scrollTop, clientHeight } = this.scroller;
+    const elements = [...this.elements.values()];
+    /** @param {number} y */
+    const startingBy = (y) =>
+      this.#first + Math.max(0, partition(elements, (each) => each.offsetTop < y) - 1);
+    return [startingBy(scrollTop + 2), startingBy(scrollTop + clientHeight)];
+  }
+
+  /** The first row on the screen and its distance from the top, which `returnTo` takes. */
+  get place() {
+    const id = this.rows[this.onScreen[0]]?.id;
+    return id === undefined ? null : { id, offset: this.#offsetOf(id) };
+  }
+
+  /** @param {Row} row */
+  isOnScreen(row) {
+    const [first, last] = this.onScreen;
+    return this.rows.slice(first, last + 1).includes(row);
+  }
+
+  /** @param {End} end */
+  isAt(end) {
+    const { scrollTop, scrollHeight, clientHeight } = this.scroller;
+    if (end === "start") return this.#first === 0 && scrollTop <= END_SLACK_PX;
+    const isLast = this.#first + this.elements.size >= this.rows.length;
+    return isLast && scrollHeight - scrollTop - clientHeight <= END_SLACK_PX;
+  }
+
+  /**
+   * Shows a layout, or the same one afresh, leaving the reader where they are.
+   * @param {Layout | null} [layout]
+   * @param {string | null} [holdId]
+   */
+  show(layout = this.layout, holdId = null) {
+    if (!layout) return;
+    this.#noticeScroll();
+    const heldId = holdId !== null && this.elements.has(holdId) ? holdId : this.#anchor()?.id;
+
+    this.layout = layout;
+    if (this.pinned) return this.pin(this.pinned);
+    if (heldId === undefined) return this.#place(0, 0);
+    const offset = this.#offsetOf(heldId);
+    const above = [...this.elements.keys()].indexOf(heldId);
+    const now = layout.positionOf(heldId);
+    if (this.rows[now]?.id !== heldId) return this.#place(now, 0);
+    // Keeping the window's start spares the scroll position, which the reader may be moving.
+    const spare = above - rowsIn(offset);
+    this.#place(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
+  }
+
+  /** @param {Anchor} anchor */
+  returnTo({ id, offset }) {
+    this.scrollTo(present(this.layout).positionOf(id), offset);
+  }
+
+  /** @param {End} end */
+  pin(end) {
+    this.pinned = end;
+    if (end === "start") return this.#place(0, 0);
+    // The last row may be taller than the screen, so it is its foot that is placed.
+    this.#place(this.rows.length - 1, -Infinity, this.#margin + rowsIn(this.scroller.clientHeight));
+  }
+
+  /**
+   * Puts the row at this position `offset` pixels below the top of the screen.
+   * @param {number} position
+   * @param {number} [offset]
+   */
+  scrollTo(position, offset = 0) {
+    this.pinned = null;
+    this.#place(position, offset);
+  }
+
+  /**
+   * Brings a row into view: by the least scrolling if it is near, else with some context.
+   * @param {Row} row
+   */
+  reveal(row) {
+    const element = this.elements.get(row.id);
+    const { scrollTop, clientHeight } = this.scroller;
+    const top = element ? element.offsetTop - scrollTop : Infinity;
+    const lowest = Math.max(
+      0,
+      clientHeight - Math.min(element?.offsetHeight ?? 0, clientHeight / 2) - ROW_HEIGHT,
+    );
+    const isNear = top > -3 * ROW_HEIGHT && top < clientHeight + 3 * ROW_HEIGHT;
+    const offset = isNear ? clamp(top, 0, lowest) : clientHeight / 3;
+    this.scrollTo(present(this.layout).positionOf(row.id), offset);
+  }
+
+  /** @param {string} id */
+  #offsetOf(id) {
+    return (this.elements.get(id)?.offsetTop ?? 0) - this.scroller.scrollTop;
+  }
+
+  /** The row on the screen that the reader would most mind moving. */
+  #anchor() {
+    const [first, last] = this.onScreen;
+    const seen = this.rows.slice(first, last + 1);
+    /** @param {Row} row */
+    const elementOf = (row) => present(this.elements.get(row.id));
+    // A row that is still loading may grow, and newest first, rows arrive just under their turn.
+    /** @param {Row} row */
+    const isSteady = (row) =>
+      !elementOf(row).querySelector(".row.loading") && !(this.layout?.view.newest && row.items);
+    /** @param {Row} row */
+    const isSelectedText = (row) => holdsSelection(elementOf(row));
+    return (
+      seen.find(isSelectedText) ?? (this.isAt("start") ? null : seen.find(isSteady)) ?? seen[0]
+    );
+  }
+
+  /**
+   * @param {number} position
+   * @param {number} offset
+   * @param {number | null} [above]
+   */
+  #place(position, offset, above = null) {
+    const { rows, scroller } = this;
+    position = clamp(position, 0, rows.length - 1);
+    if (rows.length > 0 && !this.elements.has(rows[position].id)) this.#narrowForAMoment();
+    const below = this.#margin + 1 + rowsIn(scroller.clientHeight - Math.max(0, offset));
+    this.#first = Math.max(0, position - (above ?? this.#margin + rowsIn(offset)));
+    /** @type {Map<string, HTMLElement>} */
+    const elements = new Map();
+    for (const row of rows.slice(this.#first, position + below)) {
+      elements.set(row.id, this.elements.get(row.id) ?? document.createElement("div"));
+    }
+    this.elements = elements;
+    const hadFocus = this.content.contains(document.activeElement);
+    setChildren(this.content, [...elements.values()]);
+    let index = this.#first;
+    for (const element of elements.values()) this.draw(rows[index++], element);
+    const top = Math.min(
+      (elements.get(rows[position]?.id)?.offsetTop ?? 0) - offset,
+      scroller.scrollHeight,
+    );
+    if (Math.abs(top - scroller.scrollTop) >= 1) scroller.scrollTop = top;
+    this.#expectedTop = scroller.scrollTop;
+    if (hadFocus && !this.content.contains(document.activeElement)) focusQuietly(scroller);
+    this.moved();
+  }
+
+  #narrowForAMoment() {
+    this.#margin = JUMP_MARGIN;
+    clearTimeout(this.#widening);
+    this.#widening = setTimeout(() => {
+      this.#margin = MARGIN;
+      this.show();
+    }, WIDEN_AFTER_MS);
+  }
+
+  /** A scroll's event comes a frame late, and a redraw before it must not undo the scroll. */
+  #noticeScroll() {
+    if (Math.abs(this.scroller.scrollTop - this.#expectedTop) < 1) return;
+    this.#expectedTop = this.scroller.scrollTop;
+    this.#margin = MARGIN;
+    if (this.pinned && !this.isAt(this.pinned)) this.pinned = null;
+  }
+
+  #scrolled() {
+    this.#noticeScroll();
+    if (this.layout && !this.#slide(SLIDE_AT_ONCE)) this.moved();
+  }
+
+  /**
+   * Centres the window on the screen if fewer than `least` rows are left on either side.
+   * @param {number} least
+   */
+  #slide(least) {
+    if (this.#margin < MARGIN) return false;
+    const [first, last] = this.onScreen;
+    const stop = this.#first + this.elements.size;
+    const nearTop = this.#first > 0 && first - this.#first < least;
+    const nearEnd = stop < this.rows.length && stop - last < least;
+    if (nearTop || nearEnd) this.#place(first, this.#offsetOf(this.rows[first].id));
+    return nearTop || nearEnd;
+  }
+}
