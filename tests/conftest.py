@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from tests.faults.effort import SOAKING, scaled
+from tests.support.homes import home_variables, inherited_variables
 from tests.support.processes import Server
 
 # Only a soak draws new examples, and no test may fail because the machine is slow.
@@ -22,12 +23,10 @@ settings.load_profile("traceviz")
 def private_home(tmp_path_factory, monkeypatch):
     """Keep every test, and every process it starts, away from this user's own folders."""
     home = tmp_path_factory.mktemp("home")
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("USERPROFILE", str(home))
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / ".claude"))
-    monkeypatch.setenv("CODEX_HOME", str(home / ".codex"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(home / ".cache"))
-    monkeypatch.delenv("TRACEVIZ_DIR", raising=False)
+    for name in inherited_variables():
+        monkeypatch.delenv(name)
+    for name, value in home_variables(home).items():
+        monkeypatch.setenv(name, value)
     return home
 
 
