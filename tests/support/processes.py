@@ -42,10 +42,10 @@ def eventually(check):
 class Server:
     """`traceviz ARGUMENTS`, listening on a free loopback port unless one is given."""
 
-    def __init__(self, *arguments, port=0, open_browser=False, command=TRACEVIZ, **options):
+    def __init__(self, *arguments, port=0, open_browser=False, command=None, **options):
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         ports = [] if port is None else ["--port", str(port)]
-        command = [*command, *map(str, arguments), *ports]
+        command = [*(command or TRACEVIZ), *map(str, arguments), *ports]
         command += [] if open_browser else ["--no-open"]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=self._stderr, **options
