@@ -19,6 +19,20 @@ settings.register_profile(
 settings.load_profile("traceviz")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Escape lone surrogates in a report, which would end a parallel run as it is sent."""
+    report = yield
+    report.sections = [(name, _escaped(text)) for name, text in report.sections]
+    if report.failed and _escaped(report.longreprtext) != report.longreprtext:
+        report.longrepr = _escaped(report.longreprtext)
+    return report
+
+
+def _escaped(text):
+    return text.encode(errors="backslashreplace").decode()
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
     """Keep every test, and every process it starts, away from this user's own folders."""

@@ -14,8 +14,9 @@ import msgspec
 import pytest
 
 from tests.support import claude
+from tests.support.corpus import TRACES
 from tests.support.exports import export
-from tests.support.places import CORPUS, ROOT, SAMPLES
+from tests.support.places import ROOT, SAMPLES
 from traceviz import create_app, read_trace
 from traceviz.cli import COMMANDS, traceviz
 from traceviz.formats.trace import wire
@@ -58,18 +59,25 @@ def line_schema():
     return json.dumps(schema | msgspec.json.schema(TraceLine), indent=1) + "\n"
 
 
-def test_the_schema_is_current_and_fits_what_is_written(tmp_path):
-    assert (DOCS / "trace.schema.json").read_text("utf-8") == line_schema()
+def check_lines(data):
     validator = jsonschema.Draft202012Validator(json.loads(line_schema()))
-    chat = claude.write(tmp_path / "chat.jsonl", [claude.user("Go"), claude.assistant("Done")])
-    traces = [*SAMPLES.glob("*/trace.jsonl"), *CORPUS.glob("lorenz/*/*/trace.jsonl")]
-    written = [path.read_bytes() for path in traces]
-    written += export(chat)[0], export(SAMPLES / "SHOP-212", turns="2", shape_only=True)[0]
-    lines = [json.loads(line) for data in written for line in data.splitlines()]
+    lines = [json.loads(line) for line in data.splitlines()]
     for line in lines:
         validator.validate(line)
     assert not validator.is_valid(lines[0] | {"usage": {"inputTokens": -1}})
     assert not validator.is_valid({"type": "stderr"})
+
+
+def test_the_schema_is_current_and_fits_what_is_written(tmp_path):
+    assert (DOCS / "trace.schema.json").read_text("utf-8") == line_schema()
+    chat = claude.write(tmp_path / "chat.jsonl", [claude.user("Go"), claude.assistant("Done")])
+    check_lines(export(chat)[0])
+    check_lines(export(SAMPLES / "SHOP-212", turns="2", shape_only=True)[0])
+
+
+@pytest.mark.parametrize("path", TRACES)
+def test_the_schema_fits_each_trace(path):
+    check_lines(path.read_bytes())
 
 
 def test_the_command_reference_is_current():

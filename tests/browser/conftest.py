@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
 from tests.browser.viewer import Viewer
+from tests.support.homes import private_environment
 from tests.support.lines import encode
 from tests.support.processes import PATIENCE_S, Server
 from traceviz.export.options import no_progress
@@ -27,8 +28,7 @@ _numbers = itertools.count(1)
 @pytest.fixture(scope="session")
 def home(tmp_path_factory):
     """An environment for the processes that outlive a test's own private home."""
-    folder = str(tmp_path_factory.mktemp("browser-home"))
-    return os.environ | dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), folder)
+    return private_environment(tmp_path_factory.mktemp("browser-home"))
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from tests.browser.accessibility import serious_violations
 from tests.browser.runs import RETRIED, ran, turn
 from tests.redaction.planted import PASSWORD
+from tests.support.corpus import in_corpus, in_fixtures
 from tests.support.lines import call, edit, encode, prompt, say
-from tests.support.places import CORPUS, needs_corpus
 from tests.support.processes import eventually, run, run_json
 from traceviz.export.page import blocks
 
@@ -105,12 +105,17 @@ def test_a_file_that_is_cut_off_says_so(tmp_path, visit):
     expect(visit(page.as_uri()).page.get_by_text("damaged or cut off")).to_be_visible()
 
 
-@needs_corpus
-@pytest.mark.parametrize("name", ["v2.1.119-parallel-subagents", "v2.1.132-many-failures"])
-def test_a_real_run_has_the_same_figures_and_matches_as_from_a_server(
-    name, tmp_path, visit, start_server
+@pytest.mark.parametrize(
+    "source",
+    [
+        in_fixtures("claude-code/subagent-folder.jsonl"),
+        in_corpus("claude-code/v2.1.119-parallel-subagents.jsonl"),
+        in_corpus("claude-code/v2.1.132-many-failures.jsonl"),
+    ],
+)
+def test_a_run_has_the_same_figures_and_matches_as_from_a_server(
+    source, tmp_path, visit, start_server
 ):
-    source = CORPUS / "claude-code" / f"{name}.jsonl"
     viewer = visit(export(source, tmp_path / "run.html").as_uri()).loaded()
     [stats] = run_json("stats", source)
     expect(viewer.figure("Tool calls")).to_have_text(str(stats["toolCalls"]))

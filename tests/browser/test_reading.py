@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 from tests.browser.chromium import PHONE
 from tests.browser.runs import RETRIED, long_run, ran, turn
+from tests.support.corpus import RUNS, in_fixtures, in_folders
 from tests.support.lines import call, done, exited, line, prompt, result, say, started
-from tests.support.places import CORPUS, needs_corpus
 from tests.support.processes import run_json
 
 
@@ -113,10 +113,10 @@ def test_everything_is_in_reach_at_400_pixels(open_trace):
     expect(viewer.selected.locator(".diff")).to_be_in_viewport()
 
 
-@needs_corpus
-@pytest.mark.parametrize("agent", ["claude", "codex", "ensemble"])
-def test_a_real_trace_has_the_figures_of_the_stats_command(open_trace, agent):
-    path = CORPUS / "lorenz" / agent / "DEMO-1" / "trace.jsonl"
+@pytest.mark.parametrize(
+    "path", [in_fixtures("trace/retried/trace.jsonl"), *in_folders(RUNS, "lorenz")]
+)
+def test_a_trace_has_the_figures_of_the_stats_command(open_trace, path):
     [stats] = run_json("stats", path)
     viewer = open_trace(path)
     expect(viewer.figure("Tokens")).to_have_text(f"{stats['tokenUsage']['totalTokens']:,}")

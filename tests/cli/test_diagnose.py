@@ -1,13 +1,9 @@
-import json
-
 import pytest
 
 from tests.support.lines import append, encode, line, prompt
-from tests.support.places import CORPUS, SAMPLES, needs_corpus
+from tests.support.places import SAMPLES
 from tests.support.processes import run, run_json
 from tests.support.runs import red_green_rounds, sh, stuck_rounds, turn
-from traceviz.reading import Reading
-from traceviz.watch.source import open_source
 
 
 @pytest.mark.parametrize(
@@ -44,26 +40,6 @@ def test_json():
     assert (hang["kind"], hang["firstEvent"], hang["timeLostMs"]) == ("hang", "6", 1_810_900)
     assert "waiting for a lock" in hang["evidence"]
     assert (diagnosis["health"]["score"], diagnosis["level"]) == (None, "critical")
-
-
-# Every finding on the real corpus, each checked against its transcript.
-KNOWN = {
-    "v1.0.98-inline-sidechains.jsonl": [
-        *(("loop", "14.65"), ("unresolved_failure", "14.71")),
-        *(("blind_retry", "8.24"), ("blind_retry", "9.27")),
-    ],
-    "rollout-v0.147.0-code-mode.jsonl": [("hang", "5")],
-    "lorenz/codex": [("hang", "26")],
-    "lorenz/ensemble": [("unresolved_failure", "11"), ("unresolved_failure", "13")],
-}
-
-
-@needs_corpus
-def test_the_real_corpus_has_these_findings_and_no_others():
-    for name in json.loads((CORPUS / "expected.json").read_bytes()):
-        findings = Reading(open_source(CORPUS / name)).diagnosis().findings
-        expected = next((found for part, found in KNOWN.items() if part in name), [])
-        assert [(each.kind, each.first_event) for each in findings] == expected, name
 
 
 def test_a_run_that_failed_is_said_to_even_with_no_finding(private_home):

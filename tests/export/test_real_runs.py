@@ -1,21 +1,18 @@
 """An export of a real run keeps its figures, its findings and its ordinary text."""
 
 import difflib
-import json
 import re
 
 import msgspec
 import pytest
 
+from tests.support.corpus import RUNS
 from tests.support.exports import export, exported_trace
-from tests.support.places import CORPUS, SAMPLES
 from traceviz import read_trace
 from traceviz.reading import Reading
 from traceviz.watch.source import open_source
 
-REAL = json.loads((CORPUS / "expected.json").read_bytes()) if CORPUS.is_dir() else {}
-RUNS = [*sorted(SAMPLES.iterdir()), *(CORPUS / name for name in sorted(REAL))]
-every_run = pytest.mark.parametrize("path", RUNS, ids=lambda path: "/".join(path.parts[-2:]))
+every_run = pytest.mark.parametrize("path", RUNS)
 
 
 def figures(trace):

@@ -7,8 +7,9 @@ import random
 import pytest
 
 from tests.support import claude, codex
+from tests.support.corpus import in_corpus, in_fixtures
 from tests.support.parsing import bodies_of, feed, parse_bytes
-from tests.support.places import CORPUS, SAMPLES
+from tests.support.places import SAMPLES
 from traceviz.analysis.analysis import Analysis
 from traceviz.importing.lines import lines_of
 from traceviz.render.fragments import render_body, render_row
@@ -17,7 +18,7 @@ from traceviz.timeline.parser import Parser
 ODD_VALUES = [None, True, -1, 1e300, 10**30, "", "x\ud83d", [], [1], [[]], [{}], {}, {"a": []}]
 ROUNDS = 80
 LINES_AT_ONCE = 12
-INPUTS = {
+BUILT = {
     "trace": (SAMPLES / "SHOP-212" / "trace.jsonl").read_bytes(),
     "claude": claude.encode(
         [claude.user("Go"), claude.assistant("A", claude.use("c")), claude.outcome("c", "no", True)]
@@ -25,11 +26,19 @@ INPUTS = {
     "codex": codex.encode(
         [codex.meta(), codex.message("user", "Go"), codex.function("c"), codex.output("c", "x")]
     ),
-} | {
-    path.name[:24]: path.read_bytes()
-    for pattern in ("*/*-scripted/*-*-*-*-*b3*.jsonl", "*/*-scripted/aa*.jsonl", "lorenz/c*/*/*")
-    for path in sorted(CORPUS.glob(pattern))
 }
+FILES = [
+    in_fixtures("claude-code/failures-and-refusals.jsonl"),
+    in_fixtures("codex/rollout-patch-and-abort.jsonl"),
+    in_fixtures("trace/retried/trace.jsonl"),
+    in_corpus("claude-code/v2.1.318-scripted/aa5f4031-bd0f-4549-aa40-7680723d9d07.jsonl"),
+    in_corpus(
+        "codex/v0.172.0-scripted/"
+        "rollout-2026-12-25T05-43-36-01a2abb9-e4fa-7dc3-abac-79103c187b33.jsonl"
+    ),
+    in_corpus("lorenz/claude/DEMO-1/trace.jsonl"),
+    in_corpus("lorenz/codex/DEMO-1/trace.jsonl"),
+]
 
 
 def places(value):
@@ -54,10 +63,19 @@ def use_in_every_way(data):
     return parse_bytes(data)
 
 
-@pytest.mark.parametrize("name", INPUTS)
+@pytest.mark.parametrize("name", BUILT)
 def test_a_field_of_another_shape(name):
-    records = [json.loads(line) for line in INPUTS[name].splitlines()]
-    chance = random.Random(name)
+    check_drift(BUILT[name], name)
+
+
+@pytest.mark.parametrize("path", FILES)
+def test_a_field_of_another_shape_in_a_whole_run(path):
+    check_drift(path.read_bytes(), path.name[:24])
+
+
+def check_drift(lines, seed):
+    records = [json.loads(line) for line in lines.splitlines()]
+    chance = random.Random(seed)
     for _ in range(ROUNDS):
         start = chance.randrange(1, len(records))
         drifted = copy.deepcopy(records[start : start + LINES_AT_ONCE])

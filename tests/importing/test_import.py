@@ -8,8 +8,9 @@ import pytest
 
 from tests.support import claude, codex
 from tests.support.claude import SESSION, assistant, of_agent, outcome, use, user
+from tests.support.corpus import TRANSCRIPTS
 from tests.support.parsing import parse_file
-from tests.support.places import CORPUS, SAMPLES, TRACEVIZ, needs_corpus
+from tests.support.places import SAMPLES, TRACEVIZ
 from tests.support.processes import eventually, run, run_json
 
 RUN = [
@@ -24,7 +25,6 @@ RUN = [
     outcome("task", toolUseResult={"agentId": "a"}),
     assistant("Done 😀"),
 ]
-TRANSCRIPTS = sorted(json.loads((CORPUS / "expected.json").read_bytes())) if CORPUS.is_dir() else []
 
 
 @pytest.fixture
@@ -187,11 +187,10 @@ def test_watch_keeps_up_and_keeps_a_second_import_out(source, trace):
     assert story(trace) == story(source)
 
 
-@needs_corpus
-@pytest.mark.parametrize("name", [name for name in TRANSCRIPTS if not name.startswith("lorenz/")])
-def test_real_transcripts_keep_their_story(name):
-    [imported] = run_json("import", CORPUS / name)
-    assert story(imported["path"]) == story(CORPUS / name)
+@pytest.mark.parametrize("path", TRANSCRIPTS)
+def test_each_transcript_keeps_its_story(path):
+    [imported] = run_json("import", path)
+    assert story(imported["path"]) == story(path)
 
 
 def test_another_transcript_under_the_same_name_is_not_spliced_on(source, trace):

@@ -2,7 +2,6 @@
 
 import asyncio
 import gc
-import json
 import tracemalloc
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -11,10 +10,10 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from tests.support.corpus import RUNS
 from tests.support.fleets import write
 from tests.support.lines import append, call, done, encode, prompt, say, tokens, under
 from tests.support.parsing import bodies_of
-from tests.support.places import CORPUS, SAMPLES
 from tests.support.runs import edit, red_green_rounds, sh, steps, stuck_rounds, turn
 from traceviz.analysis.journal import Journal
 from traceviz.live import cache, surveyor
@@ -27,9 +26,6 @@ from traceviz.reading import Reading
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stream import Stream
 from traceviz.watch.source import open_source
-
-REAL = json.loads((CORPUS / "expected.json").read_bytes()) if CORPUS.is_dir() else {}
-RUNS = [*sorted(SAMPLES.iterdir()), *(CORPUS / name for name in sorted(REAL))]
 
 
 @asynccontextmanager
@@ -60,7 +56,7 @@ def fed(monkeypatch):
     return sizes
 
 
-@pytest.mark.parametrize("path", RUNS, ids=lambda path: "/".join(path.parts[-2:]))
+@pytest.mark.parametrize("path", RUNS)
 def test_figures_health_and_findings_are_those_of_a_whole_reading(path):
     whole = Reading(open_source(path))
     [trace] = digested(FileCatalog(open_source(path), whole.issue_id))

@@ -1,16 +1,15 @@
 import json
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.redaction.planted import GITHUB_TOKEN, PASSWORD, TOKENS, noise
+from tests.support.corpus import in_corpus, in_fixtures
 from traceviz.capture.codec import encode_json
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.values import redact_value
 
-CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 REDACTOR = Redactor(['blue "moon"'])
 
 
@@ -55,9 +54,12 @@ def test_a_picture_that_spells_a_token_is_kept():
     assert redacted({"data": picture["data"]}) == {"data": "iVBOR/[REDACTED:google-key]"}
 
 
-@pytest.mark.skipif(not CORPUS.exists(), reason="the corpus of real traces is not here")
-def test_real_traces_are_untouched():
-    lines = [line for path in CORPUS.rglob("*.jsonl") for line in path.read_bytes().splitlines()]
+@pytest.mark.parametrize(
+    "folder",
+    [in_corpus("."), *map(in_fixtures, ("claude-code", "codex", "trace", "acp", "hooks"))],
+)
+def test_runs_with_no_secret_are_untouched(folder):
+    lines = [line for path in folder.rglob("*.jsonl") for line in path.read_bytes().splitlines()]
     assert lines
     for value in map(json.loads, filter(None, lines)):
         assert redacted(value) == value

@@ -1,8 +1,8 @@
 """Where each release's files are kept, and how to compare today's answers with them."""
 
-from tests.support.places import ROOT
+from tests.support.places import FIXTURES
 
-KEPT = ROOT / "tests" / "fixtures" / "release"
+KEPT = FIXTURES / "release"
 RELEASES = sorted(KEPT.glob("*/"))
 # These stand for the interpreter and the trace folder in a kept settings file.
 PYTHON, TRACE_DIR = "/opt/traceviz/bin/python", "/var/traces"

@@ -8,6 +8,7 @@ import pytest
 
 from tests.export.otlp.receiver import decoded, exported, of_kind, tokens_in, tree, written
 from tests.support import claude
+from tests.support.corpus import FILES
 from tests.support.lines import (
     START,
     call,
@@ -22,7 +23,7 @@ from tests.support.lines import (
     tokens,
     under,
 )
-from tests.support.places import CORPUS, ROOT, SAMPLES, needs_corpus
+from tests.support.places import ROOT, SAMPLES
 from tests.support.processes import run
 from traceviz import read_trace
 from traceviz.export.options import ExportError
@@ -41,7 +42,6 @@ RUN = [
     say("Mended"),
     done(response={"usage": tokens(100, 20)}),
 ]
-REAL = sorted(path for path in CORPUS.rglob("*.jsonl") if path.parts[-2] not in ("acp", "hooks"))
 
 
 @pytest.fixture
@@ -168,9 +168,8 @@ def test_every_attribute_is_documented():
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
 
-@needs_corpus
-@pytest.mark.parametrize("path", REAL, ids=lambda path: path.name)
-def test_real_runs_keep_their_figures(path):
+@pytest.mark.parametrize("path", FILES)
+def test_each_run_keeps_its_figures(path):
     spans, stats = exported(path, content=True), read_trace(path).stats
     assert len(tree(spans)) == len({span.id for span in spans}) == len(spans)
     assert len(of_kind(spans, "turn")) == stats.total_turns
