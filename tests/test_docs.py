@@ -18,8 +18,8 @@ from tests.support.corpus import TRACES
 from tests.support.exports import export
 from tests.support.places import ROOT, SAMPLES
 from traceviz import create_app, read_trace
+from traceviz.agents.trace import wire
 from traceviz.cli import COMMANDS, traceviz
-from traceviz.formats.trace import wire
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]

@@ -19,7 +19,7 @@ from tests.support import claude, codex, lines
 from tests.support.places import SAMPLES
 from tests.support.processes import PATIENCE_S, run
 from traceviz.limits import MIB
-from traceviz.watch.source import MAX_SPOOL_BYTES
+from traceviz.sources.source import MAX_SPOOL_BYTES
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -118,7 +118,7 @@ def test_a_file_that_expands_too_far_is_refused(tmp_path, method):
     limit = MAX_SPOOL_BYTES if SOAKING else 32 * MIB
     (tmp_path / "large").write_bytes(method.compress(bytes(16 * MIB)) * 512)
     program = (
-        f"from traceviz.watch import source; source.MAX_SPOOL_BYTES = {limit}\n"
+        f"from traceviz.sources import source; source.MAX_SPOOL_BYTES = {limit}\n"
         "from traceviz.__main__ import main; main()"
     )
 

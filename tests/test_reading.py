@@ -7,7 +7,7 @@ import traceviz
 from tests.support.lines import append, call, done, encode, prompt, result, say
 from tests.support.places import SAMPLES
 from traceviz import TraceEmitter, TracevizError, read_trace
-from traceviz.watch import source
+from traceviz.sources import source
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -13,7 +13,7 @@ _HOOK_SETUP_FLAGS = {"--install", "--uninstall", *_HELP}
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and _HOOK_SETUP_FLAGS.isdisjoint(sys.argv[2:]):
-        from traceviz.capture.hooks.entry import run_hook
+        from traceviz.agents.claude.hooks.entry import run_hook
 
         run_hook(sys.argv[2:])
     elif sys.argv[1:2] == ["status"] and "--line" in sys.argv and _HELP.isdisjoint(sys.argv):

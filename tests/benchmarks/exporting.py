@@ -14,9 +14,8 @@ from tests.benchmarks.reading import LINEAR_SLACK
 from tests.benchmarks.viewer import BROWSER_START_S
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
 from tests.support.places import CORPUS
-from traceviz.reading import Reading
-from traceviz.transcripts.family import Family
-from traceviz.watch.source import open_source
+from traceviz.run import Run
+from traceviz.sources.subagent_files import Family
 
 ROUNDS = 3
 SMALL_S, SMALL_OPENS_S = 5, 1
@@ -85,7 +84,7 @@ def _real_sizes(page):
 
 
 def _with_subagents(path):
-    family = Family(path, Reading(open_source(path)).parser)
+    family = Family(path, Run.open(path).parser)
     family.look()
     return path.stat().st_size + sum(member.size for member in family.members)
 

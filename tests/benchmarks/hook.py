@@ -6,10 +6,10 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.agents.claude.hooks.support import call, printed, result, start
 from tests.benchmarks.harness import Result, run
-from tests.capture.hooks.support import call, printed, result, start
 from tests.redaction.planted import noise
-from traceviz.capture.hooks.command import hook_command
+from traceviz.agents.claude.hooks.command import hook_command
 
 ROUNDS = 30
 MOST_TIMES = 8

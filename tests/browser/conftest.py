@@ -15,8 +15,7 @@ from tests.support.lines import encode
 from tests.support.processes import PATIENCE_S, Server
 from traceviz.export.options import no_progress
 from traceviz.export.page import write_page
-from traceviz.reading import Reading
-from traceviz.watch.source import open_source
+from traceviz.run import Run
 
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
   console.error(`Content Security Policy: ${event.violatedDirective} ${event.blockedURI}`))"""
@@ -138,7 +137,7 @@ def embed_trace(tmp_path, visit):
         path, page = tmp_path / "trace.jsonl", tmp_path / "page.html"
         path.write_bytes(_bytes_of(trace, issue))
         with page.open("wb") as out:
-            write_page(Reading(open_source(path)), out, no_progress)
+            write_page(Run.open(path), out, no_progress)
         viewer = visit(f"{page.as_uri()}{view and '#?'}{view}", **options)
         viewer.path = path
         return viewer.loaded()

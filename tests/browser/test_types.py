@@ -14,17 +14,16 @@ from websockets.sync.client import connect
 from tests.browser.runs import stuck
 from tests.support.lines import encode
 from tests.support.processes import PATIENCE_S, Server
-from traceviz.analysis.report import Severity
 from traceviz.export.options import Options, no_progress
 from traceviz.export.page import write_page
 from traceviz.export.page.entries import Entry
 from traceviz.export.page.viewer import packed_viewer
-from traceviz.formats.updates import Status
-from traceviz.reading import Reading
+from traceviz.model.diagnosis import Severity
+from traceviz.model.events import Kind
+from traceviz.model.updates import Status
 from traceviz.render.assets import STATIC
 from traceviz.render.fragments import render_page
-from traceviz.timeline.events import Kind
-from traceviz.watch.source import open_source
+from traceviz.run import Run
 
 TYPES = "".join(path.read_text("utf-8") for path in (STATIC.parent / "types").glob("*.d.ts"))
 ELEMENTS = {
@@ -104,7 +103,7 @@ def test_the_server_sends_the_declared_messages(trace, home):
 
 def test_an_export_holds_what_is_declared(trace):
     page = io.BytesIO()
-    write_page(Reading(open_source(trace)), page, no_progress)
+    write_page(Run.open(trace), page, no_progress)
     packed = re.search(rb'class="index">(.*?)<', page.getvalue())[1]
     index = json.loads(gzip.decompress(base64.b64decode(packed)))
     assert_fits("ExportIndex", index)

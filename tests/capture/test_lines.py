@@ -11,9 +11,9 @@ import pytest
 from tests.capture.support import note
 from tests.redaction.planted import GITHUB_TOKEN
 from traceviz import TraceUpdate
+from traceviz.agents.json_lines import load_object
 from traceviz.capture.envelope import InvalidUpdate
 from traceviz.capture.lines import UnwritableUpdate, encode_line
-from traceviz.formats.records import load_object
 from traceviz.limits import MAX_LINE_BYTES, MAX_NESTING
 from traceviz.redaction.redactor import Redactor
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.capture.hooks.support import prompt
+from tests.agents.claude.hooks.support import prompt
 from tests.support import claude
 from tests.support.processes import run
 

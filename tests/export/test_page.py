@@ -11,16 +11,15 @@ from tests.support.lines import call, done, encode, prompt, result, say
 from tests.support.places import ROOT, SAMPLES
 from traceviz.export.options import no_progress
 from traceviz.export.page import blocks, document, write_page
-from traceviz.reading import Reading
 from traceviz.render.code import highlight
-from traceviz.watch.source import open_source
+from traceviz.run import Run
 
 SAMPLE = SAMPLES / "SHOP-212" / "trace.jsonl"
 
 
 def page_of(path, progress=no_progress):
     out = BytesIO()
-    write_page(Reading(open_source(path)), out, progress)
+    write_page(Run.open(path), out, progress)
     return out.getvalue()
 
 

@@ -9,8 +9,7 @@ import pytest
 from tests.support.corpus import RUNS
 from tests.support.exports import export, exported_trace
 from traceviz import read_trace
-from traceviz.reading import Reading
-from traceviz.watch.source import open_source
+from traceviz.run import Run
 
 every_run = pytest.mark.parametrize("path", RUNS)
 
@@ -36,7 +35,7 @@ def outline(trace):
 
 
 def findings(path):
-    found = Reading(open_source(path)).diagnosis().findings
+    found = Run.open(path).diagnosis().findings
     return [(each.kind, each.first_event, each.last_event, each.time_lost_ms) for each in found]
 
 

@@ -14,6 +14,7 @@ from tests.support import claude, codex
 from tests.support.exports import export, exported_trace, readable, trace_of
 from tests.support.lines import call, done, edit, line, notify, prompt, result, say, think, under
 from tests.support.runs import sh, steps
+from traceviz.agents.trace.provenance import export_notes
 
 FORMATS = [
     *({"format": name} for name in ("html", "jsonl", "jsonl.gz", "md")),
@@ -148,7 +149,7 @@ def test_a_secret_in_escapes_a_torn_line_or_a_number(tmp_path):
     source.write_bytes(data[: data.index(b"}]") - 2] + b"\n" + data.replace(b"ghp", b"\\u0067hp"))
     data, provenance = export(source)
     assert leaks(data, [GITHUB_TOKEN, "48151623"]) == []
-    assert provenance.notes() == [
+    assert export_notes(provenance) == [
         "The source had 1 unreadable line.",
         "Redacted: github-token (1), password (1).",
     ]

@@ -18,7 +18,7 @@ from traceviz import create_app
 # What exists only for a client: its connection, its feeds, and the events that it asked for.
 FOR_CLIENTS = {
     *("Request", "WebSocket", "Client", "RowsFeed", "EventsFeed", "TicketsFeed", "DiagnosisFeed"),
-    *("SharedFeed", "Followed", "Reading", "Query", "Streamed", "ByteStore"),
+    *("SharedFeed", "Followed", "Run", "Query", "Streamed", "ByteStore"),
 }
 
 

@@ -17,7 +17,7 @@ from tests.support import claude, codex
 from tests.support.lines import append, line, prompt
 from tests.support.processes import PATIENCE_S
 from traceviz import TraceEmitter, TracevizError
-from traceviz.capture.hooks.recorder import record
+from traceviz.agents.claude.hooks.recorder import record
 from traceviz.cli import traceviz
 
 PIECES = [

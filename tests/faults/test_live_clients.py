@@ -17,12 +17,11 @@ from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.live.pace import Pace
-from traceviz.reading import Reading
 from traceviz.render.metadata import row_metadata
+from traceviz.run import Run
+from traceviz.sources.tail import PIECE_BYTES
 from traceviz.timeline.records import to_records
 from traceviz.timeline.stream import Stream
-from traceviz.watch.source import open_source
-from traceviz.watch.tail import PIECE_BYTES
 from traceviz.web import responses
 from traceviz.web.feeds import RowsFeed
 from traceviz.web.lorenz import EventsFeed
@@ -108,8 +107,8 @@ def test_a_live_client_ends_equal_to_a_fresh_parse(form, data):
         steps += [(name, it, data.draw(st.booleans()), data.draw(st.booleans())) for it in pieces]
     with scratch_folder() as folder:
         client, trace = asyncio.run(follow(folder, run.issue_id, steps))
-        fresh = Reading(open_source(folder / run.name))
-        rows = fresh.parser.timeline.rows
+        fresh = Run.open(folder / run.name)
+        rows = fresh.timeline.rows
         # Only a reader that saw the file grow knows that an old run is still going.
         records = to_records(rows.top_level, fresh.bodies, stale=trace.stale)
         assert client.events == as_json(list(chain(*records)))
@@ -150,7 +149,7 @@ def test_a_subagent_that_begins_between_two_reads_is_nested_under_its_call(tmp_p
     async def read_once():
         trace = Followed("A", str(path), FolderCatalog(tmp_path).tail, Pace(), lambda *_: None)
         await trace.catch_up()
-        return trace.parser.timeline.rows.all[-1]
+        return trace.run.timeline.rows.all[-1]
 
     monkeypatch.setattr(Stream, "settle", settle_and_spawn)
     assert asyncio.run(read_once()).id == parse_file(path).calls[0]["nestedEvents"][-1]["id"]

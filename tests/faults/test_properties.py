@@ -15,7 +15,7 @@ from tests.support.parsing import parse_bytes, parse_file
 from traceviz import TraceEmitter
 from traceviz.importing.importer import Importer
 from traceviz.redaction.redactor import Redactor
-from traceviz.watch.source import open_source
+from traceviz.sources.source import open_source
 
 pytestmark = pytest.mark.parametrize("form", FORMATS)
 

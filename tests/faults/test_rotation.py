@@ -15,10 +15,10 @@ from traceviz.export.options import Options
 from traceviz.importing.importer import Importer
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.reading import Reading
+from traceviz.run import Run
+from traceviz.sources.source import open_source
+from traceviz.sources.tail import PIECE_BYTES
 from traceviz.splitting import BATCH_BYTES
-from traceviz.watch.source import open_source
-from traceviz.watch.tail import PIECE_BYTES
 
 CALLS = 30
 FILLING = "word " * (max(BATCH_BYTES, PIECE_BYTES) // 50)
@@ -58,7 +58,7 @@ def written(folder, data):
 
 
 def read(path, change):
-    return Reading(open_source(path), progress=once(change, path)).stats().tool_calls
+    return Run.open(path, progress=once(change, path)).stats().tool_calls
 
 
 def read_bodies(path, change):
@@ -145,7 +145,7 @@ def test_a_server_starts_over(tmp_path, change):
             if trace := library.viewed("A"):
                 await trace.catch_up()
         await library.stop()
-        return trace and [event.preview[:4] for event in trace.parser.timeline.rows.all]
+        return trace and [event.preview[:4] for event in trace.run.timeline.rows.all]
 
     path = written(tmp_path, TRACE)
     assert asyncio.run(previews_shown()) == {deleted: None, truncated: []}.get(change, ["Next"])

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.capture.hooks import support as hooks
+from tests.agents.claude.hooks import support as hooks
 from tests.faults.disks import full_disk, read_only_folder
 from tests.support import claude, processes
 from tests.support.lines import append, done, encode, line, prompt, say

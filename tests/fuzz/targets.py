@@ -14,21 +14,21 @@ from tests.redaction.planted import GITHUB_TOKEN, PASSWORD, TOKENS
 from tests.support import lines
 from tests.support.parsing import bodies_of, feed, parse_bytes
 from tests.support.places import SAMPLES
+from traceviz.agents.json_lines import BadLine, load_object
+from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.analysis.analysis import Analysis
 from traceviz.analysis.feed import TABS
 from traceviz.analysis.journal import Journal
 from traceviz.export.scrubber import Scrubber
-from traceviz.formats.records import BadLine, load_object
-from traceviz.importing.lines import by_source_line, lines_of
 from traceviz.live.digest import Digest, Packed
 from traceviz.live.observer import Observer
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.values import redact_value
 from traceviz.render.fragments import render_body, render_raw, render_row
 from traceviz.timeline.parser import NotATrace, Parser
-from traceviz.timeline.selection import Query
+from traceviz.timeline.plain_text import facts_of
+from traceviz.timeline.search import Query
 from traceviz.timeline.stats import full_stats, summarize
-from traceviz.timeline.wording import facts_of
 
 NOW = lines.START + timedelta(hours=1)
 _LARGEST_PARENT = 15_000
@@ -52,7 +52,7 @@ def read_in_every_way(data):
         assert render_body(event, bodies).encode()
     for event in events[-1:]:
         assert render_raw(event, bodies).encode()
-    if parser.decoder.name != "trace":
+    if parser.agent.name != "trace":
         Parser(listener=_import).feed(data)
     _digest(data)
 
@@ -68,8 +68,8 @@ def _digest(data):
     observer = Observer(parser.timeline, Journal())
     for half in data[: len(data) // 2], data[len(data) // 2 :]:
         parser.stream.feed(half)
-        if parser.decoder:
-            list(observer.take_in(lambda: bodies_of(parser, data)))
+        if parser.agent:
+            list(observer.take_in(bodies_of(parser, data)))
     digest = observer.fill_in(Digest(stats=summarize(parser, "T-1", stale=False)), NOW)
     msgspec.json.encode([digest, list(observer.hangs_at())])
     Packed.of({tab: observer.feed.entries(tab) for tab in TABS}, observer.notes(NOW)).notes()

@@ -22,10 +22,10 @@ from traceviz.live.library import Library
 from traceviz.live.observer import Observer
 from traceviz.live.pace import Pace
 from traceviz.live.watched import Watched
-from traceviz.reading import Reading
+from traceviz.run import Run
+from traceviz.sources.source import open_source
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.stream import Stream
-from traceviz.watch.source import open_source
 
 
 @asynccontextmanager
@@ -58,7 +58,7 @@ def fed(monkeypatch):
 
 @pytest.mark.parametrize("path", RUNS)
 def test_figures_health_and_findings_are_those_of_a_whole_reading(path):
-    whole = Reading(open_source(path))
+    whole = Run.open(path)
     [trace] = digested(FileCatalog(open_source(path), whole.issue_id))
     diagnosis = whole.diagnosis()
     assert trace.summary == msgspec.structs.replace(whole.stats(), tool_breakdown=[])
@@ -72,8 +72,8 @@ def observed(data, piece):
     observer = Observer(parser.timeline, Journal())
     for start in range(0, len(data), piece):
         parser.stream.feed(data[start : start + piece])
-        if parser.decoder:
-            list(observer.take_in(lambda: bodies_of(parser, data)))
+        if parser.agent:
+            list(observer.take_in(bodies_of(parser, data)))
     return observer
 
 
@@ -106,7 +106,7 @@ def test_memory_stays_flat_as_a_run_goes_on():
     for data in stretches:
         for start in range(0, len(data), 50_000):
             parser.stream.feed(data[start : start + 50_000])
-            list(observer.take_in(lambda: bodies_of(parser, everything)))
+            list(observer.take_in(bodies_of(parser, everything)))
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()

@@ -53,7 +53,7 @@ async def until(check):
 
 def previews(library):
     trace = library.viewed("A")
-    return [e.preview for e in trace.parser.timeline.rows.top_level] if trace else None
+    return [e.preview for e in trace.run.timeline.rows.top_level] if trace else None
 
 
 async def shows(library, *expected):
@@ -78,7 +78,7 @@ async def test_a_line_is_held_back_until_it_is_finished(library, path):
     with path.open("ab") as file:
         file.write(data[cut:])
     await shows(library, "日本語")
-    assert library.viewed("A").parser.problems == []
+    assert library.viewed("A").run.parser.problems == []
 
 
 async def test_a_last_line_with_no_newline_is_read_once(library, path):
@@ -136,7 +136,7 @@ async def test_no_symlink_is_followed(library, tmp_path, path):
     path.unlink()
     path.symlink_to(outside)
     await trace.catch_up()
-    assert "secret" not in [event.preview for event in trace.parser.timeline.rows.all]
+    assert "secret" not in [event.preview for event in trace.run.timeline.rows.all]
     await until(lambda: library.traces == {})
 
 
@@ -146,11 +146,11 @@ async def test_only_a_viewed_trace_keeps_its_events(library, path):
     )
     [trace] = await library.current(None)
     assert (trace.summary.tool_calls, trace.viewer) == (999, None)
-    assert len(trace.survey.parser.timeline.rows.all) == 200
+    assert len(trace.survey.run.timeline.rows.all) == 200
     library.keep_events_s = 0
     with library.viewing("B"):
         await trace.viewer.catch_up()
-        assert len(trace.viewer.parser.timeline.rows.all) == 1001
+        assert len(trace.viewer.run.timeline.rows.all) == 1001
     await until(lambda: trace.viewer is None)
     append(other, [done()])
     await until(lambda: trace.summary.unfinished_tool_calls == 999)

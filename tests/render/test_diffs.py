@@ -1,6 +1,6 @@
-from traceviz.formats.updates import Diff
+from traceviz.model.changes import Diff
 from traceviz.render.diffs import diff_html
-from traceviz.timeline.patches import patch_of
+from traceviz.timeline.diffs import patch_of
 
 
 def patch(old, new):

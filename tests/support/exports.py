@@ -12,7 +12,7 @@ from tests.support.lines import encode
 from traceviz import read_trace
 from traceviz.export.exporting import write_export
 from traceviz.export.options import Options
-from traceviz.watch.source import open_source
+from traceviz.sources.source import open_source
 
 
 def export(path, **options):

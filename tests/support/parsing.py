@@ -56,7 +56,7 @@ def feed(data, cuts=(), **options):
 
 
 def bodies_of(parser, data):
-    return Bodies(lambda start, stop: data[start:stop], type(parser.decoder))
+    return Bodies(lambda start, stop: data[start:stop], parser.agent.decoder)
 
 
 def parse_bytes(data, cuts=()):

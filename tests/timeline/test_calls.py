@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.lines import call, done, edit, encode, exited, notify, prompt, result, say, under
 from tests.support.parsing import parse
-from traceviz.timeline.fold import MAX_SUBAGENT_DEPTH
 from traceviz.timeline.parser import Parser
+from traceviz.timeline.timeline import MAX_SUBAGENT_DEPTH
 
 
 def news(call_id, **fields):

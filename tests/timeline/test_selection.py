@@ -2,8 +2,8 @@ import pytest
 
 from tests.support.lines import call, edit, encode, line, notify, result, say
 from tests.support.parsing import bodies_of, feed
-from traceviz.timeline.errors import telling_line
-from traceviz.timeline.selection import MAX_QUERY_CHARS, BadQuery, Query
+from traceviz.timeline.error_line import telling_line
+from traceviz.timeline.search import MAX_QUERY_CHARS, BadQuery, Query
 
 DATA = encode(
     [

@@ -8,10 +8,10 @@ import pytest
 from tests.support import claude, codex
 from tests.support.processes import run
 from tests.upkeep.support import FINISHED, files_in, needs_permissions, trace
+from traceviz.agents.claude.hooks import failures, installation
+from traceviz.agents.claude.hooks.command import hook_command
+from traceviz.agents.claude.hooks.settings import settings_path
 from traceviz.capture.envelope import dropped_update
-from traceviz.capture.hooks import failures, installation
-from traceviz.capture.hooks.command import hook_command
-from traceviz.capture.hooks.settings import settings_path
 
 OF_TRACES = ["newestTrace", "unreadableLines", "droppedWrites", "retentionSize", "retentionAge"]
 OPTIONAL = ["hook", "hookErrors", "claudeTranscripts", "codexTranscripts"]

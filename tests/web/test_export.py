@@ -16,7 +16,7 @@ from tests.support.places import SAMPLES
 from tests.support.processes import PATIENCE_S, eventually
 from traceviz import create_app
 from traceviz.export import exporting
-from traceviz.watch.tail import Tail
+from traceviz.sources.tail import PathTail
 
 SAMPLE = SAMPLES / "SHOP-207" / "trace.jsonl"
 
@@ -74,7 +74,7 @@ def test_a_transcript_brings_its_subagents_files(start_server, tmp_path):
 def test_a_file_that_has_become_a_link_is_not_opened(tmp_path):
     (tmp_path / "trace.jsonl").symlink_to(SAMPLE)
     with pytest.raises(FileNotFoundError):
-        asyncio.run(Tail(tmp_path / "trace.jsonl", follow_symlinks=False).source())
+        PathTail(str(tmp_path / "trace.jsonl"), follow_symlinks=False).source()
 
 
 def test_the_work_stops_when_the_client_leaves(tmp_path, monkeypatch):

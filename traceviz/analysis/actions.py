@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from traceviz.agents.tool_inputs import command_of, folder_of, path_of
 from traceviz.analysis import outputs
 from traceviz.analysis.commands import Check, Command, understand
-from traceviz.formats.inputs import command_of, folder_of, path_of
-from traceviz.formats.updates import Diff
+from traceviz.model.changes import Diff
+from traceviz.model.events import ToolCall
 from traceviz.timeline.bodies import Body
-from traceviz.timeline.events import ToolCall
 
 Outcome = Literal["ok", "failed", "declined"]
 

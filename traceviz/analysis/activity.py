@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from traceviz.analysis.brief import brief, ending_of, in_ticks, named
-from traceviz.timeline.events import Event, ToolCall, Turn, epoch_ms
-from traceviz.timeline.fold import Timeline
+from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.times import epoch_ms
+from traceviz.timeline.timeline import Timeline
 
 _AT_WORK = {"agent": "writing a reply", "thought": "thinking"}
 # The ACP recorder notes a request in a runtime line, and the answer in a notice.

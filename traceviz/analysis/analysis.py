@@ -20,13 +20,15 @@ from traceviz.analysis.goal import Goal
 from traceviz.analysis.ledger import Counts, Ledger
 from traceviz.analysis.recovery import Recovery
 from traceviz.analysis.repeats import Repeats, Streak
-from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding, Health, level_of
 from traceviz.analysis.work import WorkDone
-from traceviz.formats.provenance import Provenance
+from traceviz.model.diagnosis import SEVERITIES, Diagnosis, Finding, Health, level_of
+from traceviz.model.events import Event, ToolCall
+from traceviz.model.provenance import Provenance
+from traceviz.model.times import elapsed_ms, epoch_ms
 from traceviz.text import mend, one_line
-from traceviz.timeline.bodies import Bodies, joined
-from traceviz.timeline.events import Event, ToolCall, elapsed_ms, epoch_ms
-from traceviz.timeline.fold import Timeline
+from traceviz.timeline.bodies import Bodies, assemble, joined
+from traceviz.timeline.recent_updates import RecentUpdates
+from traceviz.timeline.timeline import Timeline
 
 _SUBJECT_CHARS = 240
 _OPEN = ("running", "unfinished")
@@ -51,7 +53,10 @@ class Analysis:
         self, timeline: Timeline, observer: Callable[[Action], None] | None = None
     ) -> None:
         self._timeline = timeline
-        self._rows_seen = self._samples_seen = 0
+        self._recent = timeline.recent = RecentUpdates()
+        self._rows_seen = self._readings_seen = 0
+        # Prompts and calls that were too new to be collected.
+        self._waiting: list[Event] = []
         # Calls with no result yet, as they were when last read.
         self._open: dict[ToolCall, tuple[int, Action]] = {}
         # The event after each of those, which is remembered since it may be trimmed.
@@ -64,12 +69,21 @@ class Analysis:
         self._work = WorkDone()
         self._observer = observer or self._work.add
 
-    def collect(self) -> list[Event]:
-        """The prompts and calls that `digest` has yet to see as they now are, in order."""
-        rows, spending = self._timeline.rows, self._timeline.spending
-        self._context.add(spending.samples_since(self._samples_seen), rows)
-        new = [row for row in rows.since(self._rows_seen) if _is_prompt_or_call(row)]
-        self._rows_seen, self._samples_seen = rows.count, spending.sample_count
+    def collect(self, before: int | None = None) -> list[Event]:
+        """Return the prompts and calls that `digest` has yet to see as they now are, in order.
+
+        With `before`, only those that were over by that position in the file.
+        """
+        rows, context = self._timeline.rows, self._timeline.context
+        self._context.add(context.since(self._readings_seen), rows)
+        new = self._waiting + list(filter(_is_prompt_or_call, rows.since(self._rows_seen)))
+        self._rows_seen, self._readings_seen, self._waiting = rows.count, context.count, []
+        if before is not None:
+            unseen, new = new, []
+            for event in unseen:
+                root = rows.root_of(event)
+                is_over = root.stop <= before and root.status not in _OPEN
+                (new if is_over and event.status not in _OPEN else self._waiting).append(event)
         for call in (*self._open, *new):
             if call.status in _OPEN and self._following.get(call) is None:
                 self._following[call] = rows.after(call)
@@ -80,9 +94,10 @@ class Analysis:
         for batch in bodies.batches(events):
             # Taken before the bodies are read, so that a call which ends meanwhile stays open.
             states = [(event.status, event.stop) for event in batch]
-            for event, (status, stop), body in zip(
-                batch, states, bodies.of_each(batch), strict=True
-            ):
+            held = [self._recent.take(it, leave=it.status in _OPEN) for it in batch]
+            read = bodies.of_each([it for it, own in zip(batch, held, strict=True) if own is None])
+            for event, (status, stop), own in zip(batch, states, held, strict=True):
+                body = next(read) if own is None else assemble(event, own)
                 if not isinstance(event, ToolCall):
                     agent = self._agent_of(event)
                     agent.goal.ask(body.text)
@@ -122,7 +137,7 @@ class Analysis:
         findings, counts = self.findings(now), self._counts(now)
         lost_ms = None if run_ms is None else self._lost_ms(findings)
         if shape_of := self._shape:
-            work = self._work.report(timeline.spending, counts.actions, lost_ms)
+            work = self._work.report(timeline, counts.actions, lost_ms)
             return shape.unscored(findings, work, shape_of)
         has_goal, peak = counts.on_goal > 0, self._context.highest
         loops = (loop for agent in self._agents.values() for loop in agent.repeats.loops())
@@ -137,7 +152,7 @@ class Analysis:
             health=scores.health(counts, peak, has_goal=has_goal),
             trend=trend,
             degradation=scores.degradation(counts, trend, longest, peak, lost),
-            work=self._work.report(timeline.spending, counts.actions, lost_ms),
+            work=self._work.report(timeline, counts.actions, lost_ms),
             history=windows.history(ledger, has_goal=has_goal),
         )
 

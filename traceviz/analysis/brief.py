@@ -6,10 +6,10 @@ Such lines leave the trace: they go into files, alerts and other agents' prompts
 import re
 from functools import cache, lru_cache
 
+from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.redaction.redactor import Redactor
 from traceviz.text import one_line, printable
-from traceviz.timeline.errors import telling_line
-from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall
+from traceviz.timeline.error_line import telling_line
 
 BRIEF_CHARS = 120
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from traceviz.analysis.actions import Action
 from traceviz.analysis.commands import Check
-from traceviz.analysis.report import Finding, time_of
 from traceviz.analysis.wording import evidence_in, quoted, with_error
-from traceviz.formats.updates import Diff
+from traceviz.model.changes import Diff
+from traceviz.model.diagnosis import Finding, time_of
 from traceviz.text import one_line
-from traceviz.timeline.patches import changed_lines
+from traceviz.timeline.diffs import changed_lines
 
 _TEST_PATH = re.compile(r"(?i:(?<![a-z])(?:tests?|specs?|conftest)(?![a-z]))|[a-z]Tests?\.")
 _SKIP = re.compile(

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding, time_of
 from traceviz.analysis.wording import in_time, quoted
-from traceviz.formats.updates import Diff
+from traceviz.model.changes import Diff
+from traceviz.model.diagnosis import Finding, time_of
+from traceviz.model.events import ToolCall, spanned_ms
 from traceviz.text import one_line
-from traceviz.timeline.events import ToolCall, spanned_ms
-from traceviz.timeline.patches import changed_lines
+from traceviz.timeline.diffs import changed_lines
 
 _EVIDENCE_LINES = 4
 

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
+from traceviz.agents.tool_inputs import folder_of
 from traceviz.analysis.actions import action_of
-from traceviz.analysis.compare_runs import Mask, Run
-from traceviz.analysis.report import Part
-from traceviz.formats.inputs import folder_of
+from traceviz.analysis.compare_runs import ComparedRun, Mask
+from traceviz.model.diagnosis import Part
+from traceviz.model.events import PREVIEW_CHARS, ToolCall
 from traceviz.text import one_line, plural
 from traceviz.timeline.bodies import Body
-from traceviz.timeline.events import PREVIEW_CHARS, ToolCall
-from traceviz.timeline.patches import shared_start
+from traceviz.timeline.diffs import shared_start
 
 Kind = Literal["parted", "same", "a_goes_on", "b_goes_on", "no_actions"]
 
@@ -48,7 +48,7 @@ class _Act(NamedTuple):
     masked: str
 
 
-def divergence(a: Run, b: Run) -> Divergence:
+def divergence(a: ComparedRun, b: ComparedRun) -> Divergence:
     """Bodies are read only as far as the runs agree."""
     shared = 0
     for one, other in zip_longest(_acts(a), _acts(b)):
@@ -87,7 +87,7 @@ def _going_on(shared: int, one: _Act | None, other: _Act | None) -> Divergence:
     return Divergence(kind=kind, shared_actions=shared, summary=summary, a=a, b=b)
 
 
-def _acts(run: Run) -> Iterator[_Act]:
+def _acts(run: ComparedRun) -> Iterator[_Act]:
     mask = Mask(run)
     for batch in run.bodies.batches(event for event in run.events if event.kind == "tool_call"):
         for call, body in zip(batch, run.bodies.of_each(batch), strict=True):

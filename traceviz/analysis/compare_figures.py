@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from traceviz.analysis.report import Diagnosis
+from traceviz.model.diagnosis import Diagnosis
+from traceviz.model.stats import Stats
 from traceviz.text import duration, money
-from traceviz.timeline.stats import Stats
 
 Unit = Literal["count", "score", "ms", "share", "money"]
 

@@ -7,8 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from traceviz.analysis.compare_figures import FIGURES, figures_of, tidy
-from traceviz.analysis.compare_runs import Mask, Run
-from traceviz.analysis.report import Part
+from traceviz.analysis.compare_runs import ComparedRun, Mask
+from traceviz.model.diagnosis import Part
 from traceviz.text import one_line
 
 GROUPINGS = ("model", "agent", "goal")
@@ -33,7 +33,7 @@ class Group(Part, kw_only=True):
     currency: str | None
 
 
-def member_of(run: Run, by: str) -> Member:
+def member_of(run: ComparedRun, by: str) -> Member:
     name = _goal(run) if by == "goal" else _agent(run) if by == "agent" else run.stats.model
     return Member(one_line(name or "") or None, figures_of(run.stats, run.diagnosis), run.currency)
 
@@ -47,12 +47,12 @@ def groups_of(members: Iterable[Member]) -> list[Group]:
     return sorted(groups, key=lambda group: (group.name is None, -group.count, group.name))
 
 
-def _agent(run: Run) -> str:
+def _agent(run: ComparedRun) -> str:
     """Without its version: agents update so often that few runs would share one."""
     return _VERSION.sub("", run.stats.agent or "")
 
 
-def _goal(run: Run) -> str | None:
+def _goal(run: ComparedRun) -> str | None:
     """The whole first prompt, since prompts made from a template all begin alike."""
     prompt = next((e for e in run.events if e.kind == "message" and e.name == "user"), None)
     return Mask(run).relative(run.bodies.of(prompt).text) if prompt else run.stats.title

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from traceviz.analysis.report import Diagnosis
+from traceviz.model.diagnosis import Diagnosis
+from traceviz.model.events import Event, Turn
+from traceviz.model.stats import Stats
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event, Turn
-from traceviz.timeline.stats import Stats
 
 # A shorter id, such as `7`, would match text that has nothing to do with it.
 _SHORTEST_ID = 4
@@ -19,7 +19,7 @@ _VOLATILE = re.compile(
 )
 
 
-class Run(NamedTuple):
+class ComparedRun(NamedTuple):
     stats: Stats
     diagnosis: Diagnosis
     # The top-level events.
@@ -34,7 +34,7 @@ class Run(NamedTuple):
 class Mask:
     """Takes one run's workspaces, ids and times out of text."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: ComparedRun) -> None:
         turns = [event for event in run.events if isinstance(event, Turn)]
         folders = {run.stats.project, *(turn.workspace for turn in turns)}
         ids = {run.stats.issue_id, run.stats.identifier, *(turn.session for turn in turns)}

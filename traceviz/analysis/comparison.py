@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from traceviz.analysis.compare_actions import Divergence, divergence
 from traceviz.analysis.compare_figures import FIGURES, figures_of, tidy
-from traceviz.analysis.compare_runs import Mask, Run
-from traceviz.analysis.report import Finding, Part
+from traceviz.analysis.compare_runs import ComparedRun, Mask
+from traceviz.model.diagnosis import Finding, Part
 
 # These are about the run as a whole, so their subjects do not tell two of them apart.
 _OF_THE_WHOLE_RUN = ("context_pressure", "goal_drift")
@@ -75,7 +75,7 @@ class Comparison(Part, kw_only=True):
         return lines
 
 
-def compare_runs(a: Run, b: Run) -> Comparison:
+def compare_runs(a: ComparedRun, b: ComparedRun) -> Comparison:
     before, after = figures_of(a.stats, a.diagnosis), figures_of(b.stats, b.diagnosis)
     figures = {name: _change(before[name], after[name]) for name in FIGURES}
     if a.currency != b.currency:
@@ -91,7 +91,7 @@ def compare_runs(a: Run, b: Run) -> Comparison:
     )
 
 
-def _side(run: Run) -> Side:
+def _side(run: ComparedRun) -> Side:
     stats = run.stats
     return Side(
         issue_id=stats.issue_id,
@@ -109,7 +109,7 @@ def _change(a: float | None, b: float | None) -> Change:
     return Change(a=a, b=b, change=None if a is None or b is None else tidy(b - a))
 
 
-def _only_in(run: Run, other: Run) -> list[Finding]:
+def _only_in(run: ComparedRun, other: ComparedRun) -> list[Finding]:
     own_mask, other_mask = Mask(run), Mask(other)
     known = {name for each in other.diagnosis.findings for name in _names(each, other_mask)}
     return [each for each in run.diagnosis.findings if known.isdisjoint(_names(each, own_mask))]

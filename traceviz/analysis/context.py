@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from traceviz.analysis import settings
-from traceviz.analysis.report import Finding, time_of
-from traceviz.timeline.events import Event
+from traceviz.model.diagnosis import Finding, time_of
+from traceviz.model.events import Event
+from traceviz.model.requests import ContextReading
 from traceviz.timeline.rows import Rows
-from traceviz.timeline.spending import Sample
 
 
 class Peak(NamedTuple):
@@ -30,9 +30,10 @@ class ContextPeaks:
     def highest(self) -> Peak | None:
         return max(self._peaks.values(), key=lambda peak: peak.share, default=None)
 
-    def add(self, samples: Iterable[Sample], rows: Rows) -> None:
-        for _, row, _, used, size in samples:
-            if row is None or not used or not size or (turn := rows.at(row)) is None:
+    def add(self, readings: Iterable[ContextReading], rows: Rows) -> None:
+        for reading in readings:
+            row, used, size = reading.turn_row, reading.used, reading.size
+            if row is None or not size or (turn := rows.at(row)) is None:
                 continue
             peak = self._peaks.get(turn.session)
             if peak is None or used / size > peak.share:

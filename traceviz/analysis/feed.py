@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from traceviz.analysis.actions import Action
 from traceviz.analysis.brief import brief, ending_of, error_in, named
-from traceviz.capture.claude_tools import SPAWNING_TOOLS
-from traceviz.timeline.events import Event, ToolCall, Turn, elapsed_ms, epoch_ms
+from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.times import elapsed_ms, epoch_ms
 
 Tab = Literal["all", "failures", "subagents"]
 TABS: tuple[Tab, ...] = get_args(Tab)
@@ -93,7 +93,7 @@ def _touch(events: dict[Event, list[Entry] | None], event: Event) -> None:
 
 def _is_subagent(event: Event) -> bool:
     if isinstance(event, ToolCall):
-        return bool(event.children) or event.name in SPAWNING_TOOLS
+        return bool(event.children) or event.spawns
     return event.name == "subagent" and event.kind == "notification"
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding, time_of
 from traceviz.analysis.wording import quoted
-from traceviz.timeline.events import ToolCall, spanned_ms
+from traceviz.model.diagnosis import Finding, time_of
+from traceviz.model.events import ToolCall, spanned_ms
 
 _PROMPT_CHARS = 8000
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])|[^\W\d_a-zA-Z]{2,}")

@@ -6,10 +6,11 @@ from datetime import datetime
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding, Severity, time_of
 from traceviz.analysis.wording import evidence_in, quoted, with_error
+from traceviz.model.diagnosis import Finding, Severity, time_of
+from traceviz.model.events import Event, ToolCall
+from traceviz.model.times import elapsed_ms
 from traceviz.text import duration
-from traceviz.timeline.events import Event, ToolCall, elapsed_ms
 
 _TIMED_OUT = re.compile(r"timed? ?out|deadline exceeded", re.IGNORECASE)
 _SUGGESTION = "See whether it waits for input, a lock or a service, and give it a time limit."

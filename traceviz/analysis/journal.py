@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from traceviz.analysis.actions import Action
 from traceviz.analysis.brief import brief, ending_of, error_in, named, redacted
-from traceviz.analysis.report import Finding
+from traceviz.model.diagnosis import Finding
+from traceviz.model.events import Event, Turn
+from traceviz.model.times import elapsed_ms, epoch_ms, epoch_ms_in
 from traceviz.text import duration
-from traceviz.timeline.events import Event, Turn, elapsed_ms, epoch_ms
-from traceviz.timeline.stats import epoch_ms_in
 
 HELD = 256
 

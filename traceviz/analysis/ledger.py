@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from traceviz.analysis.recovery import Episode
-from traceviz.timeline.events import ToolCall
+from traceviz.model.events import ToolCall
 
 
 class Counts(NamedTuple):

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from traceviz.analysis import outputs, settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.report import Finding, Severity, time_of
 from traceviz.analysis.wording import evidence_in, in_time, quoted, with_error
-from traceviz.timeline.events import ToolCall, elapsed_ms, spanned_ms
+from traceviz.model.diagnosis import Finding, Severity, time_of
+from traceviz.model.events import ToolCall, spanned_ms
+from traceviz.model.times import elapsed_ms
 
 
 class Moment(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from traceviz.analysis import settings
 from traceviz.analysis.context import Peak
 from traceviz.analysis.ledger import Counts
-from traceviz.analysis.report import Degradation, Health, Measure, Trend, Window
+from traceviz.model.diagnosis import Degradation, Health, Measure, Trend, Window
 from traceviz.text import duration, plural
 
 # A value, if it could be measured, and the measurement or the reason that there is none.

@@ -5,7 +5,8 @@ from typing import cast, get_args
 
 from traceviz.analysis import scores
 from traceviz.analysis.ledger import Counts
-from traceviz.analysis.report import (
+from traceviz.analysis.wording import quoted
+from traceviz.model.diagnosis import (
     SEVERITIES,
     Diagnosis,
     Finding,
@@ -14,10 +15,9 @@ from traceviz.analysis.report import (
     level_of,
     time_of,
 )
-from traceviz.analysis.wording import quoted
-from traceviz.formats.provenance import BareFinding, Provenance
+from traceviz.model.events import ToolCall
+from traceviz.model.provenance import BareFinding, Provenance
 from traceviz.text import one_line, plural
-from traceviz.timeline.events import ToolCall
 from traceviz.timeline.rows import Rows
 
 

@@ -6,9 +6,9 @@ from itertools import pairwise
 from traceviz.analysis import scores, settings
 from traceviz.analysis.ledger import Ledger
 from traceviz.analysis.repeats import Streak
-from traceviz.analysis.report import Point, Window
+from traceviz.model.diagnosis import Point, Window
+from traceviz.model.times import iso_time
 from traceviz.timeline.bodies import joined
-from traceviz.timeline.stats import iso_time
 
 _NAMES = ("early", "middle", "recent")
 

@@ -1,8 +1,8 @@
 """Putting trace text into a finding's sentences."""
 
-from traceviz.analysis.report import Finding
+from traceviz.model.diagnosis import Finding
 from traceviz.text import duration, one_line
-from traceviz.timeline.errors import telling_line
+from traceviz.timeline.error_line import telling_line
 
 _QUOTE_CHARS = 120
 _EVIDENCE_LINES = 8

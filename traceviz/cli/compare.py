@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from traceviz.analysis.compare_groups import GROUPINGS, Member, groups_of, member_of
-from traceviz.analysis.compare_runs import Run
+from traceviz.analysis.compare_runs import ComparedRun
 from traceviz.analysis.comparison import compare_runs
 from traceviz.cli import completion
 from traceviz.cli.compare_text import print_comparison, print_groups
@@ -16,9 +16,9 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json, read_and_warn
 from traceviz.cli.serving import ServerOptions, server_options
 from traceviz.errors import TracevizError
-from traceviz.reading import Reading
-from traceviz.transcripts.folders import runs_in
-from traceviz.watch.source import open_source
+from traceviz.run import Run
+from traceviz.sources.discovery import runs_in
+from traceviz.sources.source import open_source
 
 
 @click.command()
@@ -52,13 +52,13 @@ def compare(
     elif view:
         view_comparison(names[0], names[1], ServerOptions(**given))
     else:
-        a, b = (_run_of(read_and_warn(name)) for name in names)
+        a, b = (_run_of(read_and_warn(name, diagnose=True)) for name in names)
         (print_json if as_json else print_comparison)(compare_runs(a, b))
 
 
-def _run_of(reading: Reading) -> Run:
-    events = reading.parser.timeline.rows.top_level
-    return Run(reading.stats(), reading.diagnosis(), events, reading.bodies)
+def _run_of(run: Run) -> ComparedRun:
+    events = run.events
+    return ComparedRun(run.stats(), run.diagnosis(), events, run.bodies)
 
 
 def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
@@ -84,9 +84,9 @@ def _member_at(path: str, by: str) -> Member:
     """Not `read_and_warn`, which keeps what it has read from ever being collected."""
     source = open_source(path)
     with closing(source.store):
-        reading = Reading(source)
-        if not reading.parser.timeline.rows.all:
+        run = Run.open(source, diagnose=True)
+        if not run.timeline.rows.all:
             raise TracevizError(f"{path}: it has no events")
-        for warning in reading.warnings():
+        for warning in run.warnings():
             warn(f"{path}: {warning}")
-        return member_of(_run_of(reading), by)
+        return member_of(_run_of(run), by)

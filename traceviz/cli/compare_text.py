@@ -9,7 +9,7 @@ from traceviz.analysis.compare_figures import FIGURES
 from traceviz.analysis.compare_groups import Group
 from traceviz.analysis.comparison import Comparison, Findings
 from traceviz.text import one_line, plural
-from traceviz.timeline.patches import shared_start
+from traceviz.timeline.diffs import shared_start
 
 _GROUP_FIGURES = (
     *("health", "degradation", "findings", "durationMs"),

@@ -6,10 +6,10 @@ from traceviz.cli.serving import ServerOptions, run_server
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
-from traceviz.reading import identify
-from traceviz.transcripts.folders import Found
-from traceviz.watch.source import open_source
-from traceviz.watch.tail import CopyTail, Tail
+from traceviz.run import Run
+from traceviz.sources.discovery import RunFile
+from traceviz.sources.source import open_source
+from traceviz.sources.tail import Tail
 from traceviz.web.access import is_loopback
 
 
@@ -23,20 +23,20 @@ class _Files:
         self._owners: dict[str, FileCatalog] = {}
         self.watched = list({folder for each in catalogs for folder in each.watched})
 
-    def scan(self) -> dict[str, Found]:
+    def scan(self) -> dict[str, RunFile]:
         runs = {}
         for catalog in self._catalogs:
             for run in catalog.scan().values():
                 runs[run.id], self._owners[run.path] = run, catalog
         return runs
 
-    def tail(self, path: str) -> Tail | CopyTail:
+    def tail(self, path: str) -> Tail:
         return self._owners[path].tail(path)
 
 
 def view_comparison(file_a: str, file_b: str, options: ServerOptions) -> None:
     a, b = open_source(file_a), open_source(file_b)
-    id_a, id_b = identify(a), identify(b)
+    id_a, id_b = Run.peek(a).issue_id, Run.peek(b).issue_id
     if id_a == id_b:  # Two tries at one issue, which is what people most often compare.
         id_b += "+"
     library = Library(_Files(FileCatalog(a, id_a), FileCatalog(b, id_b)), poll=options.poll)

@@ -17,8 +17,8 @@ from traceviz.errors import TracevizError
 from traceviz.simulation.playing import claim_issue, playing, write_at_once
 from traceviz.simulation.scenarios import SCENARIOS
 from traceviz.simulation.script import Cue, script_of
+from traceviz.sources.source import open_source
 from traceviz.text import mend, printable
-from traceviz.watch.source import open_source
 
 
 @click.command()

@@ -33,7 +33,7 @@ def diagnose(file: str, as_json: bool, check: bool) -> None:
       traceviz diagnose run/trace.jsonl --check --json
     """
     try:
-        reading = read_and_warn(file)
+        reading = read_and_warn(file, diagnose=True)
     except TracevizError as error:
         warn(str(error))
         sys.exit(_CANNOT_TELL if check else 1)

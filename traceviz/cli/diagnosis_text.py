@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 
-from traceviz.analysis.report import Diagnosis, Finding, Measure, Work
 from traceviz.analysis.wording import place_of
 from traceviz.cli.results import coloured
+from traceviz.model.diagnosis import Diagnosis, Finding, Measure, Work
+from traceviz.model.stats import Stats
 from traceviz.text import money, one_line, plural
-from traceviz.timeline.stats import Stats
 
 _AS_STATUS = {"critical": "failed", "warning": "unfinished", "info": "running"}
 

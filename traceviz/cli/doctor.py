@@ -9,14 +9,15 @@ from typing import Any, TypeVar
 
 import click
 
+from traceviz.agents.registry import transcript_agents
 from traceviz.capture.paths import resolve_trace_dir
 from traceviz.cli.folders import catalog_of, folder_argument, read_whole
 from traceviz.cli.results import coloured, json_option, print_json
 from traceviz.cli.serving import DEFAULT_PORT
 from traceviz.errors import TracevizError
+from traceviz.model.times import iso_time_of
 from traceviz.quantities import bytes_in, seconds_in
 from traceviz.text import mend, one_line
-from traceviz.timeline.stats import iso_time_of
 from traceviz.upkeep import agents, hook_checks
 from traceviz.upkeep.checks import (
     EXIT_CODES,
@@ -68,7 +69,7 @@ def _threshold(option: str, kind: str, default: str, about: str) -> Callable[[F]
 @click.option(
     "--require",
     "required",
-    type=click.Choice(["hook", *agents.AGENTS]),
+    type=click.Choice(["hook", *(agent.short_name for agent in transcript_agents())]),
     multiple=True,
     help="Make it critical that the hook, or an agent's transcripts, are absent. Repeatable.",
 )
@@ -117,7 +118,7 @@ def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
 
 
 async def _read(folder: Path) -> list[Stored]:
-    catalog = catalog_of(folder, lambda run: not (run.identity and run.identity.is_transcript))
+    catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
     async with read_whole(catalog) as library:
         return stored_in(library)
 
@@ -133,9 +134,9 @@ def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> 
             lambda window: hook_checks.errors(window, _now_ms(), is_installed=bool(hook.value)),
         ),
     ]
-    for agent in agents.AGENTS:
-        found = agents.transcripts(agent, required=agent in required)
-        checks.append(check(f"{agent}Transcripts", "at least 1", found, 1))
+    for agent in transcript_agents():
+        found = agents.transcripts(agent, required=agent.short_name in required)
+        checks.append(check(f"{agent.short_name}Transcripts", "at least 1", found, 1))
     wording = "{} is free, or traceviz has it"
     port = check_against("port", limits["port"], wording, lambda port: availability(int(port)))
     return [*checks, port]

@@ -12,6 +12,7 @@ from typing import Any
 import click
 import msgspec
 
+from traceviz.agents.json_lines import BadLine, is_blank, load_object, parse_time
 from traceviz.capture.envelope import LINE_KEYS, InvalidUpdate, dropped_update, ignored_keys_warning
 from traceviz.capture.files import WriteFailed, append_lines, trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line
@@ -19,13 +20,12 @@ from traceviz.capture.paths import resolve_trace_dir
 from traceviz.cli.output import warn
 from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
-from traceviz.formats.diagnosis import HEAD_BYTES, why_not_a_trace
-from traceviz.formats.records import BadLine, is_blank, load_object, parse_time
 from traceviz.limits import TOO_DEEP, TOO_LONG
 from traceviz.redaction.redactor import Redactor
 from traceviz.redaction.registered import SHORTEST_SECRET
 from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
 from traceviz.text import as_typed, plural
+from traceviz.timeline.not_a_trace import HEAD_BYTES, why_not_a_trace
 
 MOST_REPORTED_LINES = 20
 

@@ -6,7 +6,7 @@ from traceviz.cli import completion
 from traceviz.cli.listing import Filters, Listing
 from traceviz.cli.results import json_option, read_and_warn
 from traceviz.text import as_typed
-from traceviz.timeline.selection import Query
+from traceviz.timeline.search import Query
 
 
 @click.command()

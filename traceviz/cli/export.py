@@ -7,6 +7,7 @@ from typing import Any, get_args
 import click
 from msgspec.structs import replace
 
+from traceviz.agents.trace.provenance import export_notes
 from traceviz.cli import completion
 from traceviz.cli.export_target import STDOUT, named_by, opened, refuse_inputs
 from traceviz.cli.output import warn
@@ -17,10 +18,9 @@ from traceviz.export.exporting import size_advice, write_prepared
 from traceviz.export.options import Format, Options, Progress
 from traceviz.export.places import places_in
 from traceviz.export.preparing import Preparation
-from traceviz.formats.provenance import Provenance
-from traceviz.reading import losses
+from traceviz.model.provenance import Provenance
+from traceviz.sources.source import open_source
 from traceviz.text import one_line, plural
-from traceviz.watch.source import open_source
 
 
 @click.command()
@@ -103,7 +103,7 @@ def export(
 def _prepare(file: str, options: Options, progress: Progress) -> Preparation:
     source = open_source(file)
     preparation = Preparation(source, options, progress)
-    for warning in losses(preparation.original.parser, source.damage):
+    for warning in preparation.original.losses():
         warn(f"{source.name}: {warning}")
     return preparation
 
@@ -119,7 +119,7 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
         )
         provenance = write_prepared(preparation, options, out, progress, stem)
     if output == STDOUT:
-        for note in provenance.notes():
+        for note in export_notes(provenance):
             warn(note)
         return
     size = os.path.getsize(output)
@@ -155,7 +155,7 @@ def _report(headline: str, result: dict[str, Any], provenance: Provenance, as_js
         facts = {"removed": provenance.removed, "slice": provenance.slice}
         print_json(result | facts | {"shapeOnly": provenance.shape_only})
     else:
-        print("\n".join(map(one_line, [headline, *provenance.notes()])))
+        print("\n".join(map(one_line, [headline, *export_notes(provenance)])))
 
 
 def _size(size: int) -> str:

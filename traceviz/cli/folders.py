@@ -16,7 +16,7 @@ from traceviz.fleet.attention import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.quantities import BadQuantity, seconds_in
-from traceviz.transcripts.folders import Found, user_folders
+from traceviz.sources.discovery import RunFile, user_folders
 
 _PROGRESS_S = 0.1
 
@@ -51,7 +51,9 @@ silence_option = click.option(
 )
 
 
-def catalog_of(folder: Path | None, wanted: Callable[[Found], bool] | None = None) -> FolderCatalog:
+def catalog_of(
+    folder: Path | None, wanted: Callable[[RunFile], bool] | None = None
+) -> FolderCatalog:
     """With no folder, the same places as `serve` shows."""
     if folder and not folder.is_dir():
         raise TracevizError(

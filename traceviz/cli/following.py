@@ -11,10 +11,9 @@ from traceviz.errors import TracevizError
 from traceviz.live.catalogs import FileCatalog
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
-from traceviz.reading import identify
-from traceviz.timeline.events import Event
-from traceviz.timeline.parser import Parser
-from traceviz.watch.source import open_source
+from traceviz.model.events import Event
+from traceviz.run import Run
+from traceviz.sources.source import fallback_id, open_source
 
 # A message that is still streaming is printed once it has paused for this long.
 _QUIET_S = 0.4
@@ -23,7 +22,7 @@ _QUIET_S = 0.4
 def follow_file(file: str, listing: Listing) -> None:
     if file == "-" or (source := open_source(file)).path is None:
         raise TracevizError("--follow needs a plain file; compressed or piped input cannot grow")
-    issue_id = identify(source) if source.store.read(0, 1) else source.fallback_id
+    issue_id = Run.peek(source).issue_id if source.store.read(0, 1) else fallback_id(source.name)
     log_to_stderr()
     with suppress(KeyboardInterrupt):
         asyncio.run(_Follower(Library(FileCatalog(source, issue_id)), issue_id, listing).run())
@@ -34,7 +33,7 @@ class _Follower:
         self._library = library
         self._issue_id = issue_id
         self._listing = listing
-        self._parser: Parser | None = None
+        self._run: Run | None = None
         self._changed: set[Event] = set()
         self._printed: dict[int, object] = {}
         self._news = asyncio.Event()
@@ -59,17 +58,17 @@ class _Follower:
         self._news.set()
 
     def _print(self, trace: Followed, quiet: bool) -> None:
-        rows = trace.parser.timeline.rows.all
-        if trace.parser is not self._parser:
-            if self._parser is not None:
+        rows = trace.run.timeline.rows.all
+        if trace.run is not self._run:
+            if self._run is not None:
                 warn(f"{trace.path} was replaced; starting over")
-            self._parser, self._changed, self._printed = trace.parser, set(rows), {}
+            self._run, self._changed, self._printed = trace.run, set(rows), {}
         events = sorted((e for e in self._changed if e.kind != "runtime"), key=lambda e: e.row)
         self._changed = set()
         if events and not quiet and _is_filling_in(events[-1]):
             self._changed.add(events.pop())
         if events := [event for event in events if self._is_news(event)]:
-            self._listing.print_each(events, trace.bodies, stale=trace.stale)
+            self._listing.print_each(events, trace.run.bodies, stale=trace.run.stale)
             sys.stdout.flush()
 
     def _is_news(self, event: Event) -> bool:

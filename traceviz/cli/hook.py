@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from traceviz.capture.hooks import installation
-from traceviz.capture.hooks.command import hook_command
-from traceviz.capture.hooks.settings import read_settings, settings_path
+from traceviz.agents.claude.hooks import installation
+from traceviz.agents.claude.hooks.command import hook_command
+from traceviz.agents.claude.hooks.settings import read_settings, settings_path
 from traceviz.cli.output import warn
 from traceviz.cli.trace_folder import dir_option
 

@@ -21,13 +21,12 @@ from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.importing import runs as importable
 from traceviz.importing.importer import Importer, SourceChanged
-from traceviz.reading import losses
+from traceviz.model.times import iso_time
 from traceviz.redaction.redactor import Redactor
+from traceviz.sources.discovery import RunFile, agent_folders
+from traceviz.sources.signature import signature_of
+from traceviz.sources.source import open_source
 from traceviz.text import mend_all, one_line, plural
-from traceviz.timeline.stats import iso_time
-from traceviz.transcripts.folders import Found, agent_folders
-from traceviz.watch.signature import signature_of
-from traceviz.watch.source import open_source
 
 _WATCH_S = 0.25
 
@@ -90,9 +89,9 @@ def import_(
         job.import_one(runs[0], issue, watch=watch)
 
 
-def _list(runs: list[Found], as_json: bool) -> None:
+def _list(runs: list[RunFile], as_json: bool) -> None:
     for run in runs:
-        assert run.identity is not None
+        assert run.detected is not None
         updated = datetime.fromtimestamp(run.modified_ns / 1e9, UTC)
         session, project, title = (
             importable.own_id(run),
@@ -100,7 +99,7 @@ def _list(runs: list[Found], as_json: bool) -> None:
             importable.title_of(run),
         )
         if as_json:
-            facts = {"sessionId": session, "format": run.identity.format, "path": run.path}
+            facts = {"sessionId": session, "format": run.detected.agent.name, "path": run.path}
             print_json(
                 mend_all(
                     facts | {"project": project, "title": title, "updatedAt": iso_time(updated)}
@@ -109,7 +108,7 @@ def _list(runs: list[Found], as_json: bool) -> None:
         else:
             about = "  ".join(one_line(text) for text in (project, title) if text)
             when = f"{updated.astimezone():%Y-%m-%d %H:%M}"
-            print(f"{when}  {run.identity.format:<11}  {one_line(session)}  {about}")
+            print(f"{when}  {run.detected.agent.name:<11}  {one_line(session)}  {about}")
 
 
 class _Job:
@@ -118,7 +117,7 @@ class _Job:
         self._redactor = redactor
         self._as_json = as_json
 
-    def import_all(self, runs: list[Found]) -> None:
+    def import_all(self, runs: list[RunFile]) -> None:
         """One run that cannot be imported stops no other."""
         failures = 0
         total = sum(run.signature.size for run in runs if run.signature)
@@ -135,7 +134,7 @@ class _Job:
 
     def import_one(
         self,
-        run: Found,
+        run: RunFile,
         issue_id: str | None,
         *,
         watch: bool = False,
@@ -155,12 +154,12 @@ class _Job:
                         time.sleep(_WATCH_S)
                         importer.catch_up(live=True)
                     raise SourceChanged(source, trace)
-        for warning in losses(importer.parser, source.damage):
+        for warning in importer.run.losses():
             warn(f"{run.path}: {warning}")
         if importer.dropped:
             warn(f"{run.path}: {plural(importer.dropped, 'update')} too large to store")
 
-    def _report(self, importer: Importer, run: Found, issue_id: str, trace: Path) -> None:
+    def _report(self, importer: Importer, run: RunFile, issue_id: str, trace: Path) -> None:
         if self._as_json:
             facts = {"issueId": issue_id, "path": str(trace), "source": run.path}
             print_json(mend_all(facts | {"linesWritten": importer.written}))
@@ -182,6 +181,6 @@ def _alone_in(trace: Path) -> Iterator[None]:
         raise TracevizError(f"another import is writing {trace}") from None
 
 
-def _is_still_there(run: Found) -> bool:
+def _is_still_there(run: RunFile) -> bool:
     was, now = run.signature, signature_of(run.path, follow_symlinks=True)
     return bool(was and now and now.inode == was.inode and now.size >= was.size)

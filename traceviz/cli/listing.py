@@ -5,11 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from traceviz.cli.results import coloured, print_json
+from traceviz.model.events import Event, ToolCall
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event, ToolCall
+from traceviz.timeline.plain_text import line_of
 from traceviz.timeline.records import to_records
-from traceviz.timeline.selection import Query, went_wrong
-from traceviz.timeline.wording import line_of
+from traceviz.timeline.search import Query, went_wrong
 
 
 class Filters(NamedTuple):

@@ -15,8 +15,8 @@ from traceviz.cli.results import json_option, print_json
 from traceviz.errors import TracevizError
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.quantities import bytes_in
+from traceviz.sources.discovery import RunFile
 from traceviz.text import mend, one_line, plural, roughly
-from traceviz.transcripts.folders import Found
 from traceviz.upkeep.agents import AgentFolders
 from traceviz.upkeep.deleting import delete
 from traceviz.upkeep.plan import Plan, is_placed_as_ours, make_plan
@@ -88,10 +88,10 @@ def _catalog(folder: Path) -> FolderCatalog:
     agent_folders, real = AgentFolders(), Path(os.path.realpath(folder))
     if agent_folders.hold(real):
         raise TracevizError(
-            f"{folder} belongs to Claude Code or Codex, so it is never pruned; name a trace folder"
+            f"{folder} belongs to an agent, so it is never pruned; name a trace folder"
         )
 
-    def is_wanted(run: Found) -> bool:
+    def is_wanted(run: RunFile) -> bool:
         path = Path(run.path)
         return is_placed_as_ours(path, real) and not agent_folders.hold(path)
 

@@ -11,9 +11,9 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.fleet import recall as journal
 from traceviz.fleet.recall import Observation, Question, Recalled
+from traceviz.model.times import elapsed_ms
+from traceviz.sources.discovery import RunFile
 from traceviz.text import as_typed, one_line, roughly
-from traceviz.timeline.events import elapsed_ms
-from traceviz.transcripts.folders import Found
 
 
 @click.command()
@@ -64,7 +64,7 @@ def recall(
 
 
 async def _ask(folder: Path | None, question: Question) -> Recalled:
-    def is_recent(run: Found) -> bool:
+    def is_recent(run: RunFile) -> bool:
         return run.signature is None or run.modified_ns // 1_000_000 >= question.since_ms
 
     # An identifier is known only once its trace is read, but an id spares reading the others.

@@ -9,9 +9,8 @@ import click
 import msgspec
 
 from traceviz.cli.output import warn
-from traceviz.reading import Reading
+from traceviz.run import Run
 from traceviz.timeline.keep import Keep
-from traceviz.watch.source import open_source
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -27,15 +26,15 @@ _COLOURS = {
 }
 
 
-def read_and_warn(file: str, keep: Keep = Keep.EVENTS) -> Reading:
+def read_and_warn(file: str, keep: Keep = Keep.EVENTS, *, diagnose: bool = False) -> Run:
     # The index has no garbage in it, and the process ends soon after, so collecting is waste.
     gc.disable()
-    reading = Reading(open_source(file), keep)
+    run = Run.open(file, keep, diagnose=diagnose)
     gc.freeze()
     gc.enable()
-    for warning in reading.warnings():
-        warn(f"{reading.source.name}: {warning}")
-    return reading
+    for warning in run.warnings():
+        warn(f"{run.source.name}: {warning}")
+    return run
 
 
 def print_json(value: object) -> None:

@@ -16,7 +16,7 @@ from traceviz.fleet.alerts import Alerts
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.transcripts.folders import user_folders
+from traceviz.sources.discovery import user_folders
 
 if TYPE_CHECKING:
     from traceviz.export.otlp.forwarder import Forwarder

@@ -20,7 +20,7 @@ from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FileCatalog
 from traceviz.live.library import Library
 from traceviz.render.fragments import warm_up
-from traceviz.watch.source import Source
+from traceviz.sources.source import Source
 from traceviz.web.access import is_loopback
 from traceviz.web.app import app_for
 from traceviz.web.socket import MAX_MESSAGE_BYTES

@@ -4,10 +4,10 @@ import click
 
 from traceviz.cli import completion
 from traceviz.cli.results import coloured, json_option, print_json, read_and_warn
+from traceviz.model.stats import ToolStats
 from traceviz.text import one_line
 from traceviz.timeline.keep import Keep
-from traceviz.timeline.stats import ToolStats
-from traceviz.timeline.wording import facts_of, known_duration
+from traceviz.timeline.plain_text import facts_of, known_duration
 
 
 @click.command()

@@ -7,9 +7,9 @@ import click
 from traceviz.cli import completion
 from traceviz.cli.serving import ServerOptions, serve_trace, server_options
 from traceviz.errors import TracevizError
-from traceviz.reading import identify
-from traceviz.transcripts.folders import runs_in, user_folders
-from traceviz.watch.source import open_source
+from traceviz.run import Run
+from traceviz.sources.discovery import runs_in, user_folders
+from traceviz.sources.source import open_source
 
 
 @click.command()
@@ -31,7 +31,7 @@ def view(file: str | None, last: bool, **given: Any) -> None:
         raise click.UsageError("Name a FILE, or give --last.")
     options = ServerOptions(**given, private=last)
     source = open_source(file or _newest())
-    serve_trace(source, identify(source), options)
+    serve_trace(source, Run.peek(source).issue_id, options)
 
 
 def _newest() -> str:

@@ -4,14 +4,14 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from traceviz.agents.json_lines import Skipped
+from traceviz.agents.trace.wire import read_lines
 from traceviz.capture.codec import decode_json
 from traceviz.export.options import Progress
-from traceviz.formats.records import Skipped
-from traceviz.formats.trace.wire import read_lines
-from traceviz.reading import Reading
+from traceviz.run import Run
+from traceviz.sources.scratch import Scratch
+from traceviz.sources.source import ByteStore, Source
 from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
-from traceviz.watch.scratch import Scratch
-from traceviz.watch.source import ByteStore, Source
 
 
 class Copy(Scratch):
@@ -19,13 +19,13 @@ class Copy(Scratch):
         super().__init__()
         self._store = ByteStore(self.file)
 
-    def read(self, stale: bool, progress: Progress) -> Reading:
+    def read(self, stale: bool, progress: Progress, *, diagnose: bool = False) -> Run:
         """`stale` is the original's, since with no times in the lines only its file can tell."""
         self.flush()
         source = Source("-", self._store, None, None)
-        reading = Reading(source, progress=lambda done: progress("Reading", done))
-        reading.stale = stale
-        return reading
+        run = Run.open(source, diagnose=diagnose, progress=lambda done: progress("Reading", done))
+        run.stale = stale
+        return run
 
 
 def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iterator[Batch]:

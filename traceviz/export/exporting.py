@@ -11,8 +11,8 @@ from typing import BinaryIO, cast
 from traceviz.export import otlp
 from traceviz.export.options import Format, Options, Progress, no_progress
 from traceviz.export.preparing import Preparation
-from traceviz.formats.provenance import Provenance
-from traceviz.watch.source import Source
+from traceviz.model.provenance import Provenance
+from traceviz.sources.source import Source
 
 GITHUB_BYTES = 25_000_000
 
@@ -61,11 +61,11 @@ def write_prepared(
         elif options.format == "md":
             from traceviz.export.summary import summary_of
 
-            file.write(summary_of(preparation.read()).encode())
+            file.write(summary_of(preparation.read(diagnose=True)).encode())
         else:
             from traceviz.export.page import write_page
 
-            write_page(preparation.read(), file, progress)
+            write_page(preparation.read(diagnose=True), file, progress)
     return preparation.provenance
 
 

@@ -8,19 +8,19 @@ from traceviz.export.copies import lines_of, record_of
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.streams import Streams, slots_of
-from traceviz.reading import Reading
-from traceviz.watch.source import Source, open_source
+from traceviz.run import Run
+from traceviz.sources.source import Source, open_source
 
 _STEP = "Looking for secrets"
 
 
-def learn_from_trace(trace: Reading, scrubber: Scrubber, progress: Progress) -> None:
-    _learn(trace.source, trace.size, Streams(trace.parser.timeline.rows.all), scrubber, progress)
+def learn_from_trace(trace: Run, scrubber: Scrubber, progress: Progress) -> None:
+    _learn(trace.source, trace.tail.position, Streams(trace.timeline.rows.all), scrubber, progress)
 
 
-def learn_from_transcript(transcript: Reading, scrubber: Scrubber, progress: Progress) -> None:
+def learn_from_transcript(transcript: Run, scrubber: Scrubber, progress: Progress) -> None:
     """Its bookkeeping is not exported, but can tell a secret that is: an attached `.env` does."""
-    _learn(transcript.source, transcript.size, Streams(()), scrubber, progress)
+    _learn(transcript.source, transcript.tail.position, Streams(()), scrubber, progress)
     for path in transcript.paths[1:]:
         with suppress(SourceError):  # Reading has reported it, and none of it is exported.
             source = open_source(path)

@@ -8,8 +8,8 @@ from msgspec import Struct
 
 from traceviz.export.cleaning import Removal
 from traceviz.export.preparing import Preparation
+from traceviz.model.events import Event, ToolCall
 from traceviz.text import one_line
-from traceviz.timeline.events import Event, ToolCall
 
 
 class Place(Struct):

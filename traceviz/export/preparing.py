@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 import msgspec
 from msgspec.structs import replace
 
+from traceviz.agents.trace.decoder import TraceDecoder
 from traceviz.analysis.shape import bare
 from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.lines import encode_line
@@ -20,12 +21,11 @@ from traceviz.export.scrubber import Scrubber
 from traceviz.export.selecting import check_slice, selection_of
 from traceviz.export.shaping import Shape
 from traceviz.export.slicing import Slice
-from traceviz.formats.provenance import Provenance
-from traceviz.formats.trace.decoder import TraceDecoder
-from traceviz.formats.updates import Info
 from traceviz.limits import FORMAT_VERSION
-from traceviz.reading import Reading
-from traceviz.watch.source import Source
+from traceviz.model.provenance import Provenance
+from traceviz.model.updates import Info
+from traceviz.run import Run
+from traceviz.sources.source import Source
 
 
 class Preparation:
@@ -51,7 +51,7 @@ class Preparation:
             if self.original is not self.trace:
                 learn_from_transcript(self.original, self._scrubber, progress)
         self.original.check_unchanged()
-        earlier = self.trace.parser.timeline.info.export or Provenance()
+        earlier = self.trace.timeline.info.export or Provenance()
         lost = earlier.unreadable_lines + self.original.parser.unreadable_count
         self.provenance = replace(earlier, unreadable_lines=lost)
         self.provenance.damaged |= source.damage is not None
@@ -81,14 +81,14 @@ class Preparation:
             self.provenance.removed = dict(self._removed)
         write(b"".join(line + b"\n" for line in _marked(last, self.provenance)))
 
-    def read(self) -> Reading:
+    def read(self, *, diagnose: bool = False) -> Run:
         """The finished trace. The unredacted one is let go first, to save memory."""
         copy = Copy()
         self.write(copy.write)
         stale = self.trace.stale
         del self.trace, self.original
         gc.collect()  # A parser is a reference cycle.
-        return copy.read(stale, self._progress)
+        return copy.read(stale, self._progress, diagnose=diagnose)
 
     def _take_shape(self) -> None:
         diagnosis = self.trace.diagnosis()
@@ -100,9 +100,7 @@ class Preparation:
         )
 
     def _note(self, **changes: object) -> None:
-        self.provenance = self.trace.parser.timeline.info.export = replace(
-            self.provenance, **changes
-        )
+        self.provenance = self.trace.timeline.info.export = replace(self.provenance, **changes)
 
     def _count(self, removal: Removal) -> None:
         self._removed[removal.kind] += 1

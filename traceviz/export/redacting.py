@@ -10,24 +10,24 @@ from traceviz.export.copies import lines_of, record_of
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Cleaned, Scrubber
 from traceviz.export.streams import Stream, Streams, slots_of
-from traceviz.reading import Reading
+from traceviz.run import Run
 
 
 class Rewriting:
     """The trace's lines, each as compact JSON. With no `scrubber`, they keep what they hold."""
 
-    def __init__(self, reading: Reading, scrubber: Scrubber | None) -> None:
+    def __init__(self, run: Run, scrubber: Scrubber | None) -> None:
         # Of the line that is being rewritten.
         self.position = 0
-        self._reading = reading
+        self._run = run
         self._scrubber = scrubber
-        self._streams = Streams(reading.parser.timeline.rows.all if scrubber else ())
+        self._streams = Streams(run.timeline.rows.all if scrubber else ())
         # The cleaned pieces that are still to be written, for each stream that has begun.
         self._waiting: dict[Stream, deque[str]] = {}
 
     def lines(self, progress: Progress) -> Iterator[bytes]:
         step = "Redacting" if self._scrubber else "Copying"
-        for position, line in lines_of(self._reading.source, self._reading.size, step, progress):
+        for position, line in lines_of(self._run.source, self._run.tail.position, step, progress):
             self.position = position
             if (record := record_of(line)) is None:
                 continue
@@ -45,7 +45,7 @@ class Rewriting:
         if stream := self._streams.at(self.position):
             slots = slots_of(record)
             if stream not in self._waiting:
-                self._waiting[stream] = _cleaned_pieces(self._reading, stream, scrubber)
+                self._waiting[stream] = _cleaned_pieces(self._run, stream, scrubber)
             for holder, key in slots:
                 holder[key] = self._waiting[stream].popleft()
             if stop == stream.spans[-1][1]:
@@ -58,7 +58,7 @@ class Rewriting:
         return encode_json(scrubber.clean(record))
 
 
-def _cleaned_pieces(reading: Reading, stream: Stream, scrubber: Scrubber) -> deque[str]:
-    pieces = [piece + stream.joint for piece in stream.pieces(reading.source)]
+def _cleaned_pieces(run: Run, stream: Stream, scrubber: Scrubber) -> deque[str]:
+    pieces = [piece + stream.joint for piece in stream.pieces(run.source)]
     cleaned = scrubber.clean_pieces(pieces, "text")
     return deque(piece.removesuffix(stream.joint) for piece in cleaned)

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from traceviz.agents.trace.agent import TraceFormat
+from traceviz.agents.trace.decoder import TraceDecoder
+from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.export.copies import Copy, batches_of
 from traceviz.export.options import Progress
-from traceviz.formats.trace.decoder import TraceDecoder
-from traceviz.formats.updates import Unreadable, Update
-from traceviz.importing.lines import by_source_line, lines_of
-from traceviz.reading import Reading, beginning_of
+from traceviz.model.stats import Stats
+from traceviz.model.updates import Unreadable, Update
+from traceviz.run import Run
+from traceviz.sources.source import Source
 from traceviz.timeline.keep import Keep
-from traceviz.timeline.stats import Stats
-from traceviz.watch.source import Source
 
 # Gives the updates to write in place of one. At the end it gets None.
 Edit = Callable[[Update | None], Iterable[Update]]
@@ -34,21 +35,21 @@ class _Restatement(Copy):
                 self.write(encoded + b"\n")
 
 
-def as_trace(source: Source, progress: Progress) -> tuple[Reading, Reading]:
+def as_trace(source: Source, progress: Progress) -> tuple[Run, Run]:
     """The source as it was read, and as one trace: itself, or a transcript with its subagents."""
 
     def reading(done: float) -> None:
         progress("Reading", done)
 
-    if (beginning := beginning_of(source)).format == TraceDecoder.name:
-        trace = Reading(source, progress=reading)
+    if (beginning := Run.peek(source)).format == TraceFormat.name:
+        trace = Run.open(source, progress=reading)
         return trace, trace
     copy = _Restatement(beginning)
-    transcript = Reading(source, Keep.SUMMARY, copy.add, reading)
+    transcript = Run.open(source, Keep.SUMMARY, listener=copy.add, progress=reading)
     return transcript, copy.read(transcript.stale, progress)
 
 
-def restated(trace: Reading, edit: Edit, step: str, progress: Progress) -> Reading:
+def restated(trace: Run, edit: Edit, step: str, progress: Progress) -> Run:
     copy = _Restatement(trace.stats())
     for updates in _updates_of(trace, step, progress):
         copy.add(edited for update in updates for edited in edit(update))
@@ -56,7 +57,7 @@ def restated(trace: Reading, edit: Edit, step: str, progress: Progress) -> Readi
     return copy.read(trace.stale, progress)
 
 
-def _updates_of(trace: Reading, step: str, progress: Progress) -> Iterator[list[Update]]:
+def _updates_of(trace: Run, step: str, progress: Progress) -> Iterator[list[Update]]:
     decoder = TraceDecoder()
-    for lines, position, _ in batches_of(trace.source, trace.size, step, progress):
+    for lines, position, _ in batches_of(trace.source, trace.tail.position, step, progress):
         yield [each for each in decoder.decode(lines, position) if type(each) is not Unreadable]

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from traceviz.export.options import ExportError, Options
-from traceviz.reading import Reading
+from traceviz.model.events import Event, Turn
+from traceviz.run import Run
 from traceviz.text import plural
-from traceviz.timeline.events import Event, Turn
 
 # A finding comes with this many events on each side.
 EVENTS_AROUND = 5
@@ -29,8 +29,8 @@ def check_slice(options: Options) -> None:
             _ends(noun, text)
 
 
-def selection_of(trace: Reading, options: Options) -> Selection | None:
-    timeline = trace.parser.timeline
+def selection_of(trace: Run, options: Options) -> Selection | None:
+    timeline = trace.timeline
     events = timeline.rows.top_level
     if options.events is not None:
         first, last = _within("event", options.events, 0, len(events) - 1)
@@ -46,8 +46,8 @@ def turn_of(event: Event) -> Turn | None:
     return event if isinstance(event, Turn) else event.turn
 
 
-def _around_finding(trace: Reading, number: int) -> Selection:
-    findings, rows = trace.diagnosis().findings, trace.parser.timeline.rows
+def _around_finding(trace: Run, number: int) -> Selection:
+    findings, rows = trace.diagnosis().findings, trace.timeline.rows
     if not 1 <= number <= len(findings):
         raise ExportError(
             f"there is no finding {number}: the run has {plural(len(findings), 'finding')}, "

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from traceviz.formats import updates as u
-from traceviz.formats.inputs import command_of, path_of
-from traceviz.reading import Reading
+from traceviz.agents.tool_inputs import command_of, path_of
+from traceviz.model import updates as u
+from traceviz.run import Run
 
 LEFT_OUT = "[left out]"
 
@@ -25,8 +25,8 @@ _WORDLESS = (
 
 
 class Shape:
-    def __init__(self, trace: Reading) -> None:
-        calls = trace.parser.timeline.calls.all
+    def __init__(self, trace: Run) -> None:
+        calls = trace.timeline.calls.all
         # A tool with no name or kind goes by the first word of its title.
         self._unnamed = {(it.session, it.key) for it in calls if not (it.name or it.tool_kind)}
         # A plan that is told again is the same event, so steps that differed must still differ.

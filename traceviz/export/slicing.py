@@ -13,11 +13,11 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from traceviz.export.selecting import turn_of
-from traceviz.formats import updates as u
-from traceviz.reading import Reading
+from traceviz.model import updates as u
+from traceviz.model.events import Event, Turn
+from traceviz.run import Run
 from traceviz.text import plural
 from traceviz.timeline.bodies import joined
-from traceviz.timeline.events import Event, Turn
 
 _ENDS = ("turn_completed", "turn_failed")
 _OF_EVENTS = (u.Text, u.Call, u.Notice, u.Unknown, u.TurnStarted)
@@ -32,8 +32,8 @@ class _Spans:
 
 
 class Slice:
-    def __init__(self, trace: Reading, chosen: Sequence[Event]) -> None:
-        events = trace.parser.timeline.rows.top_level
+    def __init__(self, trace: Run, chosen: Sequence[Event]) -> None:
+        events = trace.events
         turns = {turn.start: turn for event in chosen if (turn := turn_of(event))}
         own = {*chosen}
         kept = own | {event for event in events if _frames(event, turns)}
@@ -45,16 +45,16 @@ class Slice:
         # An end can be told by a line that is another event's, such as the next turn's start.
         lines = (span for it in (*kept, *nested) if it.kind not in _ENDS for span in it.spans)
         self._lines = _Spans(lines)
-        self._stretches = _stretches(events, own, trace.size)
+        self._stretches = _stretches(events, own, trace.tail.position)
         ends = (_ending(event, trace) for event in kept if event.kind in _ENDS)
         gaps = _gaps([it for it in events if it.turn and it.turn.start in turns], kept)
         # The facts may be told anywhere, and the time of their line is no part of the slice.
-        facts = replace(trace.parser.timeline.info, start=-1, stop=1, time=None, session=None)
+        facts = replace(trace.timeline.info, start=-1, stop=1, time=None, session=None)
         added = [
             facts,
             *ends,
             *gaps,
-            *(_answers(turns.values(), trace.size) if self.ends_early else ()),
+            *(_answers(turns.values(), trace.tail.position) if self.ends_early else ()),
         ]
         self._added = deque(sorted(added, key=lambda update: update.start))
 
@@ -108,7 +108,7 @@ def _stretches(events: Sequence[Event], own: set[Event], size: int) -> dict[str 
     return {session: _Spans(each) for session, each in spans.items()}
 
 
-def _ending(end: Event, trace: Reading) -> u.Update:
+def _ending(end: Event, trace: Run) -> u.Update:
     at = end.start, end.stop, end.time, end.session
     text = trace.bodies.of(end).text if end.kind == "turn_failed" else ""
     return u.TurnEnded(*at, end.status or "completed", end.key, text)

@@ -7,8 +7,8 @@ from io import BytesIO
 from typing import Any
 
 from traceviz.export.copies import record_of
-from traceviz.timeline.events import Event, ToolCall
-from traceviz.watch.source import Source
+from traceviz.model.events import Event, ToolCall
+from traceviz.sources.source import Source
 
 # Lines of stderr are one text, since a private key takes many, until this much lies between them.
 _STDERR_GAP_BYTES = 64 * 1024

@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import chain
 
-from traceviz.analysis.report import Diagnosis, Finding
+from traceviz.agents.trace.provenance import export_notes
 from traceviz.analysis.wording import place_of
-from traceviz.formats.provenance import Provenance
-from traceviz.reading import Reading
+from traceviz.model.diagnosis import Diagnosis, Finding
+from traceviz.model.provenance import Provenance
+from traceviz.model.stats import Stats
+from traceviz.run import Run
 from traceviz.text import one_line, plural, printable
-from traceviz.timeline.stats import Stats
-from traceviz.timeline.wording import facts_of, known_duration, line_of
+from traceviz.timeline.plain_text import facts_of, known_duration, line_of
 
 # GitHub's limit for an issue or a comment is 65,536 characters. Counting bytes keeps below it
 # however characters are counted, and some room is left for the reporter's own words.
@@ -27,9 +28,9 @@ _LINE_CHARS = 300
 _FROM_THE_TRACE = ("Project", "Agent", "Cost")
 
 
-def summary_of(trace: Reading) -> str:
+def summary_of(trace: Run) -> str:
     stats, diagnosis = trace.stats(), trace.diagnosis()
-    export = trace.parser.timeline.info.export or Provenance()
+    export = trace.timeline.info.export or Provenance()
     opening = [*_heading(stats, export), _figures(stats, diagnosis), *_tools(stats)]
     closing = [*_last_events(trace), f"Exported by traceviz {version('traceviz')}."]
     room = MAX_BYTES - sum(len(part.encode()) + 2 for part in chain(opening, closing))
@@ -41,7 +42,7 @@ def _heading(stats: Stats, export: Provenance) -> Iterator[str]:
     if stats.title and not export.shape_only:
         yield _span(stats.title)
     # An earlier export's notes came with the trace, so they are trace text too.
-    yield _block("\n".join(export.notes()))
+    yield _block("\n".join(export_notes(export)))
 
 
 def _figures(stats: Stats, diagnosis: Diagnosis) -> str:
@@ -81,8 +82,8 @@ def _findings(findings: list[Finding], room: int) -> Iterator[str]:
         yield text
 
 
-def _last_events(trace: Reading) -> Iterator[str]:
-    events = trace.parser.timeline.rows.top_level[-_LAST_EVENTS:]
+def _last_events(trace: Run) -> Iterator[str]:
+    events = trace.events[-_LAST_EVENTS:]
     if events:
         yield f"### The last {plural(len(events), 'event')}"
         yield _block("\n".join(line_of(event, trace.bodies, trace.stale) for event in events))

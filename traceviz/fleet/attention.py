@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 from traceviz.live.digest import Digest
+from traceviz.model.times import iso_time_of
 from traceviz.text import roughly
-from traceviz.timeline.stats import iso_time_of
 
 SILENT_AFTER_S = 90.0
 

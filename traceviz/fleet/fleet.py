@@ -15,7 +15,7 @@ from traceviz.live.digest import Digest
 from traceviz.live.library import Library
 from traceviz.live.observer import RATE_WINDOW_MS
 from traceviz.live.watched import Watched
-from traceviz.timeline.stats import epoch_ms_in, iso_time_of
+from traceviz.model.times import epoch_ms_in, iso_time_of
 
 # How old a shared answer may be: while traces are changing, and while only the clock is.
 _BUSY_MS, _QUIET_MS = 100, 900

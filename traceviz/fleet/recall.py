@@ -12,7 +12,7 @@ from traceviz.analysis.journal import Journal, Note
 from traceviz.limits import MIB
 from traceviz.live.library import Library
 from traceviz.live.watched import Watched
-from traceviz.timeline.stats import iso_time_of
+from traceviz.model.times import iso_time_of
 
 DEFAULT_LIMIT, MAX_LIMIT = 50, 10_000
 EVER = float("-inf")

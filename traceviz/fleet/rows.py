@@ -8,8 +8,9 @@ from traceviz.analysis.brief import brief
 from traceviz.fleet.attention import Attention
 from traceviz.live.digest import Digest
 from traceviz.live.watched import Watched
+from traceviz.model.times import iso_time_of
 from traceviz.text import one_line, roughly
-from traceviz.timeline.stats import TITLE_CHARS, iso_time_of
+from traceviz.timeline.stats import TITLE_CHARS
 
 Status = Literal["running", "completed", "failed", "stale", "idle", "reading", "unreadable"]
 

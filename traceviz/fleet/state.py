@@ -16,7 +16,7 @@ from traceviz.errors import TracevizError
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Snapshot
-from traceviz.timeline.stats import iso_time_of
+from traceviz.model.times import iso_time_of
 
 _log = logging.getLogger("traceviz")
 

@@ -8,21 +8,20 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from traceviz.agents.trace.encoder import Line, by_source_line, lines_of
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.errors import TracevizError
-from traceviz.formats.updates import Update
-from traceviz.importing.lines import Line, by_source_line, lines_of
 from traceviz.importing.marks import recover_marks
-from traceviz.reading import Fingerprint
+from traceviz.model.updates import Update
 from traceviz.redaction.redactor import Redactor
-from traceviz.splitting import BATCH_BYTES
+from traceviz.run import Run
+from traceviz.sources.signature import Replaced, signature_of
+from traceviz.sources.source import Source
+from traceviz.sources.tail import SourceTail
 from traceviz.timeline.keep import Keep
-from traceviz.timeline.parser import FILE_SPAN, Parser
-from traceviz.transcripts.family import Family
-from traceviz.watch.signature import Replaced, signature_of
-from traceviz.watch.source import Source
+from traceviz.timeline.parser import FILE_SPAN
 
 _TIME_PRECISION = timedelta(milliseconds=1)
 
@@ -40,46 +39,33 @@ class Importer:
         self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
     ) -> None:
         self.written = self.dropped = 0
-        self.parser = Parser(Keep.SUMMARY, self._take)
-        self._source = source
+        self.run = Run(SourceTail(source), Keep.SUMMARY, listener=self._take)
         self._run_id = run_id
         self._issue_id = issue_id
         self._trace = trace
         self._redactor = redactor
-        self._family = Family(source.place, self.parser)
-        self._position = 0
-        self._fingerprint = Fingerprint(source.store)
         # The marks that reading has yet to reach. Until it has, a file's lines are not written.
         self._ahead, parents = recover_marks(trace)
         if self._ahead and run_id not in self._ahead:
             raise TracevizError(f"{trace} holds another run; choose another --issue")
         self._last_seen = signature_of(trace, follow_symlinks=False)
-        self.parser.stream.kin.begun_from_copies = parents.get(run_id, set())
+        self.run.parser.stream.shared.begun_from_copies = parents.get(run_id, set())
 
     def catch_up(self, *, live: bool, progress: Callable[[int], None] = lambda _: None) -> None:
         """Write whatever is new. A line that is still being written is left for next time."""
-        try:
-            self._family.look()
-            while data := self._read_on():
-                self.parser.feed(data)
-                self._position += len(data)
-                progress(len(data))
-            self.parser.settle()
-            if self._run_id in self._ahead:
-                raise Replaced
-            self._family.look()
-            while member := self._family.next_behind(live=live):
-                self._family.feed(member, member.read_on(), live=True)
-        except Replaced:
-            raise SourceChanged(self._source, self._trace) from None
+        reported = self.run.tail.position
 
-    def _read_on(self) -> bytes:
-        store = self._source.store
-        now, data = Fingerprint(store), store.read(self._position, self._position + BATCH_BYTES)
-        if not self._fingerprint.holds():
-            raise Replaced
-        self._fingerprint = now
-        return data
+        def report() -> None:
+            nonlocal reported
+            progress(self.run.tail.position - reported)
+            reported = self.run.tail.position
+
+        try:
+            self.run.read(wait_for_calls=live, on_piece=report)
+            if self._run_id in self._ahead or not self.run.tail.is_intact():
+                raise Replaced
+        except Replaced:
+            raise SourceChanged(self.run.source, self._trace) from None
 
     def _append(self, lines: list[bytes]) -> None:
         """A trace that has lost its start would be taken for whole by every later import."""
@@ -94,7 +80,9 @@ class Importer:
         encoded = []
         for start, own in by_source_line(updates):
             number, position = divmod(start, FILE_SPAN)
-            file = self._family.members[number - 1].file.head.id if number else self._run_id
+            file = self.run.subagent_files[number - 1].head.id if number else self._run_id
+            if number and self._run_id in self._ahead:
+                raise Replaced
             if own[0].stop == start:  # A subagent's own row, which comes before its first line.
                 position = -1
             for count, line in enumerate(lines_of(own, file)):

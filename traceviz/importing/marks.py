@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from traceviz.agents.json_lines import BadLine, Time, convert, load_object
 from traceviz.errors import TracevizError
-from traceviz.formats.records import BadLine, Time, convert, load_object
 
 
 class Mark(NamedTuple):

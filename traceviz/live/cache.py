@@ -17,8 +17,8 @@ import msgspec
 from traceviz.atomic import replacing
 from traceviz.capture.files import make_private_folder
 from traceviz.live.digest import Digest, Packed
-from traceviz.transcripts.folders import Found
-from traceviz.watch.signature import Signature
+from traceviz.sources.discovery import RunFile
+from traceviz.sources.signature import Signature
 
 # An entry for a trace that is not being watched goes once it is this old.
 _KEPT_S = 30 * 24 * 3600
@@ -39,7 +39,7 @@ def cache_folder() -> str:
     return os.path.join(caches, "traceviz")
 
 
-def load(run: Found) -> Saved | None:
+def load(run: RunFile) -> Saved | None:
     try:
         with open(_entry(run.path), "rb", buffering=0) as file:
             data = file.read()
@@ -48,7 +48,11 @@ def load(run: Found) -> Saved | None:
         saved = _decode(data[_CHECK_BYTES:])
     except (OSError, msgspec.DecodeError):
         return None
-    is_current = (saved.issue_id, saved.signature, saved.kin) == (run.id, run.signature, run.kin)
+    is_current = (saved.issue_id, saved.signature, saved.kin) == (
+        run.id,
+        run.signature,
+        run.subagents_checksum,
+    )
     return saved if is_current and os.access(run.path, os.R_OK) else None
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol
 
-from traceviz.transcripts.folders import Found, runs_in
-from traceviz.watch.signature import signature_of
-from traceviz.watch.source import Source
-from traceviz.watch.tail import CopyTail, Tail
+from traceviz.sources.discovery import RunFile, runs_in
+from traceviz.sources.signature import signature_of
+from traceviz.sources.source import Source
+from traceviz.sources.tail import PathTail, SourceTail, Tail, tail_of
 
 
 class Catalog(Protocol):
@@ -16,29 +16,27 @@ class Catalog(Protocol):
     watched: list[Path]
     recursive: bool
 
-    def scan(self) -> dict[str, Found]:
+    def scan(self) -> dict[str, RunFile]:
         """The traces by id. It blocks on the disk, and may raise `OSError`."""
 
-    def tail(self, path: str) -> Tail | CopyTail: ...
+    def tail(self, path: str) -> Tail: ...
 
 
 class FolderCatalog:
     recursive = True
 
-    def __init__(self, *roots: Path, wanted: Callable[[Found], bool] | None = None) -> None:
+    def __init__(self, *roots: Path, wanted: Callable[[RunFile], bool] | None = None) -> None:
         self._wanted = wanted
         self.watched = [Path(os.path.realpath(root)) for root in roots]
 
-    def scan(self) -> dict[str, Found]:
+    def scan(self) -> dict[str, RunFile]:
         found = runs_in(self.watched)
         return (
             {run.id: run for run in filter(self._wanted, found.values())} if self._wanted else found
         )
 
-    def tail(self, path: str) -> Tail | CopyTail:
-        return (
-            Tail(Path(path), follow_symlinks=False) if path.endswith(".jsonl") else CopyTail(path)
-        )
+    def tail(self, path: str) -> Tail:
+        return tail_of(path)
 
 
 class FileCatalog:
@@ -50,14 +48,14 @@ class FileCatalog:
         self._path = source.path and source.path.absolute()
         self.watched = [self._path.parent] if self._path else []
 
-    def scan(self) -> dict[str, Found]:
+    def scan(self) -> dict[str, RunFile]:
         if self._path is None:
-            return {self._issue_id: Found(self._issue_id, self._source.name, None)}
+            return {self._issue_id: RunFile(self._issue_id, self._source.name, None)}
         signature = signature_of(self._path, follow_symlinks=True)
-        found = Found(self._issue_id, str(self._path), signature)
+        found = RunFile(self._issue_id, str(self._path), signature)
         return {found.id: found} if signature else {}
 
-    def tail(self, path: str) -> Tail | CopyTail:
+    def tail(self, path: str) -> Tail:
         if self._path is None:
-            return CopyTail(path, self._source)
-        return Tail(self._path, follow_symlinks=True)
+            return SourceTail(self._source)
+        return PathTail(str(self._path), follow_symlinks=True)

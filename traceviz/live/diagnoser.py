@@ -1,55 +1,73 @@
-"""One timeline's analysis, fed in short steps so that the server goes on answering."""
+"""A viewed run's analysis, done in short steps so that the server goes on answering."""
 
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from contextlib import suppress
 
-from traceviz.analysis.analysis import Analysis
 from traceviz.live.pace import Pace
+from traceviz.model.diagnosis import Diagnosis
+from traceviz.model.events import Event
+from traceviz.run import Run
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event
-from traceviz.timeline.fold import Timeline
 
 # A request for rows shares the interpreter with the step that is under way.
 _STEP_S = 0.004
 _EVENTS_AT_ONCE = 20
-# A second pass takes what came during the first. More could chase a busy trace for ever.
+# A second pass takes what came during the first. More could chase a busy run for ever.
 _PASSES = 2
 
 
 class Diagnoser:
-    def __init__(self, timeline: Timeline, pace: Pace) -> None:
-        self.analysis = Analysis(timeline)
+    """Make it before the run is read, so that the analysis gets its content without decoding."""
+
+    def __init__(self, run: Run, pace: Pace) -> None:
+        self._run = run
+        self._analysis = run.analysis
         self._pace = pace
         self._lock = asyncio.Lock()
         self._pending: deque[Event] = deque()
         self._step: asyncio.Future[None] | None = None
 
-    async def catch_up(self, bodies: Callable[[], Bodies]) -> None:
-        """Digest what is new. If it is cancelled, the next call goes on from the same place."""
-        async with self._lock:
-            await self._finish_step()
-            await self._digest_pending(bodies)
-            for _ in range(_PASSES):
-                self._pending.extend(self.analysis.collect())
-                await self._digest_pending(bodies)
+    async def keep_up(self) -> None:
+        """Analyse what a long reading has left behind it. An error is left for `diagnosis`."""
+        if not self._lock.locked() and (before := self._run.analysis_due()):
+            async with self._lock:
+                with suppress(Exception):
+                    await self._digest(before, gives_way=False)
 
-    async def _digest_pending(self, bodies: Callable[[], Bodies]) -> None:
-        while self._pending:
-            self._step = asyncio.get_running_loop().run_in_executor(None, self._digest, bodies())
+    async def diagnosis(self) -> Diagnosis:
+        """Return the run's diagnosis. If cancelled, the next call goes on from the same place."""
+        async with self._lock:
+            for _ in range(_PASSES):
+                await self._digest(None, gives_way=True)
+            return self._run.diagnosis()
+
+    async def _digest(self, before: int | None, *, gives_way: bool) -> None:
+        try:
             await self._finish_step()
-            if self._pending:
-                await self._pace.give_way_to_readers()
+            if not self._pending:
+                self._pending.extend(self._analysis.collect(before))
+            while self._pending:
+                loop = asyncio.get_running_loop()
+                self._step = loop.run_in_executor(None, self._digest_some, self._run.bodies)
+                await self._finish_step()
+                if self._pending and gives_way:
+                    await self._pace.give_way_to_readers()
+        except Exception:
+            # It has missed events, so the next try begins again.
+            del self._run.analysis
+            self._analysis, self._pending, self._step = self._run.analysis, deque(), None
+            raise
 
     async def _finish_step(self) -> None:
-        """A thread cannot be cancelled, so its step outlives a caller that is."""
+        """Wait for the step under way. A thread cannot be cancelled, so it outlives its caller."""
         if self._step is not None:
             await asyncio.shield(self._step)
             self._step = None
 
-    def _digest(self, bodies: Bodies) -> None:
+    def _digest_some(self, bodies: Bodies) -> None:
         pending, until = self._pending, time.monotonic() + _STEP_S
         while pending and time.monotonic() < until:
             count = min(len(pending), _EVENTS_AT_ONCE)
-            self.analysis.digest([pending.popleft() for _ in range(count)], bodies)
+            self._analysis.digest([pending.popleft() for _ in range(count)], bodies)

@@ -10,7 +10,7 @@ from msgspec import Struct
 from traceviz.analysis.activity import Activity
 from traceviz.analysis.feed import Entry, Tab
 from traceviz.analysis.journal import Note, Notes
-from traceviz.timeline.stats import Stats
+from traceviz.model.stats import Stats
 
 T = TypeVar("T")
 

@@ -3,20 +3,17 @@
 import asyncio
 import time
 from collections.abc import Callable
-from datetime import UTC, datetime
 
-from traceviz.analysis.report import Diagnosis
 from traceviz.limits import MIB
 from traceviz.live.diagnoser import Diagnoser
 from traceviz.live.pace import Pace
 from traceviz.live.reader import MakeTail, Reader
 from traceviz.live.waiters import Waiter, new_waiter, resolve
-from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event
-from traceviz.timeline.stats import Stats, summarize
-from traceviz.watch.signature import Signature
-from traceviz.watch.source import ByteStore
-from traceviz.watch.tail import PIECE_BYTES
+from traceviz.model.diagnosis import Diagnosis
+from traceviz.model.events import Event
+from traceviz.model.stats import Stats
+from traceviz.sources.signature import Signature
+from traceviz.sources.tail import PIECE_BYTES, PathTail
 
 _TURN_BYTES = 8 * MIB
 
@@ -32,8 +29,7 @@ class Followed(Reader):
     ) -> None:
         super().__init__(issue_id, path, make_tail, pace)
         self.viewed_at = time.monotonic()
-        self.stale = False
-        self.summary: Stats = summarize(self.parser, issue_id, stale=False)
+        self.summary: Stats = self.run.summary()
         self._announce = announce
         self._waiters: list[Waiter] = []
         self._wanted = False
@@ -41,24 +37,11 @@ class Followed(Reader):
 
     def _start_over(self) -> None:
         super()._start_over()
-        self._store: ByteStore | None = None
-        self._diagnoser: Diagnoser | None = None
+        if isinstance(self.run.tail, PathTail):
+            self.run.tail.hold_open()
+        self._diagnoser = Diagnoser(self.run, self._pace)
         # Later rows are parsed, but have yet to be announced as changed.
         self.rows_announced = 0
-
-    @property
-    def progress(self) -> float:
-        return self.position / (self.size or 1)
-
-    @property
-    def url(self) -> str | None:
-        return self.parser.timeline.info.url
-
-    @property
-    def bodies(self) -> Bodies:
-        """For a trace that has rows."""
-        assert self._store is not None
-        return self.family.bodies(self._store)
 
     def may_be_behind(self, signature: Signature | None) -> bool:
         changed = signature is not None and signature != self.signature
@@ -77,20 +60,16 @@ class Followed(Reader):
         await waiter
 
     async def diagnosis(self) -> Diagnosis:
-        """It costs the events since the last."""
+        """Return findings and scores. Costs time in the events added since the last call."""
         while True:
-            diagnoser = self._diagnoser = self._diagnoser or Diagnoser(
-                self.parser.timeline, self._pace
-            )
+            diagnoser = self._diagnoser
             try:
-                await diagnoser.catch_up(lambda: self.bodies)
+                diagnosis = await diagnoser.diagnosis()
             except Exception:
-                # It has missed events. If the file was replaced meanwhile, that is no matter.
-                if diagnoser is self._diagnoser:
-                    self._diagnoser = None
+                if diagnoser is self._diagnoser:  # If the file was replaced, it is no matter.
                     raise
             if diagnoser is self._diagnoser:
-                return diagnoser.analysis.diagnosis(None if self.stale else datetime.now(UTC))
+                return diagnosis
             await self.catch_up()
 
     def stop(self) -> None:
@@ -99,7 +78,7 @@ class Followed(Reader):
         resolve(self._waiters)
 
     def check_staleness(self) -> None:
-        if self.indexed and self.is_stale != self.stale:
+        if self.indexed and self.run.is_stale_now() != self.run.stale:
             self._publish(set())
 
     async def _follow(self) -> None:
@@ -113,22 +92,21 @@ class Followed(Reader):
                 resolve(waiters)
 
     async def _before_piece(self) -> None:
-        if self.tail.position > PIECE_BYTES * 2 and not self.indexed:
+        if self.run.position >= PIECE_BYTES * 2 and not self.indexed:
             await self._pace.give_way()
-        if self._store is None:
-            self._store = self.tail.open_store()
 
     async def _after_piece(self) -> None:
         self._announce(self, self._take_changed())
+        await self._diagnoser.keep_up()
 
     async def _after_turn(self, *, more: bool) -> None:
         self._publish(self._take_changed())
 
     def _take_changed(self) -> set[Event]:
-        self.rows_announced = len(self.parser.timeline.rows.all)
-        return self.parser.take_changed()
+        self.rows_announced = len(self.run.timeline.rows.all)
+        return self.run.parser.take_changed()
 
     def _publish(self, changed: set[Event]) -> None:
-        self.stale = self.indexed and self.is_stale
-        self.summary = summarize(self.parser, self.issue_id, stale=self.stale)
+        self.run.stale = self.indexed and self.run.is_stale_now()
+        self.summary = self.run.summary()
         self._announce(self, changed)

@@ -14,11 +14,10 @@ from traceviz.live.followed import Followed
 from traceviz.live.pace import Pace
 from traceviz.live.surveyor import Surveyor
 from traceviz.live.watched import Watched
-from traceviz.reading import losses
-from traceviz.timeline.events import Event
-from traceviz.transcripts.folders import Found
-from traceviz.watch.notifications import notify_changes
-from traceviz.watch.signature import Signature, signature_of
+from traceviz.model.events import Event
+from traceviz.sources.discovery import RunFile
+from traceviz.sources.notifications import notify_changes
+from traceviz.sources.signature import Signature, signature_of
 
 _log = logging.getLogger("traceviz")
 
@@ -146,14 +145,14 @@ class Library:
             behind, now_ms = [], time.time() * 1000
             for issue_id, run in found.items():
                 trace = self.traces[issue_id]
-                trace.seen, trace.kin_seen = run.signature, run.kin
+                trace.seen, trace.kin_seen = run.signature, run.subagents_checksum
                 if self._wake_if_behind(trace, now_ms):
                     behind.append(trace)
             if not self.has_swept:
                 self.has_swept, self.version = True, self.version + 1
             return behind
 
-    async def _scan(self) -> dict[str, Found]:
+    async def _scan(self) -> dict[str, RunFile]:
         try:
             found, error = await asyncio.to_thread(self.catalog.scan), None
         except OSError as failure:
@@ -164,7 +163,7 @@ class Library:
                 _log.warning("%s", error)
         return found
 
-    async def _add(self, runs: list[Found]) -> None:
+    async def _add(self, runs: list[RunFile]) -> None:
         def load() -> list[cache.Saved | None]:
             if not self.has_swept:
                 cache.tidy(run.path for run in runs)
@@ -195,7 +194,7 @@ class Library:
             trace.viewer = Followed(
                 trace.issue_id, trace.path, self.catalog.tail, self.pace, self._read
             )
-            trace.viewer.written_at = trace.survey.written_at if trace.survey else None
+            trace.viewer.run.written_at = trace.survey.run.written_at if trace.survey else None
             trace.viewer.wake()
             self._viewed.add(trace)
         trace.viewer.viewed_at = time.monotonic()
@@ -210,9 +209,7 @@ class Library:
 
     def _read(self, viewer: Followed, changed: set[Event]) -> None:
         if viewer.indexed and (trace := self.traces.get(viewer.issue_id)):
-            trace.warn_of(
-                [viewer.error] if viewer.error else losses(viewer.parser, viewer.tail.damage)
-            )
+            trace.warn_of([viewer.error] if viewer.error else viewer.run.losses())
         self._tell(viewer.issue_id, changed)
 
     def _digested(self, trace: Watched) -> None:

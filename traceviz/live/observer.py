@@ -1,7 +1,7 @@
 """One timeline's digest, kept current at the cost of the new events, in memory that stays flat."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 
 from traceviz.analysis import settings
@@ -13,15 +13,18 @@ from traceviz.analysis.feed import Feed
 from traceviz.analysis.journal import Journal, Notes
 from traceviz.analysis.repeats import Streak, loop_finding
 from traceviz.live.digest import Digest, Loop
+from traceviz.model.events import Event
+from traceviz.model.requests import Request
+from traceviz.model.times import epoch_ms
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event, epoch_ms
-from traceviz.timeline.fold import Timeline
-from traceviz.timeline.selection import went_wrong
+from traceviz.timeline.search import went_wrong
+from traceviz.timeline.timeline import Timeline
 
 RATE_WINDOW_MS = 60_000
 
 # Enough for a shape's findings to be found in a short run, and for late news of a turn's end.
 _ROWS_KEPT = 200
+_REQUESTS_KEPT = 256
 _EVENTS_AT_ONCE = 50
 
 
@@ -37,13 +40,15 @@ class Observer:
         self._wrong: set[int] = set()
         self._running: set[int] = set()
         self._spending: deque[tuple[int, int]] = deque()
+        # The tokens already noted for each of the latest requests.
+        self._noted: dict[Request, int] = {}
         self._loop: tuple[Streak, int, Loop] | None = None
 
     @property
     def rows_waiting(self) -> int:
         return self._timeline.rows.count - self._rows_seen
 
-    def take_in(self, bodies: Callable[[], Bodies]) -> Iterator[None]:
+    def take_in(self, bodies: Bodies) -> Iterator[None]:
         """Take all that is new, and then trim the timeline. It yields where it can pause."""
         timeline = self._timeline
         new, changed = timeline.rows.since(self._rows_seen), timeline.rows.take_changed()
@@ -59,7 +64,7 @@ class Observer:
         events = self._analysis.collect()
         for start in range(0, len(events), _EVENTS_AT_ONCE):
             yield
-            self._analysis.digest(events[start : start + _EVENTS_AT_ONCE], bodies())
+            self._analysis.digest(events[start : start + _EVENTS_AT_ONCE], bodies)
             self.feed.settle()
         timeline.trim(_ROWS_KEPT)
 
@@ -106,7 +111,11 @@ class Observer:
     def _note_spending(self) -> None:
         """Tokens are summed by the second, so a minute has few entries however busy it was."""
         recent, latest = self._spending, epoch_ms(self._timeline.last_at) or 0
-        for time, _, tokens, _, _ in self._timeline.spending.samples:
+        requests = self._timeline.requests
+        noted, self._noted = self._noted, dict(list(self._noted.items())[-_REQUESTS_KEPT:])
+        for request in dict.fromkeys(requests.revised + requests.all):
+            time, tokens = request.time, request.usage.total - noted.get(request, 0)
+            self._noted[request] = request.usage.total
             if tokens and (at := epoch_ms(time)) and at > latest - RATE_WINDOW_MS:
                 if recent and recent[-1][0] // 1000 == at // 1000:
                     tokens += recent.pop()[1]

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from functools import cache
 
 from traceviz.analysis.feed import TABS
 from traceviz.analysis.journal import Journal, Notes
@@ -13,10 +12,8 @@ from traceviz.live.digest import Digest, Packed
 from traceviz.live.observer import Observer
 from traceviz.live.pace import Pace
 from traceviz.live.reader import MakeTail, Reader
-from traceviz.reading import losses
-from traceviz.timeline.events import epoch_ms
+from traceviz.model.times import epoch_ms
 from traceviz.timeline.liveness import STALE_AFTER
-from traceviz.timeline.stats import summarize
 
 # The rules judge events in the order that they ended, which needs the subagents' files as well.
 # So a first reading waits for its end, unless it has this many rows.
@@ -43,13 +40,15 @@ class Survey(Reader):
 
     def _start_over(self) -> None:
         super()._start_over()
-        self.observer = Observer(self.parser.timeline, self._make_journal())
+        self.observer = Observer(self.run.timeline, self._make_journal())
         self._notes: Notes | None = None
 
     @property
     def notes(self) -> Notes:
         if self._notes is None:
-            self._notes = self.observer.notes(None if self.is_stale else datetime.now(UTC))
+            self._notes = self.observer.notes(
+                None if self.run.is_stale_now() else datetime.now(UTC)
+            )
         return self._notes
 
     def packed(self) -> Packed:
@@ -57,16 +56,17 @@ class Survey(Reader):
 
     def refresh(self) -> None:
         """Make the digest anew, for the present time."""
-        now, stale = datetime.now(UTC), self.is_stale
+        now, run = datetime.now(UTC), self.run
+        run.stale = run.is_stale_now()
         digest = Digest(
-            stats=summarize(self.parser, self.issue_id, stale=stale),
-            url=self.parser.timeline.info.url,
+            stats=run.summary(),
+            url=self.run.timeline.info.url,
             error=self.error,
-            losses=[] if self.error else losses(self.parser, self.tail.damage),
-            stale=stale,
-            size=self.size,
-            modified_ms=self.modified_ms,
-            is_growing=self.written_at is not None and self.written_at - self._began > _FILLING,
+            losses=[] if self.error else run.losses(),
+            stale=run.stale,
+            size=run.size,
+            modified_ms=run.modified_ms,
+            is_growing=run.written_at is not None and run.written_at - self._began > _FILLING,
         )
         if digest.stats.status == "running" or digest.stats.running_tool_calls:
             digest.valid_until_ms = self._next_change(now.timestamp() * 1000)
@@ -74,11 +74,11 @@ class Survey(Reader):
 
     def has_grown(self) -> None:
         """Since an earlier survey, so it is alive whatever the times of its lines say."""
-        self.written_at = datetime.now(UTC)
+        self.run.written_at = datetime.now(UTC)
         self.refresh()
 
     def _next_change(self, now_ms: float) -> int | None:
-        signs = filter(None, map(epoch_ms, (self.parser.timeline.last_at, self._sign_of_life)))
+        signs = filter(None, map(epoch_ms, (self.run.timeline.last_at, self.run.sign_of_life)))
         stale_at = max(signs, default=now_ms) + STALE_AFTER.total_seconds() * 1000
         moments = (at for at in (stale_at, *self.observer.hangs_at()) if at >= now_ms)
         return math.ceil(min(moments, default=now_ms)) + 1
@@ -97,12 +97,10 @@ class Survey(Reader):
             self.refresh()
 
     async def _observe(self) -> None:
-        if self.parser.decoder is None or self.failed:
+        if self.run.parser.agent is None or self.failed:
             return
-        # No file stays open, since there can be more traces than a process may have open.
-        bodies = cache(lambda: self.family.bodies(self.tail.open_store()))
         until = time.monotonic() + _STEP_S
-        for _ in self.observer.take_in(bodies):
+        for _ in self.observer.take_in(self.run.bodies):
             if time.monotonic() > until:
                 await asyncio.sleep(0)
                 until = time.monotonic() + _STEP_S

@@ -17,10 +17,12 @@ from traceviz.live.followed import Followed
 from traceviz.live.pace import Pace
 from traceviz.live.reader import MakeTail
 from traceviz.live.survey import Survey
+from traceviz.model.stats import Stats
+from traceviz.model.times import epoch_ms_in
+from traceviz.sources.signature import Signature
+from traceviz.sources.tail import CompressedTail
 from traceviz.timeline.parser import Parser
-from traceviz.timeline.stats import Stats, epoch_ms_in, summarize
-from traceviz.watch.signature import Signature
-from traceviz.watch.tail import CopyTail
+from traceviz.timeline.stats import summarize
 
 _log = logging.getLogger("traceviz")
 
@@ -57,7 +59,7 @@ class Watched:
             return self.digest.stats
         if self.viewer is not None:
             return self.viewer.summary
-        parser = self.survey.parser if self.survey else Parser()
+        parser = self.survey.run.parser if self.survey else Parser()
         return summarize(parser, self.issue_id, stale=False)
 
     @property
@@ -70,8 +72,8 @@ class Watched:
         """Whether it is likely to grow, or has subagents whose files only a survey looks at."""
         if (survey := self.survey) is None:
             return False
-        grew = survey.written_at and time.time() - survey.written_at.timestamp() < _AT_WORK_S
-        return bool(grew) or (survey.family.is_transcript and self._is_running)
+        grew = (at := survey.run.written_at) and time.time() - at.timestamp() < _AT_WORK_S
+        return bool(grew) or (survey.is_transcript and self._is_running)
 
     @property
     def _is_running(self) -> bool:
@@ -148,7 +150,7 @@ class Watched:
         self.signature = survey.signature
         if survey.digest is not None and survey.digest is not before:
             self._show(survey.digest, None)
-        if isinstance(survey.tail, CopyTail) and survey.indexed and not survey.failed:
+        if isinstance(survey.run.tail, CompressedTail) and survey.indexed and not survey.failed:
             self.rest()  # It cannot grow, and its survey holds a plain copy open.
         return False
 
@@ -171,7 +173,7 @@ class Watched:
             return
         self._packed = survey.packed()
         # A subagent's file may be waiting for its call, which only a survey knows.
-        is_unsure = survey.failed or (survey.family.is_transcript and self._is_running)
+        is_unsure = survey.failed or (survey.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
             saved = cache.Saved(self.issue_id, self.signature, self._kin, digest, self._packed)
             cache.save(self.path, saved)

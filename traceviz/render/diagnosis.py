@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from traceviz.analysis.report import SEVERITIES, Diagnosis, Finding
+from traceviz.model.diagnosis import SEVERITIES, Diagnosis, Finding
 from traceviz.render.fragments import render_macro
 
 MAX_FINDINGS = 200

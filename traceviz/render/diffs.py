@@ -2,7 +2,7 @@
 
 from markupsafe import Markup, escape
 
-from traceviz.timeline.patches import shared_ends
+from traceviz.timeline.diffs import shared_ends
 
 _TAGS = {"+": "ins", "-": "del"}
 _SKIP = '<span class="skip">⋯\n</span>'

@@ -13,8 +13,9 @@ import jinja2
 from markupsafe import Markup, escape
 
 from traceviz.fleet.snapshot import FILTERS, SORTS
-from traceviz.formats.updates import Image
 from traceviz.limits import MIB
+from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
+from traceviz.model.updates import Image
 from traceviz.render import excerpts, overview_words
 from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
 from traceviz.render.code import highlight
@@ -24,9 +25,8 @@ from traceviz.render.sections import Section, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
 from traceviz.text import duration, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.errors import telling_line
-from traceviz.timeline.events import PREVIEW_CHARS, Event, ToolCall
-from traceviz.timeline.patches import line_counts
+from traceviz.timeline.diffs import line_counts
+from traceviz.timeline.error_line import telling_line
 
 MAX_IMAGE_BYTES = 16 * MIB
 # A collapsed row reads its body, for an error or line counts, only up to this size.

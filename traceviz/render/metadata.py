@@ -5,9 +5,12 @@ static/js/run/data/model.js reads these fields in this order.
 
 from typing import Any
 
-from traceviz.timeline.events import Event, ToolCall, Turn, epoch_ms
-from traceviz.timeline.parser import Parser
-from traceviz.timeline.stats import Stats
+from traceviz.agents.trace.provenance import export_notes
+from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.stats import Stats
+from traceviz.model.times import epoch_ms
+from traceviz.run import Run
+from traceviz.timeline.timeline import Timeline
 
 
 def row_metadata(event: Event) -> tuple[Any, ...]:
@@ -33,25 +36,56 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
     )
 
 
-def sample_metadata(sample: tuple[Any, ...]) -> tuple[Any, ...]:
-    time, *rest = sample
-    return epoch_ms(time), *rest
+class ChartSamples:
+    """Gives one page each point of the token and context charts once.
+
+    A point is a time and the row of a turn or subagent; then the tokens that it spent, or else how
+    much of its context window was used, and the window's size.
+    """
+
+    def __init__(self, timeline: Timeline) -> None:
+        self._requests, self._readings = timeline.requests, timeline.context.readings
+        # For each request given so far, the tokens that the page knows of.
+        self._tokens: list[int] = []
+        self._revisions_given = self._readings_given = 0
+
+    @property
+    def has_more(self) -> bool:
+        given = len(self._tokens) + self._readings_given
+        return given < len(self._requests.all) + len(self._readings)
+
+    def take(self, limit: int | None = None) -> list[tuple[int | None, ...]]:
+        """Return the next points. A request whose count has risen gets one more, for the rise."""
+        known, revised = self._tokens, self._requests.revised[self._revisions_given :]
+        self._revisions_given += len(revised)
+        new = self._requests.all[len(known) : limit and len(known) + limit]
+        readings = self._readings[self._readings_given : limit and self._readings_given + limit]
+        self._readings_given += len(readings)
+        requests = [*dict.fromkeys(it for it in revised if it.number < len(known)), *new]
+        known += [0] * len(new)
+        points: list[tuple[int | None, ...]] = []
+        for it in requests:
+            rise, known[it.number] = it.usage.total - known[it.number], it.usage.total
+            points.append((epoch_ms(it.time), it.owner_row, rise, None, None))
+        return points + [
+            (epoch_ms(it.time), it.turn_row, None, it.used, it.size) for it in readings
+        ]
 
 
-def about_trace(parser: Parser, stats: Stats, *, stale: bool) -> dict[str, Any]:
-    """For a trace that has been read to its end. Whoever knows of trouble with it adds that."""
-    info = parser.timeline.info
+def about_trace(run: Run, stats: Stats) -> dict[str, Any]:
+    """Describe a run that has been read to its end. Whoever knows of trouble with it adds that."""
+    info = run.timeline.info
     return {
         "stats": stats,
         "url": info.url,
         "loaded": True,
         "progress": 1,
-        "stale": stale,
+        "stale": run.stale,
         "error": None,
-        "damage": None,
-        "problems": [str(problem) for problem in parser.problems],
+        "damage": run.tail.damage,
+        "problems": [str(problem) for problem in run.parser.problems],
         "unfinishedLine": None,
-        "notes": info.export.notes() if info.export else [],
+        "notes": export_notes(info.export) if info.export else [],
         # For a snapshot, the moment at which its clock stopped.
         "takenAt": None,
     }

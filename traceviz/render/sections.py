@@ -5,14 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from traceviz.formats.inputs import command_of, path_of
-from traceviz.formats.updates import Diff
+from traceviz.agents.tool_inputs import command_of, path_of
+from traceviz.model.changes import Diff
+from traceviz.model.events import Event, ToolCall
 from traceviz.render.code import language_of
 from traceviz.render.terminal import as_left_on_screen
 from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.events import Event, ToolCall
-from traceviz.timeline.patches import patch_of
+from traceviz.timeline.diffs import patch_of
 
 # Input that a diff or the command already shows.
 _SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path", "patch")

@@ -8,12 +8,13 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from traceviz.formats import Decoder
-from traceviz.formats import updates as u
-from traceviz.formats.inputs import diffs_of, steps_of
+from traceviz.agents.agent import Decoder
+from traceviz.agents.tool_inputs import diffs_of, steps_of
+from traceviz.model import updates as u
+from traceviz.model.changes import Diff
+from traceviz.model.events import Event, ToolCall
 from traceviz.splitting import BATCH_BYTES
 from traceviz.text import mend_all
-from traceviz.timeline.events import Event, ToolCall
 
 ReadBytes = Callable[[int, int], bytes]
 
@@ -26,7 +27,7 @@ class Body(Struct, gc=False):
     output: str | None = None
     # A call's input, or the JSON of an unknown or runtime line.
     data: Any = None
-    diffs: Sequence[u.Diff] = ()
+    diffs: Sequence[Diff] = ()
     images: Sequence[u.Image] = ()
     steps: Sequence[u.Step] = ()
 

@@ -3,9 +3,9 @@
 from sys import intern
 from typing import get_args
 
-from traceviz.formats.inputs import glimpse_of, path_of, subject_of
-from traceviz.formats.updates import Call, Status
-from traceviz.timeline.events import PREVIEW_CHARS, ToolCall
+from traceviz.agents.tool_inputs import glimpse_of, path_of, subject_of
+from traceviz.model.events import PREVIEW_CHARS, ToolCall
+from traceviz.model.updates import Call, Status
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.sessions import Session
 
@@ -54,7 +54,7 @@ class Calls:
         if update.title:
             call.title = update.title[:PREVIEW_CHARS]
         if update.spawns:
-            session.spawners[update.call_id] = call
+            call.spawns, session.spawners[update.call_id] = True, call
         if self._describes:
             _describe(call, update)
         status = update.status

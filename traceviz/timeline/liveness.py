@@ -1,11 +1,9 @@
 """The one place where the time decides anything: is an open turn still running?"""
 
 from datetime import datetime, timedelta
-from typing import Literal
 
-from traceviz.timeline.fold import Timeline
-
-TraceStatus = Literal["running", "completed", "failed", "idle"]
+from traceviz.model.stats import TraceStatus
+from traceviz.timeline.timeline import Timeline
 
 # Longer than any build or test run that an agent plausibly waits for.
 STALE_AFTER = timedelta(hours=6)

@@ -7,24 +7,29 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from traceviz.agents.agent import Agent, Head
+from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.errors import TracevizError
-from traceviz.formats import Decoder
-from traceviz.formats.updates import Update
-from traceviz.timeline.events import Event
-from traceviz.timeline.fold import Timeline
+from traceviz.model.events import Event
+from traceviz.model.updates import Notice, Update
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.stream import Stream
+from traceviz.timeline.timeline import Timeline
 
 MAX_PROBLEMS_KEPT = 100
 # A position says which file it is in: each subagent's file begins at a multiple of this.
 FILE_SPAN = 1 << 44
 
+Listener = Callable[[list[Update]], None]
+
 
 class NotATrace(TracevizError, ValueError):
-    pass
+    """No line of the file could be read."""
 
 
 class Problem(NamedTuple):
+    """A line that could not be read."""
+
     line: int
     cause: str
     # The name of the subagent's file that it is in.
@@ -35,20 +40,25 @@ class Problem(NamedTuple):
 
 
 class Parser:
-    """`listener` is shown every update, after the timeline has taken it."""
+    """Feeds a run's files to one timeline. `listener` is shown every update after that has."""
 
-    def __init__(
-        self, keep: Keep = Keep.EVENTS, listener: Callable[[list[Update]], None] | None = None
-    ) -> None:
+    def __init__(self, keep: Keep = Keep.EVENTS, listener: Listener | None = None) -> None:
         self.timeline = Timeline(keep)
         self.unreadable_count = 0
         self.problems: list[Problem] = []
         self.stream = Stream(self.apply, self.report)
+        # By the number of the subagent's file.
+        self.subagent_streams: dict[int, Stream] = {}
         self._listener = listener
 
     @property
-    def decoder(self) -> Decoder | None:
-        return self.stream.decoder
+    def agent(self) -> Agent | None:
+        """The agent whose file this is, once a line has shown it."""
+        return self.stream.agent
+
+    @property
+    def reads_transcript(self) -> bool:
+        return isinstance(self.stream.decoder, TranscriptDecoder)
 
     def feed(self, data: bytes) -> set[Event]:
         """Read the lines that `data` completes, and give back the events that they changed."""
@@ -67,9 +77,27 @@ class Parser:
             raise NotATrace(refusal)
         return self.take_changed()
 
-    def child(self, number: int, name: str, decoder: Decoder) -> Stream:
-        """A stream for a subagent's file, which feeds the same timeline. Numbers begin at 1."""
-        return Stream(self.apply, partial(self.report, file=name), decoder, number * FILE_SPAN)
+    def nest(self, number: int, name: str, head: Head, call_id: str | None, *, sure: bool) -> bool:
+        """Put a subagent's file under the call that started it, and say if it has a place now.
+
+        Of calls that were given the same task the first is taken, unless that must be `sure`.
+        """
+        if number not in self.subagent_streams and (
+            parent := self.stream.shared.spawns.call_of(head.id, call_id, head.task, sure=sure)
+        ):
+            self._open_subagent_stream(number, name, parent)
+        return number in self.subagent_streams
+
+    def set_aside(self, number: int, name: str, head: Head) -> None:
+        """Give a row of its own to a subagent that no call started, such as a warm-up agent."""
+        at = number * FILE_SPAN, number * FILE_SPAN, head.time, self.stream.shared.session
+        self.apply([Notice(*at, "subagent", head.label or name, head.id, aside=True)])
+        self._open_subagent_stream(number, name, head.id)
+
+    def _open_subagent_stream(self, number: int, name: str, parent: str) -> None:
+        assert isinstance(self.stream.decoder, TranscriptDecoder)
+        decoder, report = self.stream.decoder.for_child(parent), partial(self.report, file=name)
+        self.subagent_streams[number] = Stream(self.apply, report, decoder, number * FILE_SPAN)
 
     def take_changed(self) -> set[Event]:
         return self.timeline.rows.take_changed()

@@ -8,11 +8,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from traceviz.formats.updates import Status, Step
+from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.stats import TokenUsage
+from traceviz.model.times import elapsed_ms, iso_time
+from traceviz.model.updates import Status, Step
 from traceviz.text import mend, mend_all
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.events import Event, ToolCall, Turn, elapsed_ms
-from traceviz.timeline.stats import TokenUsage, iso_time, token_usage
+from traceviz.timeline.stats import token_usage
 
 
 class Record(Struct, rename="camel", kw_only=True):

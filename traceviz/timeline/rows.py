@@ -1,6 +1,6 @@
 """The events of one trace, and which of them have changed."""
 
-from traceviz.timeline.events import Event, Turn
+from traceviz.model.events import Event, Turn
 
 # News of a turn follows it closely, so trimming keeps only so many that have ended.
 _RECENT_TURNS = 64

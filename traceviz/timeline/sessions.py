@@ -7,8 +7,8 @@ so exits are counted: when there have been as many as starts, every session is o
 
 from msgspec import Struct, field
 
-from traceviz.formats.updates import Status, Step
-from traceviz.timeline.events import Event, ToolCall, Turn
+from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.updates import Status, Step
 
 
 class Attempt(Struct, eq=False):

@@ -4,13 +4,14 @@ from bisect import bisect_left
 from collections.abc import Callable
 from itertools import accumulate
 
-from traceviz.formats import Decoder, recognise
-from traceviz.formats.diagnosis import HEAD_BYTES, may_open_a_line, opens_array, why_not_a_trace
-from traceviz.formats.records import BadLine, is_blank, load_object
-from traceviz.formats.transcript import Kin, TranscriptDecoder
-from traceviz.formats.updates import Unreadable, Update
+from traceviz.agents.agent import Agent, Decoder
+from traceviz.agents.json_lines import BadLine, is_blank, load_object
+from traceviz.agents.registry import recognise
+from traceviz.agents.transcript import SharedState, TranscriptDecoder
 from traceviz.limits import TOO_LONG
+from traceviz.model.updates import Unreadable, Update
 from traceviz.splitting import Batch, LineSplitter
+from traceviz.timeline.not_a_trace import HEAD_BYTES, may_open_a_line, opens_array, why_not_a_trace
 
 # A file with this many bad lines before its first good one is not a trace.
 MAX_LINES_TO_RECOGNISE = 10_000
@@ -19,7 +20,7 @@ _FOREIGN = "JSON, but in no format that traceviz knows"
 
 
 class Stream:
-    """Without a `decoder`, the first line that one recognises chooses it.
+    """Decodes one file. Without a `decoder`, the first line that an agent recognises chooses it.
 
     `apply` gets the updates, whose positions begin at `base`. `report` gets the number of each
     unreadable line, and the cause.
@@ -32,8 +33,9 @@ class Stream:
         decoder: Decoder | None = None,
         base: int = 0,
     ) -> None:
+        self.agent: Agent | None = None
         self.decoder = decoder
-        self.kin = Kin()
+        self.shared = SharedState()
         self._apply = apply
         self._report_to = report
         self._lines = LineSplitter(base)
@@ -133,10 +135,11 @@ class Stream:
             self._first_problem = self._first_problem or f"line {line.first_number}: {_FOREIGN}"
             self._undecided.append(line)
             return False
-        self.decoder = found[0]()
+        self.agent, info = found
+        self.decoder = self.agent.decoder()
         if isinstance(self.decoder, TranscriptDecoder):
-            self.decoder.kin = self.kin
-        self._apply([found[1]])
+            self.decoder.shared = self.shared
+        self._apply([info])
         while self._undecided:
             self._read(self._undecided.pop(0))
         return True

@@ -2,9 +2,9 @@
 
 from datetime import datetime
 
-from traceviz.formats.updates import TurnEnded, TurnStarted, Update
+from traceviz.model.events import PREVIEW_CHARS, Event, Turn
+from traceviz.model.updates import TurnEnded, TurnStarted, Update
 from traceviz.timeline.calls import Calls
-from traceviz.timeline.events import PREVIEW_CHARS, Event, Turn
 from traceviz.timeline.rows import Rows
 from traceviz.timeline.sessions import Lane, Session, Sessions
 

@@ -1,24 +1,18 @@
-"""Claude Code's and Codex's own folders: what is found in them, and keeping out of them."""
+"""Agents' own folders: what is found in them, and keeping out of them."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
+from traceviz.agents.agent import Agent
+from traceviz.agents.registry import transcript_agents
+from traceviz.sources.discovery import runs_in
 from traceviz.text import plural
-from traceviz.transcripts.folders import agent_folders, runs_in
 from traceviz.upkeep.checks import Result, absent
 
-# For each agent: the variable that moves the agent's home, and its transcripts' folders there.
-AGENTS = {
-    "claude": ("CLAUDE_CONFIG_DIR", ("projects",)),
-    "codex": ("CODEX_HOME", ("sessions", "archived_sessions")),
-}
-_DEFAULT_HOMES = ("~/.claude", "~/.config/claude", "~/.codex")
 
-
-def transcripts(agent: str, *, required: bool) -> Result:
-    variable, names = AGENTS[agent]
-    folders = [folder for folder in agent_folders() if folder.name in names]
+def transcripts(agent: Agent, *, required: bool) -> Result:
+    folders = agent.folders()
     try:
         for folder in folders:
             with suppress(FileNotFoundError):
@@ -26,10 +20,10 @@ def transcripts(agent: str, *, required: bool) -> Result:
         runs = runs_in(folders).values()
     except OSError as error:
         return Result("warn", f"cannot read {error.filename}: {error.strerror}")
-    if count := sum(run.identity is not None and run.identity.is_transcript for run in runs):
+    if count := sum(run.detected is not None and run.detected.is_transcript for run in runs):
         places = " and ".join(str(folder) for folder in folders if os.path.isdir(folder))
         return Result("ok", f"{plural(count, 'transcript')} in {places}", value=count)
-    advice = f"If the agent's folder is elsewhere, set {variable}."
+    advice = f"If the agent's folder is elsewhere, set {agent.home_variable}."
     return absent(f"none in {folders[0]}", advice, required=required)
 
 
@@ -38,11 +32,13 @@ class AgentFolders:
 
     def __init__(self) -> None:
         # The defaults count even when a variable is set: another shell may not set it.
-        named = filter(None, (os.environ.get(variable) for variable, _ in AGENTS.values()))
-        homes = [Path(os.path.expanduser(home)) for home in (*named, *_DEFAULT_HOMES)]
-        # A transcripts' folder can be a link to another disk.
-        below = [home / name for home in homes for _, names in AGENTS.values() for name in names]
-        self._inodes = set(filter(None, map(_inode, homes + below)))
+        places = []
+        for agent in transcript_agents():
+            for home in (os.environ.get(agent.home_variable or ""), *agent.default_homes):
+                # A transcripts' folder can be a link to another disk.
+                below = ("", *agent.run_folders) if home else ()
+                places += [Path(os.path.expanduser(home or ""), name) for name in below]
+        self._inodes = set(filter(None, map(_inode, places)))
 
     def hold(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from traceviz.capture.files import remove_trace
 from traceviz.live import cache
+from traceviz.sources.signature import signature_of
 from traceviz.upkeep.stored import Stored
-from traceviz.watch.signature import signature_of
 
 
 def delete(trace: Stored) -> str | None:

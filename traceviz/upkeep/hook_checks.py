@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from traceviz.capture.hooks.events import RECORDED_EVENTS
-from traceviz.capture.hooks.failures import log_path
-from traceviz.capture.hooks.installation import installed_commands
-from traceviz.capture.hooks.settings import BadSettings, read_settings, settings_path
+from traceviz.agents.claude.hooks.events import RECORDED_EVENTS
+from traceviz.agents.claude.hooks.failures import log_path
+from traceviz.agents.claude.hooks.installation import installed_commands
+from traceviz.agents.claude.hooks.settings import BadSettings, read_settings, settings_path
 from traceviz.text import plural
 from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result, absent
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from traceviz.agents.json_lines import BadLine, load_object
 from traceviz.capture.envelope import LINE_KEYS
 from traceviz.capture.paths import TRACE_FILE, InvalidIssueId, encode_issue_id
-from traceviz.formats.records import BadLine, load_object
 from traceviz.limits import MAX_LINE_BYTES
 from traceviz.timeline.liveness import STALE_AFTER
 from traceviz.upkeep.stored import Stored

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from traceviz.live.digest import Digest
 from traceviz.live.library import Library
-from traceviz.watch.signature import Signature
+from traceviz.sources.signature import Signature
 
 
 class Stored(NamedTuple):

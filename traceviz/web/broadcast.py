@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from starlette.requests import HTTPConnection
 
 from traceviz.fleet.fleet import Fleet
-from traceviz.timeline.events import Event
+from traceviz.model.events import Event
 from traceviz.web.responses import encode
 from traceviz.web.views import View
 

@@ -6,7 +6,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from traceviz.analysis.compare_runs import Run
+from traceviz.analysis.compare_runs import ComparedRun
 from traceviz.analysis.comparison import compare_runs
 from traceviz.live.library import Library
 from traceviz.render.compare import render_comparison, render_refusal
@@ -28,16 +28,16 @@ async def compare(request: Request) -> Response:
     return HTMLResponse(render_comparison(comparison))
 
 
-async def _run_named(library: Library, issue_id: str) -> Run:
+async def _run_named(library: Library, issue_id: str) -> ComparedRun:
     if (trace := await library.find(issue_id)) is None:
         raise Refusal(404, f"There is no trace with the id {issue_id}.")
     await trace.catch_up()
-    if trace.error or not trace.parser.timeline.rows.all:
+    if trace.error or not trace.run.timeline.rows.all:
         raise Refusal(422, f"{issue_id}: {trace.error or 'it has no events yet'}")
     diagnosis = await trace.diagnosis()
     # A copy, since the trace may grow while the thread reads.
-    events = list(trace.parser.timeline.rows.top_level)
-    return Run(trace.summary, diagnosis, events, trace.bodies)
+    events = list(trace.run.timeline.rows.top_level)
+    return ComparedRun(trace.summary, diagnosis, events, trace.run.bodies)
 
 
 ROUTES = [Route("/compare", compare)]

@@ -8,9 +8,9 @@ from contextlib import suppress
 
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.model.events import Event
 from traceviz.render.diagnosis import page_diagnosis
-from traceviz.timeline.events import Event
-from traceviz.timeline.parser import Parser
+from traceviz.run import Run
 from traceviz.web.feeds import RowsFeed
 from traceviz.web.responses import encode
 
@@ -35,8 +35,8 @@ class DiagnosisFeed:
         self._wake = wake
         self._is_behind = True
         self._due = asyncio.Event()
-        self._latest: tuple[Parser, bytes] | None = None
-        self._sent: tuple[Parser, bytes] | None = None
+        self._latest: tuple[Run, bytes] | None = None
+        self._sent: tuple[Run, bytes] | None = None
         self._rows_needed = 0
 
     def note(self, issue_id: str, _: set[Event]) -> bool:
@@ -50,7 +50,7 @@ class DiagnosisFeed:
             self._is_behind = False
             self._due.set()
         latest, has_rows = self._latest, self._rows.rows_sent >= self._rows_needed
-        if latest and latest != self._sent and latest[0] is trace.parser and has_rows:
+        if latest and latest != self._sent and latest[0] is trace.run and has_rows:
             self._sent = latest
             yield latest[1]
 
@@ -72,15 +72,15 @@ class DiagnosisFeed:
 
     def _ready_trace(self) -> Followed | None:
         trace = self._library.viewed(self._issue_id)
-        return trace if trace and self._rows.loaded is trace.parser else None
+        return trace if trace and self._rows.loaded is trace.run else None
 
     async def _diagnose(self, trace: Followed) -> None:
-        parser = trace.parser
+        run = trace.run
         try:
             content = await asyncio.to_thread(page_diagnosis, await trace.diagnosis())
         except Exception:  # The rows are of use without it, and the page says that it failed.
             _log.exception("%s: could not be diagnosed", trace.path)
             content = page_diagnosis(None)
-        self._rows_needed = len(parser.timeline.rows.all)
-        self._latest = parser, encode({"type": "diagnosis", "issueId": self._issue_id} | content)
+        self._rows_needed = len(run.timeline.rows.all)
+        self._latest = run, encode({"type": "diagnosis", "issueId": self._issue_id} | content)
         self._wake()

@@ -16,13 +16,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from traceviz.agents.trace.provenance import export_notes
 from traceviz.errors import TracevizError
 from traceviz.export.options import Options
-from traceviz.formats.provenance import Provenance
 from traceviz.limits import MIB
 from traceviz.live.watched import Watched
-from traceviz.watch.signature import Replaced
-from traceviz.watch.source import Source
+from traceviz.model.provenance import Provenance
+from traceviz.sources.signature import Replaced
+from traceviz.sources.source import Source
 from traceviz.web.responses import Refusal, Streamed, encode, library_of
 
 # Each holds JSON, percent-encoded.
@@ -59,7 +60,7 @@ async def export(request: Request) -> Response:
         watching.cancel()
         library_of(request).collector.ask()
     name, size = file_name(_STEM, options), file.tell()
-    notes = [*provenance.notes(), *filter(None, [size_advice(size, options)])]
+    notes = [*export_notes(provenance), *filter(None, [size_advice(size, options)])]
     headers = {
         "Content-Disposition": f'attachment; filename="{name}"',
         "Content-Length": str(size),
@@ -83,7 +84,7 @@ async def _until_gone(request: Request) -> None:
 
 async def _source_of(trace: Watched) -> Source:
     try:
-        return await trace.make_tail(trace.path).source()
+        return await asyncio.to_thread(trace.make_tail(trace.path).source)
     except (FileNotFoundError, Replaced):
         raise Refusal(404, "the trace's file is gone, or was just replaced") from None
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
-from traceviz.render.metadata import about_trace, row_metadata, sample_metadata
-from traceviz.timeline.events import Event
-from traceviz.timeline.parser import Parser
+from traceviz.model.events import Event
+from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
+from traceviz.run import Run
 from traceviz.web.responses import encode
 
 ROWS_PER_MESSAGE = 4000
@@ -21,10 +21,10 @@ class RowsFeed:
     def __init__(self, library: Library, issue_id: str) -> None:
         self._library = library
         self._issue_id = issue_id
-        self._parser: Parser | None = None
-        # The parser of which the client has been sent a whole trace.
-        self.loaded: Parser | None = None
-        self.rows_sent = self._samples_sent = 0
+        self._run: Run | None = None
+        # The run of which the client has been sent every row.
+        self.loaded: Run | None = None
+        self.rows_sent = 0
         self._changed: set[int] = set()
         # Another feed's news wakes this one too.
         self._has_news = True
@@ -45,39 +45,36 @@ class RowsFeed:
             if not message["more"]:
                 return
             await asyncio.sleep(0)
-        self._parser = self.loaded = None
+        self._run = self.loaded = None
         yield encode({"type": "missing", "issueId": self._issue_id})
 
     def _next(self, trace: Followed) -> dict[str, Any]:
-        parser = trace.parser
-        if reset := parser is not self._parser:
-            self._parser, self.rows_sent, self._samples_sent = parser, 0, 0
+        run = trace.run
+        if reset := run is not self._run:
+            self._run, self.rows_sent, self._samples = run, 0, ChartSamples(run.timeline)
             self._changed.clear()
-        rows, samples = parser.timeline.rows.all, parser.timeline.spending.samples
+        rows = run.timeline.rows.all
         count = ROWS_PER_MESSAGE if self.rows_sent else _FIRST_ROWS
         new_rows = rows[self.rows_sent : min(self.rows_sent + count, trace.rows_announced)]
-        new_samples = samples[self._samples_sent : self._samples_sent + count]
+        new_samples = self._samples.take(count)
         changed, self._changed = [rows[row] for row in self._changed], set()
         self.rows_sent += len(new_rows)
-        self._samples_sent += len(new_samples)
-        more = self.rows_sent < trace.rows_announced or self._samples_sent < len(samples)
+        more = self.rows_sent < trace.rows_announced or self._samples.has_more
         if trace.indexed and not more:
-            self.loaded = parser
-        progress = trace.progress * self.rows_sent / (len(rows) or 1)
+            self.loaded = run
+        progress = trace.run.progress * self.rows_sent / (len(rows) or 1)
         return {
             "type": "rows",
             "issueId": self._issue_id,
             "reset": reset,
             "more": more,
             "rows": list(map(row_metadata, changed + new_rows)),
-            "samples": list(map(sample_metadata, new_samples)),
+            "samples": new_samples,
             "about": {
-                **about_trace(parser, trace.summary, stale=trace.stale),
-                "url": trace.url,
+                **about_trace(run, trace.summary),
                 "loaded": trace.indexed and not more,
                 "progress": progress,
                 "error": trace.error,
-                "damage": trace.tail.damage,
-                "unfinishedLine": parser.stream.unfinished_line if trace.indexed else None,
+                "unfinishedLine": run.parser.stream.unfinished_line if trace.indexed else None,
             },
         }

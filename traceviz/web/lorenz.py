@@ -18,10 +18,9 @@ from traceviz.live.digest import Digest
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.live.watched import Watched
-from traceviz.timeline.events import Event
-from traceviz.timeline.parser import Parser
+from traceviz.model.events import Event
+from traceviz.run import Run
 from traceviz.timeline.records import to_records
-from traceviz.timeline.stats import full_stats
 from traceviz.web.responses import (
     Streamed,
     bad_parameter,
@@ -72,7 +71,7 @@ def _issue(trace: Watched) -> dict[str, Any]:
 
 def _encoded(trace: Followed, events: Sequence[Event]) -> Iterator[bytes]:
     """A JSON array of the events, in pieces. It reads the disk as it goes."""
-    batches = to_records(events, trace.bodies, stale=trace.stale) if events else iter(())
+    batches = to_records(events, trace.run.bodies, stale=trace.run.stale) if events else iter(())
 
     def pieces() -> Iterator[bytes]:
         yield b"["
@@ -117,7 +116,7 @@ async def exists(request: Request) -> Response:
 
 async def stats(request: Request) -> Response:
     trace = await _whole_trace(request)
-    return json_response(full_stats(trace.parser, trace.issue_id, stale=trace.stale))
+    return json_response(trace.run.stats())
 
 
 async def diagnosis(request: Request) -> Response:
@@ -131,7 +130,7 @@ async def events(request: Request) -> Response:
     offset = count_parameter(request, "offset", 0)
     limit = count_parameter(request, "limit", sys.maxsize)
     trace = await _whole_trace(request)
-    everything = trace.parser.timeline.rows.top_level
+    everything = trace.run.timeline.rows.top_level
     about = {"issueId": trace.issue_id, "identifier": trace.summary.identifier}
     opening = encode(about | {"total": len(everything)})[:-1] + b',"events":'
     pieces = _encoded(trace, everything[offset : offset + limit])
@@ -212,7 +211,7 @@ class EventsFeed:
         self._library = library
         self._issue_id = issue_id
         # What the client's list was made from; None for a trace that does not exist.
-        self._sent: Parser | bool | None = False
+        self._sent: Run | bool | None = False
         self._was_stale = False
         self._from_index: int | None = None
 
@@ -220,7 +219,7 @@ class EventsFeed:
         if issue_id != self._issue_id:
             return False
         if changed and (trace := self._library.viewed(issue_id)):
-            rows = trace.parser.timeline.rows
+            rows = trace.run.timeline.rows
             indexes = [rows.root_of(e).index for e in changed if e.kind != "runtime"]
             if self._from_index is not None:
                 indexes.append(self._from_index)
@@ -231,21 +230,21 @@ class EventsFeed:
         trace = self._library.viewed(self._issue_id)
         if trace and not trace.indexed:
             return
-        if trace and trace.stale != self._was_stale:  # That decides how open events are told.
-            self._was_stale, rows = trace.stale, trace.parser.timeline.rows.all
+        if trace and trace.run.stale != self._was_stale:  # That decides how open events are told.
+            self._was_stale, rows = trace.run.stale, trace.run.timeline.rows.all
             self.note(self._issue_id, {event for event in rows if event.status == "running"})
         from_index, self._from_index = self._from_index, None
-        before, self._sent = self._sent, trace.parser if trace else None
+        before, self._sent = self._sent, trace.run if trace else None
         about: dict[str, Any] = {"type": "events", "issueId": self._issue_id}
         if before == self._sent:
             if from_index is None:
                 return
             about |= {"type": "events_append", "fromIndex": from_index}
-        elif trace and trace.size > MAX_SNAPSHOT_BYTES:
+        elif trace and trace.run.size > MAX_SNAPSHOT_BYTES:
             why = f"The trace is over {MAX_SNAPSHOT_BYTES // MIB} MiB; page through its /events"
             yield encode(about | {"type": "error", "code": "snapshot_too_large", "message": why})
             raise FeedEnded
-        suffix = trace.parser.timeline.rows.top_level[about.get("fromIndex", 0) :] if trace else []
+        suffix = trace.run.timeline.rows.top_level[about.get("fromIndex", 0) :] if trace else []
         array = await asyncio.to_thread(b"".join, _encoded(trace, suffix)) if trace else b"[]"
         yield encode(about | {"events": msgspec.Raw(array)})
 

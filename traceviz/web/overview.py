@@ -12,7 +12,7 @@ from traceviz.fleet import recall
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import FILTERS, SORTS
 from traceviz.quantities import BadQuantity, seconds_in
-from traceviz.timeline.selection import MAX_QUERY_CHARS
+from traceviz.timeline.search import MAX_QUERY_CHARS
 from traceviz.web.responses import bad_parameter, count_parameter, fleet_of, json_response
 
 T = TypeVar("T", bound=str)

@@ -10,12 +10,12 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from traceviz.live.followed import Followed
+from traceviz.model.events import Event
 from traceviz.render.assets import MEDIA_TYPES, static_files
 from traceviz.render.fragments import render_body, render_page, render_raw, render_row
 from traceviz.render.sections import section_text
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event
-from traceviz.timeline.selection import BadQuery, Query
+from traceviz.timeline.search import BadQuery, Query
 from traceviz.web.responses import (
     Refusal,
     Streamed,
@@ -35,13 +35,13 @@ _SEARCH_STEP_S = 0.05
 async def _trace(request: Request) -> Followed:
     trace = await trace_named(request, request.query_params.get("trace", ""))
     library_of(request).pace.reader_is_waiting()
-    if trace.position == 0:  # It was let go, and is read again.
+    if trace.run.position == 0:  # It was let go, and is read again.
         await trace.catch_up()
     return trace
 
 
 def _row(trace: Followed, number: str) -> Event:
-    rows = trace.parser.timeline.rows.all
+    rows = trace.run.timeline.rows.all
     if not (number.isdecimal() and len(number) < 19 and int(number) < len(rows)):
         raise Refusal(404, "Event not found")
     return rows[int(number)]
@@ -49,7 +49,7 @@ def _row(trace: Followed, number: str) -> Event:
 
 async def _event(request: Request) -> tuple[Event, Bodies]:
     trace = await _trace(request)
-    return _row(trace, request.query_params.get("row", "")), trace.bodies
+    return _row(trace, request.query_params.get("row", "")), trace.run.bodies
 
 
 async def index(request: Request) -> Response:
@@ -69,7 +69,7 @@ async def rows(request: Request) -> Response:
     trace = await _trace(request)
     numbers = request.query_params.get("rows", "").split(",")[:_MAX_ROWS]
     events = [_row(trace, number) for number in numbers]
-    bodies = trace.bodies
+    bodies = trace.run.bodies
     return json_response(await asyncio.to_thread(lambda: [render_row(e, bodies) for e in events]))
 
 
@@ -95,8 +95,8 @@ async def search(request: Request) -> Response:
         query = Query(request.query_params.get("q", ""))
     except BadQuery as error:
         raise bad_parameter(str(error)) from None
-    events = trace.parser.timeline.rows.all[position:]
-    batches = query.search(events, trace.bodies) if events else iter(())
+    events = trace.run.timeline.rows.all[position:]
+    batches = query.search(events, trace.run.bodies) if events else iter(())
 
     def step(until: float) -> tuple[list[int], int]:
         hits, searched = [], 0

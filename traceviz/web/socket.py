@@ -12,8 +12,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from traceviz.analysis.feed import Tab
 from traceviz.fleet.snapshot import Filter, Sort
-from traceviz.timeline.events import Event
-from traceviz.timeline.selection import MAX_QUERY_CHARS
+from traceviz.model.events import Event
+from traceviz.timeline.search import MAX_QUERY_CHARS
 from traceviz.web.broadcast import Broadcast, SharedFeed, broadcast_of
 from traceviz.web.diagnosis_feed import DiagnosisFeed
 from traceviz.web.feeds import RowsFeed

@@ -13,8 +13,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from traceviz.export.options import no_progress
 from traceviz.export.otlp import write_spans
-from traceviz.reading import Reading
-from traceviz.watch.source import open_source
+from traceviz.run import Run
 
 
 @dataclass
@@ -63,7 +62,7 @@ def spans_of(request):
 
 def written(path, content=False):
     out = BytesIO()
-    write_spans(Reading(open_source(path)), out, no_progress, content=content)
+    write_spans(Run.open(path), out, no_progress, content=content)
     return out.getvalue()
 
 

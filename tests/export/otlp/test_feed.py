@@ -25,7 +25,7 @@ class Live:
 
     def after(self, seconds, stale=False):
         self.now += seconds
-        bodies = Bodies(lambda start, stop: self.data[start:stop], type(self.parser.decoder))
+        bodies = Bodies(lambda start, stop: self.data[start:stop], self.parser.agent.decoder)
         spans = self.feed.spans(self.feed.due(self.now, stale=stale), bodies, stale=stale)
         return [span.attributes for span in spans if span]
 

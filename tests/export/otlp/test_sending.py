@@ -17,8 +17,7 @@ from traceviz.export import otlp
 from traceviz.export.options import ExportError, no_progress
 from traceviz.export.otlp import send_spans
 from traceviz.export.otlp.settings import timeout_s
-from traceviz.reading import Reading
-from traceviz.watch.source import open_source
+from traceviz.run import Run
 
 SAMPLE = SAMPLES / "SHOP-212"
 
@@ -28,7 +27,7 @@ def partial(**fields):
 
 
 def send(url):
-    return send_spans(Reading(open_source(SAMPLE)), url, no_progress, content=False)
+    return send_spans(Run.open(SAMPLE), url, no_progress, content=False)
 
 
 def failure(url):

@@ -8,9 +8,9 @@ from traceviz.cli.board.lines import Line, Room, entry_lines, tabs_line
 from traceviz.fleet.fleet import FeedItem
 from traceviz.fleet.snapshot import Snapshot
 from traceviz.live.watched import Watched
+from traceviz.model.times import iso_time_of
 from traceviz.render.overview_words import HEADINGS, NO_ENTRIES, cells_of
 from traceviz.text import one_line
-from traceviz.timeline.stats import iso_time_of
 
 _INDENT = "  "
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from traceviz.export.options import ExportError, Progress
 
 if TYPE_CHECKING:
-    from traceviz.reading import Reading
+    from traceviz.run import Run
 
 # A line is large, so that an ordinary run's file is also one JSON document. A request stays
 # under the megabyte that proxies commonly allow.
@@ -24,7 +24,7 @@ def check_installed() -> None:
         ) from None
 
 
-def write_spans(reading: "Reading", out: BinaryIO, progress: Progress, *, content: bool) -> int:
+def write_spans(run: "Run", out: BinaryIO, progress: Progress, *, content: bool) -> int:
     """Write OTLP JSON, one request a line, and count the spans. Nothing is redacted here."""
     check_installed()
     from traceviz.export.otlp.encoding import json_line
@@ -32,14 +32,14 @@ def write_spans(reading: "Reading", out: BinaryIO, progress: Progress, *, conten
     from traceviz.export.otlp.whole import all_spans
 
     count = 0
-    spans = all_spans(reading, lambda done: progress("Writing spans", done), content=content)
+    spans = all_spans(run, lambda done: progress("Writing spans", done), content=content)
     for batch in in_batches(spans, _LINE_BYTES):
         out.write(json_line(batch))
         count += len(batch)
     return count
 
 
-def send_spans(reading: "Reading", endpoint: str, progress: Progress, *, content: bool) -> int:
+def send_spans(run: "Run", endpoint: str, progress: Progress, *, content: bool) -> int:
     """Send the spans over OTLP/HTTP, and count them. Nothing is redacted here."""
     check_installed()
     from traceviz.export.otlp.backend import Backend, Undelivered
@@ -48,7 +48,7 @@ def send_spans(reading: "Reading", endpoint: str, progress: Progress, *, content
 
     count, rejected = 0, 0
     first_rejection = ""
-    spans = all_spans(reading, lambda done: progress("Sending spans", done), content=content)
+    spans = all_spans(run, lambda done: progress("Sending spans", done), content=content)
     backend = Backend(endpoint)
     try:
         for batch in in_batches(spans, REQUEST_BYTES):

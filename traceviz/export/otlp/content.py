@@ -10,9 +10,9 @@ import msgspec
 
 from traceviz.export.otlp.outline import Clean
 from traceviz.export.otlp.spans import Attributes
+from traceviz.model.events import Event
 from traceviz.text import mend, mend_all
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.events import Event
 
 MAX_CHARS = 16_000
 _MAX_MESSAGES = 32

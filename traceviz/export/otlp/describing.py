@@ -12,11 +12,12 @@ from traceviz.export.otlp.content import call_content, conversation, cut
 from traceviz.export.otlp.outline import Clean, Node, is_subagent
 from traceviz.export.otlp.spans import Attributes, Moment, Span
 from traceviz.export.otlp.times import nanoseconds
-from traceviz.formats.updates import Info, Usage
+from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.requests import Usage
+from traceviz.model.updates import Info
 from traceviz.text import mend, one_line
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.errors import telling_line
-from traceviz.timeline.events import Event, ToolCall, Turn
+from traceviz.timeline.error_line import telling_line
 
 _NAME_CHARS = 200
 _NOTICE_CHARS = 1000

@@ -17,10 +17,10 @@ from traceviz.export.otlp.sent import Sent
 from traceviz.export.otlp.spans import Span
 from traceviz.export.otlp.times import nanoseconds
 from traceviz.export.scrubber import Scrubber
+from traceviz.model.events import Event, Turn
 from traceviz.text import mend_all
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.events import Event, Turn
-from traceviz.timeline.fold import Timeline
+from traceviz.timeline.timeline import Timeline
 
 _WORK = ("message", "thought", "tool_call")
 

@@ -20,8 +20,8 @@ from traceviz.export.otlp.spans import Span
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
 from traceviz.live.watched import Watched
-from traceviz.timeline.events import Event
-from traceviz.watch.signature import Signature
+from traceviz.model.events import Event
+from traceviz.sources.signature import Signature
 
 _log = logging.getLogger("traceviz")
 
@@ -95,7 +95,7 @@ class Forwarder:
         if active := self._active.get(issue_id):
             active.changed |= changed
             viewer = self._library.viewed(issue_id)
-            active.size = viewer.size if viewer and viewer.progress >= 1 else None
+            active.size = viewer.run.size if viewer and viewer.run.progress >= 1 else None
         elif (trace := self._library.traces.get(issue_id)) and self._has_news(trace):
             hold = ExitStack()
             hold.enter_context(self._library.viewing(issue_id))
@@ -119,9 +119,9 @@ class Forwarder:
             return None
         changed: list[Event] | set[Event] = active.changed
         active.changed = set()
-        if active.feed is None or active.feed.timeline is not trace.parser.timeline:
+        if active.feed is None or active.feed.timeline is not trace.run.timeline:
             active.feed = self._feed(trace)
-            changed = trace.parser.timeline.rows.all[:]
+            changed = trace.run.timeline.rows.all[:]
         if changed:
             active.changed_at = time.monotonic()
         elif not active.feed.is_waiting:
@@ -129,11 +129,11 @@ class Forwarder:
         return self._steps(trace, active.feed, changed, closing)
 
     def _feed(self, trace: Followed) -> Feed:
-        known, now = self._known[trace.issue_id], trace.tail.signature
+        known, now = self._known[trace.issue_id], trace.run.tail.signature
         if known.at_start and now and now.size < known.at_start.size:
             known.at_start = None  # It was replaced, so all of it is new.
         feed = Feed(
-            trace.parser.timeline,
+            trace.run.timeline,
             trace.issue_id,
             known.sent,
             known.at_start.size if known.at_start else 0,
@@ -148,7 +148,7 @@ class Forwarder:
     def _steps(
         self, trace: Followed, feed: Feed, changed: list[Event] | set[Event], closing: bool
     ) -> Iterator[None]:
-        bodies, stale, now = trace.bodies, trace.stale, time.monotonic()
+        bodies, stale, now = trace.run.bodies, trace.run.stale, time.monotonic()
         due_at = math.inf if closing else now
 
         def steps() -> Iterator[None]:
@@ -188,7 +188,7 @@ class Forwarder:
     def _let_go_if_idle(self, issue_id: str, now: float) -> None:
         active, trace = self._active[issue_id], self._library.viewed(issue_id)
         if trace is not None:
-            is_read = active.feed and active.feed.timeline is trace.parser.timeline
+            is_read = active.feed and active.feed.timeline is trace.run.timeline
             is_hopeless = trace.indexed and not _can_have_turns(trace)
             is_done = is_hopeless or (is_read and not active.changed)
             if not is_done or now - active.changed_at <= self._waits.idle_s:
@@ -199,10 +199,10 @@ class Forwarder:
 
 
 def _can_have_turns(trace: Followed) -> bool:
-    return trace.parser.decoder is not None and not trace.error
+    return trace.run.parser.agent is not None and not trace.error
 
 
 def _has_open_work(trace: Followed) -> bool:
-    timeline = trace.parser.timeline
+    timeline = trace.run.timeline
     is_open = bool(timeline.sessions.busy) or timeline.calls.by_status["running"] > 0
-    return is_open and not trace.stale
+    return is_open and not trace.run.stale

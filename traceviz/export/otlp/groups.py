@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from traceviz.timeline.events import Event, Turn, epoch_ms
-from traceviz.timeline.fold import Timeline
+from traceviz.model.events import Event, Turn
+from traceviz.model.times import epoch_ms
+from traceviz.timeline.timeline import Timeline
 
 
 @dataclass(slots=True, eq=False)

@@ -12,8 +12,9 @@ from typing import Any, Literal
 
 from traceviz.export.otlp.groups import Group
 from traceviz.export.otlp.times import Extent, extent, nanoseconds, times_in, with_nested
-from traceviz.formats.updates import Status, Usage
-from traceviz.timeline.events import Event
+from traceviz.model.events import Event
+from traceviz.model.requests import Usage
+from traceviz.model.updates import Status
 from traceviz.timeline.records import status_shown
 
 Role = Literal["session", "turn", "continuation", "call", "subagent"]

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from traceviz.export.otlp.outline import Node, span_id
-from traceviz.formats.updates import Status, Usage
+from traceviz.model.requests import Usage
+from traceviz.model.updates import Status
 
 
 @dataclass(slots=True)

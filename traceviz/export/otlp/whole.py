@@ -3,43 +3,44 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from traceviz.agents.trace.provenance import export_notes
 from traceviz.export.options import ExportError
 from traceviz.export.otlp.describing import Describer
 from traceviz.export.otlp.groups import Group, Groups
 from traceviz.export.otlp.outline import Outline, session_node
 from traceviz.export.otlp.spans import Span
 from traceviz.export.otlp.times import nanoseconds
-from traceviz.formats.updates import Usage
-from traceviz.reading import Reading
+from traceviz.model.requests import Usage
+from traceviz.run import Run
 from traceviz.text import mend
-from traceviz.timeline.fold import Timeline
 from traceviz.timeline.records import status_shown
+from traceviz.timeline.timeline import Timeline
 
 
-def all_spans(
-    reading: Reading, report: Callable[[float], None], *, content: bool
-) -> Iterator[Span]:
-    timeline = reading.parser.timeline
+def all_spans(run: Run, report: Callable[[float], None], *, content: bool) -> Iterator[Span]:
+    timeline = run.timeline
     anchor_ns = nanoseconds(timeline.started_at) or nanoseconds(timeline.last_at)
     if anchor_ns is None:
         raise ExportError("this trace records no times, and a span needs one; use another format")
-    describer = Describer(timeline.info, reading.issue_id, reading.bodies, _same, content=content)
-    notes = [mend(note) for note in timeline.info.export.notes()] if timeline.info.export else []
+    describer = Describer(timeline.info, run.issue_id, run.bodies, _same, content=content)
+    notes = (
+        [mend(note) for note in export_notes(timeline.info.export)] if timeline.info.export else []
+    )
     sessions = _sessions(timeline)
     spare = _spent_outside_turns(timeline, sessions)
     done, total = 0, len(timeline.rows.top_level) or 1
     for session, groups in sessions.items():
-        root = session_node(reading.issue_id, session, groups, anchor_ns, _same)
+        root = session_node(run.issue_id, session, groups, anchor_ns, _same)
         turns = [group.turn for group in groups if group.turn]
         root.status = (
-            status_shown(turns[-1], stale=reading.stale) if turns else timeline.sessions.outcome
+            status_shown(turns[-1], stale=run.stale) if turns else timeline.sessions.outcome
         )
         if root.status in ("running", "unfinished"):
             root.extent = root.extent._replace(end_recorded=False)
         root.usage, spare = spare, None
         yield describer.span(root, notes)
         for group in groups:
-            yield from map(describer.span, Outline(root, group, _same, stale=reading.stale).nodes())
+            yield from map(describer.span, Outline(root, group, _same, stale=run.stale).nodes())
             done += len(group.events)
             report(done / total)
     report(1)
@@ -57,7 +58,7 @@ def _sessions(timeline: Timeline) -> dict[str | None, list[Group]]:
 def _spent_outside_turns(
     timeline: Timeline, sessions: dict[str | None, list[Group]]
 ) -> Usage | None:
-    if (spare := timeline.spending.usage) is None:
+    if (spare := timeline.requests.usage) is None:
         return None
     for groups in sessions.values():
         for group in groups:

@@ -11,7 +11,7 @@ from operator import attrgetter
 
 from traceviz.export.page.entries import entry_of
 from traceviz.limits import MIB
-from traceviz.reading import Reading
+from traceviz.run import Run
 
 # To show one row, the browser unpacks its whole block.
 BLOCK_BYTES = MIB // 2
@@ -21,23 +21,23 @@ _SEPARATOR = b"\x1e"
 class Blocks:
     """`ends` and `of_row` are complete once it has been iterated."""
 
-    def __init__(self, reading: Reading) -> None:
-        self._reading = reading
-        self._size = os.fstat(reading.source.store.fileno()).st_size
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._size = os.fstat(run.source.store.fileno()).st_size
         self._position = 0
         self._block = bytearray()
         # The position in the trace at which each block ends.
         self.ends: list[int] = []
         # The number of the block that holds each row's entry.
-        self.of_row = [0] * len(reading.parser.timeline.rows.all)
+        self.of_row = [0] * len(run.timeline.rows.all)
 
     @property
     def share_done(self) -> float:
         return self._position / (self._size or 1)
 
     def __iter__(self) -> Iterator[bytes]:
-        bodies = self._reading.bodies
-        events = sorted(self._reading.parser.timeline.rows.all, key=attrgetter("stop"))
+        bodies = self._run.bodies
+        events = sorted(self._run.timeline.rows.all, key=attrgetter("stop"))
         for batch in bodies.batches(events):
             for event, body in zip(batch, bodies.of_each(batch), strict=True):
                 yield from self._copy_until(event.stop)
@@ -53,7 +53,7 @@ class Blocks:
             if len(self._block) >= BLOCK_BYTES:
                 yield self._take()
             self._position = min(stop, start + BLOCK_BYTES)
-            self._block += self._reading.source.store.read(start, self._position)
+            self._block += self._run.source.store.read(start, self._position)
 
     def _take(self) -> bytes:
         block, self._block = bytes(self._block), bytearray()

@@ -10,29 +10,29 @@ import msgspec
 from traceviz.export.options import Progress
 from traceviz.export.page.blocks import Blocks
 from traceviz.export.page.viewer import frame, packed_viewer
-from traceviz.reading import Reading
+from traceviz.model.times import epoch_ms
 from traceviz.render import excerpts
 from traceviz.render.allowance import colouring_at_most
 from traceviz.render.diagnosis import page_diagnosis
-from traceviz.render.metadata import about_trace, row_metadata, sample_metadata
+from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
+from traceviz.run import Run
 from traceviz.text import mend_all
-from traceviz.timeline.events import epoch_ms
 
 # Highlighting is the slowest step by far: this much takes most of a second.
 MAX_COLOURED_CHARS = 250_000
 
 
-def write_page(reading: Reading, out: BinaryIO, progress: Progress) -> None:
+def write_page(run: Run, out: BinaryIO, progress: Progress) -> None:
     """`reading` is of one file in the trace format. One block of it is in memory at a time."""
-    start, end = frame(reading.parser.timeline.info.export)
+    start, end = frame(run.timeline.info.export)
     out.write(start)
     _embed(out, "viewer", packed_viewer())
-    blocks = Blocks(reading)
+    blocks = Blocks(run)
     with colouring_at_most(MAX_COLOURED_CHARS):
         for block in blocks:
             _embed(out, "block", block)
             progress("Writing the page", blocks.share_done)
-    _embed(out, "index", msgspec.json.encode(_index(reading, blocks)))
+    _embed(out, "index", msgspec.json.encode(_index(run, blocks)))
     out.write(end)
 
 
@@ -41,18 +41,17 @@ def _embed(out: BinaryIO, name: str, data: bytes) -> None:
     out.write(b'<script type="application/gzip" class="%b">%b</script>\n' % (name.encode(), packed))
 
 
-def _index(reading: Reading, blocks: Blocks) -> dict[str, Any]:
+def _index(run: Run, blocks: Blocks) -> dict[str, Any]:
     """What static/js/export/source.js needs before it can show a row."""
-    timeline = reading.parser.timeline
-    about = about_trace(reading.parser, reading.stats(), stale=reading.stale) | {
-        "damage": reading.source.damage,
-        "takenAt": None if reading.stale else epoch_ms(datetime.now(UTC)),
+    timeline = run.timeline
+    about = about_trace(run, run.stats()) | {
+        "takenAt": None if run.stale else epoch_ms(datetime.now(UTC)),
     }
     return {
         "rows": [mend_all(row_metadata(event)) for event in timeline.rows.all],
-        "samples": list(map(sample_metadata, timeline.spending.samples)),
+        "samples": ChartSamples(timeline).take(),
         "about": mend_all(msgspec.to_builtins(about)),
-        "diagnosis": page_diagnosis(reading.diagnosis()),
+        "diagnosis": page_diagnosis(run.diagnosis()),
         "blockEnds": blocks.ends,
         "blockOfRow": blocks.of_row,
         "budgets": {

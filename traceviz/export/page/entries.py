@@ -2,12 +2,12 @@
 
 import msgspec
 
+from traceviz.model.events import Event
 from traceviz.render.fragments import is_cut, render_row, render_sections
 from traceviz.render.sections import sections_of, whole_text
 from traceviz.text import ESCAPE, mend
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.events import Event
-from traceviz.timeline.selection import text_of
+from traceviz.timeline.search import text_of
 
 # A shorter text is cheap to repeat: the compressor still has it in view.
 _MIN_REFERRED_CHARS = 500

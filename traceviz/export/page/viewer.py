@@ -6,7 +6,8 @@ import re
 
 import msgspec
 
-from traceviz.formats.provenance import Provenance
+from traceviz.agents.trace.provenance import export_notes
+from traceviz.model.provenance import Provenance
 from traceviz.render.assets import STYLESHEETS, module_text, modules_of, static_text
 from traceviz.render.excerpts import Gap
 from traceviz.render.fragments import render_template
@@ -27,7 +28,7 @@ def frame(provenance: Provenance | None) -> tuple[bytes, bytes]:
         loader=loader,
         loader_hash=_hash(loader),
         style_hash=_hash(_style()),
-        notes=provenance.notes() if provenance else [],
+        notes=export_notes(provenance) if provenance else [],
     )
     start, end, rest = html.rpartition(_END)
     return start.encode(), f"{end}{rest}\n".encode()

@@ -1,0 +1,107 @@
+"""What a tool's input and output say, by the conventions that agents have in common."""
+
+import re
+import shlex
+from itertools import islice
+from typing import Any
+
+from traceviz.model.changes import Diff
+from traceviz.model.updates import Step
+
+_PATH_KEYS = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
+_COMMAND_KEYS = ("command", "cmd")
+_SUBJECT_KEYS = (
+    *_COMMAND_KEYS,
+    *("pattern", "query", "url"),
+    *_PATH_KEYS,
+    *("description", "subject", "skill", "prompt"),
+)
+_SHELL_FLAGS = ("-c", "-lc")
+_EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\b")
+
+
+def subject_of(tool_input: Any) -> str | None:
+    """The one thing that matters: the command, the pattern, the path."""
+    if type(tool_input) is str:
+        return tool_input
+    if (subject := _first(tool_input, _SUBJECT_KEYS)) is None and (steps := steps_of(tool_input)):
+        return progress_of(steps)
+    return subject
+
+
+def glimpse_of(tool_input: Any) -> str:
+    """For an input with no subject: its first few plain values."""
+    fields = tool_input.items() if type(tool_input) is dict else ()
+    plain = (f"{key}: {str(it)[:80]}" for key, it in fields if type(it) in (str, int, float, bool))
+    return ", ".join(islice(plain, 4))
+
+
+def steps_of(tool_input: Any) -> list[Step]:
+    """The plan that a planning tool was given."""
+    entries = (
+        tool_input.get("todos") or tool_input.get("plan") if type(tool_input) is dict else None
+    )
+    return [
+        Step(str(entry.get("content") or entry.get("step") or ""), str(entry.get("status")))
+        for entry in (entries if type(entries) is list else ())
+        if type(entry) is dict
+    ]
+
+
+def progress_of(steps: list[Step]) -> str:
+    left = [step for step in steps if step.status != "completed"]
+    text = f"{len(steps) - len(left)} of {len(steps)} done"
+    current = next(
+        (step for step in left if step.status == "in_progress"), left[0] if left else None
+    )
+    return f"{text} · {current.content}" if current else text
+
+
+def stated_exit_code(output: str) -> int | None:
+    """A failed command's status, where its output begins by giving it."""
+    stated = _EXIT_CODE.match(output)
+    return int(stated[1]) if stated else None
+
+
+def command_of(tool_input: Any) -> str | None:
+    return _first(tool_input, _COMMAND_KEYS)
+
+
+def path_of(tool_input: Any) -> str | None:
+    return _first(tool_input, _PATH_KEYS)
+
+
+def folder_of(tool_input: Any) -> Any:
+    """Where a command was to run, as its input gives it."""
+    return tool_input.get("workdir") or tool_input.get("cwd") if type(tool_input) is dict else None
+
+
+def _first(tool_input: Any, keys: tuple[str, ...]) -> str | None:
+    if type(tool_input) is dict:
+        for key in keys:
+            if key in tool_input and (value := tool_input[key]):
+                if type(value) is str:
+                    return value
+                if key in _COMMAND_KEYS and type(value) is list:
+                    return _command_line([str(word) for word in value])
+    return None
+
+
+def _command_line(words: list[str]) -> str:
+    return words[2] if len(words) == 3 and words[1] in _SHELL_FLAGS else shlex.join(words)
+
+
+def diffs_of(tool_input: Any) -> list[Diff]:
+    """The changes that an editing tool was asked to make."""
+    if (path := path_of(tool_input)) is None:
+        return []
+    if isinstance(content := tool_input.get("content"), str):
+        return [Diff(path, None, content)]
+    edits = tool_input["edits"] if isinstance(tool_input.get("edits"), list) else [tool_input]
+    return [
+        Diff(path, edit["old_string"], edit["new_string"])
+        for edit in edits
+        if isinstance(edit, dict)
+        and isinstance(edit.get("old_string"), str)
+        and isinstance(edit.get("new_string"), str)
+    ]

@@ -1,0 +1,202 @@
+"""Updates as the lines of a trace: the inverse of `formats.trace`. Nothing here is a guess."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import Any
+
+from msgspec.structs import replace
+
+from traceviz.model import updates as u
+
+Line = dict[str, Any]
+
+_CHUNKS = {
+    "user": "user_message_chunk",
+    "agent": "agent_message_chunk",
+    "thought": "agent_thought_chunk",
+}
+_ENDS = {"completed": "turn_completed", "cancelled": "turn_cancelled"}
+_MILESTONES: dict[type, str] = {
+    u.AttemptStarted: "workspace_prepared",
+    u.SessionStarted: "session_started",
+    u.ProcessExited: "process_exit",
+}
+_FACTS = ("title", "url", "agent", "model", "project")
+
+
+def by_source_line(updates: Iterable[u.Update]) -> Iterator[tuple[int, list[u.Update]]]:
+    """The updates that get lines, by the position of the line that they came from."""
+    for start, group in groupby(filter(_has_a_line, updates), key=lambda update: update.start):
+        yield start, list(group)
+
+
+def _has_a_line(update: u.Update) -> bool:
+    """Recognising a format gives facts that belong to no line, and an id is the trace's own."""
+    if not isinstance(update, u.Info):
+        return True
+    facts = update.session_title, *(getattr(update, name) for name in _FACTS)
+    return update.stop > 0 and any(facts)
+
+
+def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
+    """The lines for the updates of one line of the source."""
+    previous: u.Update | None = None
+    for update, following in zip(updates, [*updates[1:], None], strict=True):
+        if isinstance(update, u.TurnStarted):
+            prompt = _blocks(following) if _is_prompt(following) else []
+            line = _line(
+                update, "turn_started", {"prompt": prompt}, openEnded=update.open_ended or None
+            )
+            yield line | _known(workspacePath=update.workspace)
+        elif isinstance(update, u.Text):
+            if not (isinstance(previous, u.TurnStarted) and _is_prompt(update)):
+                yield from _chunks(update, file_key)
+        elif type(update) in _MILESTONES:
+            told = previous.content if isinstance(previous, u.Runtime) else "imported"
+            line = _line(update, _MILESTONES[type(update)], told)
+            yield line | {"workspacePath": getattr(update, "workspace", None)}
+        elif not (isinstance(update, u.Runtime) and type(following) in _MILESTONES):
+            yield _other(update)
+        previous = update
+
+
+def _chunks(text: u.Text, file_key: str) -> Iterator[Line]:
+    key = f"{file_key}:{text.start}:{text.message_id or 0}" if text.whole else text.message_id
+    for block in _blocks(text):
+        yield _notification(text, _CHUNKS[text.role], _known(messageId=key, content=block))
+    if text.until != text.time:
+        ending = replace(text, time=text.until, parts=[], images=())
+        yield from _chunks(ending, file_key)
+
+
+def _other(update: u.Update) -> Line:
+    if isinstance(update, u.Call):
+        return _call(update)
+    if isinstance(update, u.TurnEnded):
+        message = _known(response=_known(stopReason=update.stop_reason), error=update.text or None)
+        kind, interrupted = (
+            _ENDS.get(update.outcome, "turn_failed"),
+            update.outcome == "interrupted",
+        )
+        return _line(update, kind, message, interrupted=interrupted or None)
+    if isinstance(update, u.Notice):
+        return _line(update, "notice", _notice(update))
+    if isinstance(update, u.Spent):
+        return _unseen(update, "usage_update", {}, usage=_usage(update))
+    if isinstance(update, u.Context):
+        cost = update.cost and {"amount": update.cost, "currency": update.currency}
+        return _notification(
+            update, "usage_update", _known(used=update.used, size=update.size, cost=cost)
+        )
+    if isinstance(update, u.Info):
+        facts = {name: getattr(update, name) for name in _FACTS}
+        return _notification(
+            update, "session_info_update", _known(title=update.session_title), **facts
+        )
+    if isinstance(update, u.Unknown):
+        return _line(update, update.raw["type"] or "unknown", update.raw.get("message"))
+    assert isinstance(update, u.Runtime)
+    if update.label == "stderr":
+        return _line(update, "stderr", update.content)
+    # A transcript's bookkeeping can be many times the size of its story, and comes with no content.
+    return _unseen(update, "runtime", _known(label=update.label, content=update.content))
+
+
+def _unseen(update: u.Update, kind: str, fields: dict[str, Any], **extension: Any) -> Line:
+    """Lorenz gives a row to a line of a type that it does not know, but not to such an update."""
+    if update.session is None:
+        return _line(update, "runtime", fields or {"label": kind}, **extension)
+    return _notification(update, kind, fields, **extension)
+
+
+def _call(call: u.Call) -> Line:
+    shown = [{"type": "text", "text": call.display}] if call.display else []
+    content = [
+        {"type": "diff", "path": diff.path, "oldText": diff.old_text, "newText": diff.new_text}
+        for diff in call.diffs
+    ] + [{"type": "content", "content": block} for block in (*shown, *map(_image, call.images))]
+    meta = _known(
+        terminal_output={"data": call.terminal} if call.terminal else None,
+        terminal_exit=None if call.exit_code is None else {"exit_code": call.exit_code},
+    )
+    fields = _known(
+        toolCallId=call.call_id,
+        name=call.name,
+        # Lorenz's schema has no `name`, and shows the title.
+        title=call.title or (call.name if call.opens else None),
+        kind=call.kind,
+        status="in_progress" if call.status == "running" else call.status,
+        rawInput=call.input,
+        rawOutput=call.result if call.output is None else call.output,
+        content=content or None,
+        locations=[{"path": path} for path in call.paths] or None,
+        _meta=meta or None,
+    )
+    kind = "tool_call" if call.opens else "tool_call_update"
+    return _notification(
+        call, kind, fields, spawns=call.spawns or None, refused=call.refused or None
+    )
+
+
+def _notice(notice: u.Notice) -> dict[str, Any]:
+    return _known(
+        sort=notice.sort,
+        text=notice.text,
+        key=notice.key,
+        status=notice.status,
+        detail=notice.detail,
+        exitCode=notice.exit_code,
+        begins=notice.begins or None,
+        aside=notice.aside or None,
+        appends=notice.appends or None,
+        entries=notice.steps or None,
+    )
+
+
+def _usage(spent: u.Spent) -> dict[str, Any]:
+    if spent.usage.unsplit:
+        return _known(requestId=spent.request_id, totalTokens=spent.usage.total)
+    return _known(
+        requestId=spent.request_id,
+        inputTokens=spent.usage.input,
+        outputTokens=spent.usage.output,
+        cachedReadTokens=spent.usage.cached_read,
+        cachedWriteTokens=spent.usage.cached_write,
+    )
+
+
+def _is_prompt(update: u.Update | None) -> bool:
+    return isinstance(update, u.Text) and update.role == "user"
+
+
+def _blocks(text: Any) -> list[dict[str, Any]]:
+    return [{"type": "text", "text": "".join(text.parts)}, *map(_image, text.images)]
+
+
+def _image(image: u.Image) -> dict[str, Any]:
+    return {"type": "image", "mimeType": image.mime_type, "data": image.base64}
+
+
+def _notification(update: u.Update, kind: str, fields: dict[str, Any], **extension: Any) -> Line:
+    message = {"sessionId": update.session, "update": {"sessionUpdate": kind, **fields}}
+    return _line(update, "session_notification", message, **extension)
+
+
+def _line(update: u.Update, kind: str, message: Any, **extension: Any) -> Line:
+    return {
+        "type": kind,
+        "timestamp": _stamp(update.time),
+        "message": message,
+        "sessionId": update.session,
+        "traceviz": _known(parentCallId=getattr(update, "parent", None), **extension),
+    }
+
+
+def _stamp(time: datetime | None) -> datetime | str | None:
+    """A trace's times are cut to milliseconds, which could move a duration by one."""
+    return time.isoformat() if time and time.microsecond % 1000 else time
+
+
+def _known(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}

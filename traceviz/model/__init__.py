@@ -1,0 +1,1 @@
+"""Plain records that every other package shares. Nothing here imports the rest of traceviz."""

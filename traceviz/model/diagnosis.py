@@ -1,0 +1,136 @@
+"""A diagnosis in its public form. What could not be measured is None, never zero."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from traceviz.model.events import Event
+from traceviz.model.stats import Cost
+from traceviz.model.times import iso_time
+
+FindingKind = Literal[
+    "loop",
+    "blind_retry",
+    "edit_churn",
+    "hang",
+    "unresolved_failure",
+    "weakened_check",
+    "context_pressure",
+    "goal_drift",
+]
+Severity = Literal["critical", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
+
+
+class Part(Struct, rename="camel", kw_only=True):
+    pass
+
+
+class Finding(Part, kw_only=True):
+    """`summary` and `suggestion` put trace text between backticks, and hold no other markup."""
+
+    kind: FindingKind
+    severity: Severity
+    first_event: str
+    last_event: str
+    # When its last event ended, or else began.
+    timestamp: str | None
+    time_lost_ms: int | None
+    summary: str
+    evidence: str
+    suggestion: str
+    session_id: str | None
+    # The command, path or tool that it is about.
+    subject: str
+    rounds: int | None = None
+    last_change_event: str | None = None
+
+
+class Measure(Part, kw_only=True):
+    """One part of a score: a value from 0 to 1, and the measurement behind it."""
+
+    name: str
+    label: str
+    weight: int
+    value: float | None
+    measurement: str
+
+
+class Health(Part, kw_only=True):
+    score: int | None
+    band: str | None
+    # Such as "3 of 5 measured".
+    measured: str
+    components: list[Measure]
+
+
+class Window(Part, kw_only=True):
+    name: str
+    first_event: str
+    last_event: str
+    actions: int
+    failures: int
+    repeats: int
+    repeated_failures: int
+    in_loops: int
+    on_goal: int | None
+    episodes: int
+    recovered: int
+
+
+class Trend(Part, kw_only=True):
+    score: int | None
+    # `improving`, `stable`, `degrading` or `stuck`.
+    verdict: str | None
+    measured: str
+    windows: list[Window]
+    # Here a value is the change from the first window to the last, from -1 to 1.
+    changes: list[Measure]
+
+
+class Degradation(Part, kw_only=True):
+    score: int | None
+    measured: str
+    signals: list[Measure]
+
+
+class Work(Part, kw_only=True):
+    actions: int
+    files_read: int
+    files_changed: int
+    lines_added: int
+    lines_removed: int
+    cache_hit_rate: float | None
+    cost: Cost | None
+    time_lost_ms: int | None
+
+
+class Point(Part, kw_only=True):
+    """The health of the actions that led up to an event."""
+
+    event: str
+    timestamp: str | None
+    score: int
+
+
+class Diagnosis(Part, kw_only=True):
+    # The worst severity among the findings: `critical`, `warning`, or else `fine`.
+    level: str
+    # Why there are no scores, where there are none.
+    note: str | None
+    # The worst first, and then in the order that they began.
+    findings: list[Finding]
+    health: Health
+    trend: Trend
+    degradation: Degradation
+    work: Work
+    history: list[Point]
+
+
+def time_of(event: Event) -> str | None:
+    return iso_time(event.end or event.time)
+
+
+def level_of(findings: list[Finding]) -> str:
+    """Of findings that have the worst first."""
+    return next((each.severity for each in findings if each.severity != "info"), "fine")

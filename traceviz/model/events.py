@@ -1,0 +1,137 @@
+"""One row of the timeline, as the index holds it: a short preview, and where its lines are.
+
+An event keeps its index forever. It is inserted when it starts and updated in place.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from traceviz.model.requests import Usage
+from traceviz.model.times import elapsed_ms
+from traceviz.model.updates import Status
+
+Kind = Literal[
+    "message",
+    "thought",
+    "tool_call",
+    "turn_started",
+    "turn_completed",
+    "turn_failed",
+    "notification",
+    "unknown",
+    "runtime",
+]
+
+PREVIEW_CHARS = 240
+
+
+# An event refers to its parent by number, so events form no cycle and need no collector.
+class Event(Struct, eq=False, gc=False):
+    kind: Kind
+    session: str | None
+    time: datetime | None
+    # The byte positions of the latest stretch of its lines. Most events have only that one.
+    start: int
+    stop: int
+    # A message's role, a call's tool, a notification's sort, or a line's type.
+    name: str | None = None
+    preview: str = ""
+    # Tells its updates from others on the same lines: a message id, call id or notice key.
+    # For the end of a turn, its stop reason.
+    key: str | None = None
+    status: Status | None = None
+    end: datetime | None = None
+    turn: "Turn | None" = None
+    # Its place among all rows, runtime lines included, in the order that they were read.
+    row: int = 0
+    index: int = 0
+    parent_row: int | None = None
+    parent_id: str | None = None
+    children: "list[Event] | None" = None
+    exit_code: int | None = None
+    earlier_spans: list[tuple[int, int]] | None = None
+
+    @property
+    def id(self) -> str:
+        """The path to it, such as `12.3`. A runtime line has no index, so its position serves."""
+        if self.kind == "runtime":
+            return f"r{self.start}"
+        return str(self.index) if self.parent_id is None else f"{self.parent_id}.{self.index}"
+
+    @property
+    def duration_ms(self) -> int | None:
+        return elapsed_ms(self.time, self.end)
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        return [*(self.earlier_spans or ()), (self.start, self.stop)]
+
+    def relative(self, text: str) -> str:
+        """Shorten a path, or a list of them, that lies inside the workspace."""
+        workspace = ((self.turn and self.turn.workspace) or "").rstrip("/\\")
+        if workspace and text.startswith((f"{workspace}/", f"{workspace}\\")):
+            return text[len(workspace) + 1 :].replace(f", {workspace}/", ", ")
+        return text
+
+    def add_span(self, start: int, stop: int) -> None:
+        if start != self.stop and stop != self.stop:
+            self.earlier_spans = self.earlier_spans or []
+            self.earlier_spans.append((self.start, self.stop))
+            self.start = start
+        self.stop = stop
+
+
+class Turn(Event):
+    """A `turn_started` event, which also holds how the turn went."""
+
+    number: int = 0
+    usage: Usage | None = None
+    session_number: int = 1
+    attempt: int = 1
+    # Whether another session's turn was open when it began.
+    parallel: bool = False
+    workspace: str | None = None
+    open_ended: bool = False
+    # Whether the next turn began before it had ended.
+    superseded: bool = False
+    # The row of the event that ended it. One that goes on after an end can have several.
+    end_row: int | None = None
+
+
+class ToolCall(Event):
+    title: str | None = None
+    tool_kind: str | None = None
+    # The files that it reads or changes.
+    paths: Sequence[str] = ()
+    has_diffs: bool = False
+    refused: bool = False
+    # Whether it starts a subagent.
+    spawns: bool = False
+    # Whether its output came in pieces.
+    streamed: bool = False
+    # The call or subagent row that it is nested under.
+    parent_key: str | None = None
+    # False for a result whose start was never seen.
+    opened: bool = False
+
+    @property
+    def tool(self) -> str:
+        return self.name or self.tool_kind or (self.title or "").partition(" ")[0] or "unknown"
+
+    @property
+    def subject(self) -> str:
+        """The one thing that matters: the command, the path, the pattern."""
+        by_path = self.has_diffs or self.tool_kind in ("read", "edit", "delete", "move")
+        return self.preview or (", ".join(self.paths) if by_path else "") or self.title or ""
+
+    @property
+    def changes_files(self) -> bool:
+        return self.has_diffs or self.tool_kind in ("edit", "delete", "move")
+
+
+def spanned_ms(first: Event, last: Event) -> int | None:
+    """From the start of one event to the end of another, or to its start if it has no end."""
+    return elapsed_ms(first.time, last.end or last.time)

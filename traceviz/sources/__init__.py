@@ -1,0 +1,1 @@
+"""Finding runs on disk, and reading their bytes: plain, compressed, piped or still growing."""

@@ -1,0 +1,176 @@
+"""Opening what the user named: a file, an issue's folder, a compressed file or standard input.
+
+Bodies are read again by position, so whatever cannot seek is first copied to a private,
+unnamed temporary file.
+"""
+
+import os
+import stat
+import sys
+import threading
+from io import BufferedReader
+from pathlib import Path
+from typing import IO, BinaryIO
+
+from traceviz.capture.paths import TRACE_FILE, resolve_trace_dir
+from traceviz.errors import SourceError
+from traceviz.limits import MIB
+
+MAX_SPOOL_BYTES = 2048 * MIB
+
+_GZIP = b"\x1f\x8b"
+_ZSTD = b"\x28\xb5\x2f\xfd"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+
+
+class ByteStore:
+    """An open file that any thread may read by position. It outlives a rename or deletion."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._lock = threading.Lock()
+
+    def read(self, start: int, stop: int) -> bytes:
+        with self._lock:
+            self._file.seek(start)
+            return self._file.read(stop - start)
+
+    def fileno(self) -> int:
+        return self._file.fileno()
+
+    def close(self) -> None:
+        with self._lock:
+            self._file.close()
+
+    def __del__(self) -> None:
+        self._file.close()
+
+
+class Source:
+    """An open input. Where its bytes are a copy, `path` is None and `damage` says what it lacks."""
+
+    def __init__(self, name: str, store: ByteStore, path: Path | None, damage: str | None) -> None:
+        self.name = name
+        self.store = store
+        self.path = path
+        self.damage = damage
+
+
+def fallback_id(name: str) -> str:
+    """Return an id for a run whose lines give none, from the name of its file."""
+    if name == "-":
+        return "stdin"
+    path = Path(name).absolute()
+    return path.parent.name if path.name.startswith(TRACE_FILE) else path.name.split(".")[0]
+
+
+def open_source(name: str | os.PathLike[str]) -> Source:
+    if name == "-":
+        return _piped("-", open(sys.stdin.fileno(), "rb", closefd=False))
+    path = _file_at(Path(name))
+    try:
+        file = open(path, "rb", buffering=0)  # noqa: SIM115  # The store closes it.
+    except OSError as error:
+        hint = _hint_for(str(path)) if isinstance(error, FileNotFoundError) else ""
+        raise SourceError(f"{path}: {(error.strerror or str(error)).lower()}{hint}") from None
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        magic = file.read(len(_ZSTD))
+        file.seek(0)
+        if magic.startswith(_ZIP):
+            return _unzip(str(path), file)
+        if not magic.startswith((_GZIP, _ZSTD)):
+            return Source(str(path), ByteStore(file), path, None)
+    return _piped(str(path), BufferedReader(file))
+
+
+def _hint_for(name: str) -> str:
+    """`status` and `recall` print a run's id, which is part of its folder's name."""
+    try:
+        folders = [it for it in resolve_trace_dir().iterdir() if name in it.name]
+    except OSError:
+        return ""
+    folders = [it for it in folders if it.name == name] or folders
+    return f"; did you mean {folders[0]}?" if len(folders) == 1 else ""
+
+
+def _file_at(path: Path) -> Path:
+    if not os.path.isdir(path):
+        return path
+    for name in (TRACE_FILE, f"{TRACE_FILE}.gz", f"{TRACE_FILE}.zst"):
+        if os.path.exists(path / name):
+            return path / name
+    raise SourceError(f"{path}: a folder with no {TRACE_FILE}; for many, use `traceviz serve`")
+
+
+def _piped(name: str, stream: BufferedReader) -> Source:
+    """A zip is read from its end, so one that cannot seek is copied first."""
+    source = _spool(name, stream)
+    if not source.store.read(0, len(_ZSTD)).startswith(_ZIP):
+        return source
+    return _unzip(name, open(source.store.fileno(), "rb", buffering=0, closefd=False))
+
+
+def _unzip(name: str, file: IO[bytes]) -> Source:
+    from traceviz.sources import archives
+
+    with file:
+        try:
+            member, size, unread = archives.open_trace_in(file)
+            _check_size(name, size)
+            source = _spool(name, BufferedReader(member), archives.DAMAGE)  # type: ignore[arg-type]
+        except archives.BadArchive as error:
+            raise SourceError(f"{name}: {error}") from None
+        except archives.DAMAGE as error:
+            raise SourceError(f"{name}: the zip is damaged or cut off ({error})") from None
+    source.damage = source.damage or unread
+    return source
+
+
+def _spool(name: str, stream: BufferedReader, errors: tuple[type[Exception], ...] = ()) -> Source:
+    from traceviz.sources.scratch import Scratch
+
+    copy = Scratch()
+    store = ByteStore(copy.file)
+    damage = None
+    with stream:
+        plain, own_errors = decompressed(stream)
+        errors += own_errors
+        while True:
+            try:
+                if not (data := plain.read1(MIB)):  # type: ignore[attr-defined]
+                    break
+            except errors as error:
+                damage = f"the compressed data is damaged or cut off ({error})"
+                break
+            _check_size(name, copy.file.tell() + len(data))
+            copy.write(data)
+    if damage and not copy.file.tell():
+        raise SourceError(f"{name}: {damage}")
+    copy.flush()
+    return Source(name, store, None, damage)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_SPOOL_BYTES:
+        raise SourceError(
+            f"{name}: compressed or piped input is limited to "
+            f"{MAX_SPOOL_BYTES // MIB:,} MiB; save it as a plain file and name that"
+        )
+
+
+def decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
+    """The stream's plain bytes, and the errors that mean damage to it."""
+    magic = stream.peek(len(_ZSTD))
+    if magic.startswith(_GZIP):
+        import gzip
+        import zlib
+
+        return gzip.open(stream), (EOFError, gzip.BadGzipFile, zlib.error)  # type: ignore[return-value]
+    if magic.startswith(_ZSTD):
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+
+        return zstd.open(stream), (EOFError, zstd.ZstdError)  # type: ignore[return-value]
+    return stream, ()

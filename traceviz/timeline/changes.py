@@ -1,0 +1,50 @@
+"""The changes that a run's calls made to files, as records without their text."""
+
+from collections.abc import Sequence
+
+from traceviz.agents.tool_inputs import diffs_of, path_of
+from traceviz.model.changes import Diff, FileChange, Hunk
+from traceviz.model.events import ToolCall
+from traceviz.model.updates import Call
+from traceviz.timeline.diffs import line_counts
+
+
+class Changes:
+    """A call's changes are recorded when it completes, from the last diffs that it gave."""
+
+    def __init__(self) -> None:
+        self._by_call: dict[ToolCall, list[FileChange]] = {}
+        # For each call that is not over yet: what it is to change.
+        self._asked: dict[ToolCall, Sequence[Diff]] = {}
+
+    def made(self) -> list[FileChange]:
+        """Return the changes of the calls that succeeded, in the order that those ended."""
+        done = (own for call, own in self._by_call.items() if _succeeded(call))
+        return [change for own in done for change in own]
+
+    def note(self, call: ToolCall, update: Call) -> None:
+        """Take in news of a call, once the call itself has."""
+        if update.diffs:
+            self._asked[call] = update.diffs
+        elif call.tool_kind in ("edit", None) and not call.has_diffs and path_of(update.input):
+            self._asked[call] = diffs_of(update.input)
+        elif call.changes_files and call not in self._by_call:
+            self._asked.setdefault(call, ())
+        if call.status not in ("running", "unfinished") and call in self._asked:
+            diffs = self._asked.pop(call)
+            if call.changes_files and call.status == "completed":
+                self._by_call[call] = _changes_of(call, diffs)
+
+    def trim(self) -> None:
+        self._by_call = {}
+
+
+def _succeeded(call: ToolCall) -> bool:
+    return call.status == "completed" and not (call.refused or call.exit_code)
+
+
+def _changes_of(call: ToolCall, diffs: Sequence[Diff]) -> list[FileChange]:
+    hunks: dict[str, list[Hunk]] = {path: [] for path in call.paths}
+    for diff in diffs:
+        hunks.setdefault(diff.path, []).append(Hunk(*line_counts(diff)))
+    return [FileChange(path, tuple(own), call.row) for path, own in hunks.items()]

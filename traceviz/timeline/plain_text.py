@@ -1,0 +1,97 @@
+"""Figures and events as plain lines, for a terminal or a summary."""
+
+from collections.abc import Callable
+
+from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall, Turn
+from traceviz.model.stats import Stats, TokenUsage
+from traceviz.model.times import iso_time
+from traceviz.text import duration, money, one_line
+from traceviz.timeline.bodies import Bodies
+from traceviz.timeline.error_line import telling_line
+from traceviz.timeline.records import status_shown
+
+NOT_RECORDED = "not recorded"
+
+
+def facts_of(figures: Stats) -> list[tuple[str, str]]:
+    status: str = figures.status
+    if figures.outcome not in (None, status):
+        status += f" ({figures.outcome})"
+    turns = f"{figures.total_turns:,}"
+    if figures.total_sessions > 1:
+        turns += f" in {figures.total_sessions:,} sessions"
+    calls = _with_parts(
+        figures.tool_calls,
+        (figures.failed_tool_calls, "failed"),
+        (figures.unfinished_tool_calls, "unfinished"),
+        (figures.running_tool_calls, "running"),
+    )
+    facts = [
+        ("Status", status),
+        ("Duration", known_duration(figures.duration_ms)),
+        ("Turns", turns),
+        ("Tool calls", calls),
+        ("Tokens", _tokens(figures.token_usage)),
+    ]
+    if agent := ", ".join(filter(None, (figures.agent, figures.model))):
+        facts.insert(0, ("Agent", one_line(agent)))
+    if figures.project:
+        facts.insert(0, ("Project", one_line(figures.project)))
+    if cost := figures.cost:
+        facts.append(("Cost", money(cost.amount, cost.currency)))
+    if figures.unreadable_lines:
+        facts.append(("Unreadable", f"{figures.unreadable_lines:,} of the lines"))
+    return facts
+
+
+def _tokens(usage: TokenUsage) -> str:
+    if usage.total_tokens is None:
+        return NOT_RECORDED
+    return _with_parts(
+        usage.total_tokens,
+        (usage.input_tokens, "in"),
+        (usage.cached_read_tokens, "of them cached"),
+        (usage.output_tokens, "out"),
+    )
+
+
+def _with_parts(total: int, *parts: tuple[int | None, str]) -> str:
+    told = ", ".join(f"{count:,} {label}" for count, label in parts if count)
+    return f"{total:,} ({told})" if told else f"{total:,}"
+
+
+def known_duration(milliseconds: int | None) -> str:
+    return NOT_RECORDED if milliseconds is None else duration(milliseconds)
+
+
+def line_of(
+    event: Event,
+    bodies: Bodies,
+    stale: bool,
+    coloured: Callable[[str, str], str] = lambda text, status: text,
+) -> str:
+    time = (iso_time(event.time) or "")[11:19] or "--:--:--"
+    name, text = event.name or "", event.preview
+    status = status_shown(event, stale=stale)
+    facts = []
+    if isinstance(event, Turn):
+        name, text, status = f"turn {event.number}", f"session {event.session_number}", None
+        text += f", attempt {event.attempt}" if event.attempt > 1 else ""
+    elif event.kind in ("turn_completed", "turn_failed"):
+        name = "turn end"
+        if (turn := event.turn) and turn.end_row == event.row:
+            facts += [] if turn.duration_ms is None else [duration(turn.duration_ms)]
+            facts += [f"{turn.usage.total:,} tokens"] if turn.usage else []
+    elif event.kind == "unknown":
+        name, text = "unknown", name
+    elif status is not None:
+        if isinstance(event, ToolCall):
+            name, text = event.tool, event.subject
+        facts += [f"exit {event.exit_code}"] if event.exit_code else []
+        facts += [] if event.duration_ms is None else [duration(event.duration_ms)]
+        if status == "failed":
+            facts += filter(None, [telling_line(bodies.of(event).output or "")])
+    text = one_line(text) + ("…" if len(text) == PREVIEW_CHARS else "")
+    outcome = f"  [{', '.join([coloured(status, status), *facts])}]" if status else ""
+    indent = "  " * event.id.count(".")
+    return f"{event.id:>6}  {time}  {indent}{one_line(name):<10} {text}{outcome}".rstrip()

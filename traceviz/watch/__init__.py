@@ -1,1 +1,0 @@
-"""Bytes from files, whether finished or growing. Nothing here knows what they mean."""
