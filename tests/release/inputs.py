@@ -1,7 +1,7 @@
 """The invented runs that a release is given to store. Only `tests.release.keep` uses them."""
 
-from tests.capture.acp import scripts as acp
 from tests.agents.claude.hooks import support as hooks
+from tests.capture.acp import scripts as acp
 from tests.support import claude, codex, lines
 from tests.support.claude import assistant, of_agent, outcome, use, user
 
