@@ -17,8 +17,8 @@ from tests.support.places import SAMPLES
 from traceviz.agents.json_lines import BadLine, load_object
 from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.analysis.analysis import Analysis
-from traceviz.analysis.feed import TABS
-from traceviz.analysis.journal import Journal
+from traceviz.analysis.overview.feed import TABS
+from traceviz.analysis.overview.journal import Journal
 from traceviz.export.scrubber import Scrubber
 from traceviz.live.digest import Digest, Packed
 from traceviz.live.observer import Observer

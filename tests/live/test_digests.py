@@ -15,7 +15,7 @@ from tests.support.fleets import write
 from tests.support.lines import append, call, done, encode, prompt, say, tokens, under
 from tests.support.parsing import bodies_of
 from tests.support.runs import edit, red_green_rounds, sh, steps, stuck_rounds, turn
-from traceviz.analysis.journal import Journal
+from traceviz.analysis.overview.journal import Journal
 from traceviz.live import cache, surveyor
 from traceviz.live.catalogs import FileCatalog, FolderCatalog
 from traceviz.live.library import Library

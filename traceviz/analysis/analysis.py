@@ -11,15 +11,19 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import chain
 
-from traceviz.analysis import hangs, scores, settings, shape, windows
+from traceviz.analysis import settings
+from traceviz.analysis import shape_only as shape
 from traceviz.analysis.actions import Action, action_of
-from traceviz.analysis.checks import Checks
-from traceviz.analysis.churn import Churn
-from traceviz.analysis.context import ContextPeaks
-from traceviz.analysis.goal import Goal
-from traceviz.analysis.ledger import Counts, Ledger
-from traceviz.analysis.recovery import Recovery
-from traceviz.analysis.repeats import Repeats, Streak
+from traceviz.analysis.rules import hang as hangs
+from traceviz.analysis.rules.context_pressure import ContextPeaks
+from traceviz.analysis.rules.edit_churn import Churn
+from traceviz.analysis.rules.goal_drift import Goal
+from traceviz.analysis.rules.repeats import Repeats, Streak
+from traceviz.analysis.rules.weakened_check import Checks
+from traceviz.analysis.scores import measures as scores
+from traceviz.analysis.scores import windows
+from traceviz.analysis.scores.ledger import Counts, Ledger
+from traceviz.analysis.scores.recovery import Recovery
 from traceviz.analysis.work import WorkDone
 from traceviz.model.diagnosis import SEVERITIES, Diagnosis, Finding, Health, level_of
 from traceviz.model.events import Event, ToolCall

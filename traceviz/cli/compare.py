@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from traceviz.analysis.compare_groups import GROUPINGS, Member, groups_of, member_of
-from traceviz.analysis.compare_runs import ComparedRun
-from traceviz.analysis.comparison import compare_runs
+from traceviz.analysis.compare.comparison import compare_runs
+from traceviz.analysis.compare.groups import GROUPINGS, RunFigures, groups_of, run_figures
+from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.cli import completion
 from traceviz.cli.compare_text import print_comparison, print_groups
 from traceviz.cli.compare_view import view_comparison
@@ -80,7 +80,7 @@ def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
         print_groups(by, groups, len(unreadable))
 
 
-def _member_at(path: str, by: str) -> Member:
+def _member_at(path: str, by: str) -> RunFigures:
     """Not `read_and_warn`, which keeps what it has read from ever being collected."""
     source = open_source(path)
     with closing(source.store):
@@ -89,4 +89,4 @@ def _member_at(path: str, by: str) -> Member:
             raise TracevizError(f"{path}: it has no events")
         for warning in run.warnings():
             warn(f"{path}: {warning}")
-        return member_of(_run_of(run), by)
+        return run_figures(_run_of(run), by)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from traceviz.analysis.compare_actions import Divergence
-from traceviz.analysis.compare_figures import FIGURES
-from traceviz.analysis.compare_groups import Group
-from traceviz.analysis.comparison import Comparison, Findings
+from traceviz.analysis.compare.comparison import Comparison, FindingsDiff
+from traceviz.analysis.compare.divergence import Divergence
+from traceviz.analysis.compare.figures import FIGURES
+from traceviz.analysis.compare.groups import Group
 from traceviz.text import one_line, plural
 from traceviz.timeline.diffs import shared_start
 
@@ -29,7 +29,7 @@ def print_comparison(comparison: Comparison) -> None:
     _print_divergence(comparison.divergence)
 
 
-def _print_findings(findings: Findings) -> None:
+def _print_findings(findings: FindingsDiff) -> None:
     for letter, own in (("A", findings.only_a), ("B", findings.only_b)):
         print(f"\nFindings only in {letter}:{'' if own else ' none'}")
         for finding in own:

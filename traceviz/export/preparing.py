@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from traceviz.agents.trace.decoder import TraceDecoder
-from traceviz.analysis.shape import bare
+from traceviz.analysis.shape_only import bare
 from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.lines import encode_line
 from traceviz.export.cleaning import Removal

@@ -6,8 +6,8 @@ import time
 from msgspec import Struct
 from msgspec.structs import replace
 
-from traceviz.analysis.brief import brief
-from traceviz.analysis.feed import MAX_ENTRIES, Entry, Tab
+from traceviz.analysis.overview.brief import brief
+from traceviz.analysis.overview.feed import MAX_ENTRIES, Entry, Tab
 from traceviz.fleet.attention import SILENT_AFTER_S, Attention, attention_for
 from traceviz.fleet.rows import Row, activity_at, row_of
 from traceviz.fleet.snapshot import Placed, Snapshot, totals_of

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from traceviz.analysis.brief import brief
-from traceviz.analysis.journal import Journal, Note
+from traceviz.analysis.overview.brief import brief
+from traceviz.analysis.overview.journal import Journal, Note
 from traceviz.limits import MIB
 from traceviz.live.library import Library
 from traceviz.live.watched import Watched

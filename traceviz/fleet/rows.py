@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from traceviz.analysis.brief import brief
+from traceviz.analysis.overview.brief import brief
 from traceviz.fleet.attention import Attention
 from traceviz.live.digest import Digest
 from traceviz.live.watched import Watched

@@ -7,9 +7,9 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from traceviz.analysis.activity import Activity
-from traceviz.analysis.feed import Entry, Tab
-from traceviz.analysis.journal import Note, Notes
+from traceviz.analysis.overview.activity import Activity
+from traceviz.analysis.overview.feed import Entry, Tab
+from traceviz.analysis.overview.journal import Note, Notes
 from traceviz.model.stats import Stats
 
 T = TypeVar("T")

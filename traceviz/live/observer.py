@@ -6,12 +6,12 @@ from datetime import datetime
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.activity import Activities
 from traceviz.analysis.analysis import Analysis
-from traceviz.analysis.brief import redacted
-from traceviz.analysis.feed import Feed
-from traceviz.analysis.journal import Journal, Notes
-from traceviz.analysis.repeats import Streak, loop_finding
+from traceviz.analysis.overview.activity import ActivityTracker
+from traceviz.analysis.overview.brief import redacted
+from traceviz.analysis.overview.feed import LatestEntries
+from traceviz.analysis.overview.journal import Journal, Notes
+from traceviz.analysis.rules.repeats import Streak, loop_finding
 from traceviz.live.digest import Digest, Loop
 from traceviz.model.events import Event
 from traceviz.model.requests import Request
@@ -30,11 +30,11 @@ _EVENTS_AT_ONCE = 50
 
 class Observer:
     def __init__(self, timeline: Timeline, journal: Journal) -> None:
-        self.feed = Feed()
+        self.feed = LatestEntries()
         self._timeline = timeline
         self._journal = journal
         self._analysis = Analysis(timeline, self._add_action)
-        self._activities = Activities(timeline)
+        self._activities = ActivityTracker(timeline)
         self._rows_seen = self._dropped = 0
         # Rows other than calls: those that went wrong, and those that will have if abandoned.
         self._wrong: set[int] = set()

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from traceviz.analysis.feed import TABS
-from traceviz.analysis.journal import Journal, Notes
+from traceviz.analysis.overview.feed import TABS
+from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.live.digest import Digest, Packed
 from traceviz.live.observer import Observer
 from traceviz.live.pace import Pace

@@ -9,8 +9,8 @@ import os
 import time
 from collections.abc import Callable
 
-from traceviz.analysis.feed import Entry, Tab
-from traceviz.analysis.journal import Journal, Notes
+from traceviz.analysis.overview.feed import Entry, Tab
+from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.live import cache
 from traceviz.live.digest import Digest, Packed
 from traceviz.live.followed import Followed

@@ -22,11 +22,11 @@ Severity = Literal["critical", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
 
 
-class Part(Struct, rename="camel", kw_only=True):
+class JsonRecord(Struct, rename="camel", kw_only=True):
     pass
 
 
-class Finding(Part, kw_only=True):
+class Finding(JsonRecord, kw_only=True):
     """`summary` and `suggestion` put trace text between backticks, and hold no other markup."""
 
     kind: FindingKind
@@ -46,7 +46,7 @@ class Finding(Part, kw_only=True):
     last_change_event: str | None = None
 
 
-class Measure(Part, kw_only=True):
+class Measure(JsonRecord, kw_only=True):
     """One part of a score: a value from 0 to 1, and the measurement behind it."""
 
     name: str
@@ -56,7 +56,7 @@ class Measure(Part, kw_only=True):
     measurement: str
 
 
-class Health(Part, kw_only=True):
+class Health(JsonRecord, kw_only=True):
     score: int | None
     band: str | None
     # Such as "3 of 5 measured".
@@ -64,7 +64,7 @@ class Health(Part, kw_only=True):
     components: list[Measure]
 
 
-class Window(Part, kw_only=True):
+class Window(JsonRecord, kw_only=True):
     name: str
     first_event: str
     last_event: str
@@ -78,7 +78,7 @@ class Window(Part, kw_only=True):
     recovered: int
 
 
-class Trend(Part, kw_only=True):
+class Trend(JsonRecord, kw_only=True):
     score: int | None
     # `improving`, `stable`, `degrading` or `stuck`.
     verdict: str | None
@@ -88,13 +88,13 @@ class Trend(Part, kw_only=True):
     changes: list[Measure]
 
 
-class Degradation(Part, kw_only=True):
+class Degradation(JsonRecord, kw_only=True):
     score: int | None
     measured: str
     signals: list[Measure]
 
 
-class Work(Part, kw_only=True):
+class Work(JsonRecord, kw_only=True):
     actions: int
     files_read: int
     files_changed: int
@@ -105,7 +105,7 @@ class Work(Part, kw_only=True):
     time_lost_ms: int | None
 
 
-class Point(Part, kw_only=True):
+class Point(JsonRecord, kw_only=True):
     """The health of the actions that led up to an event."""
 
     event: str
@@ -113,7 +113,7 @@ class Point(Part, kw_only=True):
     score: int
 
 
-class Diagnosis(Part, kw_only=True):
+class Diagnosis(JsonRecord, kw_only=True):
     # The worst severity among the findings: `critical`, `warning`, or else `fine`.
     level: str
     # Why there are no scores, where there are none.

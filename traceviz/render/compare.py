@@ -1,6 +1,6 @@
 """The page that sets two traces side by side. It has no script."""
 
-from traceviz.analysis.comparison import Comparison
+from traceviz.analysis.compare.comparison import Comparison
 from traceviz.render.fragments import render_macro
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from traceviz.analysis.feed import Tab
+from traceviz.analysis.overview.feed import Tab
 from traceviz.fleet.fleet import FeedItem
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Totals

@@ -6,8 +6,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from traceviz.analysis.compare_runs import ComparedRun
-from traceviz.analysis.comparison import compare_runs
+from traceviz.analysis.compare.comparison import compare_runs
+from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.live.library import Library
 from traceviz.render.compare import render_comparison, render_refusal
 from traceviz.web.responses import Refusal, library_of

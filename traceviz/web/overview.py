@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from traceviz.analysis.feed import MAX_ENTRIES, TABS
+from traceviz.analysis.overview.feed import MAX_ENTRIES, TABS
 from traceviz.fleet import recall
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import FILTERS, SORTS

@@ -10,7 +10,7 @@ from typing import Protocol
 import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from traceviz.analysis.feed import Tab
+from traceviz.analysis.overview.feed import Tab
 from traceviz.fleet.snapshot import Filter, Sort
 from traceviz.model.events import Event
 from traceviz.timeline.search import MAX_QUERY_CHARS

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from traceviz.analysis.feed import Tab
+from traceviz.analysis.overview.feed import Tab
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import Filter, Snapshot, Sort
 from traceviz.render.overview import render_entries, render_totals, render_traces

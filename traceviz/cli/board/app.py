@@ -14,7 +14,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from traceviz.analysis.feed import TABS, Tab
+from traceviz.analysis.overview.feed import TABS, Tab
 from traceviz.cli.board.detail import detail_lines
 from traceviz.cli.board.lines import Line, Room, filled
 from traceviz.cli.board.table import Table

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from traceviz.analysis.feed import Tab
+from traceviz.analysis.overview.feed import Tab
 from traceviz.cli import columns
 from traceviz.cli.board.lines import Line, Room, entry_lines, tabs_line
 from traceviz.fleet.fleet import FeedItem

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from traceviz.analysis.feed import Tab
+from traceviz.analysis.overview.feed import Tab
 from traceviz.cli.columns import GAP, Span, cut, padded
 from traceviz.fleet.fleet import FeedItem
 from traceviz.render.overview_words import NOT_RECORDED, TAB_NAMES, entry_outcome, entry_text

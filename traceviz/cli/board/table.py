@@ -1,6 +1,6 @@
 """The board's first screen: totals, table and tape. Only the rows in sight are laid out."""
 
-from traceviz.analysis.feed import Tab
+from traceviz.analysis.overview.feed import Tab
 from traceviz.cli import columns
 from traceviz.cli.board.lines import Line, Room, entry_lines, filled, tabs_line
 from traceviz.cli.columns import Span

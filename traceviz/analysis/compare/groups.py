@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from statistics import median
 from typing import NamedTuple
 
-from traceviz.analysis.compare_figures import FIGURES, figures_of, tidy
-from traceviz.analysis.compare_runs import ComparedRun, Mask
-from traceviz.model.diagnosis import Part
+from traceviz.analysis.compare.figures import FIGURES, figures_of, tidy
+from traceviz.analysis.compare.runs import ComparedRun, Mask
+from traceviz.model.diagnosis import JsonRecord
 from traceviz.text import one_line
 
 GROUPINGS = ("model", "agent", "goal")
 _VERSION = re.compile(r" v?\d+\.\d+\S*$")
 
 
-class Member(NamedTuple):
+class RunFigures(NamedTuple):
     """All that is kept of a run, so that a folder of any size fits in memory."""
 
     group: str | None
@@ -23,7 +23,7 @@ class Member(NamedTuple):
     currency: str | None
 
 
-class Group(Part, kw_only=True):
+class Group(JsonRecord, kw_only=True):
     # None for the runs that do not record it.
     name: str | None
     count: int
@@ -33,14 +33,16 @@ class Group(Part, kw_only=True):
     currency: str | None
 
 
-def member_of(run: ComparedRun, by: str) -> Member:
+def run_figures(run: ComparedRun, by: str) -> RunFigures:
     name = _goal(run) if by == "goal" else _agent(run) if by == "agent" else run.stats.model
-    return Member(one_line(name or "") or None, figures_of(run.stats, run.diagnosis), run.currency)
+    return RunFigures(
+        one_line(name or "") or None, figures_of(run.stats, run.diagnosis), run.currency
+    )
 
 
-def groups_of(members: Iterable[Member]) -> list[Group]:
+def groups_of(members: Iterable[RunFigures]) -> list[Group]:
     """The largest first, and the unknown last."""
-    by_name: dict[str | None, list[Member]] = defaultdict(list)
+    by_name: dict[str | None, list[RunFigures]] = defaultdict(list)
     for member in members:
         by_name[member.group].append(member)
     groups = [_group(name, own) for name, own in by_name.items()]
@@ -58,7 +60,7 @@ def _goal(run: ComparedRun) -> str | None:
     return Mask(run).relative(run.bodies.of(prompt).text) if prompt else run.stats.title
 
 
-def _group(name: str | None, members: list[Member]) -> Group:
+def _group(name: str | None, members: list[RunFigures]) -> Group:
     known = {
         figure: [value for each in members if (value := each.figures[figure]) is not None]
         for figure in FIGURES

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
-from traceviz.analysis import scores, settings
-from traceviz.analysis.ledger import Ledger
-from traceviz.analysis.repeats import Streak
+from traceviz.analysis import settings
+from traceviz.analysis.rules.repeats import Streak
+from traceviz.analysis.scores import measures as scores
+from traceviz.analysis.scores.ledger import Ledger
 from traceviz.model.diagnosis import Point, Window
 from traceviz.model.times import iso_time
 from traceviz.timeline.bodies import joined

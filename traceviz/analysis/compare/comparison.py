@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-from traceviz.analysis.compare_actions import Divergence, divergence
-from traceviz.analysis.compare_figures import FIGURES, figures_of, tidy
-from traceviz.analysis.compare_runs import ComparedRun, Mask
-from traceviz.model.diagnosis import Finding, Part
+from traceviz.analysis.compare.divergence import Divergence, divergence
+from traceviz.analysis.compare.figures import FIGURES, figures_of, tidy
+from traceviz.analysis.compare.runs import ComparedRun, Mask
+from traceviz.model.diagnosis import Finding, JsonRecord
 
 # These are about the run as a whole, so their subjects do not tell two of them apart.
 _OF_THE_WHOLE_RUN = ("context_pressure", "goal_drift")
 
 
-class Side(Part, kw_only=True):
+class Side(JsonRecord, kw_only=True):
     issue_id: str
     identifier: str
     title: str | None
@@ -22,14 +22,14 @@ class Side(Part, kw_only=True):
     currency: str | None
 
 
-class Change(Part, kw_only=True):
+class Change(JsonRecord, kw_only=True):
     a: float | None
     b: float | None
     # B less A.
     change: float | None
 
 
-class Findings(Part, kw_only=True):
+class FindingsDiff(JsonRecord, kw_only=True):
     only_a: list[Finding]
     only_b: list[Finding]
     # How many of A's findings B has too.
@@ -47,11 +47,11 @@ class Line(NamedTuple):
     judgement: str | None = None
 
 
-class Comparison(Part, kw_only=True):
+class Comparison(JsonRecord, kw_only=True):
     a: Side
     b: Side
     figures: dict[str, Change]
-    findings: Findings
+    findings: FindingsDiff
     divergence: Divergence
 
     def lines(self) -> list[Line]:
@@ -86,7 +86,7 @@ def compare_runs(a: ComparedRun, b: ComparedRun) -> Comparison:
         a=_side(a),
         b=_side(b),
         figures=figures,
-        findings=Findings(only_a=only_a, only_b=_only_in(b, a), shared=shared),
+        findings=FindingsDiff(only_a=only_a, only_b=_only_in(b, a), shared=shared),
         divergence=divergence(a, b),
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from traceviz.analysis.brief import brief, ending_of, in_ticks, named
+from traceviz.analysis.overview.brief import brief, ending_of, in_ticks, named
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.times import epoch_ms
 from traceviz.timeline.timeline import Timeline
@@ -23,7 +23,7 @@ class Activity(Struct, array_like=True, gc=False):
     awaited: str | None = None
 
 
-class Activities:
+class ActivityTracker:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._last: Event | None = None

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from traceviz.agents.tool_inputs import folder_of
 from traceviz.analysis.actions import action_of
-from traceviz.analysis.compare_runs import ComparedRun, Mask
-from traceviz.model.diagnosis import Part
+from traceviz.analysis.compare.runs import ComparedRun, Mask
+from traceviz.model.diagnosis import JsonRecord
 from traceviz.model.events import PREVIEW_CHARS, ToolCall
 from traceviz.text import one_line, plural
 from traceviz.timeline.bodies import Body
@@ -25,14 +25,14 @@ _INCIDENTAL = re.compile(
 _LEAD_CHARS = 40
 
 
-class Step(Part, kw_only=True):
+class Step(JsonRecord, kw_only=True):
     event: str
     label: str
     # Where the two labels are alike, the part of the input that is not.
     difference: str | None = None
 
 
-class Divergence(Part, kw_only=True):
+class Divergence(JsonRecord, kw_only=True):
     kind: Kind
     shared_actions: int
     summary: str

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from typing import cast, get_args
 
-from traceviz.analysis import scores
-from traceviz.analysis.ledger import Counts
+from traceviz.analysis.scores import measures as scores
+from traceviz.analysis.scores.ledger import Counts
 from traceviz.analysis.wording import quoted
 from traceviz.model.diagnosis import (
     SEVERITIES,

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from traceviz.analysis.recovery import Episode
+from traceviz.analysis.scores.recovery import Episode
 from traceviz.model.events import ToolCall
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from traceviz.analysis import settings
-from traceviz.analysis.context import Peak
-from traceviz.analysis.ledger import Counts
+from traceviz.analysis.rules.context_pressure import Peak
+from traceviz.analysis.scores.ledger import Counts
 from traceviz.model.diagnosis import Degradation, Health, Measure, Trend, Window
 from traceviz.text import duration, plural
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
-from traceviz.analysis.goal import words_of
+from traceviz.analysis.rules.goal_drift import words_of
 
 _MISTYPED = re.compile(
     r"not found|not recognized|no such file|unknown (?:command|option|flag)|unrecognized|usage:"

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from msgspec import Struct
 
 from traceviz.analysis.actions import Action
-from traceviz.analysis.brief import brief, ending_of, error_in, named, redacted
+from traceviz.analysis.overview.brief import brief, ending_of, error_in, named, redacted
 from traceviz.model.diagnosis import Finding
 from traceviz.model.events import Event, Turn
 from traceviz.model.times import elapsed_ms, epoch_ms, epoch_ms_in

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from traceviz.analysis.actions import Action
-from traceviz.analysis.brief import brief, ending_of, error_in, named
+from traceviz.analysis.overview.brief import brief, ending_of, error_in, named
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.times import elapsed_ms, epoch_ms
 
@@ -27,7 +27,7 @@ class Entry(Struct, array_like=True, gc=False):
     duration_ms: int | None = None
 
 
-class Feed:
+class LatestEntries:
     """An entry is worded only when it is asked for, since most are pushed out before that."""
 
     def __init__(self) -> None:

@@ -1,0 +1,1 @@
+"""Comparing two runs side by side, or many runs in groups."""

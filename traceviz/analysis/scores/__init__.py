@@ -1,0 +1,1 @@
+"""The scores of a run: health, trend and degradation, and the counts behind them."""
