@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
     """A symbolic link stays one, and the file keeps its mode. A new file is private."""
     target = Path(os.path.realpath(path))
     descriptor, draft = tempfile.mkstemp(prefix=".traceviz-", dir=target.parent)

@@ -17,12 +17,12 @@ class BadQuantity(TracevizError, ValueError):
     pass
 
 
-def seconds_in(text: str, bare_unit: str = "") -> float:
+def parse_seconds(text: str, bare_unit: str = "") -> float:
     """With no `bare_unit` a number needs its own, since 30 could be seconds or days."""
     return _amount(text, _SECONDS, bare_unit, "a duration above zero, such as 90s, 15m, 24h or 30d")
 
 
-def bytes_in(text: str) -> int:
+def parse_bytes(text: str) -> int:
     return round(_amount(text, _BYTES, "", "a size above zero, such as 500MB or 1GiB"))
 
 

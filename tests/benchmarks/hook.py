@@ -9,7 +9,7 @@ from pathlib import Path
 from tests.agents.claude.hooks.support import call, printed, result, start
 from tests.benchmarks.harness import Result, run
 from tests.redaction.planted import noise
-from traceviz.agents.claude.hooks.command import hook_command
+from traceviz.agents.claude.hooks.installation import hook_command
 
 ROUNDS = 30
 MOST_TIMES = 8

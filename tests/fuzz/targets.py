@@ -22,8 +22,8 @@ from traceviz.analysis.overview.journal import Journal
 from traceviz.export.scrubber import Scrubber
 from traceviz.live.digest import Digest, Packed
 from traceviz.live.observer import Observer
+from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
-from traceviz.redaction.values import redact_value
 from traceviz.render.fragments import render_body, render_raw, render_row
 from traceviz.timeline.parser import NotATrace, Parser
 from traceviz.timeline.plain_text import facts_of

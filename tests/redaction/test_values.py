@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tests.redaction.planted import GITHUB_TOKEN, PASSWORD, TOKENS, noise
 from tests.support.corpus import in_corpus, in_fixtures
 from traceviz.capture.codec import encode_json
+from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
-from traceviz.redaction.values import redact_value
 
 REDACTOR = Redactor(['blue "moon"'])
 

@@ -8,9 +8,8 @@ import pytest
 from tests.support import claude, codex
 from tests.support.processes import run
 from tests.upkeep.support import FINISHED, files_in, needs_permissions, trace
-from traceviz.agents.claude.hooks import failures, installation
-from traceviz.agents.claude.hooks.command import hook_command
-from traceviz.agents.claude.hooks.settings import settings_path
+from traceviz.agents.claude.hooks import error_log, installation
+from traceviz.agents.claude.hooks.installation import hook_command, settings_path
 from traceviz.capture.envelope import dropped_update
 
 OF_TRACES = ["newestTrace", "unreadableLines", "droppedWrites", "retentionSize", "retentionAge"]
@@ -52,8 +51,8 @@ def install_hook(**more):
 
 def log_error(days, name="hook-errors.log"):
     time = (datetime.now(UTC) - timedelta(days=days)).strftime("%Y-%m-%dT%H:%M:%SZ")
-    failures.log_path().parent.mkdir(exist_ok=True)
-    failures.log_path().with_name(name).write_text(f"{time} the disk is full\n")
+    error_log.log_path().parent.mkdir(exist_ok=True)
+    error_log.log_path().with_name(name).write_text(f"{time} the disk is full\n")
 
 
 def test_what_is_not_in_use_is_skipped_unless_required(doctor, folder):
@@ -170,7 +169,7 @@ def test_hook_errors_count_while_they_are_recent(doctor, days, status):
 
 def test_a_rotated_or_damaged_log_still_counts(doctor):
     log_error(0, "hook-errors.log.1")
-    failures.log_path().write_bytes(b"\xff no time here\n")
+    error_log.log_path().write_bytes(b"\xff no time here\n")
     assert doctor()["hookErrors"]["value"] == 2
 
 

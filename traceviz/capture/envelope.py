@@ -141,3 +141,7 @@ def _check(key: str, value: object, form: type) -> None:
         msgspec.convert(value, form, strict=False)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise InvalidUpdate(f"`{key}` is not valid: {error}") from None
+
+
+def text_block(text: str) -> dict[str, str]:
+    return {"type": "text", "text": text}

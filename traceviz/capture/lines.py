@@ -10,8 +10,8 @@ from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.envelope import Update, build_line
 from traceviz.errors import TracevizError
 from traceviz.limits import MAX_LINE_BYTES, MAX_NESTING, TOO_DEEP, TOO_LONG
+from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
-from traceviz.redaction.values import redact_value
 
 
 class UnwritableUpdate(TracevizError, ValueError):

@@ -14,9 +14,9 @@ from traceviz.cli.results import json_option, print_json, read_and_warn
 from traceviz.cli.serving import ServerOptions, serve_trace, server_options
 from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
-from traceviz.simulation.playing import claim_issue, playing, write_at_once
+from traceviz.simulation.playback import claim_issue, playing, write_at_once
 from traceviz.simulation.scenarios import SCENARIOS
-from traceviz.simulation.script import Cue, script_of
+from traceviz.simulation.script import TimedUpdate, build_script
 from traceviz.sources.source import open_source
 from traceviz.text import mend, printable
 
@@ -56,7 +56,7 @@ def demo(
     """
     if stream and as_json:
         raise click.UsageError("--stream prints no report, so it does not go with --json.")
-    script = script_of(SCENARIOS[scenario]())
+    script = build_script(SCENARIOS[scenario]())
     with TraceEmitter(trace_dir, block=True) as emitter:
         issue_id = claim_issue(emitter, issue or scenario)
         if stream:
@@ -77,7 +77,7 @@ def _report(path: Path, as_json: bool) -> None:
 
 
 def _stream(
-    emitter: TraceEmitter, issue_id: str, script: list[Cue], options: ServerOptions
+    emitter: TraceEmitter, issue_id: str, script: list[TimedUpdate], options: ServerOptions
 ) -> None:
     try:
         with playing(emitter, issue_id, script):

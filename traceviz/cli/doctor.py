@@ -16,30 +16,29 @@ from traceviz.cli.results import coloured, json_option, print_json
 from traceviz.cli.serving import DEFAULT_PORT
 from traceviz.errors import TracevizError
 from traceviz.model.times import iso_time_of
-from traceviz.quantities import bytes_in, seconds_in
+from traceviz.quantities import parse_bytes, parse_seconds
 from traceviz.text import mend, one_line
-from traceviz.upkeep import agents, hook_checks
 from traceviz.upkeep.checks import (
     EXIT_CODES,
     Check,
     Threshold,
     check,
     check_against,
-    count_in,
     overall,
+    parse_count,
 )
-from traceviz.upkeep.folder_checks import folder_checks
-from traceviz.upkeep.port_check import availability, port_in
-from traceviz.upkeep.stored import Stored, stored_in
-from traceviz.upkeep.trace_checks import Evidence
+from traceviz.upkeep.hook_checks import check_errors, check_installation
+from traceviz.upkeep.system_checks import check_port, check_transcripts, folder_checks, parse_port
+from traceviz.upkeep.trace_checks import TraceChecks
+from traceviz.upkeep.trace_files import TraceFile, trace_files_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _PARSERS: dict[str, Callable[[str], float]] = {
-    "DURATION": seconds_in,
-    "SIZE": bytes_in,
-    "COUNT": count_in,
-    "PORT": port_in,
+    "DURATION": parse_seconds,
+    "SIZE": parse_bytes,
+    "COUNT": parse_count,
+    "PORT": parse_port,
 }
 # Each status takes the colour of this status of a run.
 _COLOURED_AS = {"ok": "completed", "warn": "unfinished", "critical": "failed"}
@@ -104,10 +103,10 @@ def doctor(
 
 def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
     try:
-        found = Evidence(asyncio.run(_read(folder)), _now_ms())
+        found = TraceChecks(asyncio.run(_read(folder)), _now_ms())
     except (TracevizError, OSError):
         problem = "cannot be read" if os.path.lexists(folder) else "does not exist"
-        found = Evidence([], _now_ms(), f"the folder {problem}")
+        found = TraceChecks([], _now_ms(), f"the folder {problem}")
     return [
         check_against("newestTrace", limits["newest_within"], "at most {} old", found.newest),
         check_against("unreadableLines", limits["warn_unreadable"], "below {}", found.unreadable),
@@ -117,28 +116,28 @@ def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
     ]
 
 
-async def _read(folder: Path) -> list[Stored]:
+async def _read(folder: Path) -> list[TraceFile]:
     catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
     async with read_whole(catalog) as library:
-        return stored_in(library)
+        return trace_files_in(library)
 
 
 def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> list[Check]:
-    hook = hook_checks.installation(required="hook" in required)
+    hook = check_installation(required="hook" in required)
     checks = [
         check("hook", "installed for every event", hook),
         check_against(
             "hookErrors",
             limits["errors_within"],
             "none in the last {}",
-            lambda window: hook_checks.errors(window, _now_ms(), is_installed=bool(hook.value)),
+            lambda window: check_errors(window, _now_ms(), is_installed=bool(hook.value)),
         ),
     ]
     for agent in transcript_agents():
-        found = agents.transcripts(agent, required=agent.short_name in required)
+        found = check_transcripts(agent, required=agent.short_name in required)
         checks.append(check(f"{agent.short_name}Transcripts", "at least 1", found, 1))
     wording = "{} is free, or traceviz has it"
-    port = check_against("port", limits["port"], wording, lambda port: availability(int(port)))
+    port = check_against("port", limits["port"], wording, lambda port: check_port(int(port)))
     return [*checks, port]
 
 

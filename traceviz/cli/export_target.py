@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import click
 
-from traceviz.atomic import replacing
+from traceviz.atomic import atomic_write
 from traceviz.export.exporting import SUFFIXES
 from traceviz.export.options import ExportError, Format
 
@@ -58,7 +58,7 @@ def opened(output: str, *, is_binary: bool) -> Iterator[BinaryIO]:
     try:
         # A device or a pipe, such as /dev/null, must not be replaced.
         is_special = os.path.exists(output) and not os.path.isfile(output)
-        with open(output, "wb") if is_special else replacing(Path(output)) as file:
+        with open(output, "wb") if is_special else atomic_write(Path(output)) as file:
             yield file
     except OSError as error:
         raise ExportError(f"cannot write {output}: {(error.strerror or '').lower()}") from None

@@ -15,7 +15,7 @@ from traceviz.errors import TracevizError
 from traceviz.fleet.attention import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.quantities import BadQuantity, seconds_in
+from traceviz.quantities import BadQuantity, parse_seconds
 from traceviz.sources.discovery import RunFile, user_folders
 
 _PROGRESS_S = 0.1
@@ -35,14 +35,14 @@ class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only
             self.fail(f"{error}.", param, ctx)
 
 
-DURATION = Quantity("duration", seconds_in)
+DURATION = Quantity("duration", parse_seconds)
 
 folder_argument = click.argument(
     "folder", metavar="[DIR]", required=False, type=Path, shell_complete=completion.folders
 )
 silence_option = click.option(
     "--silent-after",
-    type=Quantity("duration", lambda text: seconds_in(text, bare_unit="s")),
+    type=Quantity("duration", lambda text: parse_seconds(text, bare_unit="s")),
     default=f"{SILENT_AFTER_S:.0f}s",
     show_default=True,
     envvar="TRACEVIZ_SILENT_AFTER",

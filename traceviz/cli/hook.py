@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from traceviz.agents.claude.hooks import installation
-from traceviz.agents.claude.hooks.command import hook_command
-from traceviz.agents.claude.hooks.settings import read_settings, settings_path
+from traceviz.agents.claude.hooks.installation import hook_command, read_settings, settings_path
 from traceviz.cli.output import warn
 from traceviz.cli.trace_folder import dir_option
 

@@ -14,13 +14,11 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.errors import TracevizError
 from traceviz.live.catalogs import FolderCatalog
-from traceviz.quantities import bytes_in
+from traceviz.quantities import parse_bytes
 from traceviz.sources.discovery import RunFile
 from traceviz.text import mend, one_line, plural, roughly
-from traceviz.upkeep.agents import AgentFolders
-from traceviz.upkeep.deleting import delete
-from traceviz.upkeep.plan import Plan, is_placed_as_ours, make_plan
-from traceviz.upkeep.stored import Stored, size_text, stored_in
+from traceviz.upkeep.prune import AgentFolders, PrunePlan, delete, is_trace_path, make_plan
+from traceviz.upkeep.trace_files import TraceFile, size_text, trace_files_in
 
 
 class Row(Struct, rename="camel", omit_defaults=True):
@@ -48,7 +46,7 @@ class Report(Struct, rename="camel", kw_only=True):
 @click.option("--older-than", type=DURATION, help="Traces untouched for longer than this go.")
 @click.option(
     "--max-size",
-    type=Quantity("size", bytes_in),
+    type=Quantity("size", parse_bytes),
     help="The oldest traces go until the rest take no more than this.",
 )
 @click.option("--yes", is_flag=True, help="Delete them. Without this they are only listed.")
@@ -86,34 +84,34 @@ def prune(
 
 def _catalog(folder: Path) -> FolderCatalog:
     agent_folders, real = AgentFolders(), Path(os.path.realpath(folder))
-    if agent_folders.hold(real):
+    if agent_folders.contains(real):
         raise TracevizError(
             f"{folder} belongs to an agent, so it is never pruned; name a trace folder"
         )
 
     def is_wanted(run: RunFile) -> bool:
         path = Path(run.path)
-        return is_placed_as_ours(path, real) and not agent_folders.hold(path)
+        return is_trace_path(path, real) and not agent_folders.contains(path)
 
     catalog = catalog_of(folder, is_wanted)
     os.scandir(folder).close()  # One that cannot be listed must not pass for empty.
     return catalog
 
 
-async def _read(catalog: FolderCatalog) -> list[Stored]:
+async def _read(catalog: FolderCatalog) -> list[TraceFile]:
     async with read_whole(catalog) as library:
-        return stored_in(library)
+        return trace_files_in(library)
 
 
-def _carry_out(plan: Plan, report: Report, now_ms: int) -> None:
-    def row(trace: Stored, reason: str | None) -> Row:
+def _carry_out(plan: PrunePlan, report: Report, now_ms: int) -> None:
+    def row(trace: TraceFile, reason: str | None) -> Row:
         age_ms = max(0, now_ms - trace.touched_ms)
         return Row(
             trace.issue_id, mend(str(trace.path)), trace.size, age_ms, reason and mend(reason)
         )
 
     report.kept += [row(trace, reason) for trace, reason in plan.kept]
-    for trace in plan.going:
+    for trace in plan.to_delete:
         try:
             spared = None if report.dry_run else delete(trace)
         except OSError as error:

@@ -7,13 +7,13 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from traceviz.redaction import blobs
-from traceviz.redaction.chosen import Chosen
-from traceviz.redaction.cut import CutSecrets
-from traceviz.redaction.personal import HOME, Personal
-from traceviz.redaction.redactor import PLACEHOLDER, Redactor, merged, placeholder
+from traceviz.redaction.custom import CustomPatterns
+from traceviz.redaction.heuristics import looks_generated
+from traceviz.redaction.json_values import named_hits
+from traceviz.redaction.personal import HOME, PersonalDetails
+from traceviz.redaction.redactor import PLACEHOLDER, Redactor, merge_hits, placeholder
 from traceviz.redaction.rule import Hit
-from traceviz.redaction.shapes import looks_generated
-from traceviz.redaction.values import named_hits
+from traceviz.redaction.truncated import TruncatedSecrets
 from traceviz.text import ESCAPE
 
 # A shorter value, such as the `test` of `PASSWORD=test`, is too likely to be an ordinary word.
@@ -34,12 +34,12 @@ class Removal(NamedTuple):
 
 class Cleaner:
     def __init__(self, texts: Iterable[str], patterns: Iterable[str], *, keep_images: bool) -> None:
-        chosen = Chosen(texts, patterns)
+        chosen = CustomPatterns(texts, patterns)
         self.keep_images = keep_images
         self._teacher = Redactor(thorough=True)
         self._redactor = Redactor(also=chosen.find if chosen else None, thorough=True)
-        self._cut = CutSecrets()
-        self._personal = Personal()
+        self._cut = TruncatedSecrets()
+        self._personal = PersonalDetails()
 
     def may_teach(self, encoded: bytes) -> bool:
         """False if this JSON, written with no needless escapes, is sure to teach nothing."""
@@ -101,7 +101,7 @@ class Cleaner:
         hits += [*blobs.blobs_in(text, keep_images=self.keep_images), *self._personal.find(text)]
         if not hits:
             return list(pieces)
-        hits = merged(hits)
+        hits = merge_hits(hits)
         removals += _described(text, hits, name)
         return _replaced(text, hits, list(accumulate(map(len, pieces))))
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from traceviz.export.cleaning import SHORTEST_LEARNED, Cleaner, Removal
 from traceviz.redaction import blobs
+from traceviz.redaction.json_values import IDS, WORDS, JsonRedactor
 from traceviz.redaction.names import secret_name
 from traceviz.redaction.redactor import placeholder
-from traceviz.redaction.values import IDS, WORDS, Walk
 
 _WORDS = WORDS | {"sort", "severity"}
 _IDS = IDS | {"agentId", "spawns", "key"}
@@ -28,7 +28,7 @@ class Cleaned(str):
     """A piece of a longer text that was cleaned whole."""
 
 
-class _Learning(Walk):
+class _Learning(JsonRedactor):
     def __init__(self, cleaner: Cleaner) -> None:
         self._cleaner = cleaner
         self._seen: set[int] = set()
@@ -55,7 +55,7 @@ class _Learning(Walk):
         return None if blobs.is_opaque(fields, key) else super().field(fields, key, in_payload)
 
 
-class Scrubber(Walk):
+class Scrubber(JsonRedactor):
     """`tell` gets each thing that is removed."""
 
     def __init__(

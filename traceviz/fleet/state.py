@@ -10,7 +10,7 @@ from typing import Any, Self
 import msgspec
 from filelock import FileLock, Timeout
 
-from traceviz.atomic import replacing
+from traceviz.atomic import atomic_write
 from traceviz.capture.files import make_private_folder
 from traceviz.errors import TracevizError
 from traceviz.fleet.fleet import Fleet
@@ -89,5 +89,5 @@ class StateFile:
 
     def _write(self, now_ms: int | None, state: dict[str, Any]) -> None:
         generated_at = iso_time_of(now_ms or time.time_ns() // 1_000_000)
-        with replacing(self._path, durable=False) as file:
+        with atomic_write(self._path, durable=False) as file:
             file.write(msgspec.json.encode({"generatedAt": generated_at, **state}) + b"\n")

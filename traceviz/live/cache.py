@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from traceviz.atomic import replacing
+from traceviz.atomic import atomic_write
 from traceviz.capture.files import make_private_folder
 from traceviz.live.digest import Digest, Packed
 from traceviz.sources.discovery import RunFile
@@ -61,7 +61,7 @@ def save(path: str, saved: Saved) -> None:
         data, entry = msgspec.msgpack.encode(saved), Path(_entry(path))
         if not os.path.isdir(entry.parent):
             make_private_folder(entry.parent)
-        with replacing(entry, durable=False) as file:
+        with atomic_write(entry, durable=False) as file:
             file.write(_check(data) + data)
 
 

@@ -7,17 +7,17 @@ generated or stand where code does not: after a flag or an environment variable,
 import re
 from collections.abc import Iterator
 
+from traceviz.redaction.heuristics import JUDGED_BYTES, looks_generated
 from traceviz.redaction.names import (
     LAST_WORDS,
     LONGEST_NAME,
     NAME_ENDING,
     QUALIFIERS,
-    Name,
+    SecretName,
     is_secret_literal,
     secret_name,
 )
 from traceviz.redaction.rule import Hit, Rule, compiled
-from traceviz.redaction.shapes import JUDGED_BYTES, looks_generated
 
 _ASSIGNS = r"""(?:\\*["']\]?)?[ \t]*(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|[:=])[ \t]*"""
 _HEAD = rf"""(?i)({NAME_ENDING})(?:({_ASSIGNS})|["'], *| +)"""
@@ -50,7 +50,7 @@ def _find(data: bytes) -> Iterator[Hit]:
             yield hit
 
 
-def name_before(data: bytes, name_end: int) -> tuple[bytes, bytes, Name | None]:
+def name_before(data: bytes, name_end: int) -> tuple[bytes, bytes, SecretName | None]:
     """The text before the name that ends here, the name as it is written, and what it means."""
     line = data[max(0, name_end - LONGEST_NAME) : name_end]
     before = line.rstrip(_NAME_BYTES)
@@ -81,7 +81,7 @@ def _value_after(data: bytes, name_end: int, start: int, operator: bytes | None)
     return _bare_value(name, data, start, operator or b" ", outside_code)
 
 
-def _quoted_value(name: Name, quoted: re.Match[bytes]) -> Hit | None:
+def _quoted_value(name: SecretName, quoted: re.Match[bytes]) -> Hit | None:
     group = quoted.lastindex or 0
     # In `input("Password: ") or ask("x")` the quote closes a string, and code follows it.
     if re.match(rb"[\s),;\]}]|[+.%] |$", quoted[group]):
@@ -90,7 +90,7 @@ def _quoted_value(name: Name, quoted: re.Match[bytes]) -> Hit | None:
 
 
 def _bare_value(
-    name: Name, data: bytes, start: int, operator: bytes, outside_code: bool
+    name: SecretName, data: bytes, start: int, operator: bytes, outside_code: bool
 ) -> Hit | None:
     word = re.compile(_SHELL_WORD).match(data, start, start + JUDGED_BYTES)
     if word is None:
@@ -106,7 +106,7 @@ def _bare_value(
     return Hit(name.kind, start, whole.end())
 
 
-def _is_data_in_code(name: Name, word: bytes, is_yaml_variable: bool) -> bool:
+def _is_data_in_code(name: SecretName, word: bytes, is_yaml_variable: bool) -> bool:
     first = re.match(_CODE_WORD, word)
     if first is None or re.fullmatch(_EXPRESSION, word) or re.fullmatch(_EXPRESSION, first[0]):
         return False

@@ -3,10 +3,10 @@
 import re
 
 from traceviz.redaction.assignments import PROSE_AFTER_FLAG
-from traceviz.redaction.names import Name, is_secret_literal
+from traceviz.redaction.names import SecretName, is_secret_literal
 from traceviz.redaction.rule import Rule, pattern_rule
 
-_PASSWORD = Name("password", True, 6)
+_PASSWORD = SecretName("password", True, 6)
 
 # Between arguments, on a command line or in a list of them.
 _GAP = r"""(?:\\*["'], ?\\*["']| +(?:\\\r?\n[ \t]*)?)"""

@@ -2,8 +2,8 @@
 
 import re
 
+from traceviz.redaction.heuristics import is_stand_in, looks_generated
 from traceviz.redaction.rule import pattern_rule
-from traceviz.redaction.shapes import is_stand_in, looks_generated
 
 HEADER_NAMES = ("authorization", "cookie")
 

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from traceviz.redaction.shapes import JUDGED_BYTES, is_stand_in, looks_generated
+from traceviz.redaction.heuristics import JUDGED_BYTES, is_stand_in, looks_generated
 
 LAST_WORDS = (
     *("password", "passwd", "passphrase", "pass", "pwd"),
@@ -32,7 +32,7 @@ _NOT_VALUES = (
 )
 
 
-class Name(NamedTuple):
+class SecretName(NamedTuple):
     """`shortest` is the length from which a value that looks generated is a secret.
 
     Under a name that is `certain`, so is any other literal.
@@ -44,32 +44,32 @@ class Name(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def secret_name(name: str) -> Name | None:
+def secret_name(name: str) -> SecretName | None:
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", name).lower().strip("_")
     words = re.sub(rf"(?:{'|'.join(QUALIFIERS)})?\d*$", "", words)
     if not re.search(f"(?i){NAME_ENDING}\\Z", name) or re.search(_HARMLESS, words):
         return None
     is_variable = name.isupper() and "_" in words
     if words.endswith(("password", "passwd", "passphrase")):
-        return Name("password", True, 6)
+        return SecretName("password", True, 6)
     if words.endswith(("_pass", "_pwd")) or name in ("pwd", "Pwd", "pass"):
-        return Name("password", is_variable, 6)
+        return SecretName("password", is_variable, 6)
     if words.endswith("secret"):
-        return Name("secret", True, 6)
+        return SecretName("secret", True, 6)
     if words.endswith("token"):
-        return Name(
+        return SecretName(
             "token", is_variable or bool(re.search("(?:access|auth|api|refresh)", words)), 8
         )
     if re.search(f"(?:{'|'.join(KEY_OWNERS)})_?key$", words):
-        return Name("key", is_variable or bool(re.search("(?:api|secret)", words)), 8)
+        return SecretName("key", is_variable or bool(re.search("(?:api|secret)", words)), 8)
     if re.search("(?:credentials?|(?:^|_)auth)$", words) or (
         is_variable and words.endswith("_key")
     ):
-        return Name("secret", False, 16)
+        return SecretName("secret", False, 16)
     return None
 
 
-def is_secret_literal(name: Name, value: bytes) -> bool:
+def is_secret_literal(name: SecretName, value: bytes) -> bool:
     """Judge a value that is known to be data: a quoted string, or a variable's value."""
     value = value[:JUDGED_BYTES]
     if is_stand_in(value) or re.fullmatch(_NOT_VALUES, value) or _points_elsewhere(value):

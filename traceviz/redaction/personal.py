@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ahocorasick_rs import BytesAhoCorasick
 
 from traceviz.redaction.accounts import Accounts
-from traceviz.redaction.redactor import settled
+from traceviz.redaction.redactor import normalize_hits
 from traceviz.redaction.rule import Hit
 
 HOME = "home-folder"
@@ -68,7 +68,7 @@ _WORD_BEFORE = re.compile(rb"(?<!\\[nrt])(?<!%2[Ff])(?<!%5[Cc])(?<=\w)")
 _WORD_AFTER = re.compile(rb"\w")
 
 
-class Personal:
+class PersonalDetails:
     """A hit's kind is `home-folder`, or is numbered as in `email-2`: one number for each value."""
 
     def __init__(self) -> None:
@@ -113,7 +113,7 @@ class Personal:
             for number, start, end in self._names_in(data.lower())
             if not (_WORD_BEFORE.match(data, start) or _WORD_AFTER.match(data, end))
         ]
-        return [*self._addresses(text), *homes, *(settled(names, data) if names else ())]
+        return [*self._addresses(text), *homes, *(normalize_hits(names, data) if names else ())]
 
     def _homes_in(self, text: str) -> Iterator[re.Match[str]]:
         lowered = text.lower()

@@ -8,17 +8,17 @@ from functools import cache
 
 from traceviz.redaction.assignments import ASSIGNMENT_RULE
 from traceviz.redaction.commands import COMMAND_RULES
-from traceviz.redaction.formats import FORMAT_RULES
 from traceviz.redaction.http import HTTP_RULES
 from traceviz.redaction.keywords import KeywordIndex
-from traceviz.redaction.nearby import NEARBY_RULE
+from traceviz.redaction.proximity import PROXIMITY_RULE
 from traceviz.redaction.registered import RegisteredSecrets
 from traceviz.redaction.rule import Hit, Rule
+from traceviz.redaction.tokens import FORMAT_RULES
 
 # Where hits overlap, the earliest rule names the kind.
 _RULES = (*FORMAT_RULES, *HTTP_RULES, *COMMAND_RULES, ASSIGNMENT_RULE)
-_THOROUGH_RULES = (*_RULES, NEARBY_RULE)
-# No pattern: this keyword leads `values.py` to {"name": "API_KEY", "value": ...}.
+_THOROUGH_RULES = (*_RULES, PROXIMITY_RULE)
+# No pattern: this keyword leads `json_values.py` to {"name": "API_KEY", "value": ...}.
 _NAMED_VALUE = Rule(("value:",), lambda data: iter(()))
 
 _MOST_SEARCHES = 8
@@ -77,12 +77,12 @@ class Redactor:
         hits += self._registered.find(data)
         if self._also is not None:
             hits += self._also(data)
-        return settled(hits, data) if hits else hits
+        return normalize_hits(hits, data) if hits else hits
 
 
-def settled(hits: list[Hit], data: bytes) -> list[Hit]:
+def normalize_hits(hits: list[Hit], data: bytes) -> list[Hit]:
     """Hits in UTF-8 bytes, as `find` gives them. Of overlapping ones, the first is the kind."""
-    hits = merged(_outside_placeholders(hits, data))
+    hits = merge_hits(_outside_placeholders(hits, data))
     return hits if data.isascii() else list(_in_characters(hits, data))
 
 
@@ -127,7 +127,7 @@ def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:
     return list(filter(is_clear, hits))
 
 
-def merged(hits: list[Hit]) -> list[Hit]:
+def merge_hits(hits: list[Hit]) -> list[Hit]:
     merged: list[Hit] = []
     best_rank = 0
     for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].start):

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from traceviz.capture.envelope import TraceUpdate
 from traceviz.simulation.scenarios import PROMPT, TITLE
-from traceviz.simulation.steps import WORKSPACE, Call, Step, Words
+from traceviz.simulation.steps import WORKSPACE, Call, Message, Step
 
 _SESSION = "simulated"
 _THINKING_S = 4.6
@@ -14,21 +14,21 @@ _CONTEXT_TOKENS = 200_000
 _CHARS_PER_TOKEN = 4
 
 
-class Cue(NamedTuple):
+class TimedUpdate(NamedTuple):
     wait_s: float
     update: TraceUpdate
 
 
-def script_of(steps: Iterable[Step]) -> list[Cue]:
+def build_script(steps: Iterable[Step]) -> list[TimedUpdate]:
     about = {"title": f"Simulated: {TITLE}", "agent": "simulated agent", "project": WORKSPACE}
     prepared = TraceUpdate(
         type="workspace_prepared", message="prepared", workspace_path=WORKSPACE, traceviz=about
     )
     start = _line("turn_started", {"prompt": [_text(PROMPT)]})
-    cues, model = [Cue(0, prepared), Cue(0, start)], _Model()
+    cues, model = [TimedUpdate(0, prepared), TimedUpdate(0, start)], _Model()
     for number, step in enumerate(steps, 1):
-        cues += _words(step, number) if isinstance(step, Words) else _call(step, number, model)
-    return [*cues, Cue(0.2, ending("turn_completed", "end_turn"))]
+        cues += _words(step, number) if isinstance(step, Message) else _call(step, number, model)
+    return [*cues, TimedUpdate(0.2, ending("turn_completed", "end_turn"))]
 
 
 def ending(kind: str, stop_reason: str) -> TraceUpdate:
@@ -55,20 +55,22 @@ class _Model:
         return usage
 
 
-def _words(words: Words, number: int) -> Iterator[Cue]:
-    yield Cue(_THINKING_S, _notify(words.kind, messageId=f"m{number}", content=_text(words.text)))
+def _words(words: Message, number: int) -> Iterator[TimedUpdate]:
+    yield TimedUpdate(
+        _THINKING_S, _notify(words.kind, messageId=f"m{number}", content=_text(words.text))
+    )
 
 
-def _call(call: Call, number: int, model: _Model) -> Iterator[Cue]:
+def _call(call: Call, number: int, model: _Model) -> Iterator[TimedUpdate]:
     call_id = f"call-{number}"
     about = {"name": call.tool, "title": call.tool, "kind": call.kind, "rawInput": call.input}
     start = _notify("tool_call", toolCallId=call_id, status="in_progress", **about)
     start.traceviz = {"usage": model.request(call, number)}
-    yield Cue(_THINKING_S, start)
+    yield TimedUpdate(_THINKING_S, start)
     status = "failed" if call.failed else "completed"
     end = _notify("tool_call_update", toolCallId=call_id, status=status, rawOutput=call.output)
-    yield Cue(call.seconds, end)
-    yield Cue(0, _notify("usage_update", used=model.context, size=_CONTEXT_TOKENS))
+    yield TimedUpdate(call.seconds, end)
+    yield TimedUpdate(0, _notify("usage_update", used=model.context, size=_CONTEXT_TOKENS))
 
 
 def _text(text: str) -> dict[str, str]:

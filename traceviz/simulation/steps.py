@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 WORKSPACE = "/srv/workspaces/shop"
 
 
-class Words(NamedTuple):
+class Message(NamedTuple):
     # The kind of session update that carries them.
     kind: str
     text: str
@@ -20,15 +20,15 @@ class Call(NamedTuple):
     failed: bool = False
 
 
-Step = Words | Call
+Step = Message | Call
 
 
-def think(text: str) -> Words:
-    return Words("agent_thought_chunk", text)
+def think(text: str) -> Message:
+    return Message("agent_thought_chunk", text)
 
 
-def say(text: str) -> Words:
-    return Words("agent_message_chunk", text)
+def say(text: str) -> Message:
+    return Message("agent_message_chunk", text)
 
 
 def read(path: str, content: str) -> Call:

@@ -62,7 +62,7 @@ def check_against(
     return check(name, told, measure(limit), limit)
 
 
-def count_in(text: str) -> int:
+def parse_count(text: str) -> int:
     if not re.fullmatch(r"[0-9]{1,15}", text) or int(text) == 0:
         raise BadQuantity(f"{text[:40]!r} is not a whole number above zero")
     return int(text)

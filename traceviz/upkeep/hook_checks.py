@@ -7,10 +7,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
+from traceviz.agents.claude.hooks.error_log import log_path
 from traceviz.agents.claude.hooks.events import RECORDED_EVENTS
-from traceviz.agents.claude.hooks.failures import log_path
-from traceviz.agents.claude.hooks.installation import installed_commands
-from traceviz.agents.claude.hooks.settings import BadSettings, read_settings, settings_path
+from traceviz.agents.claude.hooks.installation import (
+    BadSettings,
+    installed_commands,
+    read_settings,
+    settings_path,
+)
 from traceviz.text import plural
 from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result, absent
 
@@ -18,7 +22,7 @@ _INSTALL = "Run `traceviz hook --install`."
 _CAUSE_CHARS = 200
 
 
-def installation(*, required: bool) -> Result:
+def check_installation(*, required: bool) -> Result:
     path = settings_path()
     try:
         settings = read_settings(path)
@@ -41,7 +45,7 @@ def installation(*, required: bool) -> Result:
     return Result("ok", told, value=count)
 
 
-def errors(window_s: float, now_ms: int, *, is_installed: bool) -> Result:
+def check_errors(window_s: float, now_ms: int, *, is_installed: bool) -> Result:
     """The log is read even with no hook installed, since a project can have one of its own."""
     path = log_path()
     try:

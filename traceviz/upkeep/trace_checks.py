@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from traceviz.text import plural, roughly
 from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result
-from traceviz.upkeep.stored import Stored, size_text
+from traceviz.upkeep.trace_files import TraceFile, size_text
 
 
-class Evidence:
+class TraceChecks:
     """Each method takes its threshold. With no trace to measure, none of them is ok."""
 
-    def __init__(self, traces: list[Stored], now_ms: int, problem: str | None = None) -> None:
+    def __init__(self, traces: list[TraceFile], now_ms: int, problem: str | None = None) -> None:
         self._traces = traces
         self._readable = [it for it in traces if it.digest.stats.format and not it.digest.error]
         self._now_ms = now_ms
@@ -54,7 +54,7 @@ class Evidence:
         age = self._age(trace, trace.touched_ms, limit_s, "See `traceviz prune --older-than`.")
         return (self._future() or age) if age.status == "ok" else age
 
-    def _age(self, trace: Stored, at_ms: int, limit_s: float, advice: str) -> Result:
+    def _age(self, trace: TraceFile, at_ms: int, limit_s: float, advice: str) -> Result:
         age_ms = max(0, self._now_ms - at_ms)
         told = f"{roughly(age_ms)} old ({trace.issue_id})"
         if age_ms > limit_s * 1000:
@@ -69,7 +69,7 @@ class Evidence:
         return Result("warn", told, "Check this machine's clock, and the writer's.")
 
     def _count(
-        self, noun: str, count_of: Callable[[Stored], int], limit: float, advice: str
+        self, noun: str, count_of: Callable[[TraceFile], int], limit: float, advice: str
     ) -> Result:
         if not self._readable:
             return self._missing

@@ -11,7 +11,7 @@ from traceviz.analysis.overview.feed import MAX_ENTRIES, TABS
 from traceviz.fleet import recall
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import FILTERS, SORTS
-from traceviz.quantities import BadQuantity, seconds_in
+from traceviz.quantities import BadQuantity, parse_seconds
 from traceviz.timeline.search import MAX_QUERY_CHARS
 from traceviz.web.responses import bad_parameter, count_parameter, fleet_of, json_response
 
@@ -73,7 +73,7 @@ async def recent_events(request: Request) -> Response:
 async def observations(request: Request) -> Response:
     try:
         ago = request.query_params.get("since")
-        since_ms = recall.since(seconds_in(ago) if ago else None)
+        since_ms = recall.since(parse_seconds(ago) if ago else None)
     except BadQuantity as error:
         raise bad_parameter(f"since: {error}") from None
     question = recall.Question(

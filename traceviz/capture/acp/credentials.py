@@ -7,9 +7,9 @@ where the agent repeats them, in a log line or an error.
 from collections.abc import Iterator
 
 from traceviz.capture.acp.values import Json, as_text
+from traceviz.redaction.heuristics import looks_generated
 from traceviz.redaction.http import HEADER_NAMES
 from traceviz.redaction.names import secret_name
-from traceviz.redaction.shapes import looks_generated
 
 _SIGNING_IN = ("authenticate", "auth/login", "providers/set")
 # Settings are passed the same way, and a short or plain one would be redacted all over the trace.

@@ -6,10 +6,17 @@ import pytest
 
 from tests.agents.claude.hooks.support import encode, prompt
 from tests.support.processes import run
-from traceviz.agents.claude.hooks.command import hook_command, is_hook_command
 from traceviz.agents.claude.hooks.events import RECORDED_EVENTS
-from traceviz.agents.claude.hooks.installation import install, installed_commands, uninstall
-from traceviz.agents.claude.hooks.settings import BadSettings, read_settings, settings_path
+from traceviz.agents.claude.hooks.installation import (
+    BadSettings,
+    hook_command,
+    install,
+    installed_commands,
+    is_hook_command,
+    read_settings,
+    settings_path,
+    uninstall,
+)
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 COMMAND = hook_command(None, None)

@@ -23,7 +23,7 @@ from tests.agents.claude.hooks.support import (
 )
 from tests.redaction.planted import noise
 from tests.support.places import TRACEVIZ
-from traceviz.agents.claude.hooks.failures import MAX_LOG_BYTES, log_path, report
+from traceviz.agents.claude.hooks.error_log import MAX_LOG_BYTES, log_error, log_path
 from traceviz.agents.claude.hooks.payloads import BadPayload, read_payloads
 from traceviz.errors import TracevizError
 
@@ -142,14 +142,14 @@ def test_at_a_terminal_it_explains_itself_instead_of_waiting():
 def test_an_unforeseen_error_is_logged_by_its_place_and_not_its_words():
     with pytest.raises(KeyError) as caught:
         {}[SECRET]
-    report(caught.value)
+    log_error(caught.value)
     assert logged().startswith(f"KeyError at {__file__}:")
     assert SECRET not in logged()
 
 
 def test_a_full_log_starts_over():
-    report(TracevizError("x" * MAX_LOG_BYTES))
-    report(TracevizError("the newest"))
+    log_error(TracevizError("x" * MAX_LOG_BYTES))
+    log_error(TracevizError("the newest"))
     assert logged() == "the newest"
     assert log_path().with_suffix(".log.1").exists()
 

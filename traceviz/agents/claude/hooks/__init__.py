@@ -1,1 +1,1 @@
-"""Recording Claude Code through its hooks: one short process for each thing that it does."""
+"""Records Claude Code through its hooks, which start one short process for each event."""

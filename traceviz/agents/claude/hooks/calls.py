@@ -1,4 +1,4 @@
-"""Tool events as the updates of a call. They give the same call in whichever order they land.
+"""Translates tool events into updates, which give the same call in any order of arrival.
 
 A result repeats the tool and its input. Its start may never have been sent, and the user or
 another hook may have changed the input since.
@@ -8,10 +8,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from traceviz.agents.claude.hooks.payloads import BadPayload, Fields
+from traceviz.agents.claude.hooks.payloads import BadPayload, JsonObject
 from traceviz.agents.claude.hooks.results import result_fields, text_of
-from traceviz.agents.claude.hooks.updates import Update, session_update, text_block
 from traceviz.agents.claude.tools import SPAWNING_TOOLS, kind_of
+from traceviz.capture.envelope import text_block
+
+Update = dict[str, Any]
 
 # How Claude Code words its answer to the model when a call was not allowed to run.
 _REFUSAL = (
@@ -29,38 +31,48 @@ _ERROR_TAG = "<tool_use_error>"
 _LONGEST_EXPLANATION = 1000
 
 
-def started(payload: Fields) -> Iterator[Update]:
+def session_update(payload: JsonObject, kind: str, /, **fields: Any) -> Update:
+    """Build the line for an Agent Client Protocol update of the payload's session."""
+    message = {"sessionId": payload["session_id"], "update": {"sessionUpdate": kind, **fields}}
+    return {"type": "session_notification", "message": message}
+
+
+def on_start(payload: JsonObject) -> Iterator[Update]:
     spawns = payload.text("tool_name") in SPAWNING_TOOLS
-    update = session_update(payload, "tool_call", **_described(payload), status="in_progress")
+    update = session_update(payload, "tool_call", **_call_fields(payload), status="in_progress")
     yield update | {"traceviz": {"spawns": True} if spawns else {}}
 
 
-def succeeded(payload: Fields) -> Iterator[Update]:
-    tool, response = payload.text("tool_name"), payload.part("tool_response")
+def on_success(payload: JsonObject) -> Iterator[Update]:
+    tool, response = payload.text("tool_name"), payload.child("tool_response")
     status = "cancelled" if response.get("interrupted") is True else "completed"
-    fields = _described(payload) | result_fields(payload)
+    fields = _call_fields(payload) | result_fields(payload)
     child = response.text("agentId") if tool in SPAWNING_TOOLS else ""
     update = session_update(payload, "tool_call_update", **fields, status=status)
     yield update | {"traceviz": {"spawns": child} if child else {}}
     if tool == "TodoWrite":
-        yield _plan(payload)
+        steps = [
+            {"content": todo.text("content"), "status": todo.text("status") or "pending"}
+            for todo in payload.child("tool_input").children("todos")
+        ]
+        yield session_update(payload, "plan", entries=steps)
 
 
-def failed(payload: Fields) -> Iterator[Update]:
+def on_failure(payload: JsonObject) -> Iterator[Update]:
     interrupted = payload.get("is_interrupt") is True
     yield _failure(payload, payload, payload.text("error"), refused=interrupted)
 
 
-def denied(payload: Fields) -> Iterator[Update]:
+def on_denial(payload: JsonObject) -> Iterator[Update]:
     yield _failure(payload, payload, payload.text("reason"), refused=True)
 
 
-def answered(payload: Fields) -> Iterator[Update]:
-    """What the model was told of each call, which is the only news of one that never ran.
+def on_batch(payload: JsonObject) -> Iterator[Update]:
+    """Translate what the model was told of each call: the only news of one that never ran.
 
     It comes with no status. An answer in unknown words is kept, but ends nothing.
     """
-    for call in payload.parts("tool_calls"):
+    for call in payload.children("tool_calls"):
         answer = text_of(call.get("tool_response"))
         if re.match(_REFUSAL, answer):
             yield _failure(payload, call, answer, refused=True)
@@ -69,29 +81,21 @@ def answered(payload: Fields) -> Iterator[Update]:
             yield _failure(payload, call, error, refused=bool(re.match(_REFUSAL, error)))
         elif 0 < len(answer) <= _LONGEST_EXPLANATION:
             content = [{"type": "content", "content": text_block(answer)}]
-            yield session_update(payload, "tool_call_update", **_named(call), content=content)
+            yield session_update(payload, "tool_call_update", **_id_and_name(call), content=content)
 
 
-def _named(call: Fields) -> dict[str, Any]:
+def _id_and_name(call: JsonObject) -> dict[str, Any]:
     if not call.text("tool_use_id"):
         raise BadPayload("a tool event has no tool_use_id to pair it by; upgrade Claude Code")
     return {"toolCallId": call["tool_use_id"], "name": call.text("tool_name")}
 
 
-def _described(call: Fields) -> dict[str, Any]:
+def _call_fields(call: JsonObject) -> dict[str, Any]:
     kind = kind_of(call.text("tool_name"))
-    return _named(call) | {"kind": kind, "rawInput": call.get("tool_input")}
+    return _id_and_name(call) | {"kind": kind, "rawInput": call.get("tool_input")}
 
 
-def _failure(payload: Fields, call: Fields, error: str, *, refused: bool) -> Update:
-    fields = _described(call) | {"status": "failed", "rawOutput": error}
+def _failure(payload: JsonObject, call: JsonObject, error: str, *, refused: bool) -> Update:
+    fields = _call_fields(call) | {"status": "failed", "rawOutput": error}
     update = session_update(payload, "tool_call_update", **fields)
     return update | {"traceviz": {"refused": True} if refused else {}}
-
-
-def _plan(payload: Fields) -> Update:
-    steps = [
-        {"content": todo.text("content"), "status": todo.text("status") or "pending"}
-        for todo in payload.part("tool_input").parts("todos")
-    ]
-    return session_update(payload, "plan", entries=steps)

@@ -1,4 +1,4 @@
-"""One call of `traceviz hook`. Whatever happens, stdout stays empty and the exit status is 0.
+"""The entry point of `traceviz hook`. Stdout always stays empty, and the exit status is 0.
 
 Claude Code gives a hook's stdout to the model, and takes status 2 as an order to block the tool.
 So all that can fail, the import of third-party code included, happens inside one guard.
@@ -10,27 +10,33 @@ from collections.abc import Sequence
 from getopt import GetoptError, getopt
 from typing import NoReturn
 
-from traceviz.agents.claude.hooks.failures import report, tell
+from traceviz.agents.claude.hooks.error_log import log_error, print_error
 from traceviz.errors import TracevizError
 
 _HELP = "see `traceviz hook --help`"
 
 
 def run_hook(arguments: Sequence[str]) -> NoReturn:
+    """Record the payload on standard input, and exit the process."""
     try:
         if os.isatty(0):
-            tell(f"Claude Code runs this command, once `--install` has set it up; {_HELP}")
+            print_error(f"Claude Code runs this command, once `--install` has set it up; {_HELP}")
         else:
-            _record_input(arguments)
+            # Read first, so that Claude Code never writes to a closed pipe.
+            data = sys.stdin.buffer.read()
+            trace_dir, issue_id = parse_options(arguments)
+            from traceviz.agents.claude.hooks.recorder import record
+
+            record(data, trace_dir, issue_id)
     except BaseException as error:
-        report(error)
+        log_error(error)
     finally:
         # Nothing is buffered. An ordinary exit is slower, and its status is 120 if a flush fails.
         os._exit(0)
 
 
 def parse_options(arguments: Sequence[str]) -> tuple[str | None, str | None]:
-    """The values of `--dir` and `--issue`."""
+    """Return the values of `--dir` and `--issue`, without the cost of importing click."""
     try:
         options, extra = getopt(list(arguments), "", ["dir=", "issue="])
     except GetoptError as error:
@@ -39,13 +45,3 @@ def parse_options(arguments: Sequence[str]) -> tuple[str | None, str | None]:
         raise TracevizError(f"unexpected argument {extra[0]!r}; {_HELP}")
     values = dict(options)
     return values.get("--dir"), values.get("--issue")
-
-
-def _record_input(arguments: Sequence[str]) -> None:
-    # Read first, so that Claude Code never writes to a closed pipe.
-    data = sys.stdin.buffer.read()
-    trace_dir, issue_id = parse_options(arguments)
-
-    from traceviz.agents.claude.hooks.recorder import record
-
-    record(data, trace_dir, issue_id)

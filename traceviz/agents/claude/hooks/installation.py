@@ -1,26 +1,34 @@
-"""Adding the hook to Claude Code's settings, and taking it out. Both can be repeated.
+"""Adds the hook to Claude Code's settings file, and removes it. Both can be repeated.
 
-Settings list, for each event, groups of handlers. Only our own handlers are touched, and a group
-or an event goes only when ours was the last thing in it.
+Settings list, for each event, groups of handlers. Only our own handlers are touched, and a group or
+an event goes only when ours was the last thing in it. The file is replaced in one step or not at
+all, and only if it is understood.
 """
 
+import json
+import os
 import shlex
+import sys
 from copy import deepcopy
-from pathlib import Path
-from typing import Any
+from itertools import dropwhile
+from pathlib import Path, PureWindowsPath
+from typing import Any, NoReturn
 
-from traceviz.agents.claude.hooks.command import is_hook_command
+from traceviz.agents.claude.hooks.entry import parse_options
 from traceviz.agents.claude.hooks.events import RECORDED_EVENTS
-from traceviz.agents.claude.hooks.payloads import Fields
-from traceviz.agents.claude.hooks.settings import (
-    BadSettings,
-    Settings,
-    read_settings,
-    write_settings,
-)
+from traceviz.agents.claude.hooks.payloads import JsonObject
+from traceviz.atomic import atomic_write
+from traceviz.capture.paths import encode_issue_id
+from traceviz.errors import TracevizError
 
 # Well over the wait for a trace's lock, and all that a stalled disk can cost a tool call.
 TIMEOUT_SECONDS = 10
+
+Settings = dict[str, Any]
+
+# -E ignores PYTHONPATH and its kin. -P keeps a project's own `json.py` from being imported.
+_MODULE = ["-E", "-P", "-m", "traceviz", "hook"]
+_NEVER_FAIL = " || exit 0"
 
 
 def install(path: Path, command: str) -> bool:
@@ -39,7 +47,7 @@ def install(path: Path, command: str) -> bool:
 
 
 def uninstall(path: Path) -> bool:
-    """True if the file changed."""
+    """Remove every traceviz hook. True if the file changed."""
     before = read_settings(path)
     settings = deepcopy(before)
     for event in installed_commands(before):
@@ -53,21 +61,23 @@ def uninstall(path: Path) -> bool:
 
 
 def installed_commands(settings: Settings) -> dict[str, list[str]]:
-    """The `traceviz hook` commands of each event that has any."""
+    """Return the `traceviz hook` commands of each event that has any."""
     by_event = {event: _commands(settings, event) for event in settings.get("hooks", {})}
     return {event: commands for event, commands in by_event.items() if commands}
 
 
 def _commands(settings: Settings, event: str) -> list[str]:
-    groups = Fields(settings["hooks"]).parts(event)
-    handlers = [handler for group in groups for handler in group.parts("hooks")]
+    groups = JsonObject(settings["hooks"]).children(event)
+    handlers = [handler for group in groups for handler in group.children("hooks")]
     return [_command_of(handler) for handler in handlers if _is_ours(handler)]
 
 
 def _without_ours(groups: list[Any]) -> list[Any]:
     kept = []
     for group in groups:
-        if not isinstance(group, dict) or not any(map(_is_ours, Fields(group).parts("hooks"))):
+        if not isinstance(group, dict) or not any(
+            map(_is_ours, JsonObject(group).children("hooks"))
+        ):
             kept.append(group)
         elif others := [handler for handler in group["hooks"] if not _is_ours(handler)]:
             kept.append(group | {"hooks": others})
@@ -75,17 +85,90 @@ def _without_ours(groups: list[Any]) -> list[Any]:
 
 
 def _is_ours(handler: object) -> bool:
-    return isinstance(handler, dict) and is_hook_command(_command_of(Fields(handler)))
+    return isinstance(handler, dict) and is_hook_command(_command_of(JsonObject(handler)))
 
 
-def _command_of(handler: Fields) -> str:
-    """A handler with `args` names a program, and one without gives a line for the shell."""
+def _command_of(handler: JsonObject) -> str:
+    """Return a handler's command line. One with `args` names only a program in `command`."""
     if isinstance(arguments := handler.get("args"), list):
         return shlex.join([handler.text("command"), *map(str, arguments)])
     return handler.text("command")
 
 
-def _save(path: Path, before: Settings, after: Settings) -> bool:
-    if changed := after != before:
-        write_settings(path, after)
-    return changed
+class BadSettings(TracevizError, ValueError):
+    """The settings file is not understood, and was left as it was."""
+
+    def __init__(self, path: Path, problem: str) -> None:
+        super().__init__(f"{path} {problem}; it was not changed, so correct it and try again")
+
+
+def settings_path() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser() / "settings.json"
+
+
+def read_settings(path: Path) -> Settings:
+    """Return the settings, whose `hooks`, if any, is an object. A missing file has none."""
+    try:
+        settings = json.loads(path.read_bytes(), parse_constant=_refuse_constant)
+    except FileNotFoundError:
+        return {}
+    except (ValueError, RecursionError) as error:
+        raise BadSettings(path, f"is not valid JSON ({error})") from None
+    if not isinstance(settings, dict):
+        raise BadSettings(path, "does not hold a JSON object")
+    if not isinstance(settings.get("hooks", {}), dict):
+        raise BadSettings(path, "has a `hooks` that is not an object")
+    return settings
+
+
+def _save(path: Path, before: Settings, settings: Settings) -> bool:
+    if settings == before:
+        return False
+    text = json.dumps(settings, indent=2, ensure_ascii=False) + "\n"
+    try:
+        Path(os.path.realpath(path)).parent.mkdir(0o700, parents=True, exist_ok=True)
+        with atomic_write(path) as file:
+            file.write(text.encode(errors="backslashreplace"))
+    except OSError as error:
+        raise TracevizError(f"cannot write {path}: {error.strerror}") from None
+    return True
+
+
+def _refuse_constant(name: str) -> NoReturn:
+    raise ValueError(f"{name} is not a JSON value")
+
+
+def hook_command(trace_dir: Path | None, issue_id: str | None) -> str:
+    """Return the shell command that Claude Code is to run.
+
+    It does not depend on PATH, on the working folder or on a project's Python settings, and its
+    status is 0 even once traceviz or its interpreter is gone.
+    """
+    words = [sys.executable, *_MODULE]
+    if trace_dir is not None:
+        words.append(f"--dir={trace_dir.absolute()}")
+    if issue_id is not None:
+        encode_issue_id(issue_id)  # A bad id is refused now, and not at every tool call.
+        words.append(f"--issue={issue_id}")
+    return shlex.join(words) + _NEVER_FAIL
+
+
+def is_hook_command(command: str) -> bool:
+    """Tell whether a command runs `traceviz hook` and nothing else, whoever wrote it."""
+    try:
+        program, *arguments = _words(command.removesuffix(_NEVER_FAIL))
+        if PureWindowsPath(program).stem != "traceviz":
+            module, *arguments = dropwhile(lambda word: word.startswith("-"), arguments)
+            if module != "traceviz" or f"-m {module}" not in command:
+                return False
+        parse_options(arguments[1:])
+    except (ValueError, TracevizError):
+        return False
+    return arguments[:1] == ["hook"]
+
+
+def _words(command: str) -> list[str]:
+    """Split as `shlex.split` does, but make each shell operator a word of its own."""
+    words = shlex.shlex(command, posix=True, punctuation_chars="();<>|&\n")
+    words.whitespace, words.whitespace_split = " \t", True
+    return list(words)

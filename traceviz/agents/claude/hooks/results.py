@@ -1,4 +1,4 @@
-"""A tool's structured response, as what a person reads: text, images or a diff.
+"""Converts a tool's structured response into what a person reads: text, images or a diff.
 
 A response of an unknown shape is stored whole. Copies of the input are left out, and so is the
 file that an edit was made in.
@@ -6,9 +6,9 @@ file that an edit was made in.
 
 from typing import Any
 
-from traceviz.agents.claude.hooks.payloads import Fields
-from traceviz.agents.claude.hooks.updates import text_block
+from traceviz.agents.claude.hooks.payloads import JsonObject
 from traceviz.agents.claude.tools import SPAWNING_TOOLS, kind_of
+from traceviz.capture.envelope import text_block
 
 _COPIED_BY_EDITS = {
     *("originalFile", "originalFileContents", "original_file", "updated_file"),
@@ -16,43 +16,36 @@ _COPIED_BY_EDITS = {
 }
 
 
-def result_fields(payload: Fields) -> dict[str, Any]:
-    """The `rawOutput` and `content` of the call that a `PostToolUse` payload reports."""
-    tool, response = payload.text("tool_name"), payload.part("tool_response")
-    if blocks := payload.parts("tool_response"):
-        return _from_blocks(blocks) or {"rawOutput": payload["tool_response"]}
-    if tool in SPAWNING_TOOLS and (report := _from_blocks(response.parts("content"))):
-        return report
+def result_fields(payload: JsonObject) -> dict[str, Any]:
+    """Return the `rawOutput` and `content` of the call that a `PostToolUse` payload reports."""
+    tool, response = payload.text("tool_name"), payload.child("tool_response")
+    if blocks := payload.children("tool_response"):
+        return {"rawOutput": _convert_blocks(blocks) or payload["tool_response"]}
+    if tool in SPAWNING_TOOLS and (report := _convert_blocks(response.children("content"))):
+        return {"rawOutput": report}
     if kind_of(tool) == "edit" and response:
         return _edit(response)
-    if tool in ("Bash", "PowerShell") and (printed := _printed(response)) is not None:
-        return {"rawOutput": printed}
-    if tool == "Read" and (file := _file(response.part("file"))):
-        return file
+    # A command that went into the background has no output yet, only the id of its task.
+    has_output = "stdout" in response and not response.get("backgroundTaskId")
+    if tool in ("Bash", "PowerShell") and has_output:
+        streams = response.text("stdout"), response.text("stderr")
+        return {"rawOutput": "\n".join(filter(None, streams))}
+    file = response.child("file")
+    if tool == "Read" and file.text("base64") and file.text("type").startswith("image/"):
+        return {"content": [{"type": "content", "content": _image(file["type"], file["base64"])}]}
+    if tool == "Read" and "content" in file:
+        return {"rawOutput": file.text("content")}
     return {"rawOutput": payload.get("tool_response")}
 
 
 def text_of(answer: object) -> str:
-    """The text of a string or of a list of content blocks."""
+    """Return the text of a string or of a list of content blocks."""
     if isinstance(answer, str):
         return answer
-    return "\n\n".join(block.text("text") for block in Fields(blocks=answer).parts("blocks"))
+    return "\n\n".join(block.text("text") for block in JsonObject(blocks=answer).children("blocks"))
 
 
-def _printed(response: Fields) -> str | None:
-    """A command that went into the background has no output yet, only the id of its task."""
-    if "stdout" not in response or response.get("backgroundTaskId"):
-        return None
-    return "\n".join(filter(None, (response.text("stdout"), response.text("stderr"))))
-
-
-def _file(file: Fields) -> dict[str, Any] | None:
-    if file.text("base64") and file.text("type").startswith("image/"):
-        return {"content": [{"type": "content", "content": _image(file["type"], file["base64"])}]}
-    return {"rawOutput": file.text("content")} if "content" in file else None
-
-
-def _edit(response: Fields) -> dict[str, Any]:
+def _edit(response: JsonObject) -> dict[str, Any]:
     fields: dict[str, Any] = {
         "rawOutput": {key: value for key, value in response.items() if key not in _COPIED_BY_EDITS}
     }
@@ -63,18 +56,18 @@ def _edit(response: Fields) -> dict[str, Any]:
     return fields
 
 
-def _from_blocks(blocks: list[Fields]) -> dict[str, Any] | None:
-    converted = [_block(block) for block in blocks]
-    return {"rawOutput": converted} if converted and all(converted) else None
-
-
-def _block(block: Fields) -> dict[str, str] | None:
-    if block.text("type") == "text":
-        return text_block(block.text("text"))
-    source = block.part("source")
-    if block.text("type") == "image" and (data := source.text("data") or block.text("data")):
-        return _image(source.text("media_type") or block.text("mimeType"), data)
-    return None
+def _convert_blocks(blocks: list[JsonObject]) -> list[dict[str, str]]:
+    """Convert text and image blocks. Returns nothing if any block is of another type."""
+    converted = []
+    for block in blocks:
+        source = block.child("source")
+        if block.text("type") == "text":
+            converted.append(text_block(block.text("text")))
+        elif block.text("type") == "image" and (data := source.text("data") or block.text("data")):
+            converted.append(_image(source.text("media_type") or block.text("mimeType"), data))
+        else:
+            return []
+    return converted
 
 
 def _image(mime_type: str, data: str) -> dict[str, str]:

@@ -18,7 +18,7 @@ class BadPattern(TracevizError, ValueError):
     pass
 
 
-class Chosen:
+class CustomPatterns:
     """A text is found in any letter case. RE2 keeps every search linear, whatever the pattern."""
 
     def __init__(self, texts: Iterable[str], patterns: Iterable[str]) -> None:

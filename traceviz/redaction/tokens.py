@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
+from traceviz.redaction.heuristics import looks_generated, looks_random
 from traceviz.redaction.rule import Rule, pattern_rule
-from traceviz.redaction.shapes import looks_generated, looks_random
 
 # A token starts a word. Escapes and colour codes end in a letter, but are no part of a word.
 _WORD_START = r"(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2}|\[[0-9;]*[mK])"

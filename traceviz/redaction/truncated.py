@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, insort
 from collections.abc import Iterator
 
-from traceviz.redaction.redactor import settled
+from traceviz.redaction.redactor import normalize_hits
 from traceviz.redaction.registered import RegisteredSecrets, spellings
 from traceviz.redaction.rule import Hit
 
@@ -14,7 +14,7 @@ _LONGEST_START = 4096
 _CUT = re.compile(rb" ?[\[(]?(?:\.\.\.|\xe2\x80\xa6)")
 
 
-class CutSecrets:
+class TruncatedSecrets:
     def __init__(self) -> None:
         self._starts = RegisteredSecrets()
         self._sorted: list[bytes] = []
@@ -35,7 +35,7 @@ class CutSecrets:
             return []
         data = text.encode(errors="surrogatepass")
         starts = self._starts.find(data)
-        return settled(list(self._extended(starts, data)), data) if starts else []
+        return normalize_hits(list(self._extended(starts, data)), data) if starts else []
 
     def _extended(self, starts: list[Hit], data: bytes) -> Iterator[Hit]:
         cuts = [*(cut.start() for cut in _CUT.finditer(data)), len(data)]

@@ -18,14 +18,15 @@ def log_path() -> Path:
     return Path.home() / ".traceviz" / "hook-errors.log"
 
 
-def report(error: BaseException) -> None:
+def log_error(error: BaseException) -> None:
+    """Append the error to the log, and print it on stderr."""
     cause = _describe(error)
     with suppress(OSError, RuntimeError):  # A full disk, or a user with no home folder.
         _append(log_path(), f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {cause}\n")
-    tell(cause)
+    print_error(cause)
 
 
-def tell(message: str) -> None:
+def print_error(message: str) -> None:
     """Write to stderr, which does not reach the model when the hook exits 0."""
     with suppress(OSError):
         os.write(2, f"traceviz: {message}\n".encode())

@@ -22,10 +22,10 @@ _PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
 
 def redact_value(value: Any, redactor: Redactor) -> Any:
     """A redacted copy of a decoded line, or of any part of one."""
-    return Walk(redactor).value(value)
+    return JsonRedactor(redactor).value(value)
 
 
-class Walk:
+class JsonRedactor:
     """Copies a value. Each string goes through `text`, with the name that it stands under."""
 
     def __init__(self, redactor: Redactor) -> None:

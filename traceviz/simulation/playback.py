@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from traceviz.capture.emitter import TraceEmitter
 from traceviz.capture.files import make_private_folder
 from traceviz.errors import TracevizError
-from traceviz.simulation.script import Cue, ending
+from traceviz.simulation.script import TimedUpdate, ending
 
 PREFIX = "simulated-"
 # Live, a wait shrinks to this share of itself, within these bounds.
@@ -40,7 +40,7 @@ def claim_issue(emitter: TraceEmitter, name: str) -> str:
         raise TracevizError(f"cannot write in {trace_dir}: {cause}; choose another --dir") from None
 
 
-def write_at_once(emitter: TraceEmitter, issue_id: str, script: Sequence[Cue]) -> None:
+def write_at_once(emitter: TraceEmitter, issue_id: str, script: Sequence[TimedUpdate]) -> None:
     """The run ends now, so that none of its times lies in the future."""
     time = datetime.now(UTC) - timedelta(seconds=sum(cue.wait_s for cue in script))
     for wait_s, update in script:
@@ -50,7 +50,7 @@ def write_at_once(emitter: TraceEmitter, issue_id: str, script: Sequence[Cue]) -
 
 
 @contextmanager
-def playing(emitter: TraceEmitter, issue_id: str, script: Sequence[Cue]) -> Iterator[None]:
+def playing(emitter: TraceEmitter, issue_id: str, script: Sequence[TimedUpdate]) -> Iterator[None]:
     """Play in the background, with real times. The trace exists from the start."""
     stopped = threading.Event()
     opening = list(takewhile(lambda cue: not cue.wait_s, script))

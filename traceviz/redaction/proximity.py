@@ -9,16 +9,16 @@ import re
 from collections.abc import Iterator
 
 from traceviz.redaction.assignments import QUOTED, name_before
+from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random
 from traceviz.redaction.names import (
     KEY_OWNERS,
     LAST_WORDS,
     NAME_ENDING,
     QUALIFIERS,
-    Name,
+    SecretName,
     is_secret_literal,
 )
 from traceviz.redaction.rule import Hit, Rule, compiled
-from traceviz.redaction.shapes import JUDGED_BYTES, looks_random
 
 # Alone, these are too common in prose to count unless one of `_LINKS` follows.
 _EVERYDAY = ("token", "pass", "auth")
@@ -104,7 +104,11 @@ def _find(data: bytes) -> Iterator[Hit]:
 
 
 def _bound_value(
-    name: Name, bindings: tuple[tuple[bytes, bytes], ...], before: bytes, data: bytes, start: int
+    name: SecretName,
+    bindings: tuple[tuple[bytes, bytes], ...],
+    before: bytes,
+    data: bytes,
+    start: int,
 ) -> Hit | None:
     for opening, rest in bindings:
         if re.search(opening + rb"\Z", before) and (match := re.compile(rest).match(data, start)):
@@ -115,7 +119,7 @@ def _bound_value(
     return None
 
 
-def _loose_value(name: Name, data: bytes, name_end: int) -> Hit | None:
+def _loose_value(name: SecretName, data: bytes, name_end: int) -> Hit | None:
     match = re.compile(_LOOSE).match(data, name_end)
     if match is None or match.start(1) == name_end:
         return None
@@ -131,7 +135,7 @@ def _loose_value(name: Name, data: bytes, name_end: int) -> Hit | None:
     return Hit(name.kind, match.start(1), match.start(1) + len(value))
 
 
-NEARBY_RULE = Rule(
+PROXIMITY_RULE = Rule(
     (
         *("passw", "passphrase", "pwd", "secret", "credential"),
         *(joint + word for joint in "_-" for word in (*_EVERYDAY, "key")),

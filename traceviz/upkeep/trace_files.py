@@ -8,7 +8,7 @@ from traceviz.live.library import Library
 from traceviz.sources.signature import Signature
 
 
-class Stored(NamedTuple):
+class TraceFile(NamedTuple):
     issue_id: str
     path: Path
     digest: Digest
@@ -25,10 +25,10 @@ class Stored(NamedTuple):
         return max(self.digest.last_line_ms or 0, self.digest.modified_ms)
 
 
-def stored_in(library: Library) -> list[Stored]:
+def trace_files_in(library: Library) -> list[TraceFile]:
     """Oldest first. One that has no digest appeared, or went, during the reading."""
     traces = [
-        Stored(trace.issue_id, Path(trace.path), trace.digest, trace.signature)
+        TraceFile(trace.issue_id, Path(trace.path), trace.digest, trace.signature)
         for trace in library.traces.values()
         if trace.digest is not None
     ]
