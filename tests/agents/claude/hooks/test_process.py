@@ -68,7 +68,7 @@ def test_an_ordinary_call_loads_neither_the_cli_nor_the_patterns():
     lines = run_hook(start(call(command="ls")), env=timed).stderr.decode().splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "traceviz.agents.claude.hooks.recorder" in loaded
-    assert loaded.isdisjoint({"click", "re2", "logging", "traceviz.agents"})
+    assert loaded.isdisjoint({"click", "re2", "logging", "traceviz.agents.registry"})
 
 
 @pytest.mark.parametrize(
