@@ -117,7 +117,8 @@ class Run:
             self.parser.take_changed()
             if self._diagnoses and (before := self.analysis_due()):
                 self.analysis.digest(self.analysis.collect(before), self.bodies)
-            on_piece()
+            if self.position:
+                on_piece()
 
     def steps(self, *, final: bool = False, wait_for_calls: bool = False) -> Iterator[Step]:
         """Yield the disk work that reading on takes, and parse what each step has fetched.

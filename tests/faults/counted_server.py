@@ -14,11 +14,12 @@ from collections import Counter
 import uvicorn
 
 from traceviz import create_app
+from traceviz.model.requests import Request as ModelRequest
 
 # What exists only for a client: its connection, its feeds, and the events that it asked for.
 FOR_CLIENTS = {
     *("Request", "WebSocket", "Client", "RowsFeed", "EventsFeed", "TicketsFeed", "DiagnosisFeed"),
-    *("SharedFeed", "Followed", "Run", "Query", "Streamed", "ByteStore"),
+    *("SharedFeed", "Followed", "SourceTail", "Query", "Streamed", "ByteStore"),
 }
 
 
@@ -28,7 +29,7 @@ def held():
 
 def remembered():
     gc.collect()
-    names = (type(each).__name__ for each in gc.get_objects())
+    names = (type(each).__name__ for each in gc.get_objects() if type(each) is not ModelRequest)
     return Counter(name for name in names if name in FOR_CLIENTS)
 
 

@@ -110,7 +110,7 @@ def test_a_live_client_ends_equal_to_a_fresh_parse(form, data):
         fresh = Run.open(folder / run.name)
         rows = fresh.timeline.rows
         # Only a reader that saw the file grow knows that an old run is still going.
-        records = to_records(rows.top_level, fresh.bodies, stale=trace.stale)
+        records = to_records(rows.top_level, fresh.bodies, stale=trace.run.stale)
         assert client.events == as_json(list(chain(*records)))
         assert by_id(client.rows) == by_id(as_json(list(map(row_metadata, rows.all))))
 

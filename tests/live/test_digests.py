@@ -170,6 +170,7 @@ def test_a_trace_at_rest_has_no_parser_and_wakes_when_it_grows(tmp_path, monkeyp
 
 def test_neither_an_enormous_nor_a_broken_trace_holds_up_the_others(tmp_path, monkeypatch):
     monkeypatch.setattr(surveyor, "_TURN_BYTES", 2000)
+    monkeypatch.setattr("traceviz.sources.tail.PIECE_BYTES", 2000)
     for number in range(20):
         write(tmp_path, f"small{number}", [prompt(), done()])
     write(tmp_path, "broken", [prompt("boom")])

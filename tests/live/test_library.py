@@ -73,7 +73,7 @@ async def test_a_line_is_held_back_until_it_is_finished(library, path):
     data = encode([say("日本語")])
     cut = data.index("本".encode()) + 1
     append(path, []).write_bytes(data[:cut])
-    await until(lambda: library.viewed("A") and library.viewed("A").tail.position == cut)
+    await until(lambda: library.viewed("A") and library.viewed("A").run.tail.position == cut)
     assert previews(library) == []
     with path.open("ab") as file:
         file.write(data[cut:])
