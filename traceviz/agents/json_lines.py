@@ -22,7 +22,7 @@ _LARGEST_EPOCH_MS = 10**13
 
 
 class BadLine(ValueError):
-    """Its message is the cause, worded to follow "line 12: "."""
+    """A line cannot be read. The message is the cause, worded to follow "line 12: "."""
 
 
 @final
@@ -94,7 +94,7 @@ def convert(value: Any, shape: type[R]) -> R:
 
 
 def whole_number(value: Any) -> int | None:
-    """Of a free-form field, in any spelling that a typed one may have: `12`, `12.0` or `"12"`."""
+    """Return a free-form field as a whole number, be it spelled `12`, `12.0` or `"12"`."""
     try:
         return None if value is None else convert(value, int)
     except BadLine:
@@ -111,7 +111,7 @@ def check_nesting(value: Any, room: int = MAX_NESTING) -> None:
 
 
 def parse_time(value: Any) -> datetime | None:
-    """The spellings of a time beyond RFC 3339: the rest of ISO 8601, and epoch numbers."""
+    """Parse the spellings of a time beyond RFC 3339: all of ISO 8601, and epoch numbers."""
     if value is None or value == "":
         return None
     try:

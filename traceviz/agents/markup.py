@@ -2,5 +2,5 @@
 
 
 def tagged(text: str, tag: str) -> str:
-    """What the first such tag holds, or nothing."""
+    """Return what the first such tag holds, or nothing."""
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()

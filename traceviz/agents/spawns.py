@@ -2,6 +2,8 @@
 
 
 class Spawns:
+    """Matches subagents with the calls that started them."""
+
     def __init__(self) -> None:
         self._calls: set[str] = set()
         self._by_agent: dict[str, str] = {}
@@ -19,7 +21,10 @@ class Spawns:
         self.open_calls.pop(call_id, None)
 
     def link(self, agent_id: str, call_id: str) -> str:
-        """A subagent that is resumed by a later call stays with its first."""
+        """Record a subagent's call, and return it.
+
+        One that is resumed stays with its first call.
+        """
         self._calls.add(call_id)
         self._unclaimed.pop(call_id, None)
         self.open_calls.pop(call_id, None)
@@ -33,7 +38,7 @@ class Spawns:
         *,
         sure: bool = False,
     ) -> str | None:
-        """By what the call said of the subagent, else what the subagent said, else its task.
+        """Find a subagent's call: by the call's word, else by the subagent's, else by its task.
 
         Of open calls with the same task the first is taken, unless the answer must be `sure`.
         """

@@ -21,7 +21,7 @@ _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\b")
 
 
 def subject_of(tool_input: Any) -> str | None:
-    """The one thing that matters: the command, the pattern, the path."""
+    """Return what a call is about: its command, pattern or path."""
     if type(tool_input) is str:
         return tool_input
     if (subject := _first(tool_input, _SUBJECT_KEYS)) is None and (steps := steps_of(tool_input)):
@@ -30,14 +30,14 @@ def subject_of(tool_input: Any) -> str | None:
 
 
 def glimpse_of(tool_input: Any) -> str:
-    """For an input with no subject: its first few plain values."""
+    """Return the first few plain values of an input, for one that has no subject."""
     fields = tool_input.items() if type(tool_input) is dict else ()
     plain = (f"{key}: {str(it)[:80]}" for key, it in fields if type(it) in (str, int, float, bool))
     return ", ".join(islice(plain, 4))
 
 
 def steps_of(tool_input: Any) -> list[Step]:
-    """The plan that a planning tool was given."""
+    """Return the plan that a planning tool was given."""
     entries = (
         tool_input.get("todos") or tool_input.get("plan") if type(tool_input) is dict else None
     )
@@ -58,7 +58,7 @@ def progress_of(steps: list[Step]) -> str:
 
 
 def stated_exit_code(output: str) -> int | None:
-    """A failed command's status, where its output begins by giving it."""
+    """Return a failed command's status, where its output begins by giving it."""
     stated = _EXIT_CODE.match(output)
     return int(stated[1]) if stated else None
 
@@ -72,7 +72,7 @@ def path_of(tool_input: Any) -> str | None:
 
 
 def folder_of(tool_input: Any) -> Any:
-    """Where a command was to run, as its input gives it."""
+    """Return where a command was to run, as its input gives it."""
     return tool_input.get("workdir") or tool_input.get("cwd") if type(tool_input) is dict else None
 
 
@@ -92,7 +92,7 @@ def _command_line(words: list[str]) -> str:
 
 
 def diffs_of(tool_input: Any) -> list[Diff]:
-    """The changes that an editing tool was asked to make."""
+    """Return the changes that an editing tool was asked to make."""
     if (path := path_of(tool_input)) is None:
         return []
     if isinstance(content := tool_input.get("content"), str):

@@ -51,6 +51,8 @@ class SharedState(Struct):
 
 
 class TranscriptDecoder(ABC, Generic[R]):
+    """The base of agents' decoders. A subclass gives `_reader` and `_read`."""
+
     _reader: RecordReader[R]
 
     def __init__(self, *, rereading: bool = False) -> None:
@@ -115,7 +117,7 @@ class TranscriptDecoder(ABC, Generic[R]):
         images: Sequence[Image] = (),
         key: str | None = None,
     ) -> None:
-        """A whole message. `key` tells it from others on the same line."""
+        """Put out a whole message. `key` tells it from others on the same line."""
         start, stop, time, session = at
         self._out.append(
             Text(start, stop, time, session, role, key, [text], time, parent, images, True)
@@ -126,13 +128,13 @@ class TranscriptDecoder(ABC, Generic[R]):
         self._out.append(TurnStarted(*at, open_ended))
 
     def _work(self, at: At) -> None:
-        """The agent is at work: in the last turn again, or in one that had no prompt."""
+        """Note that the agent is at work: in the last turn again, or in one with no prompt."""
         if not self._has_turn:
             self._start_turn(at)
         self._turn_open = True
 
     def _end_turn(self, at: At, outcome: Status, reason: str | None = None, text: str = "") -> None:
-        """An end may be marked in several ways, and only the first counts."""
+        """End the open turn. An end may be marked in several ways, and only the first counts."""
         if self._turn_open or self._rereading:
             self._out.append(TurnEnded(*at, outcome, reason, text))
         self._turn_open = False

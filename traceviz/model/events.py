@@ -30,6 +30,8 @@ PREVIEW_CHARS = 240
 
 # An event refers to its parent by number, so events form no cycle and need no collector.
 class Event(Struct, eq=False, gc=False):
+    """One row of the timeline."""
+
     kind: Kind
     session: str | None
     time: datetime | None
@@ -102,6 +104,8 @@ class Turn(Event):
 
 
 class ToolCall(Event):
+    """A `tool_call` event, which its result and other later news fill in."""
+
     title: str | None = None
     tool_kind: str | None = None
     # The files that it reads or changes.
@@ -123,7 +127,7 @@ class ToolCall(Event):
 
     @property
     def subject(self) -> str:
-        """The one thing that matters: the command, the path, the pattern."""
+        """What the call is about: its command, path or pattern."""
         by_path = self.has_diffs or self.tool_kind in ("read", "edit", "delete", "move")
         return self.preview or (", ".join(self.paths) if by_path else "") or self.title or ""
 
@@ -133,5 +137,5 @@ class ToolCall(Event):
 
 
 def spanned_ms(first: Event, last: Event) -> int | None:
-    """From the start of one event to the end of another, or to its start if it has no end."""
+    """Return the time from one event's start to another's end, or its start if it has none."""
     return elapsed_ms(first.time, last.end or last.time)

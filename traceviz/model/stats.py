@@ -37,6 +37,8 @@ class ContextWindow(Figures, kw_only=True):
 
 
 class Stats(Figures, kw_only=True):
+    """What `traceviz stats` prints."""
+
     issue_id: str
     identifier: str
     title: str | None

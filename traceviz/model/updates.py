@@ -44,7 +44,7 @@ class Step(Struct, frozen=True, gc=False):
 
 
 class Update(Struct, gc=False):
-    """`start` and `stop` are the byte positions of the lines that it was decoded from."""
+    """The base of all updates. `start` and `stop` are the byte positions of its lines."""
 
     start: int
     stop: int
@@ -113,7 +113,7 @@ class Notice(Update):
 
 
 class TurnStarted(Update):
-    """The end of an `open_ended` turn may never be recorded, and its agent may work again."""
+    """A turn's start. An `open_ended` one may get no end, and its agent may work again."""
 
     open_ended: bool = False
     workspace: str | None = None
@@ -134,7 +134,7 @@ class SessionStarted(Update):
 
 
 class ProcessExited(Update):
-    """With no session, it is not known whose process it was."""
+    """The agent's process ended. With no session, it is not known whose it was."""
 
 
 class Spent(Update):

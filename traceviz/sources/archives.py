@@ -21,7 +21,7 @@ class BadArchive(TracevizError):
 
 
 def open_trace_in(file: IO[bytes]) -> tuple[IO[bytes], int, str | None]:
-    """The trace's bytes, their size, and what was passed over."""
+    """Return the trace's bytes, their size, and what was passed over."""
     try:
         archive = zipfile.ZipFile(file)
         names = [name for name in archive.namelist() if _is_content(name)]
@@ -44,7 +44,7 @@ def open_trace_in(file: IO[bytes]) -> tuple[IO[bytes], int, str | None]:
 
 
 def _is_content(name: str) -> bool:
-    """Not a folder, nor what macOS adds."""
+    """Return whether an entry is a file, and not one that macOS adds."""
     is_added = name.startswith("__MACOSX/") or PurePosixPath(name).name.startswith(".")
     return not name.endswith("/") and not is_added
 

@@ -87,7 +87,7 @@ def _files_under(session: Detected, path: str) -> list[tuple[str, Signature]]:
 
 
 def _subagent_files_among(found: list[RunFile]) -> dict[str, list[tuple[str, Signature]]]:
-    """By the id of each session, the files of its subagents, at any depth, that were found."""
+    """Return the found files of each session's subagents, at any depth, by its id."""
     children = [(run, run.detected.head) for run in found if run.detected]
     parents = {head.id: head.parent_id for _, head in children if head.parent_id}
     by_parent = defaultdict(list)

@@ -57,7 +57,7 @@ async def notify_changes(folder: Path, recursive: bool, tell: Callable[[set[str]
 
 
 def _changes(folder: Path, recursive: bool) -> AsyncGenerator[_Changes, None]:
-    """An empty set comes whenever it is time to look at the folder itself."""
+    """Yield sets of changes, and an empty one when it is time to look at the folder itself."""
     return watchfiles.awatch(
         folder,
         watch_filter=None,
@@ -76,7 +76,7 @@ def _is_replaced(folder: Path, changes: _Changes) -> bool:
 
 
 def _first_cause(error: BaseException) -> BaseException:
-    """watchfiles waits in a task group, whose own message says nothing."""
+    """Return the error inside the exception group that watchfiles raises."""
     return _first_cause(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 

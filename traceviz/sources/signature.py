@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Signature(NamedTuple):
+    """What changes whenever a file does."""
+
     inode: int
     size: int
     modified_ns: int
@@ -21,7 +23,7 @@ class Replaced(Exception):
 
 
 def signature_of(path: str | Path, *, follow_symlinks: bool) -> Signature | None:
-    """None unless it is a regular file."""
+    """Return the signature of a regular file, or else None."""
     try:
         status = os.stat(path, follow_symlinks=follow_symlinks)
     except (FileNotFoundError, NotADirectoryError):

@@ -84,7 +84,7 @@ def open_source(name: str | os.PathLike[str]) -> Source:
 
 
 def _hint_for(name: str) -> str:
-    """`status` and `recall` print a run's id, which is part of its folder's name."""
+    """Suggest the folder of a run whose id was given in place of a file."""
     try:
         folders = [it for it in resolve_trace_dir().iterdir() if name in it.name]
     except OSError:
@@ -103,7 +103,7 @@ def _file_at(path: Path) -> Path:
 
 
 def _piped(name: str, stream: BufferedReader) -> Source:
-    """A zip is read from its end, so one that cannot seek is copied first."""
+    """Open a stream through a copy. A zip is read from its end, so it is copied twice."""
     source = _spool(name, stream)
     if not source.store.read(0, len(_ZSTD)).startswith(_ZIP):
         return source
@@ -159,7 +159,7 @@ def _check_size(name: str, size: int) -> None:
 
 
 def decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
-    """The stream's plain bytes, and the errors that mean damage to it."""
+    """Return the stream's plain bytes, and the errors that mean damage to it."""
     magic = stream.peek(len(_ZSTD))
     if magic.startswith(_GZIP):
         import gzip

@@ -49,7 +49,7 @@ class Tail(ABC):
         return data
 
     def read(self, start: int, stop: int) -> bytes:
-        """Read again some bytes that `read_next` has given."""
+        """Read some bytes again. A file that is gone gives none, and `read_next` then says so."""
         return self.source().store.read(start, stop)
 
     def is_intact(self) -> bool:
@@ -64,6 +64,7 @@ class Tail(ABC):
         yield source.store
 
     def _note(self, now: Signature) -> None:
+        """Keep the compressed file's signature, not the copy's."""
         self.signature = now
 
     def _is_same_file(self, store: ByteStore, now: Signature) -> bool:

@@ -20,7 +20,7 @@ ReadBytes = Callable[[int, int], bytes]
 
 
 class Body(Struct, gc=False):
-    """Its strings may hold lone surrogates; whatever puts them out must `mend` them."""
+    """An event's full content. Whatever puts its strings out must `mend` lone surrogates."""
 
     text: str = ""
     # A call's output, or a notification's detail.
@@ -33,7 +33,7 @@ class Body(Struct, gc=False):
 
 
 class Bodies:
-    """Reads through `read(start, stop)`, so it works the same on any store of the bytes."""
+    """Decodes events' bodies from their lines, which it gets through `read(start, stop)`."""
 
     def __init__(self, read: ReadBytes, decoder: type[Decoder]) -> None:
         self._read = read
@@ -49,7 +49,7 @@ class Bodies:
         return next(self.of_each([event]))
 
     def of_each(self, events: Sequence[Event]) -> Iterator[Body]:
-        """The bodies of events that lie close together, reading and decoding each line once."""
+        """Yield the bodies of events that lie close together, decoding each line once."""
         spans = [event.spans for event in events]
         decode = self._decoder(rereading=True).decode
         updates: list[u.Update] = []
@@ -63,7 +63,7 @@ class Bodies:
             yield assemble(event, found)
 
     def batches(self, events: Iterable[Event]) -> Iterator[list[Event]]:
-        """The events in runs of a size that suits `of_each`."""
+        """Yield the events in groups of a size that suits `of_each`."""
         batch: list[Event] = []
         size = 0
         for event in events:
@@ -77,7 +77,7 @@ class Bodies:
 
 
 def joined(spans: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """The spans in order, with those that touch or overlap made one."""
+    """Return the spans in order, with those that touch or overlap made one."""
     merged: list[list[int]] = []
     for start, stop in sorted(spans):
         if merged and start <= merged[-1][1]:
@@ -148,7 +148,7 @@ def _call(call: ToolCall, updates: list[u.Call]) -> Body:
 
 
 def _stand_in(body: Body, display: str | None, result: Any) -> str | None:
-    """What a call shows is its output, unless that only repeats a part of its input."""
+    """Return what a call showed, as its output, unless that only repeats its input."""
     if display and not (isinstance(body.data, dict) and display in body.data.values()):
         return display
     if result is not None:

@@ -15,6 +15,8 @@ _GOING_ON = ("running", "completed")
 
 
 class Calls:
+    """A run's tool calls, and their counts by status."""
+
     def __init__(self, keep: Keep) -> None:
         self.all: list[ToolCall] = []
         self.by_status: dict[Status | None, int] = dict.fromkeys(get_args(Status), 0)
@@ -114,7 +116,7 @@ class Calls:
 
 
 def is_another_call(known: ToolCall, session: Session, update: Call) -> bool:
-    """Whether an update that opens a call has only borrowed an old call's id, as some agents do."""
+    """Return whether an opening update only reuses an old call's id, as some agents do."""
     if not known.opened or known.status == "running":
         return False
     return update.status in (None, "running") or known.turn is not session.turn
@@ -141,7 +143,7 @@ def _describe(call: ToolCall, update: Call) -> None:
 
 
 def _goes_on(session: Session, call: ToolCall) -> bool:
-    """A subagent's call is over, with or without a result, once the call above it has failed."""
+    """Return whether a subagent's call can still be running, going by the call above it."""
     key = call.parent_key or ""
     parent = session.calls.get(key) or session.spawners.get(key)
     return parent is None or parent.status in _GOING_ON

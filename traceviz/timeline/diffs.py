@@ -25,7 +25,7 @@ class Patch(NamedTuple):
 
 
 def patch_of(diff: Diff) -> Patch:
-    """Hunks have no line numbers, since the texts may be fragments of the file."""
+    """Return a change as a unified diff. Hunks have no line numbers: a text may be a fragment."""
     old, new = _lines(diff.old_text), _lines(diff.new_text)
     same_start, same_end = shared_ends(old, new)
     before = old[max(0, same_start - _CONTEXT) : same_start]
@@ -40,7 +40,7 @@ def patch_of(diff: Diff) -> Patch:
 
 
 def line_counts(diff: Diff) -> tuple[int, int]:
-    """Lines added and removed. Most edits need no matching to tell."""
+    """Return the numbers of lines added and removed. Most edits need no matching."""
     old, new = changed_lines(diff)
     if set(old).isdisjoint(new):
         return len(new), len(old)
@@ -49,14 +49,14 @@ def line_counts(diff: Diff) -> tuple[int, int]:
 
 
 def changed_lines(diff: Diff) -> tuple[list[str], list[str]]:
-    """The old and new lines, less those at each end that they share."""
+    """Return the old and new lines, less those at each end that they share."""
     old, new = _lines(diff.old_text), _lines(diff.new_text)
     start, end = shared_ends(old, new)
     return old[start : len(old) - end], new[start : len(new) - end]
 
 
 def shared_ends(first: Sequence[str], second: Sequence[str]) -> tuple[int, int]:
-    """How much they share at the start, and how much of the rest at the end."""
+    """Return how much they share at the start, and how much of the rest at the end."""
     start = shared_start(first, second)
     return start, shared_start(first[start:][::-1], second[start:][::-1])
 

@@ -10,10 +10,10 @@ STALE_AFTER = timedelta(hours=6)
 
 
 def is_stale(timeline: Timeline, now: datetime, written_at: datetime | None) -> bool:
-    """Whether the trace was abandoned long ago.
+    """Return whether the trace was abandoned long ago.
 
-    `written_at` is when the file was last seen to grow. A file's modification time serves only
-    if no line has a time, since a copied or downloaded trace is no more alive than its source.
+    `written_at` is when the file was last seen to grow. A file's modification time serves only if
+    no line has a time, since a copied or downloaded trace is no more alive than its source.
     """
     signs = [time for time in (timeline.last_at, written_at) if time is not None]
     return bool(signs) and now - max(signs) > STALE_AFTER

@@ -13,14 +13,14 @@ def opens_array(first_line: bytes) -> bool:
 
 
 def may_open_a_line(head: bytes) -> bool:
-    """Whether more bytes could make a record of these."""
+    """Return whether more bytes could make a record of these."""
     return codecs.BOM_UTF8.startswith(head) or b"{".startswith(
         head.removeprefix(codecs.BOM_UTF8).lstrip()[:1]
     )
 
 
 def why_not_a_trace(head: bytes, first_problem: str | None) -> str:
-    """Judge by the file's first bytes, and by what was wrong with its first line."""
+    """Return the cause, from the file's first bytes and the fault of its first line."""
     text = head.removeprefix(codecs.BOM_UTF8).lstrip()
     first_line = text.partition(b"\n")[0].rstrip()
     if first_problem is None:

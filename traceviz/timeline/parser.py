@@ -66,12 +66,12 @@ class Parser:
         return self.take_changed()
 
     def settle(self) -> set[Event]:
-        """No more bytes for now. A last line that lacks only its newline is read."""
+        """Read a last line that lacks only its newline, when there are no more bytes for now."""
         self.stream.settle()
         return self.take_changed()
 
     def finish(self) -> set[Event]:
-        """No more bytes ever. Raises `NotATrace` if no line could be read."""
+        """Read the last line, when no bytes will follow. Raises `NotATrace` if none was read."""
         self.stream.finish()
         if refusal := self.stream.refusal:
             raise NotATrace(refusal)

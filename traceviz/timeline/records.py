@@ -94,14 +94,14 @@ class UnknownRecord(Record, kw_only=True):
 
 
 def status_shown(event: Event, *, stale: bool) -> Status | None:
-    """Nothing is still running in a trace that was abandoned."""
+    """Return the event's status. Nothing is still running in a run that was abandoned."""
     return "unfinished" if stale and event.status == "running" else event.status
 
 
 def to_records(
     events: Iterable[Event], bodies: Bodies, *, stale: bool, nest: bool = True
 ) -> Iterator[list[Record]]:
-    """The events' records, a few hundred kilobytes at a time."""
+    """Yield the events' records, a few hundred kilobytes at a time."""
     for batch in bodies.batches(events):
         pairs = zip(batch, bodies.of_each(batch), strict=True)
         yield [_record(event, body, bodies if nest else None, stale) for event, body in pairs]

@@ -7,6 +7,8 @@ _RECENT_TURNS = 64
 
 
 class Rows:
+    """Holds the events in the order that they were read, and as a tree."""
+
     def __init__(self, *, keep: bool) -> None:
         self.keep = keep
         self.top_level: list[Event] = []
@@ -48,7 +50,7 @@ class Rows:
             self.changed.add(parent)
 
     def add_unlisted(self, event: Event) -> None:
-        """A row that has no index, as a runtime line has none."""
+        """Add a row without giving it an index, as for a runtime line."""
         event.row = self._trimmed + len(self.all)
         self.all.append(event)
         self.changed.add(event)
@@ -58,14 +60,14 @@ class Rows:
         return changed
 
     def at(self, row: int) -> Event | None:
-        """None for one that was trimmed."""
+        """Return the event in that row, or None if it was trimmed."""
         return self.all[row - self._trimmed] if row >= self._trimmed else self.turns.get(row)
 
     def since(self, row: int) -> list[Event]:
         return self.all[max(0, row - self._trimmed) :]
 
     def after(self, event: Event) -> Event | None:
-        """The next event, unless that was trimmed."""
+        """Return the next event, unless that was trimmed."""
         later = range(event.row + 1 - self._trimmed, len(self.all))
         following = (self.all[place] for place in (later if later.start >= 0 else ()))
         return next((each for each in following if each.kind != "runtime"), None)
@@ -97,7 +99,7 @@ class Rows:
         return event
 
     def _trim_children(self, parent: Event) -> None:
-        """The last one stays, and those that never returned: they tell how the subagent stands."""
+        """Keep only a subagent's last event and its open calls, which tell how it stands."""
         if children := parent.children:
             kept = [each for each in children[:-1] if each.status in ("running", "unfinished")]
             parent.children = [*kept, children[-1]]

@@ -17,13 +17,13 @@ class BadQuery(TracevizError, ValueError):
 
 
 def went_wrong(event: Event, *, stale: bool) -> bool:
-    """A turn's failure is told by the event that ends it. Being cancelled is no failure."""
+    """Return whether the event is a failure. A turn's is told by the event that ends it."""
     status = status_shown(event, stale=stale)
     return event.kind != "turn_started" and status in ("failed", "unfinished", "interrupted")
 
 
 class Query:
-    """Plain text, found in any letter case, whichever chunks it arrived in."""
+    """Plain text to search for, in any letter case, whichever chunks it arrived in."""
 
     def __init__(self, text: str) -> None:
         if not 0 < len(text) <= MAX_QUERY_CHARS:
@@ -47,7 +47,7 @@ class Query:
         return self.text in text.lower() if self._bytes is None else self._bytes in data.lower()
 
     def search(self, events: Iterable[Event], bodies: Bodies) -> Iterator[tuple[int, list[Event]]]:
-        """For each batch of the events, how many it holds and which of them match."""
+        """Yield, for each batch of the events, how many it holds and which of them match."""
         for batch in bodies.batches(events):
             hits, undecided = set(), []
             for event in batch:
@@ -71,7 +71,7 @@ class Query:
 
 
 def text_of(event: Event, body: Body) -> str:
-    """Everything that the opened row shows, parted so that no match spans two fields."""
+    """Return all that the opened row shows, parted so that no match spans two fields."""
     if event.kind in ("message", "thought"):
         return body.text
     texts = [body.text, body.output or "", *_strings(body.data)]

@@ -12,6 +12,8 @@ from traceviz.model.updates import Status, Step
 
 
 class Attempt(Struct, eq=False):
+    """One try at the issue, in one workspace."""
+
     workspace: str | None
     number: int = 1
     session: "Session | None" = None
@@ -30,6 +32,8 @@ class Lane(Struct, eq=False):
 
 
 class Session(Struct, eq=False):
+    """One conversation, and the work that is open in it."""
+
     id: str | None
     number: int = 0
     attempt: Attempt | None = None
@@ -49,7 +53,7 @@ class Session(Struct, eq=False):
 
 
 class Sessions(dict[str | None, Session]):
-    """Each method that ends sessions gives them back, for their open work to be closed."""
+    """The sessions by id. A method that ends some returns them, for their work to be closed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -114,7 +118,7 @@ class Sessions(dict[str | None, Session]):
         self.busy.pop(session, None)
 
     def fail_start(self) -> None:
-        """Something failed in an attempt that has had no turn yet, if there is one."""
+        """Mark as failed an attempt that has had no turn yet, if there is one."""
         for attempt in self._latest:
             if not (attempt.session and attempt.session.last_turn):
                 attempt.outcome = "failed"

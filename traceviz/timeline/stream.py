@@ -74,7 +74,7 @@ class Stream:
                 self._read(batch)
 
     def settle(self) -> None:
-        """No more bytes for now. A last line that lacks only its newline is read."""
+        """Read a last line that lacks only its newline, when there are no more bytes for now."""
         if self.decoder is None and not may_open_a_line(self._head):
             self._first_problem = self._first_problem or "line 1: not valid JSON"
         if tail := self._lines.tail_ending_in(b"}"):
@@ -85,7 +85,7 @@ class Stream:
             self._read(self._lines.take_tail())
 
     def finish(self) -> None:
-        """No more bytes ever."""
+        """Read the last line as it stands, when no bytes will follow."""
         if self._lines.has_tail and not self.hopeless:
             self._read(self._lines.take_tail())
 
@@ -127,7 +127,7 @@ class Stream:
         return batch
 
     def _choose_by(self, line: Batch) -> bool:
-        """A newer agent may open its file with a record of a new type, so such a line waits."""
+        """Choose the decoder by this line, if it can be. A record of an unknown type waits."""
         record = load_object(line.lines[0])
         if (found := recognise(record)) is None:
             if "type" not in record or len(self._undecided) == _MAX_UNDECIDED:

@@ -17,7 +17,7 @@ class Turns:
         self._calls = calls
 
     def under_way(self, session: Session) -> Turn | None:
-        """The turn that a notice or a runtime line belongs with."""
+        """Return the turn that a notice or a runtime line belongs with."""
         if session.last_turn is not None and session.last_turn.open_ended:
             return session.last_turn
         if session.id is None and session.turn is None and self._sessions.busy:
@@ -25,7 +25,7 @@ class Turns:
         return session.turn
 
     def at(self, session: Session, time: datetime | None) -> Turn | None:
-        """The last turn to begin by that time, or failing that the first."""
+        """Return the last turn to begin by that time, or failing that the first."""
         turns = list(self._rows.turns.values())
         begun = [turn for turn in turns if time and turn.time and turn.time <= time]
         return begun[-1] if begun else turns[0] if turns else session.last_turn
@@ -85,19 +85,19 @@ class Turns:
         session.main = Lane(plan=session.main.plan)
 
     def touch_end(self, turn: Turn) -> None:
-        """The event that ended a turn carries its tokens, so it changes when they do."""
+        """Mark as changed the event that ended a turn, which carries the turn's tokens."""
         if turn.end_row is not None and self._rows.keep and (end := self._rows.at(turn.end_row)):
             self._rows.changed.add(end)
 
     def working(self, session: Session, turn: Turn) -> None:
-        """An open-ended turn goes on, whether or not it had seemed to be over."""
+        """Reopen an open-ended turn, whether or not it had seemed to be over."""
         if turn.status != "running":
             turn.status, turn.end, session.turn = "running", None, turn
             self._sessions.begin_turn(session)
             self._rows.changed.add(turn)
 
     def answered(self, session: Session, turn: Turn, time: datetime | None) -> None:
-        """An open-ended turn is complete while the agent has the last word, and awaits no call."""
+        """Complete an open-ended turn, for as long as the agent has the last word."""
         if all(call.parent_id is not None for call in session.open_calls.values()):
             turn.status, turn.end = "completed", time
             self._sessions.end_turn(session, "completed")

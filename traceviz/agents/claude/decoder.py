@@ -76,14 +76,14 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
             self._bookkeeping(at, record.type, raw, parent)
 
     def _meet_session(self, session_id: str, at: At) -> None:
-        """A file can go by several ids. It is still one session, and the latest id is its own."""
+        """Note a session id. A file can go by several, and the latest is its own."""
         self._session_id = session_id
         self.shared.session = self.shared.session or session_id
         self.shared.ids.add(session_id)
         self._tell(at, issue_id=session_id, identifier=session_id[:8])
 
     def _place_file(self, record: Record, raw: bytes, at: At) -> None:
-        """A session's file can begin with a subagent's records, just as that subagent's would."""
+        """Decide if this is a subagent's file. A session's own can begin just as one does."""
         if self._is_subagent_file is None:
             self._introduce(load_object(raw), at)
             self._is_subagent_file = bool(record.agent_id)
@@ -104,7 +104,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         return root
 
     def _is_copy(self, record: Record, part: int = 0) -> bool:
-        """Whether this text has been read before. Calls and usage have ids of their own."""
+        """Return whether this text has been read before. Calls and usage have ids of their own."""
         if self._rereading or not record.uuid:
             return False
         seen, count = self.shared.seen, len(self.shared.seen)
@@ -113,7 +113,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         return len(seen) == count
 
     def _is_inherited(self, key: int) -> bool:
-        """Whether a subagent repeats a message of the session's, which a fork gives a new id."""
+        """Return whether a subagent repeats a message of the session's, under a new id."""
         return key in self.shared.history and not self._rereading
 
     def _read_assistant(self, record: Record, at: At, parent: str | None) -> None:
@@ -290,7 +290,7 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
             self._end_turn(at, "completed")
 
     def _read_progress(self, plain: dict[str, Any], at: At) -> None:
-        """A copy of a subagent's message, which serves only if its own file is missing."""
+        """Read the copy of a subagent's message, which serves only if it has no file."""
         data, call_id = plain.get("data"), string_in(plain, "parentToolUseID")
         if not (call_id and isinstance(data, dict) and isinstance(data.get("message"), dict)):
             return

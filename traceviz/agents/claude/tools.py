@@ -15,5 +15,5 @@ _KINDS = {tool: kind for kind, tools in _TOOLS_BY_KIND.items() for tool in tools
 
 
 def kind_of(tool_name: str) -> str:
-    """The tool's kind, in the words of the Agent Client Protocol."""
+    """Return the tool's kind, in the words of the Agent Client Protocol."""
     return _KINDS.get(tool_name, "other")

@@ -70,7 +70,7 @@ def call_start(at: At, kind: str, item: dict[str, Any]) -> Call:
 
 
 def _read_patch(call: Call) -> None:
-    """A patch is the tool's whole input, one of its arguments, or part of a shell command."""
+    """Find the call's patch: its whole input, one argument, or part of a shell command."""
     given = call.input
     if isinstance(given, dict):
         words = given.get("command")
@@ -94,7 +94,7 @@ def _title(name: str, arguments: dict[str, Any]) -> str | None:
 
 
 def call_result(at: At, item: dict[str, Any], name: str | None) -> tuple[Call, str | None]:
-    """The result, and the id of the subagent that it names."""
+    """Return the result, and the id of the subagent that it names."""
     if not item.get("call_id"):
         raise BadLine("a result with no call_id")
     call = Call(*at, str(item["call_id"]), False, "completed")
@@ -121,7 +121,7 @@ def call_result(at: At, item: dict[str, Any], name: str | None) -> tuple[Call, s
 
 
 def _read_text(call: Call, output: str, name: str | None) -> None:
-    """Only the header counts, since what follows `Output:` is the program's own."""
+    """Read how a call went from its header. What follows `Output:` is the program's own."""
     header, call.output = "", output
     if _HEADER.match(output):
         header, mark, rest = output.partition("\nOutput:")
@@ -138,7 +138,7 @@ def _read_text(call: Call, output: str, name: str | None) -> None:
 
 
 def leaves_a_process(item: dict[str, Any]) -> bool:
-    """Whether the result says that the command is still running, to be polled by later calls."""
+    """Return whether the result says that the command still runs, to be polled later."""
     output = item.get("output")
     return isinstance(output, str) and "\nProcess running with " in output.partition("\nOutput:")[0]
 

@@ -39,7 +39,7 @@ def typed(texts: list[str]) -> list[str]:
 
 
 def injected_notice(at: At, text: str) -> Notice | None:
-    """The injected texts that tell of something that happened."""
+    """Return a notice for an injected text that tells of something that happened."""
     if text.startswith("<user_shell_command>"):
         result = tagged(text, "result")
         notice = Notice(*at, "command", f"! {tagged(text, 'command')}", detail=result)

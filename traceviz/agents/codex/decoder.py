@@ -8,7 +8,7 @@ from typing import Any
 
 from traceviz.agents.codex.calls import call_result, call_start, leaves_a_process
 from traceviz.agents.codex.content import injected_notice, texts_and_images, typed
-from traceviz.agents.codex.history import Counter, HeldLine, Replay
+from traceviz.agents.codex.history import HeldLine, Replay, TokenCounter
 from traceviz.agents.codex.wire import (
     READER,
     Message,
@@ -34,7 +34,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
         super().__init__(rereading=rereading)
         self._meta: SessionMeta | None = None
         self._replay: Replay | None = None
-        self._counter = Counter()
+        self._counter = TokenCounter()
         # Whether the open turn was begun by `task_started`, and whether the agent has acted in it.
         self._marked = self._acted = False
         # Tool names by call id; and the calls with no result yet, and whether they have failed.
@@ -82,7 +82,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
             self._tell(at, model=payload["model"])
 
     def _holds(self, replay: Replay, line: HeldLine, payload: dict[str, Any]) -> bool:
-        """Whether the line must wait. If not, those that waited before it are put out."""
+        """Return whether the line must wait. If not, put out those that waited before it."""
         if replay.is_over_at(line.record, payload):
             self._replay = None
         elif replay.may_open_own_turn(line.record, payload):
@@ -100,7 +100,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
         return False
 
     def _begin(self, meta: SessionMeta, at: At) -> None:
-        """Only the first `session_meta` describes the file."""
+        """Begin the session. Only the first `session_meta` describes the file."""
         self._meta = meta
         self.shared.session = self.shared.session or meta.id
         self.shared.ids.add(meta.id)
@@ -109,7 +109,7 @@ class CodexDecoder(TranscriptDecoder[Record]):
         agent = f"Codex {meta.cli_version or ''}".rstrip()
         self._tell(at, issue_id=meta.id, identifier=meta.id[:13], agent=agent)
         is_fork = meta.forked_from_id or meta.subagent_history_start_ordinal
-        self._counter = Counter(inherits=bool(is_fork or meta.history_base))
+        self._counter = TokenCounter(inherits=bool(is_fork or meta.history_base))
         if is_fork and not self._rereading:
             self._replay = Replay(meta)
 

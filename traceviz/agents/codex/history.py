@@ -21,6 +21,8 @@ class HeldLine(NamedTuple):
 
 
 class Replay:
+    """Finds the end of the parent's history, with which a fork's rollout begins."""
+
     def __init__(self, meta: SessionMeta) -> None:
         self._thread_id = meta.id
         self._first_own = meta.subagent_history_start_ordinal
@@ -31,7 +33,7 @@ class Replay:
         self.held: list[HeldLine] = []
 
     def may_open_own_turn(self, record: Record, payload: dict[str, Any]) -> bool:
-        """Some versions write the prompt first, and only the mark after it says whose it is."""
+        """Return whether the line may be a prompt that was written before its turn's mark."""
         kind, role = payload.get("type", record.type), payload.get("role")
         if kind in ("task_started", "task_complete", "turn_aborted"):
             self._in_marked_turn = kind == "task_started" and not self.held
@@ -53,8 +55,8 @@ class Replay:
         return bool(paused) and not self._has_turns
 
 
-class Counter:
-    """`token_count` events repeat a running total, so spending is the difference."""
+class TokenCounter:
+    """Turns the running totals of `token_count` events into the tokens spent between them."""
 
     def __init__(self, *, inherits: bool = False) -> None:
         self._total: Usage | None = None if inherits else Usage()

@@ -25,7 +25,7 @@ _OUTPUT_KEYS = ("formatted_output", "aggregated_output")
 
 
 def read_blocks(blocks: Iterable[Block]) -> tuple[str, list[Image]]:
-    """The blocks' text and images. A block of another kind is named in the text."""
+    """Return the blocks' text and images. A block of another kind is named in the text."""
     texts, images = [], []
     for block in blocks:
         resource = block.resource or {}

@@ -10,7 +10,7 @@ from traceviz.agents.json_lines import BadLine, Skipped, convert, load_object
 from traceviz.agents.trace.content import read_blocks, read_call
 from traceviz.agents.trace.notices import LINE_NOTICES, UPDATE_NOTICES
 from traceviz.agents.trace.sessions import Speaker, Speakers
-from traceviz.agents.trace.tokens import Meter, request_usage
+from traceviz.agents.trace.tokens import TokenCounter, request_usage
 from traceviz.agents.trace.wire import (
     CALL_KINDS,
     TURN_TYPES,
@@ -141,9 +141,9 @@ class TraceDecoder:
                 parent = self._call_of_agent(extension.agent_id, line, at, speaker)
             self._read_extension(extension, at, parent)
         if line.type == "session_started":
-            speaker.meter = Meter()
+            speaker.tokens = TokenCounter()
         if line.usage is not None and line.type != "turn_started":
-            spent = speaker.meter.count_line(line.usage, update.meta if update else None)
+            spent = speaker.tokens.count_line(line.usage, update.meta if update else None)
             if spent is not None:
                 self._out.append(Spent(*at, spent, None, parent))
 
@@ -173,7 +173,7 @@ class TraceDecoder:
             self._out.append(Spent(*at, request_usage(tokens), tokens.request_id, parent))
 
     def _call_of_agent(self, agent_id: str, line: Line, at: At, speaker: Speaker) -> str | None:
-        """Where it cannot be told which call started a subagent, it gets a row of its own."""
+        """Return the call that started a subagent. With none, the subagent gets a row."""
         spawns = speaker.spawns
         if call_id := spawns.call_of(agent_id):
             return call_id
@@ -212,7 +212,7 @@ class TraceDecoder:
             open_ended = bool(line.traceviz and line.traceviz.open_ended)
             self._out.append(TurnStarted(*at, open_ended, line.workspace_path))
         speaker.api_failed = False
-        speaker.meter.count_turn_end(None)
+        speaker.tokens.count_turn_end(None)
         prompt = line.message.prompt if isinstance(line.message, Message) else line.message
         if prompt:
             text = _text(at, "user", None, prompt, parent)
@@ -221,7 +221,7 @@ class TraceDecoder:
 
     def _end_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
         message = line.message if isinstance(line.message, Message) else Message(error=line.message)
-        if spent := speaker.meter.count_turn_end(message.response):
+        if spent := speaker.tokens.count_turn_end(message.response):
             self._out.append(Spent(*at, spent, None, parent))
         self._speakers.prompted.pop(speaker, None)
         if parent is not None:
@@ -296,7 +296,7 @@ def _runtime(at: At, label: str, content: Any, parent: str | None) -> Runtime:
 
 
 def _is_task(message: dict[str, Any], speaker: Speaker) -> bool:
-    """Both sides report a message between sessions; the subagent's copy of its task is shown."""
+    """Return whether a message between sessions is the subagent's own copy of its task."""
     to_subagent = speaker.parent is not None and message.get("recipientSessionId") == speaker.parent
     return to_subagent and bool(message.get("content"))
 

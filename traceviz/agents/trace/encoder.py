@@ -1,4 +1,4 @@
-"""Updates as the lines of a trace: the inverse of `formats.trace`. Nothing here is a guess."""
+"""Updates as the lines of a trace: the inverse of the decoder. Nothing here is a guess."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -26,13 +26,13 @@ _FACTS = ("title", "url", "agent", "model", "project")
 
 
 def by_source_line(updates: Iterable[u.Update]) -> Iterator[tuple[int, list[u.Update]]]:
-    """The updates that get lines, by the position of the line that they came from."""
+    """Group the updates that get lines by the position of the line that they came from."""
     for start, group in groupby(filter(_has_a_line, updates), key=lambda update: update.start):
         yield start, list(group)
 
 
 def _has_a_line(update: u.Update) -> bool:
-    """Recognising a format gives facts that belong to no line, and an id is the trace's own."""
+    """Return whether to write the update. A run's id, and facts from no line, are not."""
     if not isinstance(update, u.Info):
         return True
     facts = update.session_title, *(getattr(update, name) for name in _FACTS)
@@ -40,7 +40,7 @@ def _has_a_line(update: u.Update) -> bool:
 
 
 def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
-    """The lines for the updates of one line of the source."""
+    """Yield the lines for the updates of one line of the source."""
     previous: u.Update | None = None
     for update, following in zip(updates, [*updates[1:], None], strict=True):
         if isinstance(update, u.TurnStarted):
@@ -104,7 +104,7 @@ def _other(update: u.Update) -> Line:
 
 
 def _unseen(update: u.Update, kind: str, fields: dict[str, Any], **extension: Any) -> Line:
-    """Lorenz gives a row to a line of a type that it does not know, but not to such an update."""
+    """Return a line that Lorenz gives no row, as it would to a type that it does not know."""
     if update.session is None:
         return _line(update, "runtime", fields or {"label": kind}, **extension)
     return _notification(update, kind, fields, **extension)
@@ -194,7 +194,7 @@ def _line(update: u.Update, kind: str, message: Any, **extension: Any) -> Line:
 
 
 def _stamp(time: datetime | None) -> datetime | str | None:
-    """A trace's times are cut to milliseconds, which could move a duration by one."""
+    """Return the time to store, with any microseconds: cutting them could move a duration."""
     return time.isoformat() if time and time.microsecond % 1000 else time
 
 

@@ -27,7 +27,7 @@ _PROGRESS: dict[str | None, Status] = {
 
 
 def _notice(sort: Sort, text: str | None, **fields: Any) -> Notice:
-    """The decoder fills in where and when."""
+    """Return a notice with no place or time, which the decoder fills in."""
     return Notice(0, 0, None, None, sort, text, **fields)
 
 

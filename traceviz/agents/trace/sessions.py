@@ -1,18 +1,18 @@
 """Whose line is this? A session id may be a subagent's, or a new name for a known session."""
 
 from traceviz.agents.spawns import Spawns
-from traceviz.agents.trace.tokens import Meter
+from traceviz.agents.trace.tokens import TokenCounter
 
 
 class Speaker:
     """What the decoder remembers of a session, or of a subagent that has an id of its own."""
 
-    __slots__ = ("api_failed", "meter", "parent", "session", "spawns")
+    __slots__ = ("api_failed", "parent", "session", "spawns", "tokens")
 
     def __init__(self, session: str | None, parent: str | None = None) -> None:
         self.session = session
         self.parent = parent
-        self.meter = Meter()
+        self.tokens = TokenCounter()
         self.api_failed = False
         self.spawns = Spawns()
 
@@ -29,7 +29,7 @@ class Speakers:
         return self.known[session]
 
     def answering(self, session: str | None) -> Speaker:
-        """Some agents answer a prompt under a new id, which then names the prompted session."""
+        """Return who is speaking. A new id just after a prompt names the prompted session."""
         if not self.prompted:
             return self.known.get(session) or self.named(session)
         speaker = self.known.setdefault(session, next(iter(self.prompted)))

@@ -14,7 +14,7 @@ from traceviz.model.requests import Usage
 _NOTHING = Usage()
 
 
-class Meter:
+class TokenCounter:
     """One session's counters. Each method gives the tokens that were not counted before."""
 
     def __init__(self) -> None:
@@ -66,7 +66,7 @@ class Meter:
 
 
 def request_usage(tokens: Tokens) -> Usage:
-    """The `traceviz` key's report of one request, whose input includes the cached tokens."""
+    """Convert the `traceviz` key's report of a request, whose input includes the cache."""
     if tokens.input_tokens is None and tokens.output_tokens is None:
         return Usage(unsplit=tokens.total_tokens or 0)
     return Usage(
@@ -78,7 +78,7 @@ def request_usage(tokens: Tokens) -> Usage:
 
 
 def _usage(tokens: Tokens | None) -> Usage | None:
-    """A report of the protocol's, whose input leaves out the cached tokens."""
+    """Convert a report of the protocol's, whose input leaves out the cached tokens."""
     if tokens is None:
         return None
     if tokens.input_tokens is None and tokens.output_tokens is None:

@@ -177,7 +177,7 @@ def _relax(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_known_form(key: str, value: Any) -> bool:
-    """Any agent may put anything in `_meta`, even under a key that means something to us."""
+    """Return whether to keep an entry of `_meta`, where an agent may put anything."""
     return isinstance(value, dict) or key.startswith("symphony/")
 
 
