@@ -1,7 +1,7 @@
-// What the server sends, and an export holds. Only the fields that the page reads are listed.
-// tests/browser/test_types.py holds their names to what the Python writes.
+// The messages that the server sends, and an export holds. Only fields in use are listed.
+// tests/browser/test_types.py checks their names against what the Python writes.
 
-/** traceviz/timeline/events.py */
+/** The kinds of event. */
 type Kind =
   | "message"
   | "thought"
@@ -15,7 +15,7 @@ type Kind =
 type Status = "running" | "completed" | "failed" | "unfinished" | "interrupted" | "cancelled";
 type Severity = "critical" | "warning" | "info";
 
-/** traceviz/render/metadata.py. Times are in milliseconds since the epoch. */
+/** One row, from traceviz/render/metadata.py. Times are in milliseconds since the epoch. */
 type RowMetadata = [
   number: number,
   id: string,
@@ -26,12 +26,12 @@ type RowMetadata = [
   end: number | null,
   turn: number | null,
   parent: number | null,
-  /** Of a turn, its facts. Of a call, the files that it changes. */
+  /** For a turn, its metadata. For a call, the files that it changes. */
   extra: TurnMetadata | string[] | null,
 ];
 type TurnMetadata = [number: number, session: number, attempt: number, parallel: boolean];
 
-/** Tokens that were spent, or else a measure of the context. */
+/** A point for the charts: tokens that were spent, or else the size of the context. */
 type Sample = [
   time: number | null,
   row: number | null,
@@ -40,7 +40,7 @@ type Sample = [
   contextSize: number | null,
 ];
 
-/** traceviz/timeline/stats.py */
+/** A run's summary, as `traceviz stats --json` gives it. */
 interface Stats {
   issueId: string;
   identifier: string;
@@ -69,7 +69,7 @@ interface Cost {
   currency: string | null;
 }
 
-/** traceviz/render/metadata.py */
+/** A run's stats and how far it has been read, from traceviz/render/metadata.py. */
 interface About {
   stats: Stats;
   loaded: boolean;
@@ -83,7 +83,7 @@ interface About {
   takenAt: number | null;
 }
 
-/** traceviz/render/diagnosis.py. Events are named by id. */
+/** The findings and scores, from traceviz/render/diagnosis.py. Events are named by id. */
 interface Diagnosis {
   level: string | null;
   findings: Finding[];
@@ -99,7 +99,7 @@ interface Finding {
   loopRow: string | null;
 }
 
-/** Rows that are new or have changed. After `reset`, the trace is sent from its start. */
+/** Rows that are new or have changed. After `reset`, the run is sent from its start. */
 interface RowsMessage {
   type: "rows";
   reset: boolean;
@@ -108,14 +108,14 @@ interface RowsMessage {
   about: About;
 }
 
-type TraceMessage = RowsMessage | ({ type: "diagnosis" } & Diagnosis) | { type: "missing" };
+type RunMessage = RowsMessage | ({ type: "diagnosis" } & Diagnosis) | { type: "missing" };
 
 interface AttentionMessage {
   type: "attention";
   count: number;
 }
 
-/** One page of the front page's table. */
+/** One page of the list page's table. */
 interface ListMessage {
   type: "traces";
   total: number;

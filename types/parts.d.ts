@@ -1,6 +1,6 @@
-// The elements that have a `data-part`. tests/browser/test_types.py holds this to the templates.
+// The elements that have a `data-part`. tests/browser/test_types.py checks them.
 
-/** Of the front page. */
+/** The parts of the list page. */
 interface ListParts {
   blank: HTMLElement;
   compare: HTMLAnchorElement;
@@ -25,11 +25,11 @@ interface ListParts {
   unpick: HTMLButtonElement;
 }
 
-/** Of a trace's page, served or exported. */
-interface TraceParts {
+/** The parts of a run's page, served or exported. */
+interface RunParts {
   blank: HTMLElement;
   contextChart: HTMLElement;
-  errorSorts: HTMLElement;
+  errorKinds: HTMLElement;
   files: HTMLElement;
   findingList: HTMLElement;
   findings: HTMLDetailsElement;
@@ -52,12 +52,12 @@ interface TraceParts {
   panelsButton: HTMLButtonElement;
   pill: HTMLButtonElement;
   play: HTMLButtonElement;
-  position: HTMLElement;
   progress: HTMLProgressElement;
   query: HTMLInputElement;
   replay: HTMLElement;
   replayButton: HTMLButtonElement;
   scores: HTMLElement;
+  scrollbar: HTMLElement;
   scroller: HTMLElement;
   scrub: HTMLInputElement;
   simulated: HTMLElement;
@@ -73,7 +73,7 @@ interface TraceParts {
   work: HTMLElement;
 }
 
-/** Only in a served page. */
+/** The parts that only a served page has. */
 interface ServedParts {
   exportButton: HTMLButtonElement;
   exportDialog: HTMLDialogElement;
@@ -82,7 +82,7 @@ interface ServedParts {
   exportProgress: HTMLProgressElement;
 }
 
-/** Only in an exported page. */
+/** The parts that only an exported page has. */
 interface ExportedParts {
   saveTrace: HTMLButtonElement;
 }

@@ -1,10 +1,10 @@
-// How a trace's page reaches its data, from the server or from an export.
+// How a run's page reaches its data, from the server or from an export.
 
-/** A row is named by its number, which is its place in the order that rows were sent. */
+/** Where a run's data comes from. A row is named by its number: its place in the order sent. */
 interface Source {
   issueId: string;
   /** `receive` gets the rows, then a diagnosis, and each again when it changes. */
-  open(receive: (message: TraceMessage) => void): void;
+  open(receive: (message: RunMessage) => void): void;
   close(): void;
   /** The HTML of each of these collapsed rows. */
   rows(numbers: number[]): Promise<string[]>;
@@ -16,18 +16,18 @@ interface Source {
   search(q: string, from: number, signal: AbortSignal): AsyncIterable<{ hits: number[] }>;
 }
 
-/** An opened row shows its raw lines or its content, cut short or whole. */
+/** How an opened row is shown: its raw lines or its content, cut short or whole. */
 interface BodyForm {
   raw: boolean;
   whole?: boolean;
 }
 
 interface BodyOptions extends BodyForm {
-  /** A text that is not to be cut out. */
+  /** The searched text, whose match must not be cut out. */
   find: string;
 }
 
-/** traceviz/export/options.py */
+/** What the Export dialog asks for: traceviz/export/options.py. */
 interface ExportOptions {
   format: string;
   zip: boolean;
@@ -42,7 +42,7 @@ interface ExportOptions {
   content: boolean;
 }
 
-/** traceviz/export/page/document.py */
+/** What an export needs before it can show a row: traceviz/export/page/document.py. */
 interface ExportIndex {
   rows: RowMetadata[];
   samples: Sample[];
@@ -62,7 +62,7 @@ interface Extent {
 /** Two byte positions in the trace. */
 type Span = [start: number, stop: number];
 
-/** traceviz/export/page/entries.py */
+/** One row of an export, with its HTML and texts: traceviz/export/page/entries.py. */
 interface Entry {
   row: number;
   spans: Span[];

@@ -1,6 +1,6 @@
-// What the reader has chosen to see, and where they are.
+// What the user has chosen to see, and where they are.
 
-/** Of a trace's page. An empty text is no choice. */
+/** The view of a run's page. An empty string means that nothing is chosen. */
 interface View {
   /** The id of the selected event. */
   event: string;
@@ -20,7 +20,7 @@ interface View {
   elapsed: boolean;
 }
 
-/** Of the front page. */
+/** The view of the list page. */
 interface ListView {
   q: string;
   status: string;
@@ -34,13 +34,13 @@ interface ListView {
 type End = "start" | "end";
 
 /** A row, and its distance from the top of the screen. */
-interface Anchor {
+interface ScrollAnchor {
   id: string;
   offset: number;
 }
 
-/** What Back returns to. `passing` is the id of a row that was opened in passing. */
-interface Place {
-  top: Anchor;
-  passing: string | null;
+/** What Back returns to. `autoOpened` is the id of the row that a jump had opened. */
+interface SavedPosition {
+  top: ScrollAnchor;
+  autoOpened: string | null;
 }

@@ -1,14 +1,14 @@
-// Shows the page that the address names.
+// The served page's entry point: shows the list of runs or one run, as the URL's hash says.
 
-import { childrenOf, copyOf, need } from "./lib/dom.js";
+import { childrenOf, cloneTemplate, findRequired } from "./lib/dom.js";
 import { ListPage } from "./list/page.js";
 import { ExportDialog } from "./run/controls/export-dialog.js";
 import { ServerSource } from "./run/data/server-source.js";
-import { TracePage } from "./run/page.js";
+import { RunPage } from "./run/page.js";
 import { parseAddress } from "./run/view.js";
 
-const app = need(document, "#app");
-/** @type {ListPage | TracePage | null} */
+const app = findRequired(document, "#app");
+/** @type {ListPage | RunPage | null} */
 let page = null;
 /** @type {string | null} */
 let pageId = null;
@@ -24,10 +24,10 @@ function show() {
   page?.close();
   exportDialog?.stop();
   pageId = issueId;
-  app.replaceChildren(copyOf(issueId === null ? "list-page" : "trace-page"));
+  app.replaceChildren(cloneTemplate(issueId === null ? "list-page" : "run-page"));
   const [root] = childrenOf(app);
   const source = issueId === null ? null : new ServerSource(issueId);
-  page = source ? new TracePage(root, source, view) : new ListPage(root);
+  page = source ? new RunPage(root, source, view) : new ListPage(root);
   exportDialog = source && new ExportDialog(root, source);
 }
 

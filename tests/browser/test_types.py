@@ -66,11 +66,11 @@ def trace(tmp_path):
 
 
 def test_the_parts_are_those_of_the_templates():
-    front, served = render_page().split('<template id="trace-page">')
+    front, served = render_page().split('<template id="run-page">')
     exported = json.loads(packed_viewer())["html"]
     assert parts(front) == fields("ListParts")
-    assert parts(served) == fields("TraceParts") | fields("ServedParts")
-    assert parts(exported) == fields("TraceParts") | fields("ExportedParts")
+    assert parts(served) == fields("RunParts") | fields("ServedParts")
+    assert parts(exported) == fields("RunParts") | fields("ExportedParts")
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,7 @@ def render_template(template: str, **values: Any) -> str:
 
 
 def render_page() -> str:
-    sheets = (*STYLESHEETS, "overview", "traces", "activity", "export")
+    sheets = (*STYLESHEETS, "list-page", "list-table", "list-activity", "export-dialog")
     overview = {"words": overview_words, "filters": FILTERS, "sorts": SORTS}
     return render_template("page.html", sheets=sheets, modules=modules_of("main.js"), **overview)
 

@@ -1,9 +1,9 @@
-// An exported page's blocks, unpacked when wanted. traceviz/export/page/blocks.py writes them.
+// Reads an export's compressed blocks on demand. traceviz/export/page/blocks.py writes them.
 
-import { present } from "../lib/required.js";
+import { required } from "../lib/required.js";
 
 const SEPARATOR = 0x1e;
-const MAX_BLOCKS_KEPT = 24;
+const MAX_CACHED_BLOCKS = 24;
 const decoder = new TextDecoder();
 
 /**
@@ -14,11 +14,8 @@ const decoder = new TextDecoder();
  */
 
 export class Blocks {
-  /**
-   * By number, with the one that was used longest ago first.
-   * @type {Map<number, Promise<Block>>}
-   */
-  #kept = new Map();
+  /** @type {Map<number, Promise<Block>>} By number, least recently used first. */
+  #cache = new Map();
 
   /**
    * @param {ExportIndex} index
@@ -32,11 +29,11 @@ export class Blocks {
 
   /** @param {number} row */
   async entry(row) {
-    return present((await this.entries(this.ofRow[row])).get(row));
+    return required((await this.entries(this.ofRow[row])).get(row));
   }
 
   /**
-   * A block's entries, by row number.
+   * Returns a block's entries, by row number.
    * @param {number} number
    */
   async entries(number) {
@@ -46,18 +43,18 @@ export class Blocks {
   }
 
   /**
-   * One of an entry's texts. A long one is read from the line that holds it.
+   * Returns one of an entry's texts. A long one is read from the line that holds it.
    * @param {Entry} entry
-   * @param {number} place
+   * @param {number} textIndex
    * @returns {Promise<string>}
    */
-  async text({ texts }, place) {
-    const text = texts[place];
+  async text({ texts }, textIndex) {
+    const text = texts[textIndex];
     return typeof text === "string" ? text : JSON.parse(await this.read([text]));
   }
 
   /**
-   * The text of these stretches of the trace, each given as two byte positions.
+   * Returns the text of these byte ranges of the trace.
    * @param {Span[]} spans
    */
   async read(spans) {
@@ -69,10 +66,10 @@ export class Blocks {
         pieces.push((await this.#block(number)).lines.subarray(at - offset, stop - offset));
       }
     }
-    return decoder.decode(joined(pieces));
+    return decoder.decode(concat(pieces));
   }
 
-  /** The whole trace, byte for byte. */
+  /** Returns the whole trace, byte for byte. */
   async trace() {
     const parts = [];
     for (const number of this.ends.keys()) {
@@ -83,34 +80,34 @@ export class Blocks {
 
   /** @param {number} number */
   #block(number) {
-    const block = this.#kept.get(number) ?? this.unpack(number).then(split);
-    this.#kept.delete(number);
-    this.#kept.set(number, block);
-    const [oldest] = this.#kept.keys();
-    if (this.#kept.size > MAX_BLOCKS_KEPT) this.#kept.delete(oldest);
+    const block = this.#cache.get(number) ?? this.unpack(number).then(split);
+    this.#cache.delete(number);
+    this.#cache.set(number, block);
+    const [oldest] = this.#cache.keys();
+    if (this.#cache.size > MAX_CACHED_BLOCKS) this.#cache.delete(oldest);
     return block;
   }
 }
 
 /**
- * Between the separators lie the trace's bytes and the entries, by turns.
+ * Splits a block at its separators, between which the trace's bytes and the entries alternate.
  * @param {Uint8Array} bytes
  * @returns {Block}
  */
 function split(bytes) {
   /** @type {Uint8Array[][]} */
-  const sorts = [[], []];
+  const groups = [[], []];
   for (let start = 0, count = 0; start < bytes.length; count++) {
     const found = bytes.indexOf(SEPARATOR, start);
     const stop = found < 0 ? bytes.length : found;
-    sorts[count % 2].push(bytes.subarray(start, stop));
+    groups[count % 2].push(bytes.subarray(start, stop));
     start = stop + 1;
   }
-  return { lines: joined(sorts[0]), encoded: sorts[1], entries: null };
+  return { lines: concat(groups[0]), encoded: groups[1], entries: null };
 }
 
 /**
- * The fields are those of traceviz/export/page/entries.py.
+ * Parses an entry. Its fields are in the order of traceviz/export/page/entries.py.
  * @param {Uint8Array} bytes
  * @returns {Entry}
  */
@@ -121,7 +118,7 @@ function parseEntry(bytes) {
 }
 
 /** @param {Uint8Array[]} pieces */
-function joined(pieces) {
+function concat(pieces) {
   const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
   let offset = 0;
   for (const piece of pieces) {

@@ -1,12 +1,12 @@
-// An opened row of an exported page. The file holds its usual form. The other forms (raw lines,
+// Renders an opened row of an export. The file holds its usual form. The other forms (raw lines,
 // all of a long text, a match in a part that was cut) are that one, refilled with plain text.
 
-import { copyOf, create, findAll, need } from "../lib/dom.js";
+import { cloneTemplate, create, findAll, findRequired } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { present } from "../lib/required.js";
+import { required } from "../lib/required.js";
 import { excerpt, fits } from "./excerpts.js";
 
-// As in traceviz/text.py.
+// Control characters, as in traceviz/text.py.
 // biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it removes.
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 /** @type {Record<string, "ins" | "del" | undefined>} */
@@ -24,23 +24,28 @@ export async function bodyHtml(entry, { raw, whole, find }, textOf, budgets) {
   body.innerHTML = entry.bodyHtml;
   /** @param {HTMLElement} element */
   const lacksMatch = (element) =>
-    find && ![...element.querySelectorAll(".content")].some((box) => holds(box.textContent, find));
+    find &&
+    ![...element.querySelectorAll(".content")].some((box) => includesText(box.textContent, find));
   if (raw) {
-    body.replaceChildren(shell("section"), ...body.querySelectorAll(".meanwhile, .footer"));
+    body.replaceChildren(
+      fromTemplate("section"),
+      ...body.querySelectorAll(".still-running, .footer"),
+    );
   } else if (entry.wholeHtml && (whole || lacksMatch(body))) {
     body.innerHTML = entry.wholeHtml;
   }
   for (const section of findAll(body, "section:has(> .cut)")) {
-    const text = (await textOf(present(section.dataset.section))).replace(CONTROL, "").trimEnd();
-    const hidesMatch = lacksMatch(section) && holds(text, find);
+    const text = (await textOf(required(section.dataset.section))).replace(CONTROL, "").trimEnd();
+    const hidesMatch = lacksMatch(section) && includesText(text, find);
     if (!(raw || hidesMatch || (whole && !section.matches(".markdown")))) continue;
     const pieces = excerpt(text, whole ? budgets.whole : budgets.usual, find, budgets.aroundHit);
     const more = whole ? null : fits(text, budgets.whole) ? "Show all" : "Show more";
     /** @param {string | Extent} piece */
-    const draw = (piece) => (typeof piece === "string" ? plain(piece, section) : cut(piece, more));
-    section.replaceChildren(need(section, ".caption"), ...pieces.map(draw));
+    const draw = (piece) =>
+      typeof piece === "string" ? plainText(piece, section) : cutNotice(piece, more);
+    section.replaceChildren(findRequired(section, ".caption"), ...pieces.map(draw));
   }
-  if (find) need(body, ".footer").before(shell(".unmarked"));
+  if (find) findRequired(body, ".footer").before(fromTemplate(".hidden-match"));
   // The parser drops a newline that opens a `pre`, and writing HTML does not put it back.
   for (const box of body.querySelectorAll("pre.content")) box.prepend("\n");
   return body.innerHTML;
@@ -50,21 +55,21 @@ export async function bodyHtml(entry, { raw, whole, find }, textOf, budgets) {
  * @param {string} text
  * @param {string} find
  */
-function holds(text, find) {
+function includesText(text, find) {
   return text.toLowerCase().includes(find.toLowerCase());
 }
 
 /** @param {string} selector */
-function shell(selector) {
-  return need(copyOf("body-shells"), selector);
+function fromTemplate(selector) {
+  return findRequired(cloneTemplate("body-templates"), selector);
 }
 
 /**
  * @param {string} text
  * @param {HTMLElement} section
  */
-function plain(text, section) {
-  const box = shell(".content");
+function plainText(text, section) {
+  const box = fromTemplate(".content");
   if (!section.matches(".diff")) box.append(text);
   else for (const line of text.replace(/\n$/, "").split("\n")) box.append(diffLine(line));
   return box;
@@ -80,11 +85,11 @@ function diffLine(line) {
  * @param {Extent} extent
  * @param {string | null} more
  */
-function cut({ lines, chars }, more) {
-  const element = shell(".cut");
+function cutNotice({ lines, chars }, more) {
+  const element = fromTemplate(".cut");
   const amount = lines > 1 ? format.plural(lines, "line") : format.plural(chars, "character");
-  present(element.firstChild).textContent = `${amount} not shown `;
-  const button = need(element, '[data-action="whole"]');
+  required(element.firstChild).textContent = `${amount} not shown `;
+  const button = findRequired(element, '[data-action="whole"]');
   if (more) button.textContent = more;
   else button.remove();
   return element;

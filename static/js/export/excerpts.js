@@ -1,4 +1,4 @@
-// A long text's start, its end, and the place that was searched for: what
+// Cuts a long text down to its start, its end and the search match. This is what
 // traceviz/render/excerpts.py does, for a page that has no server.
 
 import { patternFor } from "../lib/mark-matches.js";
@@ -12,7 +12,7 @@ export function fits(text, budget) {
 }
 
 /**
- * Pieces of the text, with the extent of each gap between them.
+ * Returns the pieces of the text to show, with the size of each gap between them.
  * @param {string} text
  * @param {Extent} budget
  * @param {string} find
@@ -65,7 +65,7 @@ function forward(text, start, budget) {
   const limit = Math.min(text.length, start + budget.chars);
   for (let line = 0; line < budget.lines; line++) {
     start = text.indexOf("\n", start) + 1;
-    if (start === 0 || start > limit) return betweenCharacters(text, limit);
+    if (start === 0 || start > limit) return avoidSplittingEmoji(text, limit);
   }
   return start;
 }
@@ -79,16 +79,16 @@ function backward(text, stop, budget) {
   const limit = Math.max(0, stop - budget.chars);
   for (let line = 0; line < budget.lines; line++) {
     stop = stop > 0 ? text.lastIndexOf("\n", stop - 1) : -1;
-    if (stop < limit) return betweenCharacters(text, limit);
+    if (stop < limit) return avoidSplittingEmoji(text, limit);
   }
   return stop + 1;
 }
 
 /**
- * An emoji takes two places in a string.
+ * Moves a position past a surrogate pair, such as an emoji, that it would cut in two.
  * @param {string} text
  * @param {number} position
  */
-function betweenCharacters(text, position) {
+function avoidSplittingEmoji(text, position) {
   return (text.codePointAt(position - 1) ?? 0) > 0xffff ? position + 1 : position;
 }

@@ -1,7 +1,7 @@
-// The one script that an exported page holds in the clear. It unpacks the viewer and starts it.
+// Unpacks an exported page's viewer and starts it. This is the page's only uncompressed script.
 
 /**
- * The bytes that an element holds, as gzip in base64.
+ * Returns the bytes that an element holds as gzip in base64.
  * @param {Element} element
  */
 async function unpack(element) {
@@ -22,19 +22,19 @@ async function unpackJson(name) {
 }
 
 /**
- * A page from disk cannot import by a relative name, so each module gets a blob's address.
+ * Returns a blob URL for a module and links its imports: a page on disk cannot import by path.
  * @param {string} name
  * @param {Record<string, string>} modules
- * @param {Record<string, string>} [addresses]
+ * @param {Record<string, string>} [urls]
  * @returns {string}
  */
-function addressOf(name, modules, addresses = {}) {
+function moduleUrl(name, modules, urls = {}) {
   /** @type {(match: string, other: string) => string} */
-  const link = (_, other) => `from "${addressOf(other, modules, addresses)}"`;
-  addresses[name] ??= URL.createObjectURL(
+  const link = (_, other) => `from "${moduleUrl(other, modules, urls)}"`;
+  urls[name] ??= URL.createObjectURL(
     new Blob([modules[name].replace(/from "([\w/-]+\.js)"/g, link)], { type: "text/javascript" }),
   );
-  return addresses[name];
+  return urls[name];
 }
 
 const [app, notice] = document.querySelectorAll("#app, #unpacking");
@@ -43,7 +43,7 @@ try {
   /** @type {[{html: string, style: string, modules: Record<string, string>}, ExportIndex]} */
   const [viewer, index] = await Promise.all([unpackJson("viewer"), unpackJson("index")]);
   /** @type {typeof import("./main.js")} */
-  const { start } = await import(addressOf("export/main.js", viewer.modules));
+  const { start } = await import(moduleUrl("export/main.js", viewer.modules));
   const style = document.createElement("style");
   style.textContent = viewer.style;
   document.head.append(style);

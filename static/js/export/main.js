@@ -1,12 +1,12 @@
-// Shows the one trace of an exported page.
+// An exported page's entry point: shows the one run that it holds.
 
 import { queryInAddress } from "../lib/address.js";
-import { need, saveFile } from "../lib/dom.js";
-import { present } from "../lib/required.js";
-import { TracePage } from "../run/page.js";
+import { findRequired, saveFile } from "../lib/dom.js";
+import { required } from "../lib/required.js";
+import { RunPage } from "../run/page.js";
 import { parseAddress } from "../run/view.js";
 import { Blocks } from "./blocks.js";
-import { EmbeddedSource } from "./source.js";
+import { ExportSource } from "./source.js";
 
 /**
  * @param {ExportIndex} index
@@ -14,7 +14,7 @@ import { EmbeddedSource } from "./source.js";
  */
 export function start(index, unpackBlock) {
   const blocks = new Blocks(index, unpackBlock);
-  const source = new EmbeddedSource(index, blocks);
+  const source = new ExportSource(index, blocks);
   const view = () => {
     if (parseAddress(location.hash).issueId === null) {
       const query = queryInAddress();
@@ -22,9 +22,9 @@ export function start(index, unpackBlock) {
     }
     return parseAddress(location.hash).view;
   };
-  const page = new TracePage(need(document, ".trace-page"), source, view());
+  const page = new RunPage(findRequired(document, ".run-page"), source, view());
   addEventListener("hashchange", () => page.restore(view()));
-  present(page.parts.saveTrace).addEventListener("click", () =>
+  required(page.parts.saveTrace).addEventListener("click", () =>
     page.attempt(async () => saveFile("trace.jsonl", await blocks.trace())),
   );
 }

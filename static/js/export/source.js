@@ -1,9 +1,9 @@
-// A trace's data, from the exported page that holds it.
+// Reads a run's data from the exported page that holds it.
 
 import { bodyHtml } from "./body.js";
 
 /** @implements {Source} */
-export class EmbeddedSource {
+export class ExportSource {
   #index;
   #blocks;
 
@@ -17,7 +17,7 @@ export class EmbeddedSource {
     this.#blocks = blocks;
   }
 
-  /** @param {(message: TraceMessage) => void} receive */
+  /** @param {(message: RunMessage) => void} receive */
   open(receive) {
     const { rows, samples, about, diagnosis } = this.#index;
     queueMicrotask(() => {
@@ -65,7 +65,7 @@ export class EmbeddedSource {
       signal.throwIfAborted();
       const hits = [];
       for (const entry of (await this.#blocks.entries(number)).values()) {
-        if (entry.row >= from && (await this.#holds(entry, wanted))) hits.push(entry.row);
+        if (entry.row >= from && (await this.#matches(entry, wanted))) hits.push(entry.row);
       }
       yield { hits };
     }
@@ -75,9 +75,9 @@ export class EmbeddedSource {
    * @param {Entry} entry
    * @param {string} wanted
    */
-  async #holds(entry, wanted) {
-    for (const place of entry.searched) {
-      if ((await this.#blocks.text(entry, place)).toLowerCase().includes(wanted)) return true;
+  async #matches(entry, wanted) {
+    for (const textIndex of entry.searched) {
+      if ((await this.#blocks.text(entry, textIndex)).toLowerCase().includes(wanted)) return true;
     }
     return false;
   }

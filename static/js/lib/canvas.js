@@ -1,23 +1,23 @@
-// Painting on a canvas.
+// Sets up a canvas for painting.
 
-import { present } from "./required.js";
+import { required } from "./required.js";
 
-/** @typedef {ReturnType<typeof painter>} Painter */
+/** @typedef {ReturnType<typeof createPainter>} Painter */
 
 /**
- * A cleared 2D context in CSS pixels, with a way to paint in the theme's colours.
+ * Clears the canvas, and returns its context in CSS pixels with a setter for the theme's colours.
  * @param {HTMLCanvasElement} canvas
  */
-export function painter(canvas) {
+export function createPainter(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   canvas.width = width * devicePixelRatio;
   canvas.height = height * devicePixelRatio;
-  const context = present(canvas.getContext("2d"));
+  const context = required(canvas.getContext("2d"));
   context.scale(devicePixelRatio, devicePixelRatio);
   const style = getComputedStyle(canvas);
   /** @param {string} colour */
-  const use = (colour) => {
+  const setColour = (colour) => {
     context.fillStyle = style.getPropertyValue(`--${colour}`);
   };
-  return { context, width, height, use };
+  return { context, width, height, setColour };
 }

@@ -1,6 +1,6 @@
-// A connection to the server that comes back by itself.
+// A WebSocket to the server that reconnects by itself, and shows a banner until it has.
 
-import { need } from "./dom.js";
+import { findRequired } from "./dom.js";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 2000;
@@ -8,28 +8,28 @@ const LAST_RETRY_MS = 2000;
 /** @template Message */
 export class Connection {
   #socket;
-  #retry = 0;
-  #wait = FIRST_RETRY_MS;
-  #banner = need(document, "#connection");
+  #retryTimer = 0;
+  #delayMs = FIRST_RETRY_MS;
+  #banner = findRequired(document, "#connection");
 
   /**
-   * `request` gives the messages to send on every connection; `receive` gets each answer.
-   * @param {() => Subscription[]} request
+   * `subscriptions` gives the messages to send on every connection; `receive` gets each answer.
+   * @param {() => Subscription[]} subscriptions
    * @param {(message: Message) => void} receive
    */
-  constructor(request, receive) {
-    this.request = request;
+  constructor(subscriptions, receive) {
+    this.subscriptions = subscriptions;
     this.receive = receive;
     this.#socket = this.#connect();
   }
 
-  ask() {
+  subscribe() {
     if (this.#socket.readyState !== WebSocket.OPEN) return;
-    for (const message of this.request()) this.#socket.send(JSON.stringify(message));
+    for (const message of this.subscriptions()) this.#socket.send(JSON.stringify(message));
   }
 
   close() {
-    clearTimeout(this.#retry);
+    clearTimeout(this.#retryTimer);
     this.#socket.onclose = this.#socket.onmessage = this.#socket.onopen = null;
     this.#socket.close();
   }
@@ -39,15 +39,15 @@ export class Connection {
     address.protocol = address.protocol.replace("http", "ws");
     const socket = new WebSocket(address);
     socket.onopen = () => {
-      this.#wait = FIRST_RETRY_MS;
+      this.#delayMs = FIRST_RETRY_MS;
       this.#banner.hidden = true;
-      this.ask();
+      this.subscribe();
     };
     socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
     socket.onclose = () => {
       this.#banner.hidden = false;
-      this.#retry = setTimeout(() => (this.#socket = this.#connect()), this.#wait);
-      this.#wait = Math.min(2 * this.#wait, LAST_RETRY_MS);
+      this.#retryTimer = setTimeout(() => (this.#socket = this.#connect()), this.#delayMs);
+      this.#delayMs = Math.min(2 * this.#delayMs, LAST_RETRY_MS);
     };
     return socket;
   }

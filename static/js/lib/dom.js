@@ -1,11 +1,9 @@
-// Small helpers for the document.
+// Small typed helpers for finding and changing elements.
 
-import { present } from "./required.js";
-
-/** @typedef {(event: PointerEvent) => void} PointerListener */
+import { required } from "./required.js";
 
 /**
- * The elements under `root` that have a `data-part`, by that name. types/parts.d.ts lists them.
+ * Returns the elements under `root` by their `data-part` name. types/parts.d.ts lists them.
  * @template Parts
  * @param {HTMLElement} root
  * @returns {Parts}
@@ -25,12 +23,12 @@ export function find(root, selector) {
 }
 
 /**
- * For an element that the templates always have.
+ * Finds an element that the templates always have, and throws if it is missing.
  * @param {ParentNode} root
  * @param {string} selector
  */
-export function need(root, selector) {
-  return present(find(root, selector));
+export function findRequired(root, selector) {
+  return required(find(root, selector));
 }
 
 /**
@@ -56,7 +54,7 @@ export function closest(element, selector) {
 }
 
 /**
- * For a key or a pointer, whose events always come from an element.
+ * Returns the target of a key or pointer event, which is always an element.
  * @param {Event} event
  */
 export function targetOf(event) {
@@ -64,10 +62,10 @@ export function targetOf(event) {
 }
 
 /**
- * Such a key is the browser's.
+ * Whether Ctrl, Meta or Alt is down. The page leaves such keys to the browser.
  * @param {KeyboardEvent} event
  */
-export function isModified({ ctrlKey, metaKey, altKey }) {
+export function hasModifier({ ctrlKey, metaKey, altKey }) {
   return ctrlKey || metaKey || altKey;
 }
 
@@ -78,11 +76,11 @@ export function focusedIn(element) {
 }
 
 /**
- * A copy of the content of the template with this id.
+ * Returns a copy of the content of the `<template>` with this id.
  * @param {string} id
  */
-export function copyOf(id) {
-  const { content } = /** @type {HTMLTemplateElement} */ (need(document, `#${id}`));
+export function cloneTemplate(id) {
+  const { content } = /** @type {HTMLTemplateElement} */ (findRequired(document, `#${id}`));
   return document.importNode(content, true);
 }
 
@@ -100,7 +98,7 @@ export function create(tag, className = "", ...children) {
 }
 
 /**
- * Writes only a change, so that a reader's selection survives a redraw.
+ * Sets an element's text if it differs, so that the user's selection survives a redraw.
  * @param {Element | null} element
  * @param {string} text
  */
@@ -136,13 +134,13 @@ export function setChildren(parent, wanted) {
 }
 
 /**
- * Takes the keys without drawing a focus ring, for when the reader did not tab there.
+ * Focuses an element without a focus ring, for when the user did not tab there.
  * @param {HTMLElement} element
  */
-export function focusQuietly(element) {
+export function focusWithoutRing(element) {
   if (document.activeElement === element) return;
-  element.classList.add("quietly");
-  element.addEventListener("blur", () => element.classList.remove("quietly"), { once: true });
+  element.classList.add("no-focus-ring");
+  element.addEventListener("blur", () => element.classList.remove("no-focus-ring"), { once: true });
   element.focus({ preventScroll: true });
 }
 
@@ -152,29 +150,10 @@ export function focusQuietly(element) {
  * @param {string | null} heading
  * @param {string} [hint]
  */
-export function showBlank(element, heading, hint = "") {
+export function showEmptyState(element, heading, hint = "") {
   element.hidden = !heading;
   setText(element.children[0], heading ?? "");
   setText(element.children[1], hint);
-}
-
-/**
- * Reports a press, each move while it is held, and the release.
- * @param {HTMLElement} element
- * @param {{start: PointerListener, move: PointerListener, end?: PointerListener}} listeners
- */
-export function onDrag(element, { start, move, end }) {
-  element.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
-    element.setPointerCapture(event.pointerId);
-    start(event);
-  });
-  /** @type {(report?: PointerListener) => PointerListener} */
-  const whileHeld = (report) => (event) => {
-    if (element.hasPointerCapture(event.pointerId)) report?.(event);
-  };
-  element.addEventListener("pointermove", whileHeld(move));
-  element.addEventListener("pointerup", whileHeld(end));
 }
 
 /**

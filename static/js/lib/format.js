@@ -1,4 +1,4 @@
-// Numbers and times as people read them.
+// Formats numbers, durations and times for display.
 
 export const NOT_RECORDED = "not recorded";
 
@@ -6,7 +6,7 @@ const NUMBER = new Intl.NumberFormat("en");
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
 /** @param {number} number */
-const two = (number) => String(number).padStart(2, "0");
+const pad = (number) => String(number).padStart(2, "0");
 
 /** @param {number | null} value */
 export function number(value) {
@@ -45,7 +45,7 @@ export function duration(ms) {
 /** @param {number} ms */
 export function clock(ms) {
   const date = new Date(ms);
-  return `${two(date.getHours())}:${two(date.getMinutes())}:${two(date.getSeconds())}`;
+  return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
 }
 
 /** @param {number} ms */
@@ -57,7 +57,7 @@ export function dayAndClock(ms) {
 export function elapsed(ms) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
   const minutes = Math.floor(seconds / 60);
-  return `+${Math.floor(minutes / 60)}:${two(minutes % 60)}:${two(seconds % 60)}`;
+  return `+${Math.floor(minutes / 60)}:${pad(minutes % 60)}:${pad(seconds % 60)}`;
 }
 
 /** @param {number} ms */
@@ -66,11 +66,11 @@ export function dateAndTime(ms) {
 }
 
 /** @param {unknown} error */
-export function reason(error) {
+export function errorMessage(error) {
   return error instanceof Error ? error.message : String(error);
 }
 
 /** @param {...string | false | 0 | null} parts */
-export function joined(...parts) {
+export function join(...parts) {
   return parts.filter(Boolean).join(" · ");
 }

@@ -1,4 +1,4 @@
-// Work that walks every row is done again only when something that it depends on has changed.
+// Caches one computed value, and computes it again only when one of its inputs has changed.
 
 /** @template T */
 export class Memo {
@@ -9,7 +9,7 @@ export class Memo {
    * @param {unknown[]} inputs
    * @param {() => T} compute
    */
-  of(inputs, compute) {
+  get(inputs, compute) {
     if (!this.#last?.inputs.every((input, index) => input === inputs[index])) {
       this.#last = { inputs, value: compute() };
     }

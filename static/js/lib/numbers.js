@@ -1,4 +1,4 @@
-// Arithmetic that the language lacks.
+// Clamping and binary search.
 
 /**
  * @param {number} value
@@ -10,12 +10,12 @@ export function clamp(value, low, high) {
 }
 
 /**
- * How many items lead the list that pass `test`, given that all which pass come first.
+ * Returns the index of the first item that fails `test`. All that pass must come first.
  * @template T
  * @param {ArrayLike<T>} items
  * @param {(item: T) => boolean} test
  */
-export function partition(items, test) {
+export function partitionPoint(items, test) {
   let [low, high] = [0, items.length];
   while (low < high) {
     const middle = (low + high) >> 1;

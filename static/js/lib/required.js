@@ -1,9 +1,9 @@
 /**
- * For a value that the page's own markup or state guarantees, though its type cannot say so.
+ * Returns the value, or throws if it is null. For what the markup or the page's state guarantees.
  * @template T
  * @param {T | null | undefined} value
  */
-export function present(value) {
+export function required(value) {
   if (value === null || value === undefined) throw new Error("a part of the page is missing");
   return value;
 }

@@ -1,4 +1,4 @@
-// The text that the reader has selected, which a redraw must not take away.
+// Tracks the text that the user has selected, so that a redraw can leave it alone.
 
 // Asking for the selection makes the browser lay out the page, which is too slow for each row.
 /** @type {Range | null} */
@@ -9,7 +9,7 @@ document.addEventListener("selectionchange", () => {
 });
 
 /** @param {Element} element */
-export function holdsSelection(element) {
+export function containsSelection(element) {
   return (
     selectedRange !== null && !selectedRange.collapsed && selectedRange.intersectsNode(element)
   );

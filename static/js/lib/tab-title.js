@@ -1,4 +1,4 @@
-// The tab's title: how many runs need attention, and the trace that is open.
+// Sets the tab's title: how many runs need attention, and the run that is open.
 
 /** @type {string | null} */
 let name = null;

@@ -1,44 +1,44 @@
-// The front page's feed of all traces' latest events, and its tabs.
+// The list page's feed of the latest events of all runs, and its tabs.
 
-import { childrenOf, isModified, setAttribute, targetOf } from "../lib/dom.js";
+import { childrenOf, hasModifier, setAttribute, targetOf } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { present } from "../lib/required.js";
-import { holdsSelection } from "../lib/selection.js";
-import { Hold } from "./deferred-redraw.js";
+import { required } from "../lib/required.js";
+import { containsSelection } from "../lib/selection.js";
+import { DeferredRedraw } from "./deferred-redraw.js";
 import { PatchedList } from "./patched-list.js";
 import { ROW_MOVES } from "./view.js";
 
 /** @type {Record<string, number>} */
 const TAB_MOVES = { ArrowRight: 1, ArrowLeft: -1 };
-const AIMING_MS = 2000;
+const POINTER_REST_MS = 2000;
 
 export class ActivityFeed {
   #entries;
-  #hold;
+  #redraw;
   #wantedTab = "";
   #drawnTab = "";
 
   /**
-   * `choose` gets the changes that the reader makes to the view.
+   * `changeView` gets the changes that the user makes to the view.
    * @param {ListParts} parts
    * @param {AbortSignal} signal
-   * @param {(changes: Partial<ListView>) => void} choose
+   * @param {(changes: Partial<ListView>) => void} changeView
    */
-  constructor(parts, signal, choose) {
+  constructor(parts, signal, changeView) {
     const { tabs, entries, paused } = parts;
     this.parts = parts;
     this.tabs = childrenOf(tabs);
     this.#entries = new PatchedList(entries, writeTimes);
-    this.#hold = new Hold(entries, signal, {
-      afterMoveMs: AIMING_MS,
-      isInUse: () => holdsSelection(entries) || entries.querySelector(":focus-visible") !== null,
-      report: (isHeld) => (paused.hidden = !isHeld),
+    this.#redraw = new DeferredRedraw(entries, signal, {
+      afterMoveMs: POINTER_REST_MS,
+      isInUse: () => containsSelection(entries) || entries.querySelector(":focus-visible") !== null,
+      onDefer: (isDeferred) => (paused.hidden = !isDeferred),
     });
-    for (const [place, tab] of this.tabs.entries()) {
-      tab.addEventListener("click", () => choose({ tab: present(tab.dataset.tab) }));
+    for (const [index, tab] of this.tabs.entries()) {
+      tab.addEventListener("click", () => changeView({ tab: required(tab.dataset.tab) }));
       tab.addEventListener("keydown", (event) => {
-        if (!(event.key in TAB_MOVES) || isModified(event)) return;
-        const other = present(this.tabs.at((place + TAB_MOVES[event.key]) % this.tabs.length));
+        if (!(event.key in TAB_MOVES) || hasModifier(event)) return;
+        const other = required(this.tabs.at((index + TAB_MOVES[event.key]) % this.tabs.length));
         other.focus();
         other.click();
       });
@@ -62,14 +62,14 @@ export class ActivityFeed {
     if (tab !== this.#wantedTab) return;
     const isNewTab = tab !== this.#drawnTab;
     this.#drawnTab = tab;
-    this.#hold.run(() => this.#entries.draw(html), { atOnce: isNewTab });
+    this.#redraw.run(() => this.#entries.draw(html), { atOnce: isNewTab });
     if (isNewTab) this.parts.panel.scrollTop = 0;
   }
 }
 
 /** @param {KeyboardEvent} event */
 function moveFocus(event) {
-  if (!(event.key in ROW_MOVES) || isModified(event)) return;
+  if (!(event.key in ROW_MOVES) || hasModifier(event)) return;
   const item = targetOf(event).closest("li");
   const other = ROW_MOVES[event.key] > 0 ? item?.nextElementSibling : item?.previousElementSibling;
   other?.querySelector("a")?.focus();

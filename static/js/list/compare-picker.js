@@ -1,20 +1,17 @@
-// The two traces picked for comparing. They outlast a search and a change of page.
+// Lets the user pick two runs to compare. The picks survive a search and a change of page.
 
-import { childrenOf, need, setText, targetOf } from "../lib/dom.js";
-import { present } from "../lib/required.js";
+import { childrenOf, findRequired, setText, targetOf } from "../lib/dom.js";
+import { required } from "../lib/required.js";
 
-export class Picks {
-  /**
-   * Their names, by encoded id.
-   * @type {Map<string | undefined, string>}
-   */
+export class ComparePicker {
+  /** @type {Map<string | undefined, string>} The names of the picked runs, by URL-encoded id. */
   #names = new Map();
 
   /** @param {ListParts} parts */
   constructor(parts) {
     this.parts = parts;
     parts.rows.addEventListener("change", (event) =>
-      this.toggle(present(targetOf(event).closest("tr"))),
+      this.toggle(required(targetOf(event).closest("tr"))),
     );
     parts.unpick.addEventListener("click", () => {
       this.#names.clear();
@@ -23,13 +20,13 @@ export class Picks {
   }
 
   /**
-   * A third pick takes the place of the second, so one run can be held against several.
+   * Picks or unpicks a run. A third pick replaces the second, so A can be compared with several.
    * @param {HTMLElement} row
    */
   toggle(row) {
     if (!this.#names.delete(row.dataset.id)) {
       this.#names.delete([...this.#names.keys()][1]);
-      this.#names.set(row.dataset.id, need(row, "a").textContent);
+      this.#names.set(row.dataset.id, findRequired(row, "a").textContent);
     }
     this.draw();
   }
@@ -37,7 +34,7 @@ export class Picks {
   draw() {
     const { rows, picked, picks, compare } = this.parts;
     for (const row of childrenOf(rows)) {
-      present(row.querySelector("input")).checked = this.#names.has(row.dataset.id);
+      required(row.querySelector("input")).checked = this.#names.has(row.dataset.id);
     }
     const [a, b] = this.#names.keys();
     const [first, second] = this.#names.values();

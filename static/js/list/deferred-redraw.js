@@ -1,22 +1,23 @@
-// Puts off redrawing a list while the reader is using it, so that a click lands where it was aimed.
+// Puts off redrawing a list while the user is using it, so that a click lands where it was aimed.
 
 const RETRY_MS = 100;
 
-export class Hold {
+export class DeferredRedraw {
   #isPressed = false;
   #movedAt = -Infinity;
   #timer = 0;
   #options;
 
   /**
-   * It holds while a button is down, for `afterMoveMs` after the pointer has moved over `element`,
-   * and while `isInUse()`. `report` is told whether a drawing is waiting.
+   * A redraw waits while a button is down, for `afterMoveMs` after a move over `element`,
+   * and while `isInUse()`. `onDefer` is told whether a redraw is waiting.
    * @param {HTMLElement} element
    * @param {AbortSignal} signal
-   * @param {{afterMoveMs: number, isInUse?: () => boolean, report?: (isHeld: boolean) => void}} options
+   * @param {{afterMoveMs: number, isInUse?: () => boolean,
+   *   onDefer?: (isDeferred: boolean) => void}} options
    */
-  constructor(element, signal, { afterMoveMs, isInUse = () => false, report = () => {} }) {
-    this.#options = { afterMoveMs, isInUse, report };
+  constructor(element, signal, { afterMoveMs, isInUse = () => false, onDefer = () => {} }) {
+    this.#options = { afterMoveMs, isInUse, onDefer };
     element.addEventListener("pointerdown", ({ button }) => (this.#isPressed = button === 0), {
       signal,
     });
@@ -29,17 +30,17 @@ export class Hold {
   }
 
   /**
-   * Calls `draw` now or later, unless another has taken its place by then.
+   * Calls `draw` now or later, unless a newer call has replaced it by then.
    * @param {() => void} draw
    * @param {{atOnce?: boolean}} [options]
    */
   run(draw, { atOnce = false } = {}) {
-    const { afterMoveMs, isInUse, report } = this.#options;
+    const { afterMoveMs, isInUse, onDefer } = this.#options;
     const isAiming = performance.now() - this.#movedAt < afterMoveMs;
-    const isHeld = !atOnce && (this.#isPressed || isAiming || isInUse());
+    const isDeferred = !atOnce && (this.#isPressed || isAiming || isInUse());
     clearTimeout(this.#timer);
-    report(isHeld);
-    if (isHeld) this.#timer = setTimeout(() => this.run(draw), RETRY_MS);
+    onDefer(isDeferred);
+    if (isDeferred) this.#timer = setTimeout(() => this.run(draw), RETRY_MS);
     else draw();
   }
 }

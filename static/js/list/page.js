@@ -1,22 +1,22 @@
-// The front page: a folder's totals, its table of traces and its feed.
+// The list page: the totals of all runs, their table and their activity feed.
 
 import { Connection } from "../lib/connection.js";
 import { partsOf } from "../lib/dom.js";
 import { setAttentionCount, setPageName } from "../lib/tab-title.js";
 import { ActivityFeed } from "./activity-feed.js";
 import { PatchedList } from "./patched-list.js";
-import { TraceTable } from "./table.js";
-import { DEFAULTS, putInAddress, viewInAddress } from "./view.js";
+import { RunTable } from "./table.js";
+import { DEFAULT_VIEW, putInAddress, viewInAddress } from "./view.js";
 
-/** A link that carries an access token comes here for its cookie, on its way to a comparison. */
-function goOnToComparison() {
+/** Follows a `#/compare` address. A link with an access token comes here for its cookie. */
+function redirectToComparison() {
   if (location.hash.startsWith("#/compare?")) location.replace(location.hash.slice(2));
 }
 
 export class ListPage {
   #closed = new AbortController();
   /** @type {ListView} */
-  #view = DEFAULTS;
+  #view = DEFAULT_VIEW;
   #totals;
   #table;
   #feed;
@@ -28,16 +28,16 @@ export class ListPage {
     this.parts = partsOf(root);
     const { query, status, totals } = this.parts;
     /** @param {Partial<ListView>} changes */
-    const choose = (changes) => this.#choose(changes);
+    const changeView = (changes) => this.#changeView(changes);
     this.#totals = new PatchedList(totals);
-    this.#table = new TraceTable(this.parts, this.#closed.signal, choose);
-    this.#feed = new ActivityFeed(this.parts, this.#closed.signal, choose);
+    this.#table = new RunTable(this.parts, this.#closed.signal, changeView);
+    this.#feed = new ActivityFeed(this.parts, this.#closed.signal, changeView);
     this.connection = new Connection(
-      () => this.#requests(),
+      () => this.#subscriptions(),
       (message) => this.#receive(message),
     );
-    query.addEventListener("input", () => choose({ q: query.value, page: 1 }));
-    status.addEventListener("change", () => choose({ status: status.value, page: 1 }));
+    query.addEventListener("input", () => changeView({ q: query.value, page: 1 }));
+    status.addEventListener("change", () => changeView({ status: status.value, page: 1 }));
     this.restore();
   }
 
@@ -47,7 +47,7 @@ export class ListPage {
   }
 
   restore() {
-    goOnToComparison();
+    redirectToComparison();
     const { query, status } = this.parts;
     const view = viewInAddress({
       status: [...status.options].map((option) => option.value),
@@ -61,7 +61,7 @@ export class ListPage {
   }
 
   /** @param {Partial<ListView>} changes */
-  #choose(changes) {
+  #changeView(changes) {
     if ("page" in changes) this.parts.scroller.scrollTop = 0;
     this.#show({ ...this.#view, ...changes });
     putInAddress(this.#view);
@@ -72,11 +72,11 @@ export class ListPage {
     this.#view = view;
     this.#table.show(view);
     this.#feed.show(view);
-    this.connection.ask();
+    this.connection.subscribe();
   }
 
   /** @returns {Subscription[]} */
-  #requests() {
+  #subscriptions() {
     const { q, status, sort, order, page, tab } = this.#view;
     const chosen = { query: q, status: status || null, sort: sort || null };
     return [

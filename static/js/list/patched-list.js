@@ -1,14 +1,11 @@
-// Keeps a list like the HTML that the server sends, changing as little as it can, so that focus,
-// a selection and a click that is under way all outlast an update.
+// Updates a list to match the server's HTML with as few changes as it can, so that focus,
+// a selection and a click that is under way all survive an update.
 
 import { childrenOf, setAttribute, setChildren } from "../lib/dom.js";
-import { holdsSelection } from "../lib/selection.js";
+import { containsSelection } from "../lib/selection.js";
 
 export class PatchedList {
-  /**
-   * Each item's element, by its `data-id`.
-   * @type {Map<string | undefined, HTMLElement>}
-   */
+  /** @type {Map<string | undefined, HTMLElement>} Each item's element, by its `data-id`. */
   #items = new Map();
   #parent;
   #prepare;
@@ -40,17 +37,17 @@ export class PatchedList {
   }
 
   /**
-   * Moving an element would cost it its focus or selection, so the others move around it.
+   * Puts the items in order. One with the focus or selection stays put: a move would lose either.
    * @param {HTMLElement[]} wanted
    */
   #arrange(wanted) {
     const focused = document.activeElement;
-    const anchor = wanted.find((it) => it.contains(focused)) ?? wanted.find(holdsSelection);
+    const anchor = wanted.find((it) => it.contains(focused)) ?? wanted.find(containsSelection);
     if (anchor) {
-      const place = wanted.indexOf(anchor);
+      const anchorIndex = wanted.indexOf(anchor);
       for (const [index, item] of wanted.entries()) {
         const isAfter = anchor.compareDocumentPosition(item) & Node.DOCUMENT_POSITION_FOLLOWING;
-        if (item !== anchor && Boolean(isAfter) !== index > place) item.remove();
+        if (item !== anchor && Boolean(isAfter) !== index > anchorIndex) item.remove();
       }
     }
     setChildren(this.#parent, wanted);
@@ -79,7 +76,7 @@ function patch(node, fresh) {
 }
 
 /**
- * Only from the first difference on: most changes are to a time at the end.
+ * Replaces the text from its first difference on. Most changes are to a time at the end.
  * @param {Text} node
  * @param {string} text
  */

@@ -1,55 +1,57 @@
-// The front page's table: its rows, its order, its pages and its keys.
+// The list page's table of runs: its rows, sorting, paging and keys.
 
 import {
   childrenOf,
   find,
   findAll,
-  isModified,
+  hasModifier,
   setAttribute,
   setText,
-  showBlank,
+  showEmptyState,
   targetOf,
 } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { present } from "../lib/required.js";
-import { holdsSelection } from "../lib/selection.js";
-import { Picks } from "./compare-picker.js";
-import { Hold } from "./deferred-redraw.js";
+import { required } from "../lib/required.js";
+import { containsSelection } from "../lib/selection.js";
+import { ComparePicker } from "./compare-picker.js";
+import { DeferredRedraw } from "./deferred-redraw.js";
 import { PatchedList } from "./patched-list.js";
-import { DEFAULTS, ROW_MOVES } from "./view.js";
+import { DEFAULT_VIEW, ROW_MOVES } from "./view.js";
 
 const LARGEST_FIRST = ["turns", "tokens", "errors"];
-const AIMING_MS = 400;
+const POINTER_REST_MS = 400;
 
-export class TraceTable {
+export class RunTable {
   #rows;
-  #picks;
-  #hold;
-  #view = DEFAULTS;
+  #picker;
+  #redraw;
+  #view = DEFAULT_VIEW;
   #page = 1;
 
   /**
-   * `choose` gets the changes that the reader makes to the view.
+   * `changeView` gets the changes that the user makes to the view.
    * @param {ListParts} parts
    * @param {AbortSignal} signal
-   * @param {(changes: Partial<ListView>) => void} choose
+   * @param {(changes: Partial<ListView>) => void} changeView
    */
-  constructor(parts, signal, choose) {
+  constructor(parts, signal, changeView) {
     const { rows, headings, previous, next } = parts;
     this.parts = parts;
     this.sortButtons = findAll(headings, "[data-sort]");
     this.#rows = new PatchedList(rows);
-    this.#picks = new Picks(parts);
-    this.#hold = new Hold(rows, signal, { afterMoveMs: AIMING_MS });
+    this.#picker = new ComparePicker(parts);
+    this.#redraw = new DeferredRedraw(rows, signal, { afterMoveMs: POINTER_REST_MS });
     for (const button of this.sortButtons) {
-      button.addEventListener("click", () => choose(this.#nextOrder(present(button.dataset.sort))));
+      button.addEventListener("click", () =>
+        changeView(this.#nextOrder(required(button.dataset.sort))),
+      );
     }
-    previous.addEventListener("click", () => choose({ page: this.#page - 1 }));
-    next.addEventListener("click", () => choose({ page: this.#page + 1 }));
+    previous.addEventListener("click", () => changeView({ page: this.#page - 1 }));
+    next.addEventListener("click", () => changeView({ page: this.#page + 1 }));
     rows.addEventListener("click", (event) => {
       const target = targetOf(event);
       const row = target.closest("tr");
-      if (row && !target.closest("a, .pick") && !holdsSelection(row)) linkOf(row)?.click();
+      if (row && !target.closest("a, .pick") && !containsSelection(row)) linkOf(row)?.click();
     });
     document.addEventListener("keydown", (event) => this.#onKey(event), { signal });
   }
@@ -69,11 +71,11 @@ export class TraceTable {
 
   /** @param {ListMessage} message */
   receive(message) {
-    this.#hold.run(() => this.#draw(message));
+    this.#redraw.run(() => this.#draw(message));
   }
 
   /**
-   * A column is sorted one way, then the other, and then the order is the usual one again.
+   * Returns the order after a click on a column: one way, then the other, then the default.
    * @param {string} sort
    */
   #nextOrder(sort) {
@@ -88,32 +90,37 @@ export class TraceTable {
     const { table, blank, pages, range, previous, next } = this.parts;
     this.#page = Math.floor(offset / pageSize) + 1;
     this.#rows.draw(html);
-    this.#picks.draw();
+    this.#picker.draw();
     table.hidden = total === 0;
     pages.hidden = total <= pageSize;
     previous.disabled = offset === 0;
     next.disabled = offset + pageSize >= total;
     const [first, last] = [offset + 1, Math.min(total, offset + pageSize)].map(format.number);
     setText(range, `${first} to ${last} of ${format.number(total)}`);
-    if (error) showBlank(blank, "The folder cannot be read", error);
-    else if (total > 0) showBlank(blank, null);
-    else if (totals.traces > 0) showBlank(blank, "No trace matches");
-    else showBlank(blank, "No traces yet", "Each will show here as soon as an agent writes to it.");
+    if (error) showEmptyState(blank, "The folder cannot be read", error);
+    else if (total > 0) showEmptyState(blank, null);
+    else if (totals.traces > 0) showEmptyState(blank, "No trace matches");
+    else
+      showEmptyState(
+        blank,
+        "No traces yet",
+        "Each will show here as soon as an agent writes to it.",
+      );
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const { query, status, feed } = this.parts;
     const [key, target] = [event.key, targetOf(event)];
-    if (isModified(event) || event.isComposing) return;
+    if (hasModifier(event) || event.isComposing) return;
     if (target === query && key !== "ArrowDown" && key !== "Enter") return;
     if (key !== "/" && (target === status || feed.contains(target))) return;
     const rows = childrenOf(this.parts.rows);
-    const place = rows.findIndex((row) => row.contains(target));
+    const index = rows.findIndex((row) => row.contains(target));
     if (key === "/") query.select();
     else if (target === query) linkOf(rows[0])?.focus();
-    else if (key in ROW_MOVES) linkOf(rows[Math.max(0, place + ROW_MOVES[key])])?.focus();
-    else if (key === "x" && place >= 0) this.#picks.toggle(rows[place]);
+    else if (key in ROW_MOVES) linkOf(rows[Math.max(0, index + ROW_MOVES[key])])?.focus();
+    else if (key === "x" && index >= 0) this.#picker.toggle(rows[index]);
     else return;
     event.preventDefault();
   }

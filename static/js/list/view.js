@@ -1,9 +1,9 @@
-// What the reader has chosen to see on the front page. It lives in the address.
+// The list page's view: its search, filter, order, page and tab. It is kept in the URL's hash.
 
 import { queryInAddress, queryOf } from "../lib/address.js";
 
 /** @type {Readonly<ListView>} */
-export const DEFAULTS = Object.freeze({
+export const DEFAULT_VIEW = Object.freeze({
   q: "",
   status: "",
   sort: "",
@@ -12,18 +12,15 @@ export const DEFAULTS = Object.freeze({
   tab: "all",
 });
 
-/**
- * The keys that move through the table and the feed.
- * @type {Record<string, number>}
- */
+/** @type {Record<string, number>} The keys that move through the table and feed. */
 export const ROW_MOVES = { j: 1, ArrowDown: 1, k: -1, ArrowUp: -1 };
 
 /**
- * `choices` has the values allowed for each name that has a fixed set. Others are passed over.
+ * Reads the view from the hash. A field with fixed `choices` ignores any other value.
  * @param {Record<string, (string | undefined)[]>} choices
  */
 export function viewInAddress(choices) {
-  const view = { ...DEFAULTS };
+  const view = { ...DEFAULT_VIEW };
   for (const [name, text] of new URLSearchParams(queryInAddress())) {
     if (name === "q") view.q = text;
     else if (name === "page" && /^[1-9]\d{0,6}$/.test(text)) view.page = Number(text);
@@ -35,5 +32,5 @@ export function viewInAddress(choices) {
 
 /** @param {ListView} view */
 export function putInAddress(view) {
-  history.replaceState(null, "", `#/${queryOf(view, DEFAULTS)}`);
+  history.replaceState(null, "", `#/${queryOf(view, DEFAULT_VIEW)}`);
 }

@@ -1,24 +1,24 @@
-// Taking in the source's messages, and following the end of a run that is still being written.
+// Applies the source's messages to the model, and follows the end of a run that is under way.
 //
-// A reader at the end stays at the end. For one who has scrolled away nothing moves, and a pill
+// A user at the end stays at the end. For one who has scrolled away nothing moves, and a pill
 // counts what has come.
 
 import { setText } from "../lib/dom.js";
 import * as format from "../lib/format.js";
-import { holdsSelection } from "../lib/selection.js";
-import { Model } from "./data/model.js";
+import { containsSelection } from "../lib/selection.js";
+import { RunModel } from "./data/model.js";
 
-export class Live {
+export class LiveUpdates {
   /**
    * After a reconnection, the model that replaces the page's once it has caught up.
-   * @type {Model | null}
+   * @type {RunModel | null}
    */
   #incoming = null;
-  /** How many rows there were when the reader was last at the end. */
+  /** How many rows there were when the user was last at the end. */
   #seen = 0;
   #wasLoaded = false;
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
   }
@@ -27,16 +27,16 @@ export class Live {
     return this.page.view.newest ? "start" : "end";
   }
 
-  /** @param {TraceMessage} message */
+  /** @param {RunMessage} message */
   receive(message) {
     const { page } = this;
     if (message.type === "diagnosis") {
       (this.#incoming ?? page.model).diagnosis = message;
       return page.redrawSoon();
     }
-    page.missing = page.fragments.paused = message.type === "missing";
+    page.missing = page.htmlCache.paused = message.type === "missing";
     if (message.type === "missing") return page.redraw();
-    if (message.reset) this.#incoming = new Model();
+    if (message.reset) this.#incoming = new RunModel();
     (this.#incoming ?? page.model).apply(message);
     const replaces = this.#incoming !== null;
     if (replaces && page.model.rows.length > 0 && !message.about.loaded) return;
@@ -54,8 +54,8 @@ export class Live {
   }
 
   drawPill() {
-    const { window, parts, view, model, layout } = this.page;
-    const isAtEnd = window.pinned === this.end || window.isAt(this.end);
+    const { viewport, parts, view, model, layout } = this.page;
+    const isAtEnd = viewport.pinned === this.end || viewport.isAt(this.end);
     // Rows that have come since the last drawing are not yet in view, even at the end.
     if (isAtEnd) this.#seen = Math.max(this.#seen, layout.rowCount);
     const unseen = model.rows.slice(this.#seen, layout.rowCount).filter(layout.passes).length;
@@ -64,17 +64,17 @@ export class Live {
     setText(parts.pill, `${view.newest ? "↑" : "↓"} ${format.plural(unseen, "new update")}`);
   }
 
-  /** A run that is under way opens at its end, unless the reader has already gone somewhere. */
+  /** Scrolls to the end of a run that is under way, unless the user has already moved. */
   #loaded() {
-    const { window, model, view } = this.page;
+    const { viewport, model, view } = this.page;
     this.#wasLoaded = true;
-    const isUntouched = !view.event && window.isAt("start");
-    if (model.about?.stats.status === "running" && isUntouched) window.pinned = this.end;
+    const isUntouched = !view.event && viewport.isAt("start");
+    if (model.about?.stats.status === "running" && isUntouched) viewport.pinned = this.end;
   }
 
   /**
-   * The old diagnosis stands until the next comes, so that a reconnection moves nothing.
-   * @param {Model} model
+   * Swaps in a new model. The old diagnosis stays until the next, so a reconnection moves nothing.
+   * @param {RunModel} model
    */
   #replaceModel(model) {
     const { page } = this;
@@ -89,15 +89,15 @@ export class Live {
    */
   #search(rows, afresh) {
     const { search, view } = this.page;
-    if (afresh) return search.text === view.q ? search.again() : search.start(view.q);
+    if (afresh) return search.text === view.q ? search.restart() : search.start(view.q);
     if (rows.length)
       search.searchFrom(rows.reduce((least, [number]) => Math.min(least, number), Infinity));
   }
 
   #keepFollowing() {
-    const { window, parts } = this.page;
-    if (holdsSelection(parts.items)) window.pinned = null;
-    else if (window.isAt(this.end)) window.pinned = this.end;
-    else if (window.pinned !== this.end) window.pinned = null;
+    const { viewport, parts } = this.page;
+    if (containsSelection(parts.items)) viewport.pinned = null;
+    else if (viewport.isAt(this.end)) viewport.pinned = this.end;
+    else if (viewport.pinned !== this.end) viewport.pinned = null;
   }
 }

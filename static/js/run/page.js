@@ -1,55 +1,50 @@
-// One trace's page. It holds the reader's state, and redraws the parts when anything changes.
+// The page of one run. It holds the user's state, and redraws its parts when anything changes.
 
-import { find, focusQuietly, partsOf, setText } from "../lib/dom.js";
+import { find, focusWithoutRing, partsOf, setText } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { Memo } from "../lib/memo.js";
-import { holdsSelection } from "../lib/selection.js";
+import { containsSelection } from "../lib/selection.js";
 import { handleCommands } from "./controls/commands.js";
 import { Navigation } from "./controls/navigation.js";
 import { Replay } from "./controls/replay.js";
 import { Toolbar } from "./controls/toolbar.js";
-import { Fragments } from "./data/html-cache.js";
-import { Model } from "./data/model.js";
+import { HtmlCache } from "./data/html-cache.js";
+import { RunModel } from "./data/model.js";
 import { Search } from "./data/search.js";
 import { Totals } from "./data/totals.js";
-import { Live } from "./live-updates.js";
+import { LiveUpdates } from "./live-updates.js";
 import { Findings } from "./summary/findings.js";
 import { drawHeader } from "./summary/header.js";
 import { Panels } from "./summary/panels.js";
 import { Strip } from "./summary/strip.js";
-import { drawRow, fitNames } from "./timeline/draw-row.js";
-import { drawBlank } from "./timeline/empty-state.js";
+import { drawRow, fitNameColumn } from "./timeline/draw-row.js";
+import { drawEmptyState } from "./timeline/empty-state.js";
 import { Layout } from "./timeline/layout.js";
 import { Loops } from "./timeline/loops.js";
 import { handleRowClicks } from "./timeline/row-actions.js";
-import { PositionBar } from "./timeline/scrollbar.js";
-import { SlidingWindow } from "./timeline/virtual-list.js";
+import { Scrollbar } from "./timeline/scrollbar.js";
+import { Viewport } from "./timeline/viewport.js";
 import { addressOf, differOnlyInSelection, isFiltered } from "./view.js";
 
 const TOAST_MS = 1800;
 const CLOCK_MS = 1000;
-// While data pours in, drawing takes at most one part in this many of the time.
+// While data streams in, drawing takes at most 1 / DRAWING_SHARE of the time.
 const DRAWING_SHARE = 4;
 
-export class TracePage {
-  model = new Model();
+export class RunPage {
+  model = new RunModel();
+  /** Whether the run's file has been deleted, or never existed. */
   missing = false;
-  /** Until the first rows have come and been drawn, the layout and totals are empty. */
+  /** Whether the first rows have been drawn. Until then the layout and totals are empty. */
   isDrawn = false;
-  /** Whether the reader has yet to press, click or scroll. */
+  /** Whether the user has yet to press, click or scroll. */
   isUntouched = true;
-  /**
-   * How each opened row is shown, by id.
-   * @type {Map<string, BodyForm>}
-   */
+  /** @type {Map<string, BodyForm>} How each opened row is shown, by id. */
   opened = new Map();
-  /**
-   * The ids of collapsed turns and subagents.
-   * @type {Set<string>}
-   */
+  /** @type {Set<string>} The ids of collapsed turns and subagents. */
   folded = new Set();
   #closed = new AbortController();
-  #unsettled = false;
+  #needsRecompute = false;
   /** Whether the address names an event that is yet to be shown. */
   #seeking = false;
   /** @type {Memo<Totals>} */
@@ -65,7 +60,7 @@ export class TracePage {
    * @param {View} view
    */
   constructor(root, source, view) {
-    /** @type {TraceParts & Partial<ServedParts & ExportedParts>} */
+    /** @type {RunParts & Partial<ServedParts & ExportedParts>} */
     const parts = partsOf(root);
     this.root = root;
     this.source = source;
@@ -78,20 +73,20 @@ export class TracePage {
       time: null,
       foldsLoops: false,
     });
-    this.fragments = new Fragments(source, () => this.#fragmentsArrived());
-    this.window = new SlidingWindow(parts.scroller, parts.items, {
+    this.htmlCache = new HtmlCache(source, () => this.#htmlArrived());
+    this.viewport = new Viewport(parts.scroller, parts.items, {
       draw: (row, element) => drawRow(this, row, element),
-      moved: () => this.#moved(),
+      onMove: () => this.#onMove(),
     });
     this.search = new Search(source, () => this.redrawSoon());
-    this.live = new Live(this);
+    this.live = new LiveUpdates(this);
     this.findings = new Findings(this);
     this.loops = new Loops(this);
     this.navigation = new Navigation(this);
     this.replay = new Replay(this);
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this, parts.strip);
-    this.positionBar = new PositionBar(this, parts.position);
+    this.scrollbar = new Scrollbar(this, parts.scrollbar);
     this.panels = new Panels(this);
 
     const { signal } = this.#closed;
@@ -106,8 +101,8 @@ export class TracePage {
     document.addEventListener("selectionchange", () => this.#textSelected(), { signal });
     this.#timers.clock = setInterval(() => this.#tick(), CLOCK_MS);
     this.#seeking = view.event !== "";
-    if (view.newest) this.window.pinned = "start";
-    focusQuietly(parts.scroller);
+    if (view.newest) this.viewport.pinned = "start";
+    focusWithoutRing(parts.scroller);
     source.open((message) => this.live.receive(message));
   }
 
@@ -116,7 +111,7 @@ export class TracePage {
     Object.values(this.#timers).forEach(clearTimeout);
     this.replay.pause();
     this.search.stop();
-    for (const part of [this.source, this.fragments, this.toolbar, this.window]) part.close();
+    for (const part of [this.source, this.htmlCache, this.toolbar, this.viewport]) part.close();
   }
 
   /** The moment of the replay, or null. */
@@ -128,7 +123,7 @@ export class TracePage {
     return this.model.byId.get(this.view.event);
   }
 
-  /** Whether more hits may come: the search is under way, or the trace is still being read. */
+  /** Whether more hits may come: the search is under way, or the run is still being read. */
   get isSearching() {
     const { state, text } = this.search;
     return state === "searching" || (state === "done" && text !== "" && !this.model.about?.loaded);
@@ -144,41 +139,40 @@ export class TracePage {
   }
 
   /**
-   * Changes the view and the address. A `step` is one that Back undoes, returning to `place`.
-   * The row with the id `hold`, or else the selected one, keeps its place on the screen.
+   * Changes the view and the URL. With `push`, Back undoes the change and goes to `returnTo`.
+   * The row with the id `anchor`, or else the selected one, keeps its place on the screen.
    * @param {Partial<View>} changes
-   * @param {{step?: boolean, hold?: string | null, relayout?: boolean, place?: Place | null}} [options]
+   * @param {{push?: boolean, anchor?: string | null, relayout?: boolean,
+   *   returnTo?: SavedPosition | null}} [options]
    */
-  change(changes, { step = true, hold = null, relayout = false, place = null } = {}) {
+  change(changes, { push = true, anchor = null, relayout = false, returnTo = null } = {}) {
     const before = this.view;
     this.view = { ...before, ...changes };
-    this.#writeAddress(step, place);
+    this.#writeAddress(push, returnTo);
     this.#seeking = false;
-    if (relayout || this.#unsettled || !differOnlyInSelection(before, this.view)) {
-      this.#apply(before, hold);
+    if (relayout || this.#needsRecompute || !differOnlyInSelection(before, this.view)) {
+      this.#apply(before, anchor);
     } else {
-      this.window.show(this.layout, hold);
+      this.viewport.show(this.layout, anchor);
       this.toolbar.drawHits();
       this.findings.markSelected();
     }
   }
 
   /**
-   * Takes a view from the address, as after Back, and returns to where the reader was in it.
+   * Takes a view from the address, as after Back, and returns to where the user was in it.
    * @param {View} view
    */
   restore(view) {
     const before = this.view;
-    const place = this.isDrawn ? history.state?.place : null;
+    const returnTo = this.isDrawn ? history.state?.returnTo : null;
     this.view = view;
-    this.#seeking = view.event !== "" && !place;
-    if (before.event && !view.event) this.window.pinned = "start";
-    if (this.#seeking && this.isDrawn && !this.#unsettled && differOnlyInSelection(before, view)) {
-      this.#seek();
-    } else {
-      this.#apply(before, null);
-    }
-    if (place) this.navigation.returnTo(place);
+    this.#seeking = view.event !== "" && !returnTo;
+    if (before.event && !view.event) this.viewport.pinned = "start";
+    const isCurrent = this.isDrawn && !this.#needsRecompute;
+    if (this.#seeking && isCurrent && differOnlyInSelection(before, view)) this.#seek();
+    else this.#apply(before, null);
+    if (returnTo) this.navigation.returnTo(returnTo);
   }
 
   /**
@@ -188,12 +182,12 @@ export class TracePage {
   setOpen(row, how) {
     if (how) this.opened.set(row.id, { raw: false, ...how });
     else this.opened.delete(row.id);
-    if (!how) this.fragments.forgetBody(row.id);
-    this.navigation.keep(row);
-    this.window.pinned = null;
-    this.window.show(this.layout, row.id);
-    // Closing a long body from its foot would leave the reader far below the row.
-    if (!this.window.isOnScreen(row)) this.window.reveal(row);
+    if (!how) this.htmlCache.forgetBody(row.id);
+    this.navigation.keepOpenState(row);
+    this.viewport.pinned = null;
+    this.viewport.show(this.layout, row.id);
+    // Closing a long body from its foot would leave the user far below the row.
+    if (!this.viewport.isOnScreen(row)) this.viewport.reveal(row);
   }
 
   /**
@@ -202,29 +196,29 @@ export class TracePage {
    */
   setFolded(rows, folded) {
     for (const { id } of rows) this.folded[folded ? "add" : "delete"](id);
-    this.window.pinned = null;
+    this.viewport.pinned = null;
     this.redraw(rows.length === 1 ? rows[0].id : null);
   }
 
   /**
-   * The loop's heading is selected, and keeps its place if it is on the screen.
+   * Folds or opens a loop. Its heading is selected, and keeps its place if it is on the screen.
    * @param {Loop} loop
    * @param {boolean} folded
    */
   setLoopFolded(loop, folded) {
-    const [lead] = [...this.layout.leads].find(([, each]) => each === loop) ?? [];
-    if (!lead) return;
-    this.change({ event: lead.id }, { step: false, hold: lead.id });
+    const [head] = [...this.layout.loopHeads].find(([, each]) => each === loop) ?? [];
+    if (!head) return;
+    this.change({ event: head.id }, { push: false, anchor: head.id });
     loop.setFolded(folded);
-    this.window.pinned = null;
-    this.redraw(lead.id);
-    if (!this.window.isOnScreen(lead)) this.window.reveal(lead);
-    const item = this.window.elements.get(lead.id);
+    this.viewport.pinned = null;
+    this.redraw(head.id);
+    if (!this.viewport.isOnScreen(head)) this.viewport.reveal(head);
+    const item = this.viewport.elements.get(head.id);
     if (item) find(item, ".head")?.focus({ preventScroll: true });
   }
 
   followEnd() {
-    this.window.pinned = this.live.end;
+    this.viewport.pinned = this.live.end;
     this.redraw();
   }
 
@@ -236,19 +230,19 @@ export class TracePage {
   }
 
   /**
-   * Does what the reader asked for, or tells them why it could not.
+   * Does what the user asked for, or tells them why it could not.
    * @param {() => void | Promise<void>} action
    */
   async attempt(action) {
     try {
       await action();
     } catch (error) {
-      this.toast(`That did not work: ${format.reason(error)}`);
+      this.toast(`That did not work: ${format.errorMessage(error)}`);
     }
   }
 
   modelChanged() {
-    this.#unsettled = true;
+    this.#needsRecompute = true;
     this.redrawSoon();
   }
 
@@ -257,79 +251,79 @@ export class TracePage {
     this.#timers.redraw ??= setTimeout(() => this.redraw(), this.#nextDrawAt - performance.now());
   }
 
-  /** @param {string | null} [hold] */
-  redraw(hold = null) {
+  /** @param {string | null} [anchor] */
+  redraw(anchor = null) {
     const started = performance.now();
     clearTimeout(this.#timers.redraw);
     delete this.#timers.redraw;
-    if (this.model.about) this.#draw(this.model.about, hold);
-    drawBlank(this);
+    if (this.model.about) this.#draw(this.model.about, anchor);
+    drawEmptyState(this);
     const now = performance.now();
     this.#nextDrawAt = now + (DRAWING_SHARE - 1) * (now - started);
   }
 
   /**
-   * @param {boolean} step
-   * @param {Place | null} place
+   * @param {boolean} push
+   * @param {SavedPosition | null} returnTo
    */
-  #writeAddress(step, place) {
+  #writeAddress(push, returnTo) {
     const address = addressOf(this.view);
     if (address === location.hash) return;
-    if (step) history.replaceState({ place: place ?? this.navigation.place }, "");
-    history[step ? "pushState" : "replaceState"](null, "", address);
+    if (push) history.replaceState({ returnTo: returnTo ?? this.navigation.savedPosition }, "");
+    history[push ? "pushState" : "replaceState"](null, "", address);
   }
 
   /**
    * @param {View} before
-   * @param {string | null} hold
+   * @param {string | null} anchor
    */
-  #apply(before, hold) {
-    const { view, window, selected } = this;
+  #apply(before, anchor) {
+    const { view, viewport, selected } = this;
     if (view.q !== before.q) {
       this.navigation.forgetAwaitedHit();
       this.search.start(view.q);
     }
-    const isSeen = selected && window.isOnScreen(selected);
-    // Clearing a filter must not fold away the row that the reader is on.
+    const isSeen = selected && viewport.isOnScreen(selected);
+    // Clearing a filter must not fold away the row that the user is on.
     if (isSeen && !this.layout.foldsLoops) this.loops.reveal(selected);
-    if (view.newest !== before.newest) window.pinned = isSeen ? null : "start";
-    this.redraw(hold ?? (isSeen ? selected.id : null));
+    if (view.newest !== before.newest) viewport.pinned = isSeen ? null : "start";
+    this.redraw(anchor ?? (isSeen ? selected.id : null));
   }
 
   /**
    * @param {About} about
-   * @param {string | null} hold
+   * @param {string | null} anchor
    */
-  #draw(about, hold) {
+  #draw(about, anchor) {
     const { model, view, folded, time } = this;
-    if (this.#unsettled) model.settle();
-    this.#unsettled = false;
+    if (this.#needsRecompute) model.recompute();
+    this.#needsRecompute = false;
     this.loops.update();
     this.findings.draw();
     const foldsLoops = this.loops.anyKnown && time === null && !isFiltered(view);
     this.layout = new Layout(model, view, { folded, hits: this.search.hits, time, foldsLoops });
-    this.totals = this.#totals.of([about, time], () => new Totals(model, time));
+    this.totals = this.#totals.get([about, time], () => new Totals(model, time));
     this.isDrawn = true;
     drawHeader(this, about);
-    fitNames(this);
+    fitNameColumn(this);
     this.toolbar.draw();
     this.replay.draw();
-    this.window.show(this.layout, hold);
+    this.viewport.show(this.layout, anchor);
     this.strip.draw();
-    this.positionBar.draw();
+    this.scrollbar.draw();
     this.panels.draw();
     if (this.#seeking) this.#seek();
     this.navigation.searchChanged();
   }
 
-  /** Shows the event that the address names, once it has been read and the filters let it by. */
+  /** Shows the event that the address names, once it has been read and passes the filters. */
   #seek() {
     const { selected, model } = this;
     const passes = selected && (this.layout.shows(selected) || this.layout.passes(selected));
-    if (passes) this.navigation.goTo(selected, { open: true, step: false });
+    if (passes) this.navigation.goTo(selected, { open: true, push: false });
     else if (model.about?.loaded && this.search.state !== "searching") {
       this.#seeking = false;
-      this.window.show();
+      this.viewport.show();
       this.toast(
         selected
           ? "The filters hide the selected event"
@@ -338,28 +332,28 @@ export class TracePage {
     }
   }
 
-  /** A row keeps its old HTML while text in it is selected, and catches up afterwards. */
+  /** Redraws the rows once a selection ends: a row keeps its old HTML while text is selected. */
   #textSelected() {
     const had = this.#hasSelection;
-    this.#hasSelection = holdsSelection(this.parts.items);
-    if (had && !this.#hasSelection) this.window.show();
+    this.#hasSelection = containsSelection(this.parts.items);
+    if (had && !this.#hasSelection) this.viewport.show();
   }
 
-  #fragmentsArrived() {
-    this.window.show(this.layout, this.navigation.heldId);
+  #htmlArrived() {
+    this.viewport.show(this.layout, this.navigation.anchorId);
     this.panels.drawSlowest();
-    this.navigation.arrived();
+    this.navigation.finishReveal();
   }
 
-  #moved() {
-    const [first, last] = this.window.onScreen;
-    this.strip.showSeen(this.window.rows.slice(first, last + 1));
-    this.positionBar.showSeen(first, last);
+  #onMove() {
+    const [first, last] = this.viewport.onScreen;
+    this.strip.showVisible(this.viewport.rows.slice(first, last + 1));
+    this.scrollbar.showVisible(first, last);
     this.live.drawPill();
   }
 
-  /** Running calls show how long they have taken so far. */
+  /** Updates how long the running calls have taken so far. */
   #tick() {
-    if (this.model.about?.stats.status === "running" && !this.missing) this.window.show();
+    if (this.model.about?.stats.status === "running" && !this.missing) this.viewport.show();
   }
 }

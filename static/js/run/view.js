@@ -1,4 +1,4 @@
-// What the reader has chosen to see. It lives in the address, so links, reloads and Back work.
+// A run page's view: its selection, search and filters. The URL holds it, so links and Back work.
 
 import { queryOf } from "../lib/address.js";
 
@@ -27,7 +27,7 @@ export const NO_FILTERS = Object.fromEntries(FILTERS.map((name) => [name, DEFAUL
 const NAMES = /** @type {(keyof View)[]} */ (Object.keys(DEFAULT_VIEW));
 
 /**
- * The field that an address or an attribute names, if there is one.
+ * Returns the view's field that an address or an attribute names, if there is one.
  * @param {string | undefined} text
  */
 export function fieldNamed(text) {
@@ -61,12 +61,12 @@ export function parseAddress(hash) {
 }
 
 /**
- * @param {View[keyof View]} usual
+ * @param {View[keyof View]} defaultValue
  * @param {string} text
  */
-function parseLike(usual, text) {
-  if (usual === null) return /^\d+$/.test(text) ? Number(text) : null;
-  return usual === false ? text === "1" : text;
+function parseLike(defaultValue, text) {
+  if (defaultValue === null) return /^\d+$/.test(text) ? Number(text) : null;
+  return defaultValue === false ? text === "1" : text;
 }
 
 /** @param {string} id */

@@ -1,25 +1,25 @@
-// Everything that a key or a toolbar button can do.
+// The commands that keys and toolbar buttons run.
 
-import { closest, focusQuietly, setAttribute, targetOf } from "../../lib/dom.js";
-import { act } from "../timeline/row-actions.js";
+import { closest, focusWithoutRing, setAttribute, targetOf } from "../../lib/dom.js";
+import { runRowAction } from "../timeline/row-actions.js";
 import { isFiltered, NO_FILTERS } from "../view.js";
 import { commandFor } from "./keys.js";
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {string} action
  */
 function actOnSelected(page, action) {
   const { selected, layout, navigation } = page;
   if (!selected || !layout.shows(selected)) return;
-  if (!page.window.isOnScreen(selected)) page.window.reveal(selected);
-  if (layout.standsForLoop(selected)) return act(page, selected, "loop");
-  act(page, selected, action);
+  if (!page.viewport.isOnScreen(selected)) page.viewport.reveal(selected);
+  if (layout.showsFoldedLoop(selected)) return runRowAction(page, selected, "loop");
+  runRowAction(page, selected, action);
   if (page.opened.has(selected.id)) navigation.showBody(selected);
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {"from" | "to"} edge
  */
 function narrowAtSelected(page, edge) {
@@ -28,7 +28,7 @@ function narrowAtSelected(page, edge) {
 
 /** @typedef {keyof typeof COMMANDS} Command */
 
-/** @satisfies {Record<string, (page: TracePage) => void>} */
+/** @satisfies {Record<string, (page: RunPage) => void>} */
 const COMMANDS = {
   nextRow: ({ navigation }) => navigation.byRow(1),
   previousRow: ({ navigation }) => navigation.byRow(-1),
@@ -59,7 +59,7 @@ const COMMANDS = {
 
   foldAll(page) {
     page.setFolded(
-      page.model.top.filter((row) => row.isTurn),
+      page.model.topRows.filter((row) => row.isTurn),
       !page.hasFoldedTurns,
     );
   },
@@ -80,7 +80,7 @@ const COMMANDS = {
 
   escape(page) {
     const isTyping = document.activeElement === page.parts.query;
-    if (isTyping) focusQuietly(page.parts.scroller);
+    if (isTyping) focusWithoutRing(page.parts.scroller);
     if (page.isSearching) COMMANDS.stopSearch(page);
     else if (page.parts.query.value) page.toolbar.clearSearch();
     else if (isTyping) return;
@@ -90,7 +90,7 @@ const COMMANDS = {
 };
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {AbortSignal} signal
  */
 export function handleCommands(page, signal) {
@@ -102,10 +102,10 @@ export function handleCommands(page, signal) {
     run(/** @type {Command} */ (button.dataset.command));
     if (!button.checkVisibility()) {
       const focused = document.activeElement;
-      if (focused === button || focused === document.body) focusQuietly(page.parts.scroller);
+      if (focused === button || focused === document.body) focusWithoutRing(page.parts.scroller);
     } else if (event.detail === 0) {
       // It was pressed with a key, and may be pressed again.
-      page.navigation.leaveFocus();
+      page.navigation.keepFocus();
       button.focus();
     }
   });

@@ -1,8 +1,8 @@
-// The Export button of a served page: the choices, the download, and what it left out.
+// A served page's Export dialog: the options, the download, and a report of what was left out.
 
 import { create, partsOf, saveFile } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 
 /**
  * The named fields of templates/export_dialog.html that are used one by one.
@@ -17,10 +17,7 @@ import { present } from "../../lib/required.js";
 const SLICES = /** @type {const} */ (["events", "turns", "finding"]);
 
 export class ExportDialog {
-  /**
-   * Aborts the export that is under way.
-   * @type {AbortController | null}
-   */
+  /** @type {AbortController | null} Aborts the export that is under way. */
   #working = null;
 
   /**
@@ -31,7 +28,7 @@ export class ExportDialog {
     /** @type {ServedParts} */
     const parts = partsOf(root);
     const dialog = parts.exportDialog;
-    const form = present(dialog.querySelector("form"));
+    const form = required(dialog.querySelector("form"));
     this.parts = parts;
     this.source = source;
     this.form = form;
@@ -51,7 +48,7 @@ export class ExportDialog {
     this.#working?.abort();
   }
 
-  /** A field that does not apply is disabled, so that it is neither required nor sent. */
+  /** Shows the fields that apply. The rest are disabled, so they are neither required nor sent. */
   #drawChoices() {
     const { part, content, texts, patterns, noRedact } = this.fields;
     /**
@@ -59,7 +56,7 @@ export class ExportDialog {
      * @param {boolean} applies
      */
     const offer = (field, applies) => {
-      field.disabled = present(field.parentElement).hidden = !applies;
+      field.disabled = required(field.parentElement).hidden = !applies;
     };
     for (const name of SLICES) offer(this.fields[name], part.value === name);
     offer(content, this.fields.format.value === "otlp");
@@ -74,7 +71,7 @@ export class ExportDialog {
     /** @param {string} name */
     const lines = (name) => (text(name) ?? "").split(/\r?\n/).filter((line) => line.trim());
     return {
-      format: present(text("format")),
+      format: required(text("format")),
       zip: chosen.has("zip"),
       redact: !chosen.has("noRedact"),
       // A space that was pasted along with a secret must not keep it from being found.
@@ -94,13 +91,13 @@ export class ExportDialog {
     const controller = new AbortController();
     const { signal } = controller;
     this.#setWorking(controller);
-    this.#tell(["Exporting…"]);
+    this.#showOutcome(["Exporting…"]);
     try {
       const { file, name, notes } = await this.source.export(options, signal);
       saveFile(name, file);
-      this.#tell([`Downloaded ${name}.`, ...notes]);
+      this.#showOutcome([`Downloaded ${name}.`, ...notes]);
     } catch (error) {
-      this.#tell([], signal.aborted ? "" : `Not exported: ${format.reason(error)}`);
+      this.#showOutcome([], signal.aborted ? "" : `Not exported: ${format.errorMessage(error)}`);
     }
     this.#setWorking(null);
   }
@@ -121,7 +118,7 @@ export class ExportDialog {
    * @param {string[]} sentences
    * @param {string} [error]
    */
-  #tell(sentences, error = "") {
+  #showOutcome(sentences, error = "") {
     const { exportOutcome, exportError } = this.parts;
     exportOutcome.replaceChildren(...sentences.map((sentence) => create("p", "", sentence)));
     exportError.textContent = error;

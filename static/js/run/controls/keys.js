@@ -1,6 +1,6 @@
-// Which command each key stands for. templates/help.html lists them.
+// Maps keys to commands. templates/help.html lists them.
 
-import { isModified, targetOf } from "../../lib/dom.js";
+import { hasModifier, targetOf } from "../../lib/dom.js";
 
 /** @typedef {import("./commands.js").Command} Command */
 
@@ -38,17 +38,17 @@ const KEYS = {
   "?": "help",
 };
 
-// The slider's own step is a millisecond.
+// Keys on the replay's slider, whose own step would be a millisecond.
 /** @type {Record<string, Command>} */
 const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
 
 /**
  * @param {KeyboardEvent} event
- * @param {TracePage} page
+ * @param {RunPage} page
  */
 export function commandFor(event, { parts }) {
   const [key, target] = [event.key, targetOf(event)];
-  if (isModified(event)) return null;
+  if (hasModifier(event)) return null;
   if (parts.help.open) return key === "?" ? "help" : null;
   if (parts.exportDialog?.open) return null;
   if (key === "Escape") return KEYS[key];

@@ -1,23 +1,23 @@
-// Moving the selection: by row, error, finding, turn, search hit or time.
+// Moves the selection: by row, error, finding, turn, search hit or time.
 
 import { find } from "../../lib/dom.js";
 import { NO_FILTERS } from "../view.js";
 
 export class Navigation {
-  /** A direction in which to go once the search has a hit. */
+  /** The direction in which to go once the search has a hit, or 0. */
   #awaitedHit = 0;
   /**
-   * The row that was opened to show a hit or an error, and closes when the reader moves on.
+   * The id of the row that was opened to show a hit or an error. It closes when the user moves on.
    * @type {string | null}
    */
-  #passing = null;
+  #autoOpened = null;
   /**
    * A row whose body is on its way, and is to be brought into view when it comes.
    * @type {{id: string, focus: boolean, open: boolean} | null}
    */
-  #arriving = null;
+  #pendingReveal = null;
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
   }
@@ -27,34 +27,35 @@ export class Navigation {
     return layout.matching.filter((row) => search.hits.has(row.number));
   }
 
-  /** The row that must keep its place while the rows around it load. */
-  get heldId() {
-    return this.#arriving?.id ?? null;
+  /** The id of the row that must keep its place while the rows around it load. */
+  get anchorId() {
+    return this.#pendingReveal?.id ?? null;
   }
 
   /**
-   * Selects a row and shows it, undoing whatever hides it. A `step` is one that Back undoes.
+   * Selects a row and shows it, undoing whatever hides it. With `push`, Back undoes the move.
    * @param {Row | undefined} row
-   * @param {{open?: boolean, step?: boolean, focus?: boolean}} [options]
+   * @param {{open?: boolean, push?: boolean}} [options]
    */
-  goTo(row, { open = false, step = true, focus = true } = {}) {
+  goTo(row, { open = false, push = true } = {}) {
     if (!row) return;
     const { page } = this;
     this.#awaitedHit = 0;
     for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
-    const opensLoop = (open || !page.layout.standsForLoop(row)) && page.loops.reveal(row);
-    const place = step ? this.place : null;
-    if (open) this.#openInPassing(row);
-    page.window.pinned = null;
-    page.change({ event: row.id }, { step, place, relayout: opensLoop || !page.layout.shows(row) });
+    const opensLoop = (open || !page.layout.showsFoldedLoop(row)) && page.loops.reveal(row);
+    const returnTo = push ? this.savedPosition : null;
+    if (open) this.#autoOpen(row);
+    page.viewport.pinned = null;
+    const relayout = opensLoop || !page.layout.shows(row);
+    page.change({ event: row.id }, { push, returnTo, relayout });
     if (!page.layout.shows(row)) {
       if (page.time !== null && row.when > page.time) page.replay.leave();
       const runtime = page.view.runtime || row.kind === "runtime";
-      if (!page.layout.shows(row)) page.change({ ...NO_FILTERS, runtime }, { step: false });
+      if (!page.layout.shows(row)) page.change({ ...NO_FILTERS, runtime }, { push: false });
     }
-    page.window.reveal(row);
-    this.#arriving = { id: row.id, focus, open };
-    this.arrived();
+    page.viewport.reveal(row);
+    this.#pendingReveal = { id: row.id, focus: true, open };
+    this.finishReveal();
   }
 
   /** @param {string | undefined} id */
@@ -62,23 +63,23 @@ export class Navigation {
     this.goTo(this.page.model.byId.get(id ?? ""), { open: true });
   }
 
-  /** Where the reader is, for Back to return to. */
-  get place() {
-    const top = this.page.window.place;
-    return top && { top, passing: this.#passing };
+  /** Where the user is, for Back to return to. */
+  get savedPosition() {
+    const top = this.page.viewport.topAnchor;
+    return top && { top, autoOpened: this.#autoOpened };
   }
 
-  /** @param {Place} place */
-  returnTo({ top, passing }) {
-    const { model, window } = this.page;
-    this.#arriving = null;
-    this.#openInPassing(model.byId.get(passing ?? ""));
-    window.returnTo(top);
+  /** @param {SavedPosition} position */
+  returnTo({ top, autoOpened }) {
+    const { model, viewport } = this.page;
+    this.#pendingReveal = null;
+    this.#autoOpen(model.byId.get(autoOpened ?? ""));
+    viewport.returnTo(top);
   }
 
-  /** Leaves the focus where it is, as on a button that the reader may press again. */
-  leaveFocus() {
-    if (this.#arriving) this.#arriving.focus = false;
+  /** Leaves the focus where it is, as on a button that the user may press again. */
+  keepFocus() {
+    if (this.#pendingReveal) this.#pendingReveal.focus = false;
   }
 
   /**
@@ -86,62 +87,62 @@ export class Navigation {
    * @param {Row} row
    */
   showBody(row) {
-    this.#arriving = { id: row.id, focus: true, open: true };
-    this.arrived();
+    this.#pendingReveal = { id: row.id, focus: true, open: true };
+    this.finishReveal();
   }
 
   /**
-   * The reader has opened or closed this row themselves, so it stays as they left it.
+   * Stops a row from closing by itself, because the user has opened or closed it.
    * @param {Row} row
    */
-  keep(row) {
-    if (this.#passing === row.id) this.#passing = null;
+  keepOpenState(row) {
+    if (this.#autoOpened === row.id) this.#autoOpened = null;
   }
 
   /** Finishes a `goTo` once the row, and its body, are there. */
-  arrived() {
-    const { window, model, fragments } = this.page;
-    if (!this.#arriving) return;
-    const { id, focus, open } = this.#arriving;
-    const [item, row] = [window.elements.get(id), model.byId.get(id)];
+  finishReveal() {
+    const { viewport, model, htmlCache } = this.page;
+    if (!this.#pendingReveal) return;
+    const { id, focus, open } = this.#pendingReveal;
+    const [item, row] = [viewport.elements.get(id), model.byId.get(id)];
     if (!item || !row) {
-      this.#arriving = null;
+      this.#pendingReveal = null;
       return;
     }
     const head = find(item, '.line .head, .loop [aria-expanded="false"]');
     if (!head) return;
     if (focus && !document.activeElement?.matches("input, select"))
       head.focus({ preventScroll: true });
-    this.#arriving.focus = false;
-    if (open && !fragments.hasBody(id) && this.page.opened.has(id)) return;
+    this.#pendingReveal.focus = false;
+    if (open && !htmlCache.hasBody(id) && this.page.opened.has(id)) return;
     // Another row's body may yet come in above this one, and must not push it off the screen.
-    this.#arriving = fragments.awaitsBody ? { id, focus: false, open: false } : null;
+    this.#pendingReveal = htmlCache.awaitsBody ? { id, focus: false, open: false } : null;
     if (!open) return;
-    window.reveal(row);
+    viewport.reveal(row);
     item.querySelector(".body mark")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @param {number} direction */
   byRow(direction) {
-    const { window, layout, selected } = this.page;
-    const [first, last] = window.onScreen;
+    const { viewport, layout, selected } = this.page;
+    const [first, last] = viewport.onScreen;
     const position = selected && layout.shows(selected) ? layout.positionOf(selected.id) : -1;
     const isInView = position >= Math.max(0, first - 1) && position <= last + 1;
     const next = isInView ? position + direction : direction > 0 ? first : last;
-    this.goTo(layout.rows[next], { step: false });
+    this.goTo(layout.rows[next], { push: false });
   }
 
   /** @param {End} end */
   toEnd(end) {
-    const { window, layout } = this.page;
-    this.goTo(end === "start" ? layout.rows[0] : layout.rows.at(-1), { step: false });
-    window.pin(end);
+    const { viewport, layout } = this.page;
+    this.goTo(end === "start" ? layout.rows[0] : layout.rows.at(-1), { push: false });
+    viewport.pin(end);
   }
 
   /** @param {number} direction */
   toError(direction) {
     const { model, layout, time } = this.page;
-    const errors = layout.matching.filter((row) => model.wentWrong(row, time));
+    const errors = layout.matching.filter((row) => model.isError(row, time));
     this.#toNext(errors, direction, { open: true }, "No errors");
   }
 
@@ -159,7 +160,7 @@ export class Navigation {
   }
 
   /**
-   * While hits are still coming, it waits for one in that direction rather than wrap round.
+   * Goes to the next or previous hit. While hits are still coming, it waits rather than wrap.
    * @param {number} direction
    */
   toHit(direction) {
@@ -180,7 +181,7 @@ export class Navigation {
   }
 
   /**
-   * Goes to the row nearest in time; an error within `slackMs` is what the reader aimed at.
+   * Goes to the row nearest in time; an error within `slackMs` is what the user aimed at.
    * @param {number} time
    * @param {number} slackMs
    */
@@ -196,8 +197,8 @@ export class Navigation {
     for (const row of page.layout.matching) {
       const isCall = row.kind === "tool_call";
       let distance = Math.abs(row.when - time);
-      if (distance <= slackMs && model.wentWrong(row, null)) distance -= 2 * slackMs;
-      else if (isCall && row.when <= time && time <= row.settled)
+      if (distance <= slackMs && model.isError(row, null)) distance -= 2 * slackMs;
+      else if (isCall && row.when <= time && time <= row.runsUntil)
         distance = Math.min(distance, slackMs);
       if (distance >= least) continue;
       best = row;
@@ -216,33 +217,33 @@ export class Navigation {
     const { selected } = page;
     if (!selected) return;
     const { loop } = selected;
-    if (loop && page.layout.standsForLoop(selected) && !folded)
+    if (loop && page.layout.showsFoldedLoop(selected) && !folded)
       return page.setLoopFolded(loop, false);
-    const isOwn = selected.items && !(folded && page.folded.has(selected.id));
+    const isOwn = selected.children && !(folded && page.folded.has(selected.id));
     const isInOpenLoop = page.layout.foldsLoops && loop && !loop.hides(selected);
     if (folded && isInOpenLoop && !isOwn) return page.setLoopFolded(loop, true);
     const row = isOwn || !folded ? selected : selected.container;
-    if (!row?.items) return;
+    if (!row?.children) return;
     page.setFolded([row], folded);
-    this.goTo(row, { step: false });
+    this.goTo(row, { push: false });
   }
 
   /** @param {Row | undefined} row */
-  #openInPassing(row) {
-    const { opened, fragments } = this.page;
-    if (this.#passing === row?.id) return;
-    if (this.#passing !== null) {
-      opened.delete(this.#passing);
-      fragments.forgetBody(this.#passing);
+  #autoOpen(row) {
+    const { opened, htmlCache } = this.page;
+    if (this.#autoOpened === row?.id) return;
+    if (this.#autoOpened !== null) {
+      opened.delete(this.#autoOpened);
+      htmlCache.forgetBody(this.#autoOpened);
     }
-    this.#passing = !row || row.isTurn || opened.has(row.id) ? null : row.id;
-    if (this.#passing) opened.set(this.#passing, { raw: false });
+    this.#autoOpened = !row || row.isTurn || opened.has(row.id) ? null : row.id;
+    if (this.#autoOpened) opened.set(this.#autoOpened, { raw: false });
   }
 
-  /** Counts from the selection while it is on the screen, and else from the top of the screen. */
+  /** Where a jump starts: at the selection if it is on the screen, or else at the screen's top. */
   get #origin() {
-    const { window, layout, selected } = this.page;
-    const [first, last] = window.onScreen.map((position) => layout.rows[position]?.order ?? 0);
+    const { viewport, layout, selected } = this.page;
+    const [first, last] = viewport.onScreen.map((position) => layout.rows[position]?.order ?? 0);
     const isInView = selected && selected.order >= first && selected.order <= last;
     return isInView ? selected.order : first - 0.5;
   }
@@ -264,7 +265,7 @@ export class Navigation {
 }
 
 /**
- * The next of `rows` after `order`, or with a negative direction before it, wrapping round.
+ * Returns the next of `rows` after `order`, or before it if `direction` < 0, wrapping round.
  * @param {Row[]} rows
  * @param {number} order
  * @param {number} direction

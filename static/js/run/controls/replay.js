@@ -1,34 +1,31 @@
-// Playing the run back. All it decides is `time`; rows and totals follow from that.
+// Plays the run back. It only sets `time`; rows and totals follow from that.
 
 import { setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { Memo } from "../../lib/memo.js";
-import { clamp, partition } from "../../lib/numbers.js";
-import { present } from "../../lib/required.js";
+import { clamp, partitionPoint } from "../../lib/numbers.js";
+import { required } from "../../lib/required.js";
 
 const TICK_MS = 50;
 // No wait in the run takes longer than this to watch, at any speed.
 const LONGEST_WAIT_MS = 2000;
 
 export class Replay {
-  /**
-   * The moment that is shown, or null outside a replay.
-   * @type {number | null}
-   */
+  /** @type {number | null} The moment that is shown, or null outside a replay. */
   time = null;
   /** @type {number | null} */
   #timer = null;
   /** @type {Memo<Float64Array>} */
   #moments = new Memo();
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
     const { scrub } = page.parts;
     scrub.addEventListener("input", () => this.seek(page.model.start + scrub.valueAsNumber));
   }
 
-  /** Begins at the selected event, if there is one. */
+  /** Starts the replay, at the selected event, if there is one. */
   enter() {
     const { model, selected } = this.page;
     this.seek(selected?.when ?? model.start);
@@ -36,7 +33,7 @@ export class Replay {
 
   leave() {
     this.pause();
-    this.time = this.page.window.pinned = null;
+    this.time = this.page.viewport.pinned = null;
     this.page.redraw();
   }
 
@@ -50,7 +47,7 @@ export class Replay {
   playOrPause() {
     if (this.#timer !== null) return this.pause();
     if (this.time === null) this.enter();
-    if (present(this.time) >= this.page.model.end) this.seek(this.page.model.start);
+    if (required(this.time) >= this.page.model.end) this.seek(this.page.model.start);
     let last = performance.now();
     this.#timer = setInterval(() => {
       const now = performance.now();
@@ -94,9 +91,9 @@ export class Replay {
 
   /** @param {number} realMs */
   #advance(realMs) {
-    const { model, parts, window, live } = this.page;
-    if (window.isAt(live.end)) window.pinned = live.end;
-    const time = present(this.time);
+    const { model, parts, viewport, live } = this.page;
+    if (viewport.isAt(live.end)) viewport.pinned = live.end;
+    const time = required(this.time);
     const speed = Number(parts.speed.value);
     const skipped = this.#neighbour(time, 1) - LONGEST_WAIT_MS * speed;
     this.time = Math.min(model.end, Math.round(Math.max(time + realMs * speed, skipped)));
@@ -110,15 +107,16 @@ export class Replay {
    */
   #neighbour(now, direction) {
     const { model } = this.page;
-    const moments = this.#moments.of([model.about], () => momentsOf(model));
-    if (direction < 0) return moments[partition(moments, (time) => time < now) - 1] ?? model.start;
-    return Math.min(model.end, moments[partition(moments, (time) => time <= now)] ?? Infinity);
+    const moments = this.#moments.get([model.about], () => momentsOf(model));
+    if (direction < 0)
+      return moments[partitionPoint(moments, (time) => time < now) - 1] ?? model.start;
+    return Math.min(model.end, moments[partitionPoint(moments, (time) => time <= now)] ?? Infinity);
   }
 }
 
-/** @param {Model} model */
+/** @param {RunModel} model */
 function momentsOf({ rows }) {
   const shown = rows.filter((row) => row.kind !== "runtime");
-  const ends = shown.filter((row) => row.status !== null).map((row) => row.settled);
+  const ends = shown.filter((row) => row.status !== null).map((row) => row.runsUntil);
   return Float64Array.from(shown.map((row) => row.when).concat(ends)).sort();
 }

@@ -1,12 +1,12 @@
 // The search box, the filters and the switches: they change the view, and show what it is.
 
-import { findAll, focusQuietly, need, setAttribute, setText } from "../../lib/dom.js";
+import { findAll, findRequired, focusWithoutRing, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 import { fieldNamed, isFiltered } from "../view.js";
 
 const TYPING_PAUSE_MS = 150;
-// More would push the page past its budget of elements; the address can name any session.
+// The most options in a filter, to keep the page small. The URL can still name any session.
 const MAX_OPTIONS = 500;
 
 /** @type {WeakMap<HTMLElement, string>} */
@@ -16,7 +16,7 @@ export class Toolbar {
   /** @type {number | undefined} */
   #typing;
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
     const { root, parts } = page;
@@ -39,7 +39,7 @@ export class Toolbar {
       if (page.search.state === "stopped" || page.search.state === "failed")
         page.search.start(page.view.q);
       this.#search();
-      focusQuietly(parts.scroller);
+      focusWithoutRing(parts.scroller);
       if (page.isDrawn && page.view.q) page.navigation.toHit(event.shiftKey ? -1 : 1);
     });
   }
@@ -57,10 +57,10 @@ export class Toolbar {
   draw() {
     const { model, view, parts, root } = this.page;
     const tools = [...model.tools].sort().map((tool) => [tool, tool]);
-    setOptions(need(root, '[data-filter="tool"]'), "All tools", tools, view.tool);
+    setOptions(findRequired(root, '[data-filter="tool"]'), "All tools", tools, view.tool);
     const numbers = [...model.sessions.keys()].slice(-MAX_OPTIONS);
     const sessions = numbers.map((number) => [String(number), model.sessionLabel(number)]);
-    const sessionFilter = need(root, '[data-filter="session"]');
+    const sessionFilter = findRequired(root, '[data-filter="session"]');
     setOptions(sessionFilter, "All sessions", sessions, view.session);
     sessionFilter.hidden = sessions.length < 2 && !view.session;
     for (const button of this.toggles) setAttribute(button, "aria-pressed", view[fieldOf(button)]);
@@ -81,7 +81,7 @@ export class Toolbar {
     this.#typing = undefined;
     const q = page.parts.query.value;
     // The first letters of a search are one step in the history, and the rest amend it.
-    if (q !== page.view.q) page.change({ q }, { step: !page.view.q });
+    if (q !== page.view.q) page.change({ q }, { push: !page.view.q });
   }
 
   drawHits() {
@@ -89,15 +89,15 @@ export class Toolbar {
     parts.found.hidden = !view.q;
     parts.stop.hidden = !isSearching;
     const hits = view.q ? navigation.hits : [];
-    const place = selected ? hits.indexOf(selected) + 1 : 0;
-    const count = place
-      ? `${format.number(place)} of ${format.number(hits.length)}`
+    const ordinal = selected ? hits.indexOf(selected) + 1 : 0;
+    const count = ordinal
+      ? `${format.number(ordinal)} of ${format.number(hits.length)}`
       : format.plural(hits.length, "match", "matches");
     const hidden = search.hits.size - hits.length;
     const state = isSearching ? "searching" : search.state;
     setText(
       parts.hits,
-      format.joined(
+      format.join(
         count,
         hidden > 0 && `${format.number(hidden)} hidden`,
         state !== "done" && state,
@@ -112,7 +112,7 @@ export class Toolbar {
     /** @param {number} since */
     const label = (since) => model.timeLabel(model.start + since, view.elapsed);
     const events = layout.matching.filter((row) => !row.isTurn);
-    const text = format.joined(
+    const text = format.join(
       `Showing ${format.plural(events.length, "event")}`,
       view.from !== null && `from ${label(view.from)}`,
       view.to !== null && `until ${label(view.to)}`,
@@ -123,15 +123,15 @@ export class Toolbar {
 }
 
 /**
- * The field of the view that a switch or a filter changes.
+ * Returns the field of the view that a switch or a filter changes.
  * @param {HTMLElement} element
  */
 function fieldOf({ dataset }) {
-  return present(fieldNamed(dataset.toggle ?? dataset.filter));
+  return required(fieldNamed(dataset.toggle ?? dataset.filter));
 }
 
 /**
- * `chosen` is listed even if the trace has no such thing, so that the filter shows.
+ * Fills a filter's options. `chosen` is listed even if the run lacks it, so that the filter shows.
  * @param {HTMLElement} select
  * @param {string} all
  * @param {string[][]} known

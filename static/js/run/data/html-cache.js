@@ -1,24 +1,24 @@
-// The HTML of rows and bodies, fetched when first wanted and again after a row changes.
-// What is on hand is given at once, even if out of date, so that nothing flickers.
+// Caches the HTML of rows and bodies, fetched when first wanted and again after a row changes.
+// Cached HTML is returned at once, even if it is out of date, so that nothing flickers.
 
-const MAX_ROWS_KEPT = 5000;
+const MAX_CACHED_ROWS = 5000;
 const ROWS_PER_REQUEST = 400;
 const RETRY_MS = 1000;
 
 /**
- * A body on hand. `form` is the one that it is in, and `wanted` the one last asked for.
+ * A cached body. `form` holds the options that it was fetched with, and `wanted` the latest ones.
  * @typedef {Partial<{
  *   html: string, row: Row, version: number, form: string, wanted: string,
  *   fetching: boolean, failed: boolean,
- * }>} KeptBody
+ * }>} CachedBody
  */
 
-export class Fragments {
-  /** While the trace is gone, nothing is asked for. */
+export class HtmlCache {
+  /** Whether fetching is paused, as it is while the run's file is missing. */
   paused = false;
   /** @type {Map<string, {html: string, row: Row, version: number}>} */
   #rows = new Map();
-  /** @type {Map<string, KeptBody>} */
+  /** @type {Map<string, CachedBody>} */
   #bodies = new Map();
   /** @type {Set<Row>} */
   #wanted = new Set();
@@ -26,24 +26,24 @@ export class Fragments {
   #closed = false;
 
   /**
-   * `arrived` is called when there is something new to draw.
+   * `onArrive` is called when there is something new to draw.
    * @param {Source} source
-   * @param {() => void} arrived
+   * @param {() => void} onArrive
    */
-  constructor(source, arrived) {
+  constructor(source, onArrive) {
     this.source = source;
-    this.arrived = arrived;
+    this.onArrive = onArrive;
   }
 
   /** @param {Row} row */
   row(row) {
-    const kept = this.#rows.get(row.id);
-    if (!this.paused && (kept?.row !== row || kept.version !== row.version)) {
+    const cached = this.#rows.get(row.id);
+    if (!this.paused && (cached?.row !== row || cached.version !== row.version)) {
       this.#wanted.delete(row);
       this.#wanted.add(row);
       if (!this.#fetchingRows) this.#fetchRows();
     }
-    return kept?.html;
+    return cached?.html;
   }
 
   /**
@@ -51,25 +51,25 @@ export class Fragments {
    * @param {BodyOptions} options
    */
   body(row, options) {
-    const kept = this.#bodies.get(row.id) ?? {};
-    this.#bodies.set(row.id, kept);
-    kept.wanted = JSON.stringify(options);
-    const isFresh = kept.row === row && kept.version === row.version && this.hasBody(row.id);
-    if (!isFresh && !kept.fetching && !this.paused) this.#fetchBody(kept, row, options);
-    return kept.html;
+    const cached = this.#bodies.get(row.id) ?? {};
+    this.#bodies.set(row.id, cached);
+    cached.wanted = JSON.stringify(options);
+    const isFresh = cached.row === row && cached.version === row.version && this.hasBody(row.id);
+    if (!isFresh && !cached.fetching && !this.paused) this.#fetchBody(cached, row, options);
+    return cached.html;
   }
 
   /**
-   * Whether the body on hand is in the form that was last asked for.
+   * Whether the cached body is in the form that was last asked for.
    * @param {string} id
    */
   hasBody(id) {
-    const kept = this.#bodies.get(id);
-    return kept?.html !== undefined && kept.form === kept.wanted;
+    const cached = this.#bodies.get(id);
+    return cached?.html !== undefined && cached.form === cached.wanted;
   }
 
   get awaitsBody() {
-    return [...this.#bodies.values()].some((kept) => kept.fetching);
+    return [...this.#bodies.values()].some((cached) => cached.fetching);
   }
 
   /** @param {string} id */
@@ -86,15 +86,15 @@ export class Fragments {
     this.#closed = true;
   }
 
-  /** One request at a time, for the rows wanted last, so that fast scrolling queues nothing. */
+  /** Fetches the rows wanted last, one batch at a time, so that fast scrolling queues nothing. */
   async #fetchRows() {
     this.#fetchingRows = true;
     await Promise.resolve();
     const rows = [...this.#wanted].slice(-ROWS_PER_REQUEST);
     const versions = rows.map((row) => row.version);
-    const fetched = await patiently(this.source.rows(rows.map((row) => row.number)));
-    if (this.#rows.size > MAX_ROWS_KEPT) {
-      this.#rows = new Map([...this.#rows].slice(-MAX_ROWS_KEPT / 2));
+    const fetched = await nullOnFailure(this.source.rows(rows.map((row) => row.number)));
+    if (this.#rows.size > MAX_CACHED_ROWS) {
+      this.#rows = new Map([...this.#rows].slice(-MAX_CACHED_ROWS / 2));
     }
     fetched?.forEach((html, index) => {
       this.#rows.delete(rows[index].id);
@@ -102,31 +102,31 @@ export class Fragments {
     });
     this.#wanted.clear();
     this.#fetchingRows = false;
-    if (!this.#closed) this.arrived();
+    if (!this.#closed) this.onArrive();
   }
 
   /**
-   * @param {KeptBody} kept
+   * @param {CachedBody} cached
    * @param {Row} row
    * @param {BodyOptions} options
    */
-  async #fetchBody(kept, row, options) {
-    kept.fetching = true;
-    const asked = { row, version: row.version, form: kept.wanted };
-    const html = await patiently(this.source.body(row.number, options));
-    if (html !== null) Object.assign(kept, asked, { html });
-    kept.failed = html === null;
-    kept.fetching = false;
-    if (!this.#closed) this.arrived();
+  async #fetchBody(cached, row, options) {
+    cached.fetching = true;
+    const asked = { row, version: row.version, form: cached.wanted };
+    const html = await nullOnFailure(this.source.body(row.number, options));
+    if (html !== null) Object.assign(cached, asked, { html });
+    cached.failed = html === null;
+    cached.fetching = false;
+    if (!this.#closed) this.onArrive();
   }
 }
 
 /**
- * A failure gives null after a pause; the redraw that follows asks again.
+ * Turns a failure into null, after a pause. The redraw that follows asks again.
  * @template T
  * @param {Promise<T>} request
  * @returns {Promise<T | null>}
  */
-function patiently(request) {
+function nullOnFailure(request) {
   return request.catch(() => new Promise((resolve) => setTimeout(resolve, RETRY_MS, null)));
 }

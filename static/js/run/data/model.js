@@ -1,44 +1,47 @@
-// What is known of every row without fetching it. Filters, totals and replay work on this alone.
+// The metadata of every row of a run, with no HTML. Filters, totals and replay use this alone.
 
 import { clock, elapsed } from "../../lib/format.js";
 import { clamp } from "../../lib/numbers.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 import { Row } from "./row.js";
 
-// A shorter wait is the model thinking, not a gap.
+// The shortest wait that counts as a gap. A shorter one is the model thinking.
 const GAP_MS = 30_000;
-// Where a trace has no times, rows are spaced this far apart, for the strip and the replay.
+// Where a run has no times, rows are spaced this far apart, for the strip and the replay.
 const UNTIMED_STEP_MS = 1000;
 /** @type {Set<Status | null>} */
-const WENT_WRONG = new Set(["failed", "unfinished", "interrupted"]);
+const ERROR_STATUSES = new Set(["failed", "unfinished", "interrupted"]);
 
-export class Model {
+export class RunModel {
   /** @type {Row[]} */
   rows = [];
   /** @type {Map<string, Row>} */
   byId = new Map();
-  /** @type {Row[]} */
-  top = [];
+  /** @type {Row[]} The rows that are in no turn or subagent. */
+  topRows = [];
 
   /** @type {Sample[]} */
   samples = [];
   /** @type {Set<string>} */
   tools = new Set();
-  /**
-   * By session number.
-   * @type {Map<number, {attempt: number, parallel: boolean}>}
-   */
+  /** @type {Map<number, {attempt: number, parallel: boolean}>} By session number. */
   sessions = new Map();
   /** @type {About | null} */
   about = null;
-  /**
-   * The source's latest message of that type.
-   * @type {Diagnosis | null}
-   */
+  /** @type {Diagnosis | null} The latest diagnosis that the source has sent. */
   diagnosis = null;
+  /** Whether any row has a time. */
   timed = false;
   start = 0;
   end = 0;
+
+  /** Each finding with its first and last rows, if both have arrived. */
+  get findingSpans() {
+    return (this.diagnosis?.findings ?? []).flatMap((finding) => {
+      const [first, last] = [this.byId.get(finding.first), this.byId.get(finding.last)];
+      return first && last ? [{ finding, first, last }] : [];
+    });
+  }
 
   /** @param {number | null} number */
   rowAt(number) {
@@ -46,7 +49,7 @@ export class Model {
   }
 
   /**
-   * How far through the run a moment is, from 0 to 1.
+   * Returns how far through the run a moment is, from 0 to 1.
    * @param {number} when
    */
   fractionAt(when) {
@@ -70,11 +73,11 @@ export class Model {
   }
 
   /** Works out what depends on all the rows. Call it before drawing, after any `apply`. */
-  settle() {
+  recompute() {
     const {
       stats: { startedAt, durationMs },
       loaded,
-    } = present(this.about);
+    } = required(this.about);
     const first = this.rows.find((row) => row.start !== null)?.start ?? null;
     this.timed = first !== null;
     this.start = first === null ? 0 : Math.min(first, startedAt ? Date.parse(startedAt) : Infinity);
@@ -86,28 +89,28 @@ export class Model {
       this.end = Math.max(this.end, row.end ?? when);
       if (row.kind === "tool_call") this.tools.add(row.name);
     }
-    this.#findGaps(this.top, this.start, "gap");
-    this.#findGaps(this.top, this.start, "runtimeGap");
+    this.#findGaps(this.topRows, this.start, "gap");
+    this.#findGaps(this.topRows, this.start, "runtimeGap");
   }
 
   /**
-   * Its status at a moment of the replay, or with null, now.
+   * Returns a row's status at a moment of the replay, or now if `time` is null.
    * @param {Row} row
    * @param {number | null} time
    */
   statusOf(row, time) {
     if (row.status === null) return null;
-    if (time !== null && time < row.settled) return "running";
+    if (time !== null && time < row.runsUntil) return "running";
     return row.status === "running" && this.about?.stale ? "unfinished" : row.status;
   }
 
   /**
-   * A turn's failure is told by the row that ends it. Being cancelled is no failure.
+   * Whether a row counts as an error. A cancelled one does not; for a turn, its last row does.
    * @param {Row} row
    * @param {number | null} time
    */
-  wentWrong(row, time) {
-    return row.status !== null && !row.isTurn && WENT_WRONG.has(this.statusOf(row, time));
+  isError(row, time) {
+    return row.status !== null && !row.isTurn && ERROR_STATUSES.has(this.statusOf(row, time));
   }
 
   /**
@@ -121,7 +124,7 @@ export class Model {
 
   /** @param {number} number */
   sessionLabel(number) {
-    const { attempt, parallel } = present(this.sessions.get(number));
+    const { attempt, parallel } = required(this.sessions.get(number));
     const marks = [attempt > 1 && `retry ${attempt - 1}`, parallel && "parallel"].filter(Boolean);
     return `Session ${number}${marks.length ? ` (${marks.join(", ")})` : ""}`;
   }
@@ -137,8 +140,8 @@ export class Model {
     const row = new Row(number, id, kind, this.rowAt(turn), this.rowAt(parent));
     this.rows[number] = row;
     this.byId.set(id, row);
-    if (row.container) row.container.items ??= [];
-    (row.container?.items ?? this.top).push(row);
+    if (row.container) row.container.children ??= [];
+    (row.container?.children ?? this.topRows).push(row);
     return row;
   }
 
@@ -147,14 +150,14 @@ export class Model {
    * @param {TurnMetadata} metadata
    */
   #describeTurn(row, [number, session, attempt, parallel]) {
-    row.facts = { number, session };
+    row.turnInfo = { number, session };
     if (!this.sessions.has(session)) this.sessions.set(session, { attempt, parallel });
     if (!parallel || row.version > 1) return;
 
     // The turn that it began beside is the latest of another session.
-    const other = this.top.findLast((each) => each.isTurn && each.session !== session);
+    const other = this.topRows.findLast((each) => each.isTurn && each.session !== session);
     for (const each of [session, other?.session ?? session]) {
-      present(this.sessions.get(each)).parallel = true;
+      required(this.sessions.get(each)).parallel = true;
     }
   }
 
@@ -169,7 +172,7 @@ export class Model {
       const wait = row.when - busyUntil;
       row[field] = wait >= GAP_MS ? wait : 0;
       busyUntil = Math.max(busyUntil, row.when);
-      if (row.items) busyUntil = this.#findGaps(row.items, busyUntil, field);
+      if (row.children) busyUntil = this.#findGaps(row.children, busyUntil, field);
       if (!row.isTurn) busyUntil = Math.max(busyUntil, row.end ?? 0);
     }
     return busyUntil;

@@ -1,4 +1,4 @@
-// What is known of one row without fetching it.
+// The metadata of one event of the timeline, with no HTML.
 
 export class Row {
   name = "";
@@ -8,37 +8,28 @@ export class Row {
   start = null;
   /** @type {number | null} */
   end = null;
-  /**
-   * For a call that changes files, their paths.
-   * @type {string[] | null}
-   */
+  /** @type {string[] | null} For a call that changes files, their paths. */
   files = null;
   /**
    * For a turn, its own number and its session's.
    * @type {{number: number, session: number} | null}
    */
-  facts = null;
-  /**
-   * The turn or subagent's own rows.
-   * @type {Row[] | null}
-   */
-  items = null;
+  turnInfo = null;
+  /** @type {Row[] | null} For a turn or a subagent's call, the rows inside it. */
+  children = null;
   /** Its time, or for a row without one, that of the row before. */
   when = 0;
-  /** How long nothing happened before it, if that was long. */
+  /** The idle time before it in milliseconds, or 0 if that was short. */
   gap = 0;
   /** The same, when runtime lines count as something happening. */
   runtimeGap = 0;
-  /** Counts its changes. */
+  /** How many times it has changed. */
   version = 0;
   /** Its place in the layout, shown or not. */
   order = 0;
   /** The gap that the layout shows above it. */
   gapAbove = 0;
-  /**
-   * The loop that it is part of.
-   * @type {Loop | null}
-   */
+  /** @type {Loop | null} The loop that it is part of. */
   loop = null;
 
   /**
@@ -69,11 +60,11 @@ export class Row {
 
   /** @returns {number | null} */
   get session() {
-    return (this.isTurn ? this : this.turn)?.facts?.session ?? null;
+    return (this.isTurn ? this : this.turn)?.turnInfo?.session ?? null;
   }
 
-  /** When it stopped running. What never finished ran until its turn ended. */
-  get settled() {
+  /** When it stopped running: Infinity if it still runs, its turn's end if it never finished. */
+  get runsUntil() {
     if (this.status === "running") return Infinity;
     if (this.status === "unfinished") return this.turn?.end ?? this.when;
     return this.end ?? this.when;

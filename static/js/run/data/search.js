@@ -1,13 +1,10 @@
-// One search of the trace. Hits stream in, and rows that arrive or change are searched in turn.
+// Searches the run. Hits stream in, and rows that arrive or change are searched in turn.
 
 // While lines keep arriving, new rows are searched this often.
 const PAUSE_MS = 200;
 
 export class Search {
-  /**
-   * The numbers of the rows that match.
-   * @type {Set<number>}
-   */
+  /** @type {Set<number>} The numbers of the rows that match. */
   hits = new Set();
   text = "";
 
@@ -17,18 +14,18 @@ export class Search {
   #abort = new AbortController();
   #running = false;
   /**
-   * Hits from before `again`, which stand until the new search has passed them.
+   * Hits from before `restart`, which stand until the new search has passed them.
    * @type {Set<number>}
    */
   #unconfirmed = new Set();
 
   /**
    * @param {Source} source
-   * @param {() => void} changed
+   * @param {() => void} onChange
    */
-  constructor(source, changed) {
+  constructor(source, onChange) {
     this.source = source;
-    this.changed = changed;
+    this.onChange = onChange;
   }
 
   /** @param {string} text */
@@ -45,7 +42,7 @@ export class Search {
   }
 
   /** Searches afresh, as after a reconnection, with no moment at which the hits are gone. */
-  again() {
+  restart() {
     if (this.state === "stopped") return;
     const { hits } = this;
     this.start(this.text);
@@ -58,7 +55,7 @@ export class Search {
   }
 
   /**
-   * The rows from this number on have arrived or changed.
+   * Searches the rows from this number on, because they have arrived or changed.
    * @param {number} number
    */
   searchFrom(number) {
@@ -79,19 +76,19 @@ export class Search {
             this.hits.add(number);
             this.#unconfirmed.delete(number);
           }
-          if (hits.length) this.changed();
+          if (hits.length) this.onChange();
         }
         if (signal.aborted) return;
         for (const number of this.#unconfirmed) this.hits.delete(number);
         this.#unconfirmed.clear();
         this.state = "done";
-        this.changed();
+        this.onChange();
         await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
       }
     } catch {
       if (signal.aborted) return;
       this.state = "failed";
-      this.changed();
+      this.onChange();
     }
     if (!signal.aborted) this.#running = false;
   }

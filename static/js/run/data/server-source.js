@@ -1,15 +1,15 @@
-// A trace's data, from the server.
+// Fetches a run's data from the server.
 
 import { Connection } from "../../lib/connection.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 import { setAttentionCount } from "../../lib/tab-title.js";
 
-// Servers and proxies refuse longer headers.
+// The longest header of export options. Servers and proxies refuse longer ones.
 const MAX_HEADER_CHARS = 8000;
 
 /** @implements {Source} */
 export class ServerSource {
-  /** @type {Connection<TraceMessage | AttentionMessage> | null} */
+  /** @type {Connection<RunMessage | AttentionMessage> | null} */
   #connection = null;
 
   /** @param {string} issueId */
@@ -17,7 +17,7 @@ export class ServerSource {
     this.issueId = issueId;
   }
 
-  /** @param {(message: TraceMessage) => void} receive */
+  /** @param {(message: RunMessage) => void} receive */
   open(receive) {
     this.#connection = new Connection(
       () => [{ type: "watch", issueId: this.issueId, diagnosis: true }, { type: "attention" }],
@@ -65,17 +65,17 @@ export class ServerSource {
    */
   async *search(q, from, signal) {
     const response = await this.#get("search", { q, from }, signal);
-    const reader = present(response.body).pipeThrough(new TextDecoderStream()).getReader();
+    const reader = required(response.body).pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = "";
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       const lines = (unfinished + read.value).split("\n");
-      unfinished = present(lines.pop());
+      unfinished = required(lines.pop());
       for (const line of lines) yield JSON.parse(line);
     }
   }
 
   /**
-   * Only a server can do this, so only its page offers it.
+   * Has the server export the run. An exported page has no counterpart.
    * @param {ExportOptions} options
    * @param {AbortSignal} signal
    * @returns {Promise<{file: Blob, name: string, notes: string[]}>}
@@ -91,7 +91,9 @@ export class ServerSource {
       const { error } = await response.json().catch(() => ({}));
       throw new Error(error ?? `the server answered ${response.status}`);
     }
-    const report = JSON.parse(decodeURIComponent(present(response.headers.get("Traceviz-Report"))));
+    const report = JSON.parse(
+      decodeURIComponent(required(response.headers.get("Traceviz-Report"))),
+    );
     return { ...report, file: await response.blob() };
   }
 

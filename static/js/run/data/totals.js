@@ -1,23 +1,20 @@
-// Calls, errors and tokens of the run, each turn and each subagent, now or at a moment of replay.
+// Counts calls, errors and tokens for the run, each turn and each subagent, up to a given moment.
 
 /** @typedef {{calls: number, errors: number, tokens: number | null}} Counts */
 
 /** @returns {Counts} */
-const blank = () => ({ calls: 0, errors: 0, tokens: null });
+const noCounts = () => ({ calls: 0, errors: 0, tokens: null });
 
 export class Totals {
-  run = blank();
+  run = noCounts();
   turns = 0;
-  /**
-   * The run's errors, by what went wrong.
-   * @type {Map<string, number>}
-   */
+  /** @type {Map<string, number>} The run's errors, by what went wrong. */
   errors = new Map();
   /** @type {Map<Row, Counts>} */
   #byRow = new Map();
 
   /**
-   * @param {Model} model
+   * @param {RunModel} model
    * @param {number | null} time
    */
   constructor(model, time) {
@@ -26,10 +23,10 @@ export class Totals {
       if (row.when > until) continue;
       if (row.isTurn) this.turns += 1;
       if (row.kind === "tool_call") this.#add(row.container, "calls", 1);
-      if (model.wentWrong(row, time)) {
+      if (model.isError(row, time)) {
         this.#add(row.container, "errors", 1);
-        const sort = errorSort(row, model.statusOf(row, time));
-        this.errors.set(sort, (this.errors.get(sort) ?? 0) + 1);
+        const kind = errorKind(row, model.statusOf(row, time));
+        this.errors.set(kind, (this.errors.get(kind) ?? 0) + 1);
       }
     }
     for (const [sampled, number, tokens] of model.samples) {
@@ -41,7 +38,7 @@ export class Totals {
 
   /** @param {Row} row */
   of(row) {
-    return this.#byRow.get(row) ?? blank();
+    return this.#byRow.get(row) ?? noCounts();
   }
 
   /**
@@ -63,7 +60,7 @@ export class Totals {
  * @param {Row} row
  * @param {Status | null} status
  */
-function errorSort(row, status) {
+function errorKind(row, status) {
   if (row.kind === "tool_call") return `${status} call`;
   return row.kind === "turn_failed" ? `${status} turn` : "other failure";
 }

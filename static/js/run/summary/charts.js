@@ -1,4 +1,4 @@
-// Health, tokens spent and the size of the context, over the whole run.
+// Draws the panels' charts: health, tokens spent and the size of the context, over the whole run.
 
 import { setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
@@ -6,7 +6,7 @@ import * as format from "../../lib/format.js";
 const [WIDTH, HEIGHT] = [240, 48];
 
 /**
- * @param {Model} model
+ * @param {RunModel} model
  * @param {number} when
  */
 function columnOf(model, when) {
@@ -18,10 +18,10 @@ function emptyColumns() {
   return new Array(WIDTH).fill(null);
 }
 
-/** @param {TracePage} page */
+/** @param {RunPage} page */
 export function drawHealth({ model, time, parts }) {
   const points = (model.diagnosis?.history ?? [])
-    .map(([id, score]) => ({ when: model.byId.get(id)?.settled ?? Infinity, score }))
+    .map(([id, score]) => ({ when: model.byId.get(id)?.runsUntil ?? Infinity, score }))
     .filter(({ when }) => when <= (time ?? model.end))
     .sort((a, b) => a.when - b.when);
   const columns = emptyColumns();
@@ -34,7 +34,7 @@ export function drawHealth({ model, time, parts }) {
   draw(parts.healthChart, isLine ? caption : "", columns, isLine ? 100 : null, lastColumn);
 }
 
-/** @param {TracePage} page */
+/** @param {RunPage} page */
 export function drawCharts({ model, view, time, parts }) {
   const [spent, context] = [emptyColumns(), emptyColumns()];
   /** @type {(number | null)[]} */
@@ -68,7 +68,7 @@ export function drawCharts({ model, view, time, parts }) {
 }
 
 /**
- * A step chart, in which a column with no value keeps the one before.
+ * Draws a step chart, in which a column with no value keeps the one before.
  * @param {HTMLElement} figure
  * @param {string} caption
  * @param {(number | null)[]} values

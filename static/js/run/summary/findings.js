@@ -1,8 +1,8 @@
-// The findings at the top of the page, and the scores in the panels.
+// Shows the diagnosis: the findings at the top of the page, and the scores in the panels.
 
 import { childrenOf, closest, findAll, focusedIn, setAttribute, targetOf } from "../../lib/dom.js";
-import { present } from "../../lib/required.js";
-import { holdsSelection } from "../../lib/selection.js";
+import { required } from "../../lib/required.js";
+import { containsSelection } from "../../lib/selection.js";
 import { addressOf, DEFAULT_VIEW } from "../view.js";
 
 // Each piece of a diagnosis's HTML, and the part that shows it.
@@ -14,14 +14,11 @@ const PARTS = /** @type {const} */ ([
 ]);
 
 export class Findings {
-  /**
-   * The HTML that each part shows.
-   * @type {Partial<Diagnosis["html"]>}
-   */
+  /** @type {Partial<Diagnosis["html"]>} The HTML that each part shows. */
   #shown = {};
   #isFirst = true;
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
     const { findings, findingList } = page.parts;
@@ -43,13 +40,13 @@ export class Findings {
     if (!diagnosis) return;
     for (const [name, part] of PARTS) {
       const html = diagnosis.html[name];
-      if (html === this.#shown[name] || holdsSelection(parts[part])) continue;
+      if (html === this.#shown[name] || containsSelection(parts[part])) continue;
       this.#shown[name] = html;
-      refill(parts[part], html);
+      replaceContent(parts[part], html);
     }
     setAttribute(parts.findings, "aria-busy", null);
     parts.findings.classList.toggle("none", diagnosis.findings.length === 0);
-    // Opening the list moves the timeline, so once the reader is at work it is left to them.
+    // Opening the list moves the timeline, so once the user is at work it is left to them.
     const isSerious = diagnosis.level === "critical" || diagnosis.level === "warning";
     if (this.#isFirst && isSerious && isUntouched && !view.event) parts.findings.open = true;
     this.#isFirst = false;
@@ -63,7 +60,7 @@ export class Findings {
     }
   }
 
-  /** Says what was found at the selected row. */
+  /** Opens the list at the finding that begins at the selected row, if there is one. */
   showSelected() {
     const { findings, findingList } = this.page.parts;
     const current = findingList.querySelector(".current");
@@ -82,16 +79,16 @@ export class Findings {
 }
 
 /**
- * Replaces the content, keeping what the reader has opened, and their focus.
+ * Replaces the content, keeping what the user has opened, and their focus.
  * @param {HTMLElement} element
  * @param {string} html
  */
-function refill(element, html) {
+function replaceContent(element, html) {
   const opened = findAll(element, "[open] > summary").map((it) => it.dataset.key);
   const focused = focusedIn(element)?.dataset.key;
   element.innerHTML = html;
   for (const link of findAll(element, "[data-event]")) {
-    setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: present(link.dataset.event) }));
+    setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: required(link.dataset.event) }));
   }
   for (const control of findAll(element, "[data-key]")) {
     if (opened.includes(control.dataset.key)) setAttribute(control.parentElement, "open", "");

@@ -1,11 +1,11 @@
-// The trace's name, status and totals, and what could not be read.
+// Draws the run's name, status and totals, and a banner for what could not be read.
 
-import { create, need, setAttribute, setText } from "../../lib/dom.js";
+import { create, findRequired, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { setPageName } from "../../lib/tab-title.js";
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {About} about
  */
 export function drawHeader(page, about) {
@@ -14,7 +14,7 @@ export function drawHeader(page, about) {
   setText(parts.identifier, stats.identifier);
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", stats.title);
-  setText(parts.origin, format.joined(stats.agent, stats.model, stats.project));
+  setText(parts.origin, format.join(stats.agent, stats.model, stats.project));
   parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
   setPageName(stats.identifier);
 
@@ -31,7 +31,7 @@ export function drawHeader(page, about) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {About} about
  */
 function statusOf({ missing, time }, about) {
@@ -42,7 +42,7 @@ function statusOf({ missing, time }, about) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Stats} stats
  */
 function drawFigures({ model, parts, totals, time, root }, stats) {
@@ -52,7 +52,7 @@ function drawFigures({ model, parts, totals, time, root }, stats) {
    * @param {string | false | null} [detail]
    */
   const figure = (name, text, detail = null) => {
-    const element = need(root, `[data-figure="${name}"]`);
+    const element = findRequired(root, `[data-figure="${name}"]`);
     element.hidden = text === null;
     setText(element.querySelector("b"), text ?? "");
     setAttribute(element, "title", detail || null);
@@ -74,14 +74,14 @@ function drawFigures({ model, parts, totals, time, root }, stats) {
   );
   figure("calls", format.number(totals.run.calls));
   const errors = figure("errors", format.number(totals.run.errors));
-  setText(parts.errorSorts, errorDetail(totals.errors));
+  setText(parts.errorKinds, errorDetail(totals.errors));
   errors.classList.toggle("bad", totals.run.errors > 0);
   figure("cost", now && stats.cost ? cost(stats.cost) : null);
 }
 
 /** @param {TokenUsage} usage */
 function tokenDetail(usage) {
-  return format.joined(
+  return format.join(
     `Input ${format.number(usage.inputTokens)}`,
     `of it read from cache ${format.number(usage.cachedReadTokens)}`,
     `output ${format.number(usage.outputTokens)}`,
@@ -89,12 +89,12 @@ function tokenDetail(usage) {
 }
 
 /**
- * With only one sort of error, the figure beside it has already given the count.
+ * Lists the errors by kind. A single kind gets no count, since the figure beside it has it.
  * @param {Map<string, number>} errors
  */
 function errorDetail(errors) {
-  const sorts = [...errors].map(([sort, count]) => format.plural(count, sort));
-  return sorts.length === 1 ? sorts[0].replace(/^\S+ /, "") : format.joined(...sorts);
+  const kinds = [...errors].map(([kind, count]) => format.plural(count, kind));
+  return kinds.length === 1 ? kinds[0].replace(/^\S+ /, "") : format.join(...kinds);
 }
 
 /** @param {Cost} cost */
@@ -103,12 +103,12 @@ function cost({ amount, currency }) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {About} about
  */
 function drawLosses({ model, missing, parts: { losses } }, about) {
   const { stats, problems, damage, unfinishedLine, error } = about;
-  const summary = format.joined(
+  const summary = format.join(
     missing && "This trace was deleted. These are the rows that were last read",
     error && model.rows.length > 0 && `The file ${error}`,
     stats.unreadableLines > 0 &&
@@ -121,8 +121,8 @@ function drawLosses({ model, missing, parts: { losses } }, about) {
   losses.hidden = !summary;
   if (heading.textContent === summary) return;
   heading.textContent = summary;
-  const untold = stats.unreadableLines - problems.length;
-  const lines = untold > 0 ? [...problems, `and ${format.number(untold)} more`] : problems;
+  const unlisted = stats.unreadableLines - problems.length;
+  const lines = unlisted > 0 ? [...problems, `and ${format.number(unlisted)} more`] : problems;
   list.replaceChildren(...lines.map((line) => create("li", "", line)));
   losses.classList.toggle("plain", lines.length < 2);
 }

@@ -1,8 +1,8 @@
-// The strip's picture: idle time, turns, calls and errors.
+// Paints the strip's canvas: idle time, turns, calls and errors.
 
-import { painter } from "../../lib/canvas.js";
+import { createPainter } from "../../lib/canvas.js";
 import { clamp } from "../../lib/numbers.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 
 /** @typedef {import("../../lib/canvas.js").Painter} Painter */
 /** @typedef {(when: number) => number} Scale */
@@ -12,23 +12,23 @@ const CALLS = { top: 15, height: 17 };
 const MAX_LANES = 3;
 
 /**
- * @param {Model} model
+ * @param {RunModel} model
  * @param {HTMLCanvasElement} canvas
  */
 export function paintStrip(model, canvas) {
-  const paint = painter(canvas);
+  const paint = createPainter(canvas);
   /** @type {Scale} */
   const x = (when) => model.fractionAt(when) * paint.width;
   for (const draw of [drawIdle, drawTurns, drawCalls, drawErrors]) draw(model, paint, x);
 }
 
 /**
- * @param {Model} model
+ * @param {RunModel} model
  * @param {Painter} painter
  * @param {Scale} x
  */
-function drawIdle(model, { context, height, use }, x) {
-  use("idle");
+function drawIdle(model, { context, height, setColour }, x) {
+  setColour("idle");
   for (const row of model.rows) {
     if (row.gap === 0) continue;
     for (let left = x(row.when - row.gap); left < x(row.when) - 1; left += 4) {
@@ -38,20 +38,22 @@ function drawIdle(model, { context, height, use }, x) {
 }
 
 /**
- * Turns that overlap, as those of parallel sessions do, lie in lanes of their own.
- * @param {Model} model
+ * Draws a band for each turn. Turns that overlap, as in parallel sessions, get their own lanes.
+ * @param {RunModel} model
  * @param {Painter} painter
  * @param {Scale} x
  */
-function drawTurns(model, { context, use }, x) {
+function drawTurns(model, { context, setColour }, x) {
   /** @type {number[]} */
   const freeFrom = [];
-  const bands = model.top
+  const bands = model.topRows
     .filter((row) => row.isTurn)
     .map((turn) => {
       const end =
         turn.end ??
-        (model.timed || turn.status === "running" ? model.end : (turn.items?.at(-1) ?? turn).when);
+        (model.timed || turn.status === "running"
+          ? model.end
+          : (turn.children?.at(-1) ?? turn).when);
       const free = freeFrom.findIndex((time) => time <= turn.when);
       const lane = Math.min(free < 0 ? freeFrom.length : free, MAX_LANES - 1);
       freeFrom[lane] = end;
@@ -61,7 +63,7 @@ function drawTurns(model, { context, use }, x) {
   context.font = "9px system-ui";
   for (const { turn, lane, left, width } of bands) {
     const status = model.statusOf(turn, null);
-    use(status === "completed" || status === "running" ? "band" : "band-bad");
+    setColour(status === "completed" || status === "running" ? "band" : "band-bad");
     context.fillRect(
       left,
       lane * height,
@@ -69,28 +71,28 @@ function drawTurns(model, { context, use }, x) {
       height - Number(freeFrom.length > 1),
     );
     if (width < 28 || freeFrom.length > 1) continue;
-    use("text");
-    context.fillText(`${width > 60 ? "Turn " : ""}${present(turn.facts).number}`, left + 4, 9);
+    setColour("text");
+    context.fillText(`${width > 60 ? "Turn " : ""}${required(turn.turnInfo).number}`, left + 4, 9);
   }
 }
 
 /**
- * A column's height is the number of calls under way in it.
- * @param {Model} model
+ * Draws a histogram of how many calls are under way.
+ * @param {RunModel} model
  * @param {Painter} painter
  * @param {Scale} x
  */
-function drawCalls(model, { context, width, use }, x) {
+function drawCalls(model, { context, width, setColour }, x) {
   const changes = new Float64Array(width + 2);
   for (const row of model.rows) {
     if (row.kind !== "tool_call") continue;
     changes[Math.floor(x(row.when))] += 1;
-    changes[Math.floor(x(Math.max(row.when, row.settled))) + 1] -= 1;
+    changes[Math.floor(x(Math.max(row.when, row.runsUntil))) + 1] -= 1;
   }
   let count = 0;
   const counts = changes.map((change) => (count += change));
   const most = Math.max(2, ...counts);
-  use("activity");
+  setColour("activity");
   counts.forEach((each, column) => {
     const height = each && Math.max(3, (CALLS.height * each) / most);
     context.fillRect(column, CALLS.top + CALLS.height - height, 1, height);
@@ -98,22 +100,22 @@ function drawCalls(model, { context, width, use }, x) {
 }
 
 /**
- * Where errors are too many to flag one by one, each column's tick is as tall as its share.
- * @param {Model} model
+ * Draws a flag at each error, or a histogram where there are too many to flag one by one.
+ * @param {RunModel} model
  * @param {Painter} painter
  * @param {Scale} x
  */
-function drawErrors(model, { context, width, use }, x) {
+function drawErrors(model, { context, width, setColour }, x) {
   /** @type {Map<number, number>} */
   const counts = new Map();
   for (const row of model.rows) {
-    if (!model.wentWrong(row, null)) continue;
+    if (!model.isError(row, null)) continue;
     const column = clamp(Math.round(x(row.when)), 1, width - 2);
     counts.set(column, (counts.get(column) ?? 0) + 1);
   }
   const crowded = counts.size > width / 12;
   const most = Math.max(3, ...counts.values());
-  use("failed");
+  setColour("failed");
   for (const [column, count] of counts) {
     const height = crowded ? (CALLS.height * count) / most / 2 : CALLS.height;
     context.fillRect(

@@ -3,8 +3,8 @@
 import { childrenOf, create, setAttribute, setChildren } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { Memo } from "../../lib/memo.js";
-import { present } from "../../lib/required.js";
-import { survey } from "../data/call-stats.js";
+import { required } from "../../lib/required.js";
+import { callStats } from "../data/call-stats.js";
 import { NO_FILTERS } from "../view.js";
 import { drawCharts, drawHealth } from "./charts.js";
 
@@ -14,13 +14,13 @@ const MAX_LISTED = 200;
 const MAX_DIFFS_OPENED = 20;
 
 /**
- * @typedef {object} Listed
+ * @typedef {object} PanelEntry
  * @property {string} label
  * @property {string} [figure]
  * @property {number} [errors]
  * @property {number} [share] The length of its bar, from 0 to 1.
  * @property {boolean} [pressed]
- * @property {(() => void) | null} [choose]
+ * @property {(() => void) | null} [onClick]
  */
 
 export class Panels {
@@ -28,12 +28,12 @@ export class Panels {
   #expanded = new Set();
   /** @type {import("../data/call-stats.js").TimedCall[]} */
   #slowest = [];
-  /** @type {Memo<ReturnType<typeof survey>>} */
-  #survey = new Memo();
+  /** @type {Memo<ReturnType<typeof callStats>>} */
+  #callStats = new Memo();
   /** @type {Memo<void>} */
   #health = new Memo();
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
     this.setShown(matchMedia("(min-width: 1100px)").matches);
@@ -54,44 +54,44 @@ export class Panels {
     const { page } = this;
     const { from, to, session } = page.view;
     const inputs = [page.model.about, page.time, from, to, session];
-    const { tools, files, slowest } = this.#survey.of(inputs, () => {
+    const { tools, files, slowest } = this.#callStats.get(inputs, () => {
       drawCharts(page);
-      return survey(page);
+      return callStats(page);
     });
-    this.#health.of([page.model.diagnosis, page.model.about, page.time], () => drawHealth(page));
+    this.#health.get([page.model.diagnosis, page.model.about, page.time], () => drawHealth(page));
     const longest = Math.max(1, ...tools.map((tool) => tool.ms ?? 0));
     this.#list("tools", tools, "No tool calls", (tool) => ({
       label: tool.name,
       errors: tool.errors,
-      figure: format.joined(
+      figure: format.join(
         format.plural(tool.calls, "call"),
         tool.ms !== null && format.duration(tool.ms),
       ),
       share: (tool.ms ?? 0) / longest,
       pressed: page.view.tool === tool.name,
-      choose: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
+      onClick: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
     }));
     this.#list("files", files, "No files changed", ([path, count]) => ({
       label: path,
       figure: format.plural(count, "change"),
       pressed: page.view.file === path,
-      choose: () => this.#showChanges(path),
+      onClick: () => this.#showChanges(path),
     }));
     this.#slowest = slowest;
     this.drawSlowest();
   }
 
-  /** These are named by their rows' HTML, which may arrive later than the rest. */
+  /** Lists the slowest calls. Their labels come from their rows' HTML, which may arrive later. */
   drawSlowest() {
     const { page } = this;
     this.#list("slowest", this.#slowest, "No timed calls", ({ row, ms, status }) => {
       const template = document.createElement("template");
-      template.innerHTML = page.fragments.row(row) ?? "";
+      template.innerHTML = page.htmlCache.row(row) ?? "";
       return {
         label: template.content.querySelector(".what")?.textContent || row.name,
-        figure: format.joined(status !== "completed" && status, format.duration(ms)),
+        figure: format.join(status !== "completed" && status, format.duration(ms)),
         share: ms / (this.#slowest[0].ms || 1),
-        choose: () => this.#leadTo(() => page.navigation.openById(row.id)),
+        onClick: () => this.#makeWayFor(() => page.navigation.openById(row.id)),
       };
     });
   }
@@ -101,19 +101,19 @@ export class Panels {
     const { page } = this;
     if (page.view.file === path) return page.change({ file: "" });
     const { from, to, session } = page.view;
-    this.#leadTo(() => {
+    this.#makeWayFor(() => {
       page.change({ ...NO_FILTERS, from, to, session, file: path });
       const changes = page.layout.matching;
       for (const row of changes.slice(0, MAX_DIFFS_OPENED)) page.setOpen(row, {});
-      page.navigation.goTo(changes[0], { step: false });
+      page.navigation.goTo(changes[0], { push: false });
     });
   }
 
   /**
-   * On a narrow screen the panels cover the timeline, so they make way.
+   * Calls `go`, first hiding the panels if they cover the timeline, as on a narrow screen.
    * @param {() => void} go
    */
-  #leadTo(go) {
+  #makeWayFor(go) {
     if (getComputedStyle(this.page.parts.panels).position === "absolute") this.setShown(false);
     go();
   }
@@ -123,7 +123,7 @@ export class Panels {
    * @param {"tools" | "files" | "slowest"} name
    * @param {T[]} items
    * @param {string} none
-   * @param {(item: T) => Listed} describe
+   * @param {(item: T) => PanelEntry} describe
    */
   #list(name, items, none, describe) {
     const count = this.#expanded.has(name) ? MAX_LISTED : LISTED;
@@ -135,7 +135,7 @@ export class Panels {
       };
       entries.push({
         label: `${format.number(items.length - count)} more`,
-        choose: count === LISTED ? expand : null,
+        onClick: count === LISTED ? expand : null,
       });
     }
     const list = this.page.parts[name];
@@ -148,14 +148,14 @@ export class Panels {
 }
 
 /**
- * Reuses the element in that place, so that focus and a click in progress survive a redraw.
- * @param {Listed} entry
+ * Draws an entry. It reuses `item`, so that focus and a click in progress survive a redraw.
+ * @param {PanelEntry} entry
  * @param {HTMLElement} [item]
  */
 function entryElement(entry, item = create("li", "", create("button"))) {
-  const button = present(item.querySelector("button"));
-  button.onclick = entry.choose || null;
-  button.disabled = !entry.choose;
+  const button = required(item.querySelector("button"));
+  button.onclick = entry.onClick || null;
+  button.disabled = !entry.onClick;
   button.style.setProperty("--share", String(entry.share ?? 0));
   setAttribute(button, "aria-pressed", entry.pressed ?? null);
   const errors = entry.errors ? format.plural(entry.errors, "error") : "";

@@ -1,10 +1,11 @@
-// The whole run on one time axis. A click jumps there, and a drag narrows the timeline.
+// The strip: the whole run on one time axis. A click jumps there, and a drag narrows the timeline.
 
-import { create, need, onDrag, setText, targetOf } from "../../lib/dom.js";
+import { create, findRequired, setText, targetOf } from "../../lib/dom.js";
+import { onDrag } from "../../lib/drag.js";
 import * as format from "../../lib/format.js";
 import { Memo } from "../../lib/memo.js";
 import { clamp } from "../../lib/numbers.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 import { paintStrip } from "./paint-strip.js";
 
 const DAY_MS = 86_400_000;
@@ -23,18 +24,18 @@ export class Strip {
   #flagged = new Memo();
 
   /**
-   * @param {TracePage} page
+   * @param {RunPage} page
    * @param {HTMLElement} element
    */
   constructor(page, element) {
     this.page = page;
     this.element = element;
-    this.canvas = present(element.querySelector("canvas"));
-    this.seen = need(element, ".seen");
-    this.range = need(element, ".range");
-    this.playhead = need(element, ".playhead");
-    this.flags = need(element, ".flags");
-    this.axis = need(element, ".axis");
+    this.canvas = required(element.querySelector("canvas"));
+    this.visible = findRequired(element, ".visible");
+    this.range = findRequired(element, ".range");
+    this.playhead = findRequired(element, ".playhead");
+    this.flags = findRequired(element, ".flags");
+    this.axis = findRequired(element, ".axis");
     onDrag(element, {
       start: (event) => {
         this.#pressedAt = event.clientX;
@@ -49,8 +50,8 @@ export class Strip {
     const { model, view, time } = this.page;
     const theme = getComputedStyle(this.canvas).color;
     const inputs = [model.about, this.canvas.clientWidth, devicePixelRatio, theme];
-    this.#painted.of(inputs, () => paintStrip(model, this.canvas));
-    this.#flagged.of([model.diagnosis, model.start, model.end], () => this.#drawFindings());
+    this.#painted.get(inputs, () => paintStrip(model, this.canvas));
+    this.#flagged.get([model.diagnosis, model.start, model.end], () => this.#drawFindings());
     const needsDays = model.timed && !view.elapsed && model.end - model.start > DAY_MS;
 
     [...this.axis.children].forEach((label, index, all) => {
@@ -68,10 +69,10 @@ export class Strip {
    * Marks the stretch of time that the rows on the screen cover.
    * @param {Row[]} rows
    */
-  showSeen(rows) {
+  showVisible(rows) {
     const times = rows.map((row) => row.when);
-    this.#cover(this.seen, Math.min(...times), Math.max(...times));
-    this.seen.hidden = rows.length === 0;
+    this.#cover(this.visible, Math.min(...times), Math.max(...times));
+    this.visible.hidden = rows.length === 0;
   }
 
   /**
@@ -113,14 +114,12 @@ export class Strip {
     }
   }
 
-  /** The longest lie lowest, so that none covers a shorter one. */
+  /** Draws a flag for each finding, the longest first so that none covers a shorter one. */
   #drawFindings() {
     const { model } = this.page;
-    const spans = (model.diagnosis?.findings ?? []).flatMap((finding) => {
-      const [first, last] = [model.byId.get(finding.first), model.byId.get(finding.last)];
-      if (!first || !last) return [];
+    const spans = model.findingSpans.map(({ finding, first, last }) => {
       const left = model.fractionAt(first.when);
-      return [{ finding, left, width: Math.max(0, model.fractionAt(last.settled) - left) }];
+      return { finding, left, width: Math.max(0, model.fractionAt(last.runsUntil) - left) };
     });
     spans.reverse().sort((a, b) => b.width - a.width);
     this.flags.replaceChildren(...spans.map(flagOf));

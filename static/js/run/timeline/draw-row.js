@@ -1,18 +1,18 @@
-// Draws one row: the server's HTML, plus what depends on the reader and on the replay's moment.
+// Draws one row: the server's HTML, plus what depends on the user and on the replay's moment.
 
 import {
   create,
   findAll,
+  findRequired,
   focusedIn,
-  need,
   setAttribute,
   setChildren,
   setText,
 } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { markMatches } from "../../lib/mark-matches.js";
-import { present } from "../../lib/required.js";
-import { holdsSelection } from "../../lib/selection.js";
+import { required } from "../../lib/required.js";
+import { containsSelection } from "../../lib/selection.js";
 
 const LOADING_ROW = '<div class="row loading"></div>';
 const GONE_ROW = '<div class="row gone">Not loaded before the trace was deleted</div>';
@@ -30,15 +30,15 @@ const shown = new WeakMap();
 
 /**
  * Widens the column of names, within a limit, for an agent whose tools have long ones.
- * @param {TracePage} page
+ * @param {RunPage} page
  */
-export function fitNames({ model, parts }) {
+export function fitNameColumn({ model, parts }) {
   const longest = [...model.tools].reduce((most, name) => Math.max(most, name.length), 0);
   parts.items.style.setProperty("--longest-tool", String(longest));
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Row} row
  * @param {HTMLElement} item
  */
@@ -54,10 +54,10 @@ export function drawRow(page, row, item) {
     item.role = "listitem";
     item.dataset.id = row.id;
   }
-  const { model, view, time, fragments, search } = page;
-  const parts = present(itemParts.get(item));
+  const { model, view, time, htmlCache, search } = page;
+  const parts = required(itemParts.get(item));
   const status = model.statusOf(row, time);
-  const loop = page.layout.leads.get(row);
+  const loop = page.layout.loopHeads.get(row);
   const opened = loop?.isFolded ? undefined : page.opened.get(row.id);
   const find = search.hits.has(row.number) ? view.q : "";
 
@@ -74,12 +74,16 @@ export function drawRow(page, row, item) {
   item.classList.toggle("open", opened !== undefined);
   item.classList.toggle("folded", page.folded.has(row.id));
   item.classList.toggle("in-loop", page.layout.foldsLoops && row.loop !== null);
-  item.classList.toggle("not-yet", status === "running" && row.status !== "running");
+  item.classList.toggle("before-result", status === "running" && row.status !== "running");
 
-  fill(parts.line, fragments.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
+  setHtml(parts.line, htmlCache.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
   drawHead(page, row, parts.line, status);
   if (opened) {
-    fill(parts.body, fragments.body(row, { ...opened, find }) ?? standInBody(page, row), find);
+    setHtml(
+      parts.body,
+      htmlCache.body(row, { ...opened, find }) ?? placeholderBody(page, row),
+      find,
+    );
     setAttribute(parts.body.querySelector('[data-action="raw"]'), "aria-pressed", opened.raw);
   }
   const hasGap = row.gapAbove > 0 && !page.hidesRows;
@@ -93,14 +97,14 @@ export function drawRow(page, row, item) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Row} row
  * @param {HTMLElement} element
  * @param {Loop} loop
  */
 function drawLoopHead(page, row, element, loop) {
-  fill(element, loop.html, "");
-  const head = need(element, ".head");
+  setHtml(element, loop.html, "");
+  const head = findRequired(element, ".head");
   const isSelected = row.id === page.view.event;
   setAttribute(head, "aria-expanded", !loop.isFolded);
   setAttribute(head, "aria-current", (isSelected && loop.isFolded) || null);
@@ -109,7 +113,7 @@ function drawLoopHead(page, row, element, loop) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Element} head
  * @param {Row} row
  */
@@ -124,12 +128,12 @@ function drawTime({ model, view }, head, { start }) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Row} row
  */
-function standInBody({ missing, fragments }, row) {
+function placeholderBody({ missing, htmlCache }, row) {
   if (missing) return GONE_BODY;
-  return fragments.bodyFailed(row.id) ? FAILED_BODY : LOADING_BODY;
+  return htmlCache.bodyFailed(row.id) ? FAILED_BODY : LOADING_BODY;
 }
 
 /**
@@ -137,10 +141,10 @@ function standInBody({ missing, fragments }, row) {
  * @param {string} html
  * @param {string} find
  */
-function fill(element, html, find) {
+function setHtml(element, html, find) {
   const before = shown.get(element);
   if (before?.html === html && before.find === find) return;
-  if (before?.find === find && element.isConnected && holdsSelection(element)) return;
+  if (before?.find === find && element.isConnected && containsSelection(element)) return;
   const focused = focusedIn(element)?.dataset.action;
   shown.set(element, { html, find });
   element.innerHTML = html;
@@ -152,7 +156,7 @@ function fill(element, html, find) {
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Row} row
  * @param {HTMLElement} line
  * @param {Status | null} status
@@ -174,36 +178,36 @@ function drawHead(page, row, line, status) {
   setAttribute(head, "aria-current", isSelected || null);
   drawTime(page, head, row);
   setText(head.querySelector(".state"), status ?? "");
-  setText(head.querySelector(".took"), took(page, row, status));
-  if (row.facts && model.sessions.size > 1) {
-    setText(head.querySelector(".session"), model.sessionLabel(row.facts.session));
+  setText(head.querySelector(".took"), durationText(page, row, status));
+  if (row.turnInfo && model.sessions.size > 1) {
+    setText(head.querySelector(".session"), model.sessionLabel(row.turnInfo.session));
   }
-  if (row.isTurn || row.items) setText(head.querySelector(".totals"), totals(page, row));
+  if (row.isTurn || row.children) setText(head.querySelector(".totals"), totalsText(page, row));
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Row} row
  * @param {Status | null} status
  */
-function took({ model, time }, row, status) {
+function durationText({ model, time }, row, status) {
   if (row.start === null || status === null) return "";
   if (status === "running") {
     const now = Math.max(model.end, model.about?.takenAt ?? Date.now());
     return format.duration((time ?? now) - row.start);
   }
   if (status === "unfinished")
-    return `≥ ${format.duration(Math.min(row.settled, model.end) - row.start)}`;
+    return `≥ ${format.duration(Math.min(row.runsUntil, model.end) - row.start)}`;
   return row.end === null ? "" : format.duration(row.end - row.start);
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @param {Row} row
  */
-function totals(page, row) {
+function totalsText(page, row) {
   const { calls, errors, tokens } = page.totals.of(row);
-  return format.joined(
+  return format.join(
     tokens !== null && format.plural(tokens, "token"),
     format.plural(calls, "call"),
     errors > 0 && format.plural(errors, "error"),

@@ -1,19 +1,19 @@
-// What the timeline says when it has no rows to show.
+// Draws the message that the timeline shows when it has no rows.
 
-import { setText, showBlank } from "../../lib/dom.js";
+import { setText, showEmptyState } from "../../lib/dom.js";
 import { isFiltered } from "../view.js";
 
-/** @param {TracePage} page */
-export function drawBlank(page) {
+/** @param {RunPage} page */
+export function drawEmptyState(page) {
   const isAbsent = page.missing && !page.model.about;
   page.root.classList.toggle("absent", isAbsent);
   if (isAbsent) setText(page.parts.identifier, page.source.issueId);
   const [heading, hint] = page.layout.rows.length ? [null] : reason(page);
-  showBlank(page.parts.blank, heading, hint);
+  showEmptyState(page.parts.blank, heading, hint);
 }
 
 /**
- * @param {TracePage} page
+ * @param {RunPage} page
  * @returns {[heading: string, hint?: string]}
  */
 function reason({ model, view, time, missing, isSearching }) {

@@ -1,52 +1,49 @@
-// Which rows belong to a loop, and which of those are folded away.
+// Tracks which rows belong to a loop, and which of those are folded away.
 //
 // A loop has no row of its own in the model. Its heading is drawn above the first of its rows that
-// is shown, its lead, and while the loop is folded, in that row's place.
+// is shown, or in that row's place while the loop is folded.
 
-import { present } from "../../lib/required.js";
-import { holdsSelection } from "../../lib/selection.js";
+import { required } from "../../lib/required.js";
+import { containsSelection } from "../../lib/selection.js";
 
-const NOTHING = -1;
+const NOT_FOLDED = -1;
 
 export class Loop {
   /** @type {Row[]} */
   rows = [];
-  /** Its heading. */
+  /** The HTML of its heading. */
   html = "";
   /** The number of the last row that is folded away. Rounds that came later are shown. */
-  foldedTo = NOTHING;
-  /** Whether the reader, or a jump, has opened it. */
+  foldedTo = NOT_FOLDED;
+  /** Whether the user, or a jump, has opened it. */
   isOpened = false;
 
   get isFolded() {
-    return this.foldedTo !== NOTHING;
+    return this.foldedTo !== NOT_FOLDED;
   }
 
   /**
-   * A turn goes only if all of it does.
+   * Whether this row is folded away. A turn is hidden only if all of its rows are.
    * @param {Row} row
    */
   hides(row) {
-    return (row.isTurn ? (row.items?.at(-1) ?? row) : row).number <= this.foldedTo;
+    return (row.isTurn ? (row.children?.at(-1) ?? row) : row).number <= this.foldedTo;
   }
 
   /** @param {boolean} folded */
   setFolded(folded) {
     this.isOpened = !folded;
-    this.foldedTo = folded ? present(this.rows.at(-1)).number : NOTHING;
+    this.foldedTo = folded ? required(this.rows.at(-1)).number : NOT_FOLDED;
   }
 }
 
 export class Loops {
-  /**
-   * By the id of their first row.
-   * @type {Map<string, Loop>}
-   */
+  /** @type {Map<string, Loop>} By the id of their first row. */
   #loops = new Map();
   /** @type {Diagnosis | null} */
   #diagnosis = null;
 
-  /** @param {TracePage} page */
+  /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
   }
@@ -63,7 +60,7 @@ export class Loops {
     const before = this.#loops;
     for (const loop of before.values()) for (const row of loop.rows) row.loop = null;
     [this.#loops, this.#diagnosis] = [new Map(), model.diagnosis];
-    for (const { first, last, html } of spansOf(model.diagnosis, model)) {
+    for (const { first, last, html } of loopSpans(model)) {
       const rows = model.rows.slice(first.number, last.number + 1).filter(isOfSameAgent(first));
       // Two actions can fail in one cycle, which folds once.
       if (rows.length === 0 || rows.some((row) => row.loop)) continue;
@@ -91,14 +88,11 @@ export class Loops {
   }
 
   #rowsBeingRead() {
-    const { window, model, opened, view, isUntouched } = this.page;
+    const { viewport, model, opened, view, isUntouched } = this.page;
     const ids = [view.event, ...opened.keys()];
-    for (const [id, item] of window.elements) if (holdsSelection(item)) ids.push(id);
-    // Until the reader has moved, a page that has just opened may still take its shape.
-    if (this.#diagnosis || !isUntouched) {
-      const [first, last] = window.onScreen;
-      ids.push(...window.rows.slice(first, last + 1).map((row) => row.id));
-    }
+    for (const [id, item] of viewport.elements) if (containsSelection(item)) ids.push(id);
+    // Until the user has moved, loops may fold on a page that has just opened.
+    if (this.#diagnosis || !isUntouched) ids.push(...viewport.visibleRows.map((row) => row.id));
     /** @type {Set<string>} */
     const read = new Set();
     for (const id of ids) {
@@ -109,22 +103,14 @@ export class Loops {
 }
 
 /**
- * The longest first.
- * @param {Diagnosis} diagnosis
- * @param {Model} model
+ * Lists the first and last rows of each loop, the longest loop first.
+ * @param {RunModel} model
  */
-function spansOf({ findings }, { byId }) {
-  return findings
-    .flatMap((finding) => {
-      const [first, last, html] = [
-        byId.get(finding.first),
-        byId.get(finding.last),
-        finding.loopRow,
-      ];
-      return first && last && html
-        ? [{ first, last, html, length: last.number - first.number }]
-        : [];
-    })
+function loopSpans({ findingSpans }) {
+  return findingSpans
+    .flatMap(({ finding: { loopRow: html }, first, last }) =>
+      html ? [{ first, last, html, length: last.number - first.number }] : [],
+    )
     .sort((a, b) => b.length - a.length);
 }
 
@@ -137,7 +123,7 @@ function isOfSameAgent({ parent, session }) {
 }
 
 /**
- * The rows that are left once loops are folded, and the loop that each lead stands for.
+ * Returns the rows that are left once loops are folded, and the loops by their heading's row.
  * @param {Row[]} rows
  * @param {Set<string>} collapsed
  * @returns {[Row[], Map<Row, Loop>]}
@@ -145,9 +131,9 @@ function isOfSameAgent({ parent, session }) {
 export function foldLoops(rows, collapsed) {
   const kept = [];
   /** @type {Map<Row, Loop>} */
-  const leads = new Map();
+  const loopHeads = new Map();
   /** @type {Set<Loop>} */
-  const led = new Set();
+  const headed = new Set();
   // A subagent's rows go with its call.
   /** @type {Set<Row>} */
   const hiddenCalls = new Set();
@@ -159,13 +145,14 @@ export function foldLoops(rows, collapsed) {
       if (!isHidden || collapsed.has(row.id)) kept.push(row);
       continue;
     }
-    if (isHidden && row.items) hiddenCalls.add(row);
-    const isLead = loop !== null && !isInHiddenCall && !led.has(loop) && isHidden === loop.isFolded;
-    if (isLead) {
-      leads.set(row, loop);
-      led.add(loop);
+    if (isHidden && row.children) hiddenCalls.add(row);
+    const hasHeading =
+      loop !== null && !isInHiddenCall && !headed.has(loop) && isHidden === loop.isFolded;
+    if (hasHeading) {
+      loopHeads.set(row, loop);
+      headed.add(loop);
     }
-    if (isLead || !isHidden) kept.push(row);
+    if (hasHeading || !isHidden) kept.push(row);
   }
-  return [kept, leads];
+  return [kept, loopHeads];
 }

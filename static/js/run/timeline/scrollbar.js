@@ -1,24 +1,25 @@
 // The timeline's scroll bar. It counts rows, not pixels, and marks errors and search hits.
 
-import { painter } from "../../lib/canvas.js";
-import { need, onDrag, setAttribute } from "../../lib/dom.js";
+import { createPainter } from "../../lib/canvas.js";
+import { findRequired, setAttribute } from "../../lib/dom.js";
+import { onDrag } from "../../lib/drag.js";
 import { clamp } from "../../lib/numbers.js";
-import { present } from "../../lib/required.js";
+import { required } from "../../lib/required.js";
 
 const MIN_THUMB_PX = 24;
 
-export class PositionBar {
+export class Scrollbar {
   #grabbedAt = 0;
 
   /**
-   * @param {TracePage} page
+   * @param {RunPage} page
    * @param {HTMLElement} element
    */
   constructor(page, element) {
     this.page = page;
     this.element = element;
-    this.canvas = present(element.querySelector("canvas"));
-    this.thumb = need(element, ".thumb");
+    this.canvas = required(element.querySelector("canvas"));
+    this.thumb = findRequired(element, ".thumb");
     onDrag(element, {
       start: (event) => {
         const { top, height } = this.thumb.getBoundingClientRect();
@@ -27,25 +28,25 @@ export class PositionBar {
       },
       move: (event) => this.#dragTo(event),
     });
-    element.addEventListener("wheel", ({ deltaY }) => page.window.scroller.scrollBy(0, deltaY), {
+    element.addEventListener("wheel", ({ deltaY }) => page.viewport.scroller.scrollBy(0, deltaY), {
       passive: true,
     });
   }
 
   draw() {
     const { model, layout, search, time } = this.page;
-    const { context, width, height, use } = painter(this.canvas);
+    const { context, width, height, setColour } = createPainter(this.canvas);
     const [errors, hits] = [new Uint32Array(height), new Uint32Array(height)];
     const { rows } = layout;
     for (let position = 0; position < rows.length; position++) {
       const y = Math.floor(((position + 0.5) / rows.length) * (height - 2));
-      if (model.wentWrong(rows[position], time)) errors[y] += 1;
+      if (model.isError(rows[position], time)) errors[y] += 1;
       if (search.hits.size && search.hits.has(rows[position].number)) hits[y] += 1;
     }
-    // Errors are on the left and hits on the right, so that colour is not all that parts them.
-    use("failed");
+    // Errors are on the left and hits on the right, so that they differ in more than colour.
+    setColour("failed");
     drawMarks(context, errors, 1, width / 2 - 1);
-    use("hit-mark");
+    setColour("hit-mark");
     drawMarks(context, hits, width / 2, width / 2 - 1);
   }
 
@@ -53,8 +54,8 @@ export class PositionBar {
    * @param {number} first
    * @param {number} last
    */
-  showSeen(first, last) {
-    const total = this.page.window.rows.length;
+  showVisible(first, last) {
+    const total = this.page.viewport.rows.length;
     const seen = last - first + 1;
     const track = this.element.clientHeight;
     const height = clamp((track * seen) / total, MIN_THUMB_PX, track);
@@ -67,18 +68,18 @@ export class PositionBar {
 
   /** @param {PointerEvent} event */
   #dragTo({ clientY }) {
-    const { window } = this.page;
-    if (!window.layout) return;
+    const { viewport } = this.page;
+    if (!viewport.layout) return;
     const { top, height } = this.element.getBoundingClientRect();
     const fraction = (clientY - top - this.#grabbedAt) / (height - this.thumb.offsetHeight || 1);
-    const [first, last] = window.onScreen;
-    if (fraction >= 1) window.pin("end");
-    else window.scrollTo(Math.round(fraction * (window.rows.length - (last - first))));
+    const [first, last] = viewport.onScreen;
+    if (fraction >= 1) viewport.pin("end");
+    else viewport.scrollTo(Math.round(fraction * (viewport.rows.length - (last - first))));
   }
 }
 
 /**
- * Where marks would run together, each pixel's shade tells how many it stands for.
+ * Draws the marks. Where they would run together, a pixel's shade tells how many it stands for.
  * @param {CanvasRenderingContext2D} context
  * @param {Uint32Array} counts
  * @param {number} left

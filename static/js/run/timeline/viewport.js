@@ -1,67 +1,61 @@
-// Keeps only the rows near the reader in the document, however long the timeline is.
+// The timeline's viewport: a virtual list, which keeps only the nearby rows in the document.
 //
 // Browsers cap an element's height, so there is no spacer the size of the whole list. The window
-// slides as the reader nears its edge, and every change is made with one row held in its place.
+// slides as the user nears its edge, and every change is made with one row held in its place.
 
-import { focusQuietly, setChildren } from "../../lib/dom.js";
-import { clamp, partition } from "../../lib/numbers.js";
-import { present } from "../../lib/required.js";
-import { holdsSelection } from "../../lib/selection.js";
+import { focusWithoutRing, setChildren } from "../../lib/dom.js";
+import { clamp, partitionPoint } from "../../lib/numbers.js";
+import { required } from "../../lib/required.js";
+import { containsSelection } from "../../lib/selection.js";
 
 const ROW_HEIGHT = 24;
 // Rows kept beyond each edge of the screen.
 const MARGIN = 60;
 // After a jump the screen is filled first, and the margins a moment later.
 const JUMP_MARGIN = 2;
-const WIDEN_AFTER_MS = 200;
+const RESTORE_MARGINS_MS = 200;
 // Sliding cuts a smooth scroll short, so it waits for a rest unless very few rows are left.
 const SLIDE_AT_REST = 45;
 const SLIDE_AT_ONCE = 10;
 const END_SLACK_PX = 4;
 
 /**
- * The most rows that fit in this height.
+ * Returns the most rows that fit in this height.
  * @param {number} pixels
  */
 function rowsIn(pixels) {
   return Math.ceil(Math.max(0, pixels) / ROW_HEIGHT);
 }
 
-export class SlidingWindow {
-  /**
-   * The element of each row in the window, in order, by id.
-   * @type {Map<string, HTMLElement>}
-   */
+export class Viewport {
+  /** @type {Map<string, HTMLElement>} The element of each row in the window, in order, by id. */
   elements = new Map();
-  /**
-   * The end of the list that the view sticks to, if any.
-   * @type {End | null}
-   */
+  /** @type {End | null} The end of the list that the view sticks to, if any. */
   pinned = null;
   /** @type {Layout | null} */
   layout = null;
   #first = 0;
   #expectedTop = 0;
   #margin = MARGIN;
-  #widening = 0;
+  #restoreMargins = 0;
 
   /**
-   * `draw(row, element)` brings an element up to date; `moved()` follows every change.
+   * `draw(row, element)` brings an element up to date; `onMove()` follows every change.
    * @param {HTMLElement} scroller
    * @param {HTMLElement} content
-   * @param {{draw: (row: Row, element: HTMLElement) => void, moved: () => void}} callbacks
+   * @param {{draw: (row: Row, element: HTMLElement) => void, onMove: () => void}} callbacks
    */
-  constructor(scroller, content, { draw, moved }) {
+  constructor(scroller, content, { draw, onMove }) {
     this.scroller = scroller;
     this.content = content;
     this.draw = draw;
-    this.moved = moved;
+    this.onMove = onMove;
     scroller.addEventListener("scroll", () => this.#scrolled(), { passive: true });
     scroller.addEventListener("scrollend", () => this.#slide(SLIDE_AT_REST));
   }
 
   close() {
-    clearTimeout(this.#widening);
+    clearTimeout(this.#restoreMargins);
   }
 
   get rows() {
@@ -74,20 +68,24 @@ export class SlidingWindow {
     const elements = [...this.elements.values()];
     /** @param {number} y */
     const startingBy = (y) =>
-      this.#first + Math.max(0, partition(elements, (each) => each.offsetTop < y) - 1);
+      this.#first + Math.max(0, partitionPoint(elements, (each) => each.offsetTop < y) - 1);
     return [startingBy(scrollTop + 2), startingBy(scrollTop + clientHeight)];
   }
 
+  get visibleRows() {
+    const [first, last] = this.onScreen;
+    return this.rows.slice(first, last + 1);
+  }
+
   /** The first row on the screen and its distance from the top, which `returnTo` takes. */
-  get place() {
+  get topAnchor() {
     const id = this.rows[this.onScreen[0]]?.id;
     return id === undefined ? null : { id, offset: this.#offsetOf(id) };
   }
 
   /** @param {Row} row */
   isOnScreen(row) {
-    const [first, last] = this.onScreen;
-    return this.rows.slice(first, last + 1).includes(row);
+    return this.visibleRows.includes(row);
   }
 
   /** @param {End} end */
@@ -99,38 +97,45 @@ export class SlidingWindow {
   }
 
   /**
-   * Shows a layout, or the same one afresh, leaving the reader where they are.
+   * Shows a layout, or the same one afresh, leaving the user where they are.
    * @param {Layout | null} [layout]
-   * @param {string | null} [holdId]
+   * @param {string | null} [wantedAnchorId]
    */
-  show(layout = this.layout, holdId = null) {
+  show(layout = this.layout, wantedAnchorId = null) {
     if (!layout) return;
     this.#noticeScroll();
-    const heldId = holdId !== null && this.elements.has(holdId) ? holdId : this.#anchor()?.id;
+    const anchorId =
+      wantedAnchorId !== null && this.elements.has(wantedAnchorId)
+        ? wantedAnchorId
+        : this.#chooseAnchor()?.id;
 
     this.layout = layout;
     if (this.pinned) return this.pin(this.pinned);
-    if (heldId === undefined) return this.#place(0, 0);
-    const offset = this.#offsetOf(heldId);
-    const above = [...this.elements.keys()].indexOf(heldId);
-    const now = layout.positionOf(heldId);
-    if (this.rows[now]?.id !== heldId) return this.#place(now, 0);
-    // Keeping the window's start spares the scroll position, which the reader may be moving.
+    if (anchorId === undefined) return this.#render(0, 0);
+    const offset = this.#offsetOf(anchorId);
+    const above = [...this.elements.keys()].indexOf(anchorId);
+    const now = layout.positionOf(anchorId);
+    if (this.rows[now]?.id !== anchorId) return this.#render(now, 0);
+    // Keeping the window's start spares the scroll position, which the user may be moving.
     const spare = above - rowsIn(offset);
-    this.#place(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
+    this.#render(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
   }
 
-  /** @param {Anchor} anchor */
+  /** @param {ScrollAnchor} anchor */
   returnTo({ id, offset }) {
-    this.scrollTo(present(this.layout).positionOf(id), offset);
+    this.scrollTo(required(this.layout).positionOf(id), offset);
   }
 
   /** @param {End} end */
   pin(end) {
     this.pinned = end;
-    if (end === "start") return this.#place(0, 0);
+    if (end === "start") return this.#render(0, 0);
     // The last row may be taller than the screen, so it is its foot that is placed.
-    this.#place(this.rows.length - 1, -Infinity, this.#margin + rowsIn(this.scroller.clientHeight));
+    this.#render(
+      this.rows.length - 1,
+      -Infinity,
+      this.#margin + rowsIn(this.scroller.clientHeight),
+    );
   }
 
   /**
@@ -140,7 +145,7 @@ export class SlidingWindow {
    */
   scrollTo(position, offset = 0) {
     this.pinned = null;
-    this.#place(position, offset);
+    this.#render(position, offset);
   }
 
   /**
@@ -157,7 +162,7 @@ export class SlidingWindow {
     );
     const isNear = top > -3 * ROW_HEIGHT && top < clientHeight + 3 * ROW_HEIGHT;
     const offset = isNear ? clamp(top, 0, lowest) : clientHeight / 3;
-    this.scrollTo(present(this.layout).positionOf(row.id), offset);
+    this.scrollTo(required(this.layout).positionOf(row.id), offset);
   }
 
   /** @param {string} id */
@@ -165,18 +170,17 @@ export class SlidingWindow {
     return (this.elements.get(id)?.offsetTop ?? 0) - this.scroller.scrollTop;
   }
 
-  /** The row on the screen that the reader would most mind moving. */
-  #anchor() {
-    const [first, last] = this.onScreen;
-    const seen = this.rows.slice(first, last + 1);
+  /** Picks the row to hold in place: the one on the screen that the user would most mind moving. */
+  #chooseAnchor() {
+    const seen = this.visibleRows;
     /** @param {Row} row */
-    const elementOf = (row) => present(this.elements.get(row.id));
+    const elementOf = (row) => required(this.elements.get(row.id));
     // A row that is still loading may grow, and newest first, rows arrive just under their turn.
     /** @param {Row} row */
     const isSteady = (row) =>
-      !elementOf(row).querySelector(".row.loading") && !(this.layout?.view.newest && row.items);
+      !elementOf(row).querySelector(".row.loading") && !(this.layout?.view.newest && row.children);
     /** @param {Row} row */
-    const isSelectedText = (row) => holdsSelection(elementOf(row));
+    const isSelectedText = (row) => containsSelection(elementOf(row));
     return (
       seen.find(isSelectedText) ?? (this.isAt("start") ? null : seen.find(isSteady)) ?? seen[0]
     );
@@ -187,10 +191,10 @@ export class SlidingWindow {
    * @param {number} offset
    * @param {number | null} [above]
    */
-  #place(position, offset, above = null) {
+  #render(position, offset, above = null) {
     const { rows, scroller } = this;
     position = clamp(position, 0, rows.length - 1);
-    if (rows.length > 0 && !this.elements.has(rows[position].id)) this.#narrowForAMoment();
+    if (rows.length > 0 && !this.elements.has(rows[position].id)) this.#shrinkMargins();
     const below = this.#margin + 1 + rowsIn(scroller.clientHeight - Math.max(0, offset));
     this.#first = Math.max(0, position - (above ?? this.#margin + rowsIn(offset)));
     /** @type {Map<string, HTMLElement>} */
@@ -209,20 +213,20 @@ export class SlidingWindow {
     );
     if (Math.abs(top - scroller.scrollTop) >= 1) scroller.scrollTop = top;
     this.#expectedTop = scroller.scrollTop;
-    if (hadFocus && !this.content.contains(document.activeElement)) focusQuietly(scroller);
-    this.moved();
+    if (hadFocus && !this.content.contains(document.activeElement)) focusWithoutRing(scroller);
+    this.onMove();
   }
 
-  #narrowForAMoment() {
+  #shrinkMargins() {
     this.#margin = JUMP_MARGIN;
-    clearTimeout(this.#widening);
-    this.#widening = setTimeout(() => {
+    clearTimeout(this.#restoreMargins);
+    this.#restoreMargins = setTimeout(() => {
       this.#margin = MARGIN;
       this.show();
-    }, WIDEN_AFTER_MS);
+    }, RESTORE_MARGINS_MS);
   }
 
-  /** A scroll's event comes a frame late, and a redraw before it must not undo the scroll. */
+  /** Notes a scroll before its event, which comes a frame late, so no redraw undoes it. */
   #noticeScroll() {
     if (Math.abs(this.scroller.scrollTop - this.#expectedTop) < 1) return;
     this.#expectedTop = this.scroller.scrollTop;
@@ -232,7 +236,7 @@ export class SlidingWindow {
 
   #scrolled() {
     this.#noticeScroll();
-    if (this.layout && !this.#slide(SLIDE_AT_ONCE)) this.moved();
+    if (this.layout && !this.#slide(SLIDE_AT_ONCE)) this.onMove();
   }
 
   /**
@@ -245,7 +249,7 @@ export class SlidingWindow {
     const stop = this.#first + this.elements.size;
     const nearTop = this.#first > 0 && first - this.#first < least;
     const nearEnd = stop < this.rows.length && stop - last < least;
-    if (nearTop || nearEnd) this.#place(first, this.#offsetOf(this.rows[first].id));
+    if (nearTop || nearEnd) this.#render(first, this.#offsetOf(this.rows[first].id));
     return nearTop || nearEnd;
   }
 }
