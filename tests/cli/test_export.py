@@ -13,7 +13,7 @@ from tests.support.lines import done, line, prompt
 from tests.support.processes import run, run_json
 from tests.support.runs import sh
 from traceviz.cli import progress
-from traceviz.export.exporting import size_advice
+from traceviz.export.formats import size_advice
 from traceviz.export.options import Options
 
 LORENZ_KEYS = {"type", "issueId", "issueIdentifier", "timestamp", "message", "usage"}

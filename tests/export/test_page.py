@@ -11,7 +11,7 @@ from tests.support.lines import call, done, encode, prompt, result, say
 from tests.support.places import ROOT, SAMPLES
 from traceviz.export.options import no_progress
 from traceviz.export.page import blocks, document, write_page
-from traceviz.render.code import highlight
+from traceviz.render.highlighting import highlight
 from traceviz.run import Run
 
 SAMPLE = SAMPLES / "SHOP-212" / "trace.jsonl"

@@ -10,7 +10,7 @@ from tests.support import claude
 from tests.support.lines import call, done, encode, prompt, say
 from tests.support.parsing import parse_file
 from traceviz import TraceEmitter, TracevizError, read_trace
-from traceviz.export.exporting import write_export
+from traceviz.export.formats import write_export
 from traceviz.export.options import Options
 from traceviz.importing.importer import Importer
 from traceviz.live.catalogs import FolderCatalog

@@ -10,7 +10,7 @@ import zipfile
 
 from tests.support.lines import encode
 from traceviz import read_trace
-from traceviz.export.exporting import write_export
+from traceviz.export.formats import write_export
 from traceviz.export.options import Options
 from traceviz.sources.source import open_source
 

@@ -15,7 +15,7 @@ from tests.support.lines import append, prompt
 from tests.support.places import SAMPLES
 from tests.support.processes import PATIENCE_S, eventually
 from traceviz import create_app
-from traceviz.export import exporting
+from traceviz.export import formats
 from traceviz.sources.tail import PathTail
 
 SAMPLE = SAMPLES / "SHOP-207" / "trace.jsonl"
@@ -100,6 +100,6 @@ def test_the_work_stops_when_the_client_leaves(tmp_path, monkeypatch):
         await app({"type": "http", "headers": headers, **request}, receive, asyncio.Queue().put)
         await app.state.library.stop()
 
-    monkeypatch.setattr(exporting, "write_export", endless)
+    monkeypatch.setattr(formats, "write_export", endless)
     asyncio.run(ask_and_leave())
     assert [each.__name__ for each in outcomes] == ["_ClientLeft"]

@@ -14,10 +14,10 @@ from traceviz.cli.output import warn
 from traceviz.cli.progress import progress_line
 from traceviz.cli.results import json_option, print_json
 from traceviz.export import otlp
-from traceviz.export.exporting import size_advice, write_prepared
+from traceviz.export.dry_run import list_removals
+from traceviz.export.formats import size_advice, write_prepared
 from traceviz.export.options import Format, Options, Progress
-from traceviz.export.places import places_in
-from traceviz.export.preparing import Preparation
+from traceviz.export.prepare import PreparedTrace
 from traceviz.model.provenance import Provenance
 from traceviz.sources.source import open_source
 from traceviz.text import one_line, plural
@@ -100,12 +100,12 @@ def export(
         _write(file, replace(options, format=form, zip=zipped), output, stem, as_json)
 
 
-def _prepare(file: str, options: Options, progress: Progress) -> Preparation:
+def _prepare(file: str, options: Options, progress: Progress) -> PreparedTrace:
     source = open_source(file)
-    preparation = Preparation(source, options, progress)
-    for warning in preparation.original.losses():
+    prepared = PreparedTrace(source, options, progress)
+    for warning in prepared.original.losses():
         warn(f"{source.name}: {warning}")
-    return preparation
+    return prepared
 
 
 def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -> None:
@@ -113,11 +113,9 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
         otlp.check_installed()
     is_binary = options.zip or options.format == "jsonl.gz"
     with progress_line() as progress, opened(output, is_binary=is_binary) as out:
-        preparation = _prepare(file, options, progress)
-        refuse_inputs(
-            output, [sys.stdin.fileno()] if file == "-" else [*preparation.original.paths]
-        )
-        provenance = write_prepared(preparation, options, out, progress, stem)
+        prepared = _prepare(file, options, progress)
+        refuse_inputs(output, [sys.stdin.fileno()] if file == "-" else [*prepared.original.paths])
+        provenance = write_prepared(prepared, options, out, progress, stem)
     if output == STDOUT:
         for note in export_notes(provenance):
             warn(note)
@@ -132,22 +130,22 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
 def _send(file: str, options: Options, endpoint: str, as_json: bool) -> None:
     otlp.check_installed()
     with progress_line() as progress:
-        preparation = _prepare(file, options, progress)
-        count = otlp.send_spans(preparation.read(), endpoint, progress, content=options.content)
-    _report(f"Sent {plural(count, 'span')}.", {"spans": count}, preparation.provenance, as_json)
+        prepared = _prepare(file, options, progress)
+        count = otlp.send_spans(prepared.read(), endpoint, progress, content=options.content)
+    _report(f"Sent {plural(count, 'span')}.", {"spans": count}, prepared.provenance, as_json)
 
 
 def _list_hits(file: str, options: Options, as_json: bool) -> None:
     with progress_line() as progress:
-        preparation = _prepare(file, options, progress)
-        places = list(places_in(preparation))
+        prepared = _prepare(file, options, progress)
+        places = list(list_removals(prepared))
     for place in () if as_json else places:
         where = (
             f"event {place.event} ({place.name})" if place.event else f"{place.name or 'a'} line"
         )
         times = f" ({place.count} times)" if place.count > 1 else ""
         print(f"{where}, {place.field}: {place.kind}{times}  {place.context}".rstrip())
-    _report("Nothing was written.", {"hits": places}, preparation.provenance, as_json)
+    _report("Nothing was written.", {"hits": places}, prepared.provenance, as_json)
 
 
 def _report(headline: str, result: dict[str, Any], provenance: Provenance, as_json: bool) -> None:

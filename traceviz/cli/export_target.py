@@ -10,7 +10,7 @@ from typing import BinaryIO
 import click
 
 from traceviz.atomic import atomic_write
-from traceviz.export.exporting import SUFFIXES
+from traceviz.export.formats import SUFFIXES
 from traceviz.export.options import ExportError, Format
 
 STDOUT = "-"

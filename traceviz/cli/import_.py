@@ -19,7 +19,7 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
-from traceviz.importing import runs as importable
+from traceviz.importing import find_runs as importable
 from traceviz.importing.importer import Importer, SourceChanged
 from traceviz.model.times import iso_time
 from traceviz.redaction.redactor import Redactor

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from traceviz.export.cleaning import SHORTEST_LEARNED, Cleaner, Removal
+from traceviz.export.text_scrubber import SHORTEST_LEARNED, Removal, TextScrubber
 from traceviz.redaction import blobs
 from traceviz.redaction.json_values import IDS, WORDS, JsonRedactor
 from traceviz.redaction.names import secret_name
@@ -29,14 +29,14 @@ class Cleaned(str):
 
 
 class _Learning(JsonRedactor):
-    def __init__(self, cleaner: Cleaner) -> None:
-        self._cleaner = cleaner
+    def __init__(self, texts: TextScrubber) -> None:
+        self._texts = texts
         self._seen: set[int] = set()
 
     def value(self, value: Any, name: str = "", in_payload: bool = False) -> Any:
         if type(value) is list and len(value) > 1 and all(map(_is_argument, value)):
             # One item can name the next, in a header's pair or among a command's arguments.
-            self._cleaner.learn_secrets(json.dumps(value, ensure_ascii=False), "")
+            self._texts.learn_secrets(json.dumps(value, ensure_ascii=False), "")
         return super().value(value, name, in_payload)
 
     def text(self, text: str, name: str) -> str:
@@ -44,7 +44,7 @@ class _Learning(JsonRedactor):
             if len(self._seen) >= _CACHED_TEXTS:
                 self._seen.clear()
             self._seen.add(key)
-            self._cleaner.learn(text, name)
+            self._texts.learn(text, name)
         return text
 
     def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
@@ -66,9 +66,9 @@ class Scrubber(JsonRedactor):
         keep_images: bool = False,
         tell: Callable[[Removal], None] = lambda _: None,
     ) -> None:
-        self.cleaner = Cleaner(texts, patterns, keep_images=keep_images)
+        self.texts = TextScrubber(texts, patterns, keep_images=keep_images)
         self._tell = tell
-        self._learning = _Learning(self.cleaner)
+        self._learning = _Learning(self.texts)
         self._cache: dict[tuple[str, str], tuple[list[str], list[Removal]]] = {}
         self._names: dict[str, str] = {}
         self._names_given: dict[str, int] = {}
@@ -82,13 +82,13 @@ class Scrubber(JsonRedactor):
         return self.value(value)
 
     def clean_pieces(self, pieces: Sequence[str], name: str) -> list[str]:
-        return self._told(*self.cleaner.clean(pieces, name))
+        return self._told(*self.texts.clean(pieces, name))
 
     def text(self, text: str, name: str) -> str:
         if type(text) is Cleaned:
             return str(text)
         if (known := self._cache.get((text, name))) is None:
-            known = self.cleaner.clean([text], name)
+            known = self.texts.clean([text], name)
             if len(self._cache) >= _CACHED_TEXTS:
                 self._cache.clear()
             if len(text) <= _CACHED_CHARS:
@@ -97,7 +97,7 @@ class Scrubber(JsonRedactor):
 
     def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
         is_media = blobs.is_media(fields)
-        if is_media and not self.cleaner.keep_images:
+        if is_media and not self.texts.keep_images:
             self._tell(Removal("image", "content", ""))
             return {"type": "text", "text": placeholder("image")}
         copy = {}

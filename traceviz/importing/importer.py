@@ -13,7 +13,7 @@ from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.errors import TracevizError
-from traceviz.importing.marks import recover_marks
+from traceviz.importing.checkpoints import recover_marks
 from traceviz.model.updates import Update
 from traceviz.redaction.redactor import Redactor
 from traceviz.run import Run

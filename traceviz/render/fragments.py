@@ -18,9 +18,9 @@ from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.model.updates import Image
 from traceviz.render import excerpts, overview_words
 from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
-from traceviz.render.code import highlight
 from traceviz.render.diffs import diff_html
-from traceviz.render.prose import inline_markdown, markdown, open_fence
+from traceviz.render.highlighting import highlight
+from traceviz.render.markdown import inline_markdown, markdown, open_fence
 from traceviz.render.sections import Section, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
 from traceviz.text import duration, mend, one_line, plural, printable

@@ -8,7 +8,7 @@ import msgspec
 from traceviz.agents.tool_inputs import command_of, path_of
 from traceviz.model.changes import Diff
 from traceviz.model.events import Event, ToolCall
-from traceviz.render.code import language_of
+from traceviz.render.highlighting import language_of
 from traceviz.render.terminal import as_left_on_screen
 from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body

@@ -37,7 +37,7 @@ class _ClientLeft(Exception):
 
 
 async def export(request: Request) -> Response:
-    from traceviz.export.exporting import file_name, size_advice  # Few servers ever need it.
+    from traceviz.export.formats import file_name, size_advice  # Few servers ever need it.
 
     options = _options(request)
     if (trace := await library_of(request).lookup(request.query_params.get("trace", ""))) is None:
@@ -90,7 +90,7 @@ async def _source_of(trace: Watched) -> Source:
 
 
 def _write(source: Source, options: Options, left: threading.Event) -> tuple[BinaryIO, Provenance]:
-    from traceviz.export.exporting import write_export
+    from traceviz.export.formats import write_export
 
     def stop_if_left(*_: object) -> None:
         if left.is_set():

@@ -9,8 +9,8 @@ from tests.support import claude
 from tests.support.lines import append, call, done, prompt, result, say
 from tests.support.processes import eventually, run
 from traceviz.export.otlp.backend import Backend
-from traceviz.export.otlp.feed import Waits
 from traceviz.export.otlp.forwarder import Forwarder
+from traceviz.export.otlp.live_run import Delays
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
@@ -111,7 +111,7 @@ def test_only_a_trace_at_work_is_held_and_none_is_sent_twice(receiver, tmp_path)
     library = Library(FolderCatalog(tmp_path), poll=True)
     library.keep_events_s = 0
     forwarder = Forwarder(
-        library, Outbox(Backend(receiver.url)), content=False, waits=Waits(settle_s=0, idle_s=0)
+        library, Outbox(Backend(receiver.url)), content=False, waits=Delays(settle_s=0, idle_s=0)
     )
 
     async def play():

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.processes import PATIENCE_S, eventually
 from traceviz.export.otlp import outbox as outbox_module
-from traceviz.export.otlp.backend import Backend, Undelivered
+from traceviz.export.otlp.backend import Backend, DeliveryError
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.export.otlp.spans import Span
 
@@ -68,6 +68,6 @@ def test_a_pause_that_the_backend_asks_for_is_kept(receiver, outbox, monkeypatch
 @pytest.mark.parametrize("asked", ["", "soon", "nan", "9" * 400, "1 Jan 99999 00:00 GMT"], ids=len)
 def test_a_pause_that_cannot_be_read_is_none(receiver, asked):
     receiver.answer = 400, {"retry-after": asked}, b""
-    with pytest.raises(Undelivered) as caught:
+    with pytest.raises(DeliveryError) as caught:
         Backend(receiver.url).send(batch(1))
     assert caught.value.pause_s == 0

@@ -28,8 +28,8 @@ def write_spans(run: "Run", out: BinaryIO, progress: Progress, *, content: bool)
     """Write OTLP JSON, one request a line, and count the spans. Nothing is redacted here."""
     check_installed()
     from traceviz.export.otlp.encoding import json_line
+    from traceviz.export.otlp.finished_run import all_spans
     from traceviz.export.otlp.spans import in_batches
-    from traceviz.export.otlp.whole import all_spans
 
     count = 0
     spans = all_spans(run, lambda done: progress("Writing spans", done), content=content)
@@ -42,9 +42,9 @@ def write_spans(run: "Run", out: BinaryIO, progress: Progress, *, content: bool)
 def send_spans(run: "Run", endpoint: str, progress: Progress, *, content: bool) -> int:
     """Send the spans over OTLP/HTTP, and count them. Nothing is redacted here."""
     check_installed()
-    from traceviz.export.otlp.backend import Backend, Undelivered
+    from traceviz.export.otlp.backend import Backend, DeliveryError
+    from traceviz.export.otlp.finished_run import all_spans
     from traceviz.export.otlp.spans import in_batches
-    from traceviz.export.otlp.whole import all_spans
 
     count, rejected = 0, 0
     first_rejection = ""
@@ -55,14 +55,14 @@ def send_spans(run: "Run", endpoint: str, progress: Progress, *, content: bool) 
             lost = 0
             try:
                 backend.send(batch)
-            except Undelivered as error:
+            except DeliveryError as error:
                 if error.lost is None:
                     raise
                 # A partial success is no reason to hold back the other requests.
                 lost, first_rejection = min(error.lost, len(batch)), first_rejection or str(error)
             count += len(batch) - lost
             rejected += lost
-    except Undelivered as error:
+    except DeliveryError as error:
         raise ExportError(
             f"{error} ({count:,} sent before that)" if count else str(error)
         ) from None

@@ -35,7 +35,7 @@ _ADDRESS = "give the URL of its OTLP/HTTP receiver"
 _ADVICE = {401: _CREDENTIALS, 403: _CREDENTIALS, 404: _ADDRESS, 405: _ADDRESS, 415: _ADDRESS}
 
 
-class Undelivered(ExportError):
+class DeliveryError(ExportError):
     """`lost` is how many spans were turned down, if the others were taken.
 
     `pause_s` is how long the backend asks to be left alone.
@@ -81,7 +81,7 @@ class Backend:
         self._exporter = OTLPSpanExporter(url, timeout=timeout_s(), session=self._session)
 
     def send(self, spans: Sequence[Span]) -> None:
-        """Retries until the timeout, and then raises `Undelivered`."""
+        """Retries until the timeout, and then raises `DeliveryError`."""
         self._session.outcome = None
         result = self._exporter.export(readable(spans))
         outcome: requests.Response | Exception | None = self._session.outcome
@@ -100,9 +100,9 @@ class Backend:
             cause = f"{self.name} answered {code} {responses.get(code, '')}".rstrip()
             advice = _ADDRESS if code < 400 else _ADVICE.get(code, "see its log")
             pause_s = _pause_s(response.headers.get("retry-after", ""))
-            raise Undelivered(f"{cause}; {advice}", may_pass=code in _PASSING, pause_s=pause_s)
+            raise DeliveryError(f"{cause}; {advice}", may_pass=code in _PASSING, pause_s=pause_s)
         if "html" in sort and response.content:
-            raise Undelivered(f"{self.name} answered with a web page; {_ADDRESS}")
+            raise DeliveryError(f"{self.name} answered with a web page; {_ADDRESS}")
         try:
             answer = ExportTraceServiceResponse.FromString(response.content).partial_success
         except DecodeError:
@@ -110,14 +110,14 @@ class Backend:
         remark = _quoted(answer.error_message)
         if (lost := answer.rejected_spans) > 0:
             cause = f"{self.name} rejected {plural(lost, 'span')}"
-            raise Undelivered(
+            raise DeliveryError(
                 f"{cause}: {remark}" if remark else f"{cause}; see its log", lost=lost
             )
         if remark and not self._has_warned:
             self._has_warned = True
             _log.warning("%s took the spans, with a warning: %s", self.name, remark)
 
-    def _unreached(self, error: Exception | None) -> Undelivered:
+    def _unreached(self, error: Exception | None) -> DeliveryError:
         """An error's own text quotes the URL, so only its kind is told."""
         if isinstance(error, requests.exceptions.SSLError):
             cause = "TLS failed; check the URL and OTEL_EXPORTER_OTLP_CERTIFICATE"
@@ -128,7 +128,7 @@ class Backend:
         may_pass = isinstance(error, requests.RequestException) and not isinstance(
             error, ValueError
         )
-        return Undelivered(f"cannot reach {self.name}: {cause}", may_pass=may_pass)
+        return DeliveryError(f"cannot reach {self.name}: {cause}", may_pass=may_pass)
 
 
 def _quoted(remark: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from traceviz.export.otlp.outline import Clean
+from traceviz.export.otlp.span_tree import Clean
 from traceviz.export.otlp.spans import Attributes
 from traceviz.model.events import Event
 from traceviz.text import mend, mend_all

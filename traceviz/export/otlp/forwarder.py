@@ -13,9 +13,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from traceviz.export.otlp import REQUEST_BYTES
-from traceviz.export.otlp.feed import Feed, Waits
+from traceviz.export.otlp.live_run import Delays, LiveSpans
 from traceviz.export.otlp.outbox import Outbox
-from traceviz.export.otlp.sent import Sent
+from traceviz.export.otlp.sent_spans import SentSpans
 from traceviz.export.otlp.spans import Span
 from traceviz.live.followed import Followed
 from traceviz.live.library import Library
@@ -36,7 +36,7 @@ class _Known:
 
     # The file when the server began.
     at_start: Signature | None = None
-    sent: Sent = field(default_factory=Sent)
+    sent: SentSpans = field(default_factory=SentSpans)
     # Its size, subagents included, and whether it had work open, when it was let go.
     left: tuple[int | None, bool] | None = None
     warned: bool = False
@@ -47,7 +47,7 @@ class _Active:
     hold: ExitStack
     changed_at: float
     changed: set[Event] = field(default_factory=set)
-    feed: Feed | None = None
+    feed: LiveSpans | None = None
     # The trace's size when it last had told of all its changes. Its own can be ahead of that.
     size: int | None = None
 
@@ -56,12 +56,12 @@ class Forwarder:
     """Make it before the server listens, since what is in the files by then is not sent."""
 
     def __init__(
-        self, library: Library, outbox: Outbox, *, content: bool, waits: Waits | None = None
+        self, library: Library, outbox: Outbox, *, content: bool, waits: Delays | None = None
     ) -> None:
         self._library = library
         self._outbox = outbox
         self._content = content
-        self._waits = waits or Waits()
+        self._waits = waits or Delays()
         self._known: dict[str, _Known] = {}
         self._active: dict[str, _Active] = {}
         self._work: Iterator[None] = iter(())
@@ -128,11 +128,11 @@ class Forwarder:
             return None
         return self._steps(trace, active.feed, changed, closing)
 
-    def _feed(self, trace: Followed) -> Feed:
+    def _feed(self, trace: Followed) -> LiveSpans:
         known, now = self._known[trace.issue_id], trace.run.tail.signature
         if known.at_start and now and now.size < known.at_start.size:
             known.at_start = None  # It was replaced, so all of it is new.
-        feed = Feed(
+        feed = LiveSpans(
             trace.run.timeline,
             trace.issue_id,
             known.sent,
@@ -146,7 +146,7 @@ class Forwarder:
         return feed
 
     def _steps(
-        self, trace: Followed, feed: Feed, changed: list[Event] | set[Event], closing: bool
+        self, trace: Followed, feed: LiveSpans, changed: list[Event] | set[Event], closing: bool
     ) -> Iterator[None]:
         bodies, stale, now = trace.run.bodies, trace.run.stale, time.monotonic()
         due_at = math.inf if closing else now

@@ -7,7 +7,7 @@ import logging
 import threading
 from collections import deque
 
-from traceviz.export.otlp.backend import Backend, Undelivered
+from traceviz.export.otlp.backend import Backend, DeliveryError
 from traceviz.export.otlp.spans import Span
 from traceviz.limits import MIB
 from traceviz.text import plural
@@ -54,7 +54,7 @@ class Outbox:
             self._state.notify_all()
 
     def close(self, patience_s: float) -> None:
-        """Waits that long at most, and not at all for a backend that is known to be failing."""
+        """Delays that long at most, and not at all for a backend that is known to be failing."""
         with self._state:
             self._state.wait_for(
                 lambda: self._failing or not (self._waiting or self._sending), patience_s
@@ -93,7 +93,7 @@ class Outbox:
         failure = None
         try:
             self._backend.send(self._sending)
-        except Undelivered as error:
+        except DeliveryError as error:
             failure = error
         with self._state:
             self._state.notify_all()

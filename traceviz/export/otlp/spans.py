@@ -11,7 +11,7 @@ _SPAN_BYTES = 250
 _ATTRIBUTE_BYTES = 40
 
 
-class Moment(Struct, gc=False):
+class SpanEvent(Struct, gc=False):
     """What OpenTelemetry calls a span's event."""
 
     name: str
@@ -27,7 +27,7 @@ class Span(Struct, gc=False):
     start_ns: int
     end_ns: int
     attributes: Attributes
-    moments: Sequence[Moment] = ()
+    moments: Sequence[SpanEvent] = ()
     # The message of one that has an `error.type`.
     error: str | None = None
 

@@ -12,7 +12,7 @@ from traceviz.export.page.blocks import Blocks
 from traceviz.export.page.viewer import frame, packed_viewer
 from traceviz.model.times import epoch_ms
 from traceviz.render import excerpts
-from traceviz.render.allowance import colouring_at_most
+from traceviz.render.colour_budget import colouring_at_most
 from traceviz.render.diagnosis import page_diagnosis
 from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
 from traceviz.run import Run

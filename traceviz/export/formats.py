@@ -10,7 +10,7 @@ from typing import BinaryIO, cast
 
 from traceviz.export import otlp
 from traceviz.export.options import Format, Options, Progress, no_progress
-from traceviz.export.preparing import Preparation
+from traceviz.export.prepare import PreparedTrace
 from traceviz.model.provenance import Provenance
 from traceviz.sources.source import Source
 
@@ -42,31 +42,31 @@ def write_export(
     """`name` is that of the file inside a zip, without its suffix."""
     if options.format == "otlp":
         otlp.check_installed()
-    return write_prepared(Preparation(source, options, progress), options, out, progress, name)
+    return write_prepared(PreparedTrace(source, options, progress), options, out, progress, name)
 
 
 def write_prepared(
-    preparation: Preparation, options: Options, out: BinaryIO, progress: Progress, name: str
+    prepared: PreparedTrace, options: Options, out: BinaryIO, progress: Progress, name: str
 ) -> Provenance:
     with _zipped(out, _plain_name(name, options)) if options.zip else nullcontext(out) as file:
         if options.format == "jsonl":
-            preparation.write(file.write)
+            prepared.write(file.write)
         elif options.format == "jsonl.gz":
             # With no name and no time, the header gives nothing away.
             packed = gzip.GzipFile("", "wb", _COMPRESSION, file, mtime=0)
             with BufferedWriter(packed) as buffered:
-                preparation.write(buffered.write)
+                prepared.write(buffered.write)
         elif options.format == "otlp":
-            otlp.write_spans(preparation.read(), file, progress, content=options.content)
+            otlp.write_spans(prepared.read(), file, progress, content=options.content)
         elif options.format == "md":
             from traceviz.export.summary import summary_of
 
-            file.write(summary_of(preparation.read(diagnose=True)).encode())
+            file.write(summary_of(prepared.read(diagnose=True)).encode())
         else:
             from traceviz.export.page import write_page
 
-            write_page(preparation.read(diagnose=True), file, progress)
-    return preparation.provenance
+            write_page(prepared.read(diagnose=True), file, progress)
+    return prepared.provenance
 
 
 def file_name(stem: str, options: Options) -> str:

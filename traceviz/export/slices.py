@@ -12,7 +12,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from traceviz.export.selecting import turn_of
+from traceviz.export.selection import turn_of
 from traceviz.model import updates as u
 from traceviz.model.events import Event, Turn
 from traceviz.run import Run

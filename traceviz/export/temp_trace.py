@@ -14,7 +14,7 @@ from traceviz.sources.source import ByteStore, Source
 from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
 
 
-class Copy(Scratch):
+class TempTrace(Scratch):
     def __init__(self) -> None:
         super().__init__()
         self._store = ByteStore(self.file)

@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 
 from traceviz.errors import SourceError
-from traceviz.export.copies import lines_of, record_of
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Scrubber
-from traceviz.export.streams import Streams, slots_of
+from traceviz.export.streamed_text import Streams, slots_of
+from traceviz.export.temp_trace import lines_of, record_of
 from traceviz.run import Run
 from traceviz.sources.source import Source, open_source
 
@@ -35,7 +35,7 @@ def _learn(
         if stream and position == stream.spans[0][0]:
             scrubber.learn(stream.joint.join(stream.pieces(source)))
         has_escapes = b"\\u" in line or b"\\/" in line
-        if not (has_escapes or scrubber.cleaner.may_teach(line)):
+        if not (has_escapes or scrubber.texts.may_teach(line)):
             continue
         if (record := record_of(line)) is not None:
             # A piece alone can look like a secret that the whole is not.

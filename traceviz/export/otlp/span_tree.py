@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any, Literal
 
-from traceviz.export.otlp.groups import Group
 from traceviz.export.otlp.times import Extent, extent, nanoseconds, times_in, with_nested
+from traceviz.export.otlp.turn_groups import TurnGroup
 from traceviz.model.events import Event
 from traceviz.model.requests import Usage
 from traceviz.model.updates import Status
@@ -45,7 +45,7 @@ def span_id(*names: object) -> int:
 
 
 def session_node(
-    issue_id: str, session: str | None, groups: Sequence[Group], anchor_ns: int, clean: Clean
+    issue_id: str, session: str | None, groups: Sequence[TurnGroup], anchor_ns: int, clean: Clean
 ) -> Node:
     """A session is a trace of its own. `anchor_ns` stands in if it has no time at all."""
     trace_id = _hash((clean(issue_id), session and clean(session)), 16)
@@ -61,7 +61,7 @@ def session_node(
 class Outline:
     """The nodes of one group, each before its children."""
 
-    def __init__(self, root: Node, group: Group, clean: Clean, *, stale: bool) -> None:
+    def __init__(self, root: Node, group: TurnGroup, clean: Clean, *, stale: bool) -> None:
         self._root = root
         self._group = group
         self._clean = clean

@@ -9,7 +9,7 @@ from traceviz.timeline.timeline import Timeline
 
 
 @dataclass(slots=True, eq=False)
-class Group:
+class TurnGroup:
     """A turn and its events; or, with no turn, the events of a session that are in none."""
 
     session: str | None
@@ -30,12 +30,12 @@ class Group:
         )
 
 
-class Groups:
+class TurnGroups:
     def __init__(self, timeline: Timeline) -> None:
-        self.by_session: dict[str | None, list[Group]] = {}
+        self.by_session: dict[str | None, list[TurnGroup]] = {}
         self._events = timeline.rows.top_level
         self._done = 0
-        self._groups: dict[Turn | str | None, Group] = {}
+        self._groups: dict[Turn | str | None, TurnGroup] = {}
         self._begun_at: Counter[tuple[str | None, int | None]] = Counter()
 
     def catch_up(self) -> None:
@@ -46,15 +46,15 @@ class Groups:
             if event is not group.turn:
                 group.events.append(event)
 
-    def of(self, event: Event) -> Group:
+    def of(self, event: Event) -> TurnGroup:
         turn = event if isinstance(event, Turn) else event.turn
         if (group := self._groups.get(turn or event.session)) is None:
-            group = Group(event.session, None, "") if turn is None else self._begin(turn)
+            group = TurnGroup(event.session, None, "") if turn is None else self._begin(turn)
             self._groups[turn or event.session] = group
             self.by_session.setdefault(group.session, []).append(group)
         return group
 
-    def _begin(self, turn: Turn) -> Group:
+    def _begin(self, turn: Turn) -> TurnGroup:
         place = turn.session, epoch_ms(turn.time)
         self._begun_at[place] += 1
-        return Group(turn.session, turn, f"{place[1]}/{self._begun_at[place]}")
+        return TurnGroup(turn.session, turn, f"{place[1]}/{self._begun_at[place]}")

@@ -1,7 +1,7 @@
 import pytest
 
-from traceviz.render.code import MAX_CHARS, highlight, language_of
-from traceviz.render.prose import inline_markdown, markdown, open_fence
+from traceviz.render.highlighting import MAX_CHARS, highlight, language_of
+from traceviz.render.markdown import inline_markdown, markdown, open_fence
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from traceviz.export.otlp.content import call_content, conversation, cut
-from traceviz.export.otlp.outline import Clean, Node, is_subagent
-from traceviz.export.otlp.spans import Attributes, Moment, Span
+from traceviz.export.otlp.span_tree import Clean, Node, is_subagent
+from traceviz.export.otlp.spans import Attributes, Span, SpanEvent
 from traceviz.export.otlp.times import nanoseconds
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.requests import Usage
@@ -27,7 +27,7 @@ _VERSIONED = re.compile(r"(.+) (v?\d\S*)")
 _PROVIDERS = {"claude": "anthropic", "gpt": "openai", "codex": "openai", "gemini": "gcp.gemini"}
 
 
-class Describer:
+class SpanBuilder:
     def __init__(
         self, info: Info, issue_id: str, bodies: Bodies, clean: Clean, *, content: bool
     ) -> None:
@@ -162,9 +162,9 @@ class Describer:
         if len(notices) > _MAX_MOMENTS:
             span.attributes["traceviz.notifications_left_out"] = len(notices) - _MAX_MOMENTS
 
-    def _moment(self, notice: Event, outer_start: int) -> Moment:
+    def _moment(self, notice: Event, outer_start: int) -> SpanEvent:
         time = nanoseconds(notice.time)
-        moment = Moment(f"traceviz.{self._name(notice.name)}", time or outer_start, {})
+        moment = SpanEvent(f"traceviz.{self._name(notice.name)}", time or outer_start, {})
         text = self._clean(mend(self._bodies.of(notice).text)) if self._content else ""
         _add(
             moment,
@@ -194,7 +194,7 @@ def _tokens(usage: Usage | None) -> dict[str, int | None]:
     }
 
 
-def _add(to: Span | Moment, attributes: dict[str, Any]) -> None:
+def _add(to: Span | SpanEvent, attributes: dict[str, Any]) -> None:
     """Leaves out what is unknown, and a number that OTLP cannot hold."""
     known: Attributes = {
         key: value

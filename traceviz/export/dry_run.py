@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from traceviz.export.cleaning import Removal
-from traceviz.export.preparing import Preparation
+from traceviz.export.prepare import PreparedTrace
+from traceviz.export.text_scrubber import Removal
 from traceviz.model.events import Event, ToolCall
 from traceviz.text import one_line
 
@@ -23,9 +23,9 @@ class Place(Struct):
     count: int
 
 
-def places_in(preparation: Preparation) -> Iterator[Place]:
+def list_removals(prepared: PreparedTrace) -> Iterator[Place]:
     """In the order of the trace. The same hit in the same place is told once, with a count."""
-    rows = preparation.trace.parser.timeline.rows.all
+    rows = prepared.trace.parser.timeline.rows.all
     spans = sorted((start, row.row, stop) for row in rows for start, stop in row.spans)
     counts: Counter[tuple[Event | None, Removal]] = Counter()
 
@@ -34,7 +34,7 @@ def places_in(preparation: Preparation) -> Iterator[Place]:
         is_inside = index >= 0 and position < spans[index][2]
         counts[rows[spans[index][1]] if is_inside else None, removal] += 1
 
-    preparation.write(lambda _: None, tell)
+    prepared.write(lambda _: None, tell)
     for (event, (kind, field, context)), count in counts.items():
         event_id = event.id if event and event.kind != "runtime" else None
         yield Place(kind, event_id, _name_of(event), one_line(field), one_line(context), count)

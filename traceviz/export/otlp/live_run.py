@@ -10,12 +10,12 @@ from typing import Any
 
 import msgspec
 
-from traceviz.export.otlp.describing import Describer
-from traceviz.export.otlp.groups import Group, Groups
-from traceviz.export.otlp.outline import Node, Outline, session_node
-from traceviz.export.otlp.sent import Sent
+from traceviz.export.otlp.sent_spans import SentSpans
+from traceviz.export.otlp.span_builder import SpanBuilder
+from traceviz.export.otlp.span_tree import Node, Outline, session_node
 from traceviz.export.otlp.spans import Span
 from traceviz.export.otlp.times import nanoseconds
+from traceviz.export.otlp.turn_groups import TurnGroup, TurnGroups
 from traceviz.export.scrubber import Scrubber
 from traceviz.model.events import Event, Turn
 from traceviz.text import mend_all
@@ -26,7 +26,7 @@ _WORK = ("message", "thought", "tool_call")
 
 
 @dataclass(frozen=True, slots=True)
-class Waits:
+class Delays:
     # After a turn's recorded end, for the token counts that can follow it.
     settle_s: float = 1.0
     # For a turn whose end was not recorded: its agent has had the last word for this long.
@@ -43,16 +43,16 @@ class _Watch:
     ended_at: float | None = None
 
 
-class Feed:
+class LiveSpans:
     """Turns that were over within the file's first `old_bytes` are passed over."""
 
     def __init__(
         self,
         timeline: Timeline,
         fallback_id: str,
-        sent: Sent,
+        sent: SentSpans,
         old_bytes: int,
-        waits: Waits,
+        waits: Delays,
         *,
         content: bool,
     ) -> None:
@@ -62,11 +62,11 @@ class Feed:
         self._old_bytes = old_bytes
         self._waits = waits
         self._content = content
-        self._groups = Groups(timeline)
+        self._groups = TurnGroups(timeline)
         self._scrubber = Scrubber()
         self._unlearned: dict[Event, None] = {}
-        self._watched: dict[Group, _Watch] = {}
-        self._unsent: dict[Group, _Watch] = {}
+        self._watched: dict[TurnGroup, _Watch] = {}
+        self._unsent: dict[TurnGroup, _Watch] = {}
 
     @property
     def is_waiting(self) -> bool:
@@ -96,7 +96,7 @@ class Feed:
             if (end_row := self._end_row(group.turn)) != watch.end_row:
                 watch.end_row, watch.ended_at = end_row, None if end_row is None else now
 
-    def due(self, now: float, *, stale: bool) -> list[Group]:
+    def due(self, now: float, *, stale: bool) -> list[TurnGroup]:
         """The groups to send now. They are not given again until they change."""
         due = []
         for group, watch in list(self._unsent.items()):
@@ -109,7 +109,9 @@ class Feed:
                 due.append(group)
         return sorted(due, key=lambda group: group.turn.row if group.turn else 0)
 
-    def spans(self, groups: list[Group], bodies: Bodies, *, stale: bool) -> Iterator[Span | None]:
+    def spans(
+        self, groups: list[TurnGroup], bodies: Bodies, *, stale: bool
+    ) -> Iterator[Span | None]:
         """None marks a place to pause, in long work that has no span to show yet."""
         self._groups.catch_up()
         groups = [group for group in groups if group.has_spans and self._is_new(group)]
@@ -118,14 +120,14 @@ class Feed:
         yield from self._learn(bodies)
         info = self.timeline.info
         issue_id = mend_all(info.issue_id) or self._fallback_id
-        describer = Describer(info, issue_id, bodies, self._clean, content=self._content)
+        builder = SpanBuilder(info, issue_id, bodies, self._clean, content=self._content)
         for group in groups:
             if (root := self._sent.roots.get(group.session)) is None:
                 root = self._root(issue_id, group.session, anchor_ns)
-                yield describer.span(root, ["Forwarded live, and redacted."])
+                yield builder.span(root, ["Forwarded live, and redacted."])
                 root.inside = ()
             nodes = Outline(root, group, self._clean, stale=stale).nodes()
-            yield from map(describer.span, self._sent.news((group.session, group.key), nodes))
+            yield from map(builder.span, self._sent.news((group.session, group.key), nodes))
             yield None
 
     def _root(self, issue_id: str, session: str | None, anchor_ns: int) -> Node:
@@ -143,7 +145,7 @@ class Feed:
             return None
         return turn.end_row
 
-    def _is_new(self, group: Group) -> bool:
+    def _is_new(self, group: TurnGroup) -> bool:
         """A finished open-ended turn may be closed only by the next prompt, which is no news."""
         signs = [event for event in group.events if event.kind in _WORK]
         if turn := group.turn:

@@ -32,7 +32,7 @@ class Removal(NamedTuple):
     context: str
 
 
-class Cleaner:
+class TextScrubber:
     def __init__(self, texts: Iterable[str], patterns: Iterable[str], *, keep_images: bool) -> None:
         chosen = CustomPatterns(texts, patterns)
         self.keep_images = keep_images

@@ -5,18 +5,20 @@ import pytest
 from tests.support import claude
 from tests.support.claude import assistant, outcome, use, user
 from tests.support.lines import call, done, encode, prompt, result, under
-from traceviz.export.otlp.feed import Feed, Waits
-from traceviz.export.otlp.sent import Sent
+from traceviz.export.otlp.live_run import Delays, LiveSpans
+from traceviz.export.otlp.sent_spans import SentSpans
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.parser import Parser
 
-WAITS = Waits()
+WAITS = Delays()
 
 
 class Live:
     def __init__(self, old=b""):
         self.data, self.now, self.parser = b"", 0, Parser()
-        self.feed = Feed(self.parser.timeline, "T-1", Sent(), len(old), WAITS, content=False)
+        self.feed = LiveSpans(
+            self.parser.timeline, "T-1", SentSpans(), len(old), WAITS, content=False
+        )
         self.write(old)
 
     def write(self, data):

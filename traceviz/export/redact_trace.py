@@ -6,10 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from traceviz.capture.codec import encode_json
-from traceviz.export.copies import lines_of, record_of
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Cleaned, Scrubber
-from traceviz.export.streams import Stream, Streams, slots_of
+from traceviz.export.streamed_text import Stream, Streams, slots_of
+from traceviz.export.temp_trace import lines_of, record_of
 from traceviz.run import Run
 
 
@@ -51,7 +51,7 @@ class Rewriting:
             if stop == stream.spans[-1][1]:
                 del self._waiting[stream]
         encoded = encode_json(record)
-        if not scrubber.cleaner.may_change(encoded):
+        if not scrubber.texts.may_change(encoded):
             return encoded
         for holder, key in slots:
             holder[key] = Cleaned(holder[key])

@@ -5,11 +5,11 @@ from typing import Any
 
 from traceviz.agents.trace.provenance import export_notes
 from traceviz.export.options import ExportError
-from traceviz.export.otlp.describing import Describer
-from traceviz.export.otlp.groups import Group, Groups
-from traceviz.export.otlp.outline import Outline, session_node
+from traceviz.export.otlp.span_builder import SpanBuilder
+from traceviz.export.otlp.span_tree import Outline, session_node
 from traceviz.export.otlp.spans import Span
 from traceviz.export.otlp.times import nanoseconds
+from traceviz.export.otlp.turn_groups import TurnGroup, TurnGroups
 from traceviz.model.requests import Usage
 from traceviz.run import Run
 from traceviz.text import mend
@@ -22,7 +22,7 @@ def all_spans(run: Run, report: Callable[[float], None], *, content: bool) -> It
     anchor_ns = nanoseconds(timeline.started_at) or nanoseconds(timeline.last_at)
     if anchor_ns is None:
         raise ExportError("this trace records no times, and a span needs one; use another format")
-    describer = Describer(timeline.info, run.issue_id, run.bodies, _same, content=content)
+    builder = SpanBuilder(timeline.info, run.issue_id, run.bodies, _same, content=content)
     notes = (
         [mend(note) for note in export_notes(timeline.info.export)] if timeline.info.export else []
     )
@@ -38,17 +38,17 @@ def all_spans(run: Run, report: Callable[[float], None], *, content: bool) -> It
         if root.status in ("running", "unfinished"):
             root.extent = root.extent._replace(end_recorded=False)
         root.usage, spare = spare, None
-        yield describer.span(root, notes)
+        yield builder.span(root, notes)
         for group in groups:
-            yield from map(describer.span, Outline(root, group, _same, stale=run.stale).nodes())
+            yield from map(builder.span, Outline(root, group, _same, stale=run.stale).nodes())
             done += len(group.events)
             report(done / total)
     report(1)
 
 
-def _sessions(timeline: Timeline) -> dict[str | None, list[Group]]:
+def _sessions(timeline: Timeline) -> dict[str | None, list[TurnGroup]]:
     """Those that did some work. A run that never got so far still has a span, to say so."""
-    groups = Groups(timeline)
+    groups = TurnGroups(timeline)
     groups.catch_up()
     every = groups.by_session
     worked = {id: own for id, own in every.items() if any(group.has_spans for group in own)}
@@ -56,7 +56,7 @@ def _sessions(timeline: Timeline) -> dict[str | None, list[Group]]:
 
 
 def _spent_outside_turns(
-    timeline: Timeline, sessions: dict[str | None, list[Group]]
+    timeline: Timeline, sessions: dict[str | None, list[TurnGroup]]
 ) -> Usage | None:
     if (spare := timeline.requests.usage) is None:
         return None

@@ -9,7 +9,7 @@ from pygments import lexers, token
 from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
-from traceviz.render.allowance import may_colour
+from traceviz.render.colour_budget import may_colour
 
 MAX_CHARS = 24_000
 MAX_LINE_CHARS = 1000

@@ -11,16 +11,16 @@ from traceviz.agents.trace.decoder import TraceDecoder
 from traceviz.analysis.shape_only import bare
 from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.lines import encode_line
-from traceviz.export.cleaning import Removal
-from traceviz.export.copies import Copy
-from traceviz.export.learning import learn_from_trace, learn_from_transcript
+from traceviz.export.collect_secrets import learn_from_trace, learn_from_transcript
 from traceviz.export.options import Options, Progress, no_progress
-from traceviz.export.redacting import Rewriting
-from traceviz.export.restating import as_trace, restated
+from traceviz.export.redact_trace import Rewriting
 from traceviz.export.scrubber import Scrubber
-from traceviz.export.selecting import check_slice, selection_of
-from traceviz.export.shaping import Shape
-from traceviz.export.slicing import Slice
+from traceviz.export.selection import check_slice, selection_of
+from traceviz.export.shape_only import Shape
+from traceviz.export.slices import Slice
+from traceviz.export.temp_trace import TempTrace
+from traceviz.export.text_scrubber import Removal
+from traceviz.export.to_trace import as_trace, restated
 from traceviz.limits import FORMAT_VERSION
 from traceviz.model.provenance import Provenance
 from traceviz.model.updates import Info
@@ -28,7 +28,7 @@ from traceviz.run import Run
 from traceviz.sources.source import Source
 
 
-class Preparation:
+class PreparedTrace:
     """Reads the source, learns its secrets, and then narrows it to a slice or a shape.
 
     The secrets are learned from all of it: one that shows in a slice may be told outside.
@@ -83,7 +83,7 @@ class Preparation:
 
     def read(self, *, diagnose: bool = False) -> Run:
         """The finished trace. The unredacted one is let go first, to save memory."""
-        copy = Copy()
+        copy = TempTrace()
         self.write(copy.write)
         stale = self.trace.stale
         del self.trace, self.original

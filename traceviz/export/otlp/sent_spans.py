@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from traceviz.export.otlp.outline import Node, span_id
+from traceviz.export.otlp.span_tree import Node, span_id
 from traceviz.model.requests import Usage
 from traceviz.model.updates import Status
 
@@ -21,7 +21,7 @@ class _SentTurn:
 
 
 @dataclass(slots=True)
-class Sent:
+class SentSpans:
     # By session. The span that its turns hang from.
     roots: dict[str | None, Node] = field(default_factory=dict)
     _ids: dict[tuple[str | None, str], "array[int]"] = field(default_factory=dict)

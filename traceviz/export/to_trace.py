@@ -7,8 +7,8 @@ from traceviz.agents.trace.decoder import TraceDecoder
 from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.lines import UnwritableUpdate, encode_line
-from traceviz.export.copies import Copy, batches_of
 from traceviz.export.options import Progress
+from traceviz.export.temp_trace import TempTrace, batches_of
 from traceviz.model.stats import Stats
 from traceviz.model.updates import Unreadable, Update
 from traceviz.run import Run
@@ -19,7 +19,7 @@ from traceviz.timeline.keep import Keep
 Edit = Callable[[Update | None], Iterable[Update]]
 
 
-class _Restatement(Copy):
+class _Restatement(TempTrace):
     def __init__(self, named_after: Stats) -> None:
         super().__init__()
         self._names = named_after.issue_id, named_after.identifier
