@@ -17,7 +17,7 @@ def main() -> None:
 
         run_hook(sys.argv[2:])
     elif sys.argv[1:2] == ["status"] and "--line" in sys.argv and _HELP.isdisjoint(sys.argv):
-        from traceviz.fleet.line import print_line
+        from traceviz.fleet.status_line import print_line
 
         print_line(sys.argv[2:])
     else:

@@ -11,7 +11,7 @@ from tests.cli.terminal import on_terminal
 from tests.support.lines import append, call, done, prompt
 from tests.support.processes import PATIENCE_S
 from tests.support.runs import sh, stuck_rounds, turn
-from traceviz.cli.board.app import Board, Sheet
+from traceviz.cli.board.app import Board, LinesWidget
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
@@ -26,7 +26,7 @@ def write(folder, name, updates, minutes_ago=30):
 
 
 def screen(pilot):
-    sheet = pilot.app.query_one(Sheet)
+    sheet = pilot.app.query_one(LinesWidget)
     return "\n".join(sheet.render_line(y).text.rstrip() for y in range(sheet.size.height))
 
 
@@ -34,7 +34,7 @@ async def until(pilot, *texts, gone=(), height=None):
     deadline = time.monotonic() + PATIENCE_S
     while True:
         shown = screen(pilot)
-        is_sized = height in (None, len(pilot.app.query_one(Sheet).lines))
+        is_sized = height in (None, len(pilot.app.query_one(LinesWidget).lines))
         if is_sized and all(it in shown for it in texts) and not any(it in shown for it in gone):
             return shown
         assert time.monotonic() < deadline, shown
@@ -107,7 +107,7 @@ def test_it_fits_any_size(tmp_path):
     async def steps(pilot):
         await until(pilot, "70 needing attention")
         await pilot.press("end")
-        sheet = pilot.app.query_one(Sheet)
+        sheet = pilot.app.query_one(LinesWidget)
         for width, height in [(80, 24), (40, 10), (10, 3), (1, 1), (9, 15), (200, 60)]:
             await pilot.resize_terminal(width, height)
             await until(pilot, ">!A-69" if width > 1 else "…", height=height)

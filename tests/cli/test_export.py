@@ -12,7 +12,7 @@ from tests.support.exports import readable, trace_of
 from tests.support.lines import done, line, prompt
 from tests.support.processes import run, run_json
 from tests.support.runs import sh
-from traceviz.cli import progress
+from traceviz.cli import output as cli_output
 from traceviz.export.formats import size_advice
 from traceviz.export.options import Options
 
@@ -142,8 +142,8 @@ def test_a_file_too_large_to_attach_comes_with_ways_to_narrow_it():
 
 
 def test_progress_shows_only_once_the_work_is_long(capsys, monkeypatch):
-    monkeypatch.setattr(progress.time, "monotonic", iter([0, 0.5, 2, 3, 8]).__next__)
-    with progress.progress_line() as show:
+    monkeypatch.setattr(cli_output.time, "monotonic", iter([0, 0.5, 2, 3, 8]).__next__)
+    with cli_output.progress_line() as show:
         for done_so_far in (0.1, 0.2, 0.3, 0.4):
             show("Redacting", done_so_far)
     monkeypatch.undo()

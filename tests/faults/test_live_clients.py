@@ -14,17 +14,17 @@ from tests.support import claude
 from tests.support.lines import call, encode, prompt
 from tests.support.parsing import parse_file
 from traceviz.live.catalogs import FolderCatalog
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
-from traceviz.live.pace import Pace
+from traceviz.live.live_run import LiveRun
+from traceviz.live.throttle import Throttle
 from traceviz.render.metadata import row_metadata
 from traceviz.run import Run
 from traceviz.sources.tail import PIECE_BYTES
 from traceviz.timeline.records import to_records
 from traceviz.timeline.stream import Stream
 from traceviz.web import responses
-from traceviz.web.feeds import RowsFeed
 from traceviz.web.lorenz import EventsFeed
+from traceviz.web.rows_feed import RowsFeed
 
 
 class Client:
@@ -147,7 +147,7 @@ def test_a_subagent_that_begins_between_two_reads_is_nested_under_its_call(tmp_p
             claude.write(child, claude.of_agent("a", claude.user("Look"), claude.assistant("Seen")))
 
     async def read_once():
-        trace = Followed("A", str(path), FolderCatalog(tmp_path).tail, Pace(), lambda *_: None)
+        trace = LiveRun("A", str(path), FolderCatalog(tmp_path).tail, Throttle(), lambda *_: None)
         await trace.catch_up()
         return trace.run.timeline.rows.all[-1]
 

@@ -141,7 +141,7 @@ def test_a_server_starts_over(tmp_path, change):
         happen = once(change, path)
         with library.viewing("A"), library.listening(lambda _, changed: changed and happen()):
             await (await library.find("A")).catch_up()
-            await library.sweep()
+            await library.rescan()
             if trace := library.viewed("A"):
                 await trace.catch_up()
         await library.stop()

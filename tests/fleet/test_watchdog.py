@@ -15,7 +15,7 @@ from tests.support.processes import eventually, run
 from tests.support.runs import stuck_rounds
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Snapshot, totals_of
-from traceviz.fleet.state import state_of
+from traceviz.fleet.state_file import state_of
 
 HOSTILE = "$(touch pwned) `touch pwned`; %n \x1b[2J"
 KEEP = "import sys; open(sys.argv[1], 'a').write(sys.stdin.read())"

@@ -20,8 +20,8 @@ from traceviz.analysis.analysis import Analysis
 from traceviz.analysis.overview.feed import TABS
 from traceviz.analysis.overview.journal import Journal
 from traceviz.export.scrubber import Scrubber
-from traceviz.live.digest import Digest, Packed
-from traceviz.live.observer import Observer
+from traceviz.live.digest import Digest, PackedHistory
+from traceviz.live.digest_builder import DigestBuilder
 from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
 from traceviz.render.fragments import render_body, render_raw, render_row
@@ -65,14 +65,14 @@ def _import(updates):
 def _digest(data):
     """As the overview follows a file that grows."""
     parser = Parser()
-    observer = Observer(parser.timeline, Journal())
+    builder = DigestBuilder(parser.timeline, Journal())
     for half in data[: len(data) // 2], data[len(data) // 2 :]:
         parser.stream.feed(half)
         if parser.agent:
-            list(observer.take_in(bodies_of(parser, data)))
-    digest = observer.fill_in(Digest(stats=summarize(parser, "T-1", stale=False)), NOW)
-    msgspec.json.encode([digest, list(observer.hangs_at())])
-    Packed.of({tab: observer.feed.entries(tab) for tab in TABS}, observer.notes(NOW)).notes()
+            list(builder.add_new_events(bodies_of(parser, data)))
+    digest = builder.fill_in(Digest(stats=summarize(parser, "T-1", stale=False)), NOW)
+    msgspec.json.encode([digest, list(builder.hangs_at())])
+    PackedHistory.of({tab: builder.feed.entries(tab) for tab in TABS}, builder.notes(NOW)).notes()
 
 
 def redact(data):

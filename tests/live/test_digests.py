@@ -16,12 +16,12 @@ from tests.support.lines import append, call, done, encode, prompt, say, tokens,
 from tests.support.parsing import bodies_of
 from tests.support.runs import edit, red_green_rounds, sh, steps, stuck_rounds, turn
 from traceviz.analysis.overview.journal import Journal
-from traceviz.live import cache, surveyor
+from traceviz.live import cache, scheduler
 from traceviz.live.catalogs import FileCatalog, FolderCatalog
+from traceviz.live.digest_builder import DigestBuilder
 from traceviz.live.library import Library
-from traceviz.live.observer import Observer
-from traceviz.live.pace import Pace
-from traceviz.live.watched import Watched
+from traceviz.live.listed_run import ListedRun
+from traceviz.live.throttle import Throttle
 from traceviz.run import Run
 from traceviz.sources.source import open_source
 from traceviz.timeline.parser import Parser
@@ -69,12 +69,12 @@ def test_figures_health_and_findings_are_those_of_a_whole_reading(path):
 
 def observed(data, piece):
     parser = Parser()
-    observer = Observer(parser.timeline, Journal())
+    builder = DigestBuilder(parser.timeline, Journal())
     for start in range(0, len(data), piece):
         parser.stream.feed(data[start : start + piece])
         if parser.agent:
-            list(observer.take_in(bodies_of(parser, data)))
-    return observer
+            list(builder.add_new_events(bodies_of(parser, data)))
+    return builder
 
 
 def test_however_a_long_run_arrives_its_history_is_the_same():
@@ -100,13 +100,13 @@ def test_memory_stays_flat_as_a_run_goes_on():
 
     stretches = [stretch(first) for first in (0, 1500, 3000, 4500)]
     parser, sizes = Parser(), []
-    observer = Observer(parser.timeline, Journal())
+    builder = DigestBuilder(parser.timeline, Journal())
     everything = b"".join(stretches)
     tracemalloc.start()
     for data in stretches:
         for start in range(0, len(data), 50_000):
             parser.stream.feed(data[start : start + 50_000])
-            list(observer.take_in(bodies_of(parser, everything)))
+            list(builder.add_new_events(bodies_of(parser, everything)))
         gc.collect()
         sizes.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
@@ -152,14 +152,14 @@ def test_a_cached_run_goes_stale_when_its_time_comes(tmp_path):
 
 
 def test_a_trace_at_rest_has_no_parser_and_wakes_when_it_grows(tmp_path, monkeypatch):
-    monkeypatch.setattr(surveyor, "_SURVEYS_KEPT", 1)
+    monkeypatch.setattr(scheduler, "_READERS_KEPT", 1)
     old, _ = (write(tmp_path, name, [prompt(), done()]) for name in "AB")
 
     async def play():
         async with started(FolderCatalog(tmp_path)) as library:
             traces = await library.current(None)
             async with asyncio.timeout(20):
-                while all(trace.survey for trace in traces):  # noqa: ASYNC110
+                while all(trace.reader for trace in traces):  # noqa: ASYNC110
                     await asyncio.sleep(0.01)
             for name in "AB":
                 append(old.parents[1] / name / "trace.jsonl", [prompt()], name)
@@ -169,7 +169,7 @@ def test_a_trace_at_rest_has_no_parser_and_wakes_when_it_grows(tmp_path, monkeyp
 
 
 def test_neither_an_enormous_nor_a_broken_trace_holds_up_the_others(tmp_path, monkeypatch):
-    monkeypatch.setattr(surveyor, "_TURN_BYTES", 2000)
+    monkeypatch.setattr(scheduler, "_READ_BYTES", 2000)
     monkeypatch.setattr("traceviz.sources.tail.PIECE_BYTES", 2000)
     for number in range(20):
         write(tmp_path, f"small{number}", [prompt(), done()])
@@ -186,7 +186,7 @@ def test_neither_an_enormous_nor_a_broken_trace_holds_up_the_others(tmp_path, mo
         async with started(FolderCatalog(tmp_path)) as library:
             with library.listening(lambda issue_id, _: order.append(issue_id)):
                 await library.current(None)
-            return library.traces["broken"].digest.error
+            return library.runs["broken"].digest.error
 
     assert asyncio.run(play()) == "cannot be read: ZeroDivisionError"
     assert (len(order), set(order[-2:])) == (23, {"huge", "vast"})
@@ -197,8 +197,8 @@ def test_a_broken_trace_is_tried_again_only_when_it_changes(tmp_path, monkeypatc
     catalog, announced = FolderCatalog(tmp_path), []
 
     async def play():
-        run, reader = catalog.scan()["A"], surveyor.Surveyor(announced.append)
-        trace = Watched(run.id, run.path, catalog.tail, Pace())
+        run, reader = catalog.scan()["A"], scheduler.ReadScheduler(announced.append)
+        trace = ListedRun(run.id, run.path, catalog.tail, Throttle())
         trace.seen = run.signature
         with monkeypatch.context() as patch:
             patch.setattr(Stream, "feed", lambda *_: 1 / 0)

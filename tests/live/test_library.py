@@ -64,7 +64,7 @@ async def test_a_folder_that_comes_goes_and_comes_again(library, path):
     append(path, [say("first")])
     await shows(library, "first")
     shutil.rmtree(path.parents[1])
-    await until(lambda: library.traces == {})
+    await until(lambda: library.runs == {})
     append(path, [say("second")])
     await shows(library, "second")
 
@@ -109,7 +109,7 @@ async def test_an_append_costs_its_own_bytes(library, path, monkeypatch):
     monkeypatch.setattr(Stream, "feed", lambda self, data: fed.append(data) or feed(self, data))
     size = path.stat().st_size
     append(path, [say("more")])
-    await until(lambda: len(previews(library)) == library.traces["A"].summary.total_events == 501)
+    await until(lambda: len(previews(library)) == library.runs["A"].summary.total_events == 501)
     # Once for its viewer, and once for its digest.
     assert sum(map(len, fed)) == 2 * (path.stat().st_size - size)
 
@@ -118,9 +118,9 @@ async def test_a_notification_needs_no_poll(tmp_path, path, monkeypatch):
     monkeypatch.setattr(library_module, "POLL_S", 3600)
     append(path, [prompt()])
     async with watching(tmp_path / "traces", poll=False) as library:
-        await until(lambda: "A" in library.traces and library.traces["A"].digest)
+        await until(lambda: "A" in library.runs and library.runs["A"].digest)
         # The watch begins a moment after the library does, so write until it is heard.
-        await until(lambda: append(path, [done()]) and library.traces["A"].summary.outcome)
+        await until(lambda: append(path, [done()]) and library.runs["A"].summary.outcome)
 
 
 async def test_no_symlink_is_followed(library, tmp_path, path):
@@ -137,7 +137,7 @@ async def test_no_symlink_is_followed(library, tmp_path, path):
     path.symlink_to(outside)
     await trace.catch_up()
     assert "secret" not in [event.preview for event in trace.run.timeline.rows.all]
-    await until(lambda: library.traces == {})
+    await until(lambda: library.runs == {})
 
 
 async def test_only_a_viewed_trace_keeps_its_events(library, path):
@@ -145,13 +145,13 @@ async def test_only_a_viewed_trace_keeps_its_events(library, path):
         path.parents[1] / "B" / "trace.jsonl", [prompt(), *map(call, map(str, range(999)))]
     )
     [trace] = await library.current(None)
-    assert (trace.summary.tool_calls, trace.viewer) == (999, None)
-    assert len(trace.survey.run.timeline.rows.all) == 200
+    assert (trace.summary.tool_calls, trace.live) == (999, None)
+    assert len(trace.reader.run.timeline.rows.all) == 200
     library.keep_events_s = 0
     with library.viewing("B"):
-        await trace.viewer.catch_up()
-        assert len(trace.viewer.run.timeline.rows.all) == 1001
-    await until(lambda: trace.viewer is None)
+        await trace.live.catch_up()
+        assert len(trace.live.run.timeline.rows.all) == 1001
+    await until(lambda: trace.live is None)
     append(other, [done()])
     await until(lambda: trace.summary.unfinished_tool_calls == 999)
 

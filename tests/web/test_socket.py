@@ -13,7 +13,7 @@ from tests.support.lines import append, call, done, encode, prompt, result, say,
 from tests.support.processes import PATIENCE_S, run_json
 from traceviz import create_app
 from traceviz.web import lorenz, views
-from traceviz.web.feeds import ROWS_PER_MESSAGE
+from traceviz.web.rows_feed import ROWS_PER_MESSAGE
 
 
 class Client:

@@ -21,7 +21,7 @@ class _Files:
     def __init__(self, *catalogs: FileCatalog) -> None:
         self._catalogs = catalogs
         self._owners: dict[str, FileCatalog] = {}
-        self.watched = list({folder for each in catalogs for folder in each.watched})
+        self.watched_folders = list({path for it in catalogs for path in it.watched_folders})
 
     def scan(self) -> dict[str, RunFile]:
         runs = {}

@@ -67,12 +67,12 @@ def demo(
 
 
 def _report(path: Path, as_json: bool) -> None:
-    reading = read_and_warn(str(path))
+    run = read_and_warn(str(path))
     if as_json:
-        about = {"issueId": reading.issue_id, "path": mend(str(path))}
-        print_json(about | msgspec.to_builtins(reading.diagnosis()))
+        about = {"issueId": run.issue_id, "path": mend(str(path))}
+        print_json(about | msgspec.to_builtins(run.diagnosis()))
     else:
-        print_diagnosis(reading.stats(), reading.diagnosis())
+        print_diagnosis(run.stats(), run.diagnosis())
         print(f"\nTo see it: traceviz {shlex.quote(printable(str(path)))}")
 
 

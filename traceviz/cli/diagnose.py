@@ -33,14 +33,14 @@ def diagnose(file: str, as_json: bool, check: bool) -> None:
       traceviz diagnose run/trace.jsonl --check --json
     """
     try:
-        reading = read_and_warn(file, diagnose=True)
+        run = read_and_warn(file, diagnose=True)
     except TracevizError as error:
         warn(str(error))
         sys.exit(_CANNOT_TELL if check else 1)
-    diagnosis = reading.diagnosis()
+    diagnosis = run.diagnosis()
     if as_json:
         print_json(diagnosis)
     else:
-        print_diagnosis(reading.stats(), diagnosis)
+        print_diagnosis(run.stats(), diagnosis)
     if check:
         sys.exit(_EXIT_CODES[diagnosis.level])

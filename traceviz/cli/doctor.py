@@ -11,7 +11,7 @@ import click
 
 from traceviz.agents.registry import transcript_agents
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.cli.folders import catalog_of, folder_argument, read_whole
+from traceviz.cli.folders import catalog_of, folder_argument, loaded_library
 from traceviz.cli.results import coloured, json_option, print_json
 from traceviz.cli.serving import DEFAULT_PORT
 from traceviz.errors import TracevizError
@@ -118,7 +118,7 @@ def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
 
 async def _read(folder: Path) -> list[TraceFile]:
     catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
-    async with read_whole(catalog) as library:
+    async with loaded_library(catalog) as library:
         return trace_files_in(library)
 
 

@@ -69,10 +69,10 @@ def emit(
         raise click.UsageError("--secret-env cannot be used with --no-redact.")
     redactor = None if no_redact else Redactor(map(_secret_in, secret_variables))
     path = trace_path(resolve_trace_dir(trace_dir), issue_id)
-    feed = _Feed(path, issue_id, identifier and as_typed(identifier), redactor)
-    for batch in feed.read_batches():
-        feed.append(batch)
-    feed.raise_if_skipped()
+    writer = _TraceWriter(path, issue_id, identifier and as_typed(identifier), redactor)
+    for batch in writer.read_batches():
+        writer.append(batch)
+    writer.raise_if_skipped()
 
 
 def _secret_in(variable: str) -> str:
@@ -82,7 +82,7 @@ def _secret_in(variable: str) -> str:
     return value
 
 
-class _Feed:
+class _TraceWriter:
     def __init__(
         self, path: Path, issue_id: str, identifier: str | None, redactor: Redactor | None
     ) -> None:

@@ -3,7 +3,7 @@
 import click
 
 from traceviz.cli import completion
-from traceviz.cli.listing import Filters, Listing
+from traceviz.cli.events_text import Filters, Listing
 from traceviz.cli.results import json_option, read_and_warn
 from traceviz.text import as_typed
 from traceviz.timeline.search import Query
@@ -37,10 +37,10 @@ def events(
     names = {as_typed(tool).casefold() for tool in tools}
     listing = Listing(Filters(errors, names, query), as_json)
     if follow:
-        from traceviz.cli.following import follow_file
+        from traceviz.cli.events_follow import follow_file
 
         follow_file(file, listing)
         return
-    reading = read_and_warn(file)
-    listing.print_all(reading.parser.timeline.rows.top_level, reading.bodies, stale=reading.stale)
-    reading.check_unchanged()
+    run = read_and_warn(file)
+    listing.print_all(run.parser.timeline.rows.top_level, run.bodies, stale=run.stale)
+    run.check_unchanged()

@@ -10,8 +10,7 @@ from msgspec.structs import replace
 from traceviz.agents.trace.provenance import export_notes
 from traceviz.cli import completion
 from traceviz.cli.export_target import STDOUT, named_by, opened, refuse_inputs
-from traceviz.cli.output import warn
-from traceviz.cli.progress import progress_line
+from traceviz.cli.output import progress_line, warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.export import otlp
 from traceviz.export.dry_run import list_removals

@@ -9,8 +9,7 @@ from typing import Any
 import click
 
 from traceviz.cli import completion
-from traceviz.cli.logs import log_to_stderr
-from traceviz.cli.progress import progress_line
+from traceviz.cli.output import log_to_stderr, progress_line
 from traceviz.errors import TracevizError
 from traceviz.fleet.attention import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog
@@ -63,7 +62,7 @@ def catalog_of(
 
 
 @asynccontextmanager
-async def read_whole(catalog: FolderCatalog) -> AsyncIterator[Library]:
+async def loaded_library(catalog: FolderCatalog) -> AsyncIterator[Library]:
     """A library in which every trace has its digest."""
     log_to_stderr()
     library = Library(catalog, poll=True)
@@ -72,8 +71,8 @@ async def read_whole(catalog: FolderCatalog) -> AsyncIterator[Library]:
         reading = asyncio.create_task(library.current(None))
         with progress_line() as progress:
             while not (await asyncio.wait([reading], timeout=_PROGRESS_S))[0]:
-                done = sum(trace.digest is not None for trace in library.traces.values())
-                progress("Reading", done / max(1, len(library.traces)))
+                done = sum(listed.digest is not None for listed in library.runs.values())
+                progress("Reading", done / max(1, len(library.runs)))
         await reading
         if library.error:
             raise TracevizError("the folder cannot be read")

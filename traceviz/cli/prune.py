@@ -9,7 +9,7 @@ import click
 from msgspec import Struct
 
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, read_whole
+from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, loaded_library
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.errors import TracevizError
@@ -99,7 +99,7 @@ def _catalog(folder: Path) -> FolderCatalog:
 
 
 async def _read(catalog: FolderCatalog) -> list[TraceFile]:
-    async with read_whole(catalog) as library:
+    async with loaded_library(catalog) as library:
         return trace_files_in(library)
 
 

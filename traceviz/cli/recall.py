@@ -6,11 +6,11 @@ from pathlib import Path
 
 import click
 
-from traceviz.cli.folders import DURATION, catalog_of, folder_argument, read_whole
+from traceviz.cli.folders import DURATION, catalog_of, folder_argument, loaded_library
 from traceviz.cli.output import warn
 from traceviz.cli.results import json_option, print_json
 from traceviz.fleet import recall as journal
-from traceviz.fleet.recall import Observation, Question, Recalled
+from traceviz.fleet.recall import Observation, RecallQuery, RecallResult
 from traceviz.model.times import elapsed_ms
 from traceviz.sources.discovery import RunFile
 from traceviz.text import as_typed, one_line, roughly
@@ -53,7 +53,7 @@ def recall(
     """
     words = list(map(as_typed, tags))
     named = issue and as_typed(issue)
-    question = Question(words, journal.since(since), as_typed(contains), named, limit)
+    question = RecallQuery(words, journal.since(since), as_typed(contains), named, limit)
     recalled = asyncio.run(_ask(folder, question))
     if as_json:
         print_json(recalled)
@@ -63,7 +63,7 @@ def recall(
         warn(f"no observation matches, of {recalled.scanned:,}")
 
 
-async def _ask(folder: Path | None, question: Question) -> Recalled:
+async def _ask(folder: Path | None, question: RecallQuery) -> RecallResult:
     def is_recent(run: RunFile) -> bool:
         return run.signature is None or run.modified_ns // 1_000_000 >= question.since_ms
 
@@ -72,7 +72,7 @@ async def _ask(folder: Path | None, question: Question) -> Recalled:
     catalog = catalog_of(
         folder, lambda run: is_recent(run) and (not is_id or run.id == question.issue)
     )
-    async with read_whole(catalog) as library:
+    async with loaded_library(catalog) as library:
         return await journal.recall(library, question)
 
 

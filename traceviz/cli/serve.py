@@ -80,13 +80,13 @@ def serve(
     fleet = Fleet(library, silent_after)
     with ExitStack() as held:
         if state_file is not None:
-            from traceviz.fleet.state import StateFile  # Its lock is slow to import.
+            from traceviz.fleet.state_file import StateFile  # Its lock is slow to import.
 
-            library.companions.append(
+            library.background_jobs.append(
                 held.enter_context(StateFile(fleet, state_file.expanduser())).run
             )
         if on_alert:
-            library.companions.append(Alerts(fleet, on_alert).run)
+            library.background_jobs.append(Alerts(fleet, on_alert).run)
         if otlp_endpoint is not None:
             held.enter_context(closing(_forwarder(library, otlp_endpoint, content=otlp_content)))
         run_server(fleet, options)

@@ -14,7 +14,7 @@ from urllib.parse import quote
 import click
 import uvicorn
 
-from traceviz.cli.logs import log_to_stderr
+from traceviz.cli.output import log_to_stderr
 from traceviz.errors import TracevizError
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FileCatalog

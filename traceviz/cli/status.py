@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from traceviz.cli import completion
-from traceviz.cli.folders import catalog_of, folder_argument, read_whole, silence_option
+from traceviz.cli.folders import catalog_of, folder_argument, loaded_library, silence_option
 from traceviz.cli.results import json_option, print_json
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import Snapshot
@@ -61,14 +61,14 @@ def status(
 
 
 async def _snapshot(catalog: FolderCatalog, silent_after: float) -> Snapshot:
-    async with read_whole(catalog) as library:
+    async with loaded_library(catalog) as library:
         return Fleet(library, silent_after).snapshot()
 
 
 def _print(snapshot: Snapshot, as_json: bool) -> None:
     if as_json:
         about = {"generatedAt": snapshot.generated_at, "totals": snapshot.totals}
-        print_json(about | {"traces": snapshot.rows(snapshot.placed)})
+        print_json(about | {"traces": snapshot.rows(snapshot.ranked)})
     else:
         from traceviz.cli.status_table import print_status
 

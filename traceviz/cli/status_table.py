@@ -29,13 +29,13 @@ def _lines(snapshot: Snapshot, width: int | None, encoding: str) -> Iterator[lis
         lines = columns.wrapped(text, (width or sys.maxsize) - len(indent), encoding)
         return [[Span(indent + line, colour)] for line in lines]
 
-    if not snapshot.placed:
+    if not snapshot.ranked:
         yield from sentence("No traces yet.")
         return
     yield from columns.totals_lines(snapshot.totals, width)
     yield from sentence(still_reading(snapshot.totals))
     yield []
-    rows = snapshot.rows(snapshot.placed)
+    rows = snapshot.rows(snapshot.ranked)
     table = list(map(cells_of, rows))
     natural = columns.natural_widths(table, encoding)
     widths = natural if width is None else columns.fitted(natural, width)

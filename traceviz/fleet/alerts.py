@@ -47,7 +47,7 @@ class Alerts:
                 alert = about | msgspec.to_builtins(need) | {"generatedAt": snapshot.generated_at}
                 waiting.put_nowait(msgspec.json.encode(alert) + b"\n")
         if len(self._told) > 2 * snapshot.totals.traces:
-            traces = self._fleet.library.traces
+            traces = self._fleet.library.runs
             self._told = {key: it for key, it in self._told.items() if key[0] in traces}
 
     async def _work(self, waiting: asyncio.Queue[bytes]) -> None:

@@ -11,7 +11,7 @@ from traceviz.analysis.overview.brief import brief
 from traceviz.analysis.overview.journal import Journal, Note
 from traceviz.limits import MIB
 from traceviz.live.library import Library
-from traceviz.live.watched import Watched
+from traceviz.live.listed_run import ListedRun
 from traceviz.model.times import iso_time_of
 
 DEFAULT_LIMIT, MAX_LIMIT = 50, 10_000
@@ -32,7 +32,7 @@ class Observation(Struct, rename="camel"):
     event_id: str
 
 
-class Recalled(Struct):
+class RecallResult(Struct):
     # How many observations the traces in question have, matching or not.
     scanned: int
     count: int
@@ -40,7 +40,7 @@ class Recalled(Struct):
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class RecallQuery:
     # An observation must have every one.
     tags: Sequence[str] = ()
     since_ms: float = EVER
@@ -49,9 +49,9 @@ class Question:
     issue: str | None = None
     limit: int = DEFAULT_LIMIT
 
-    def is_about(self, trace: Watched) -> bool:
-        is_named = self.issue in (None, trace.issue_id, trace.summary.identifier)
-        return is_named and trace.modified_ms >= self.since_ms
+    def is_about(self, listed: ListedRun) -> bool:
+        is_named = self.issue in (None, listed.issue_id, listed.summary.identifier)
+        return is_named and listed.modified_ms >= self.since_ms
 
     def matches(self, note: Note) -> bool:
         return (
@@ -65,33 +65,33 @@ def since(seconds: float | None) -> float:
     return EVER if seconds is None else 1000 * (time.time() - seconds)
 
 
-_Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, Watched]
+_Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, ListedRun]
 
 
-async def recall(library: Library, question: Question) -> Recalled:
+async def recall(library: Library, question: RecallQuery) -> RecallResult:
     """From what the library holds, and from a file only where that does not go back far enough."""
-    traces = [it for it in library.traces.values() if it.digest and question.is_about(it)]
-    newest = {it: at for it in traces if (at := it.newest_ms("notes")) is not None}
+    runs = [it for it in library.runs.values() if it.digest and question.is_about(it)]
+    newest = {it: at for it in runs if (at := it.newest_ms("notes")) is not None}
     found: list[_Found] = []
     # For each trace that has older observations than it holds: when the oldest held was made.
-    horizons: dict[Watched, int] = {}
-    for trace in sorted(newest, key=newest.__getitem__, reverse=True):
-        if newest[trace] < _cutoff(found, question):
+    horizons: dict[ListedRun, int] = {}
+    for listed in sorted(newest, key=newest.__getitem__, reverse=True):
+        if newest[listed] < _cutoff(found, question):
             break
-        notes = trace.notes()
-        found = _with(found, trace, notes.newest, question)
+        notes = listed.notes()
+        found = _with(found, listed, notes.newest, question)
         if notes.count > len(notes.newest):
-            horizons[trace] = trace.placed_ms(notes.newest[-1].time_ms)
+            horizons[listed] = listed.sort_time_ms(notes.newest[-1].time_ms)
         await asyncio.sleep(0)
-    for trace in sorted(horizons, key=horizons.__getitem__, reverse=True):
-        if horizons[trace] >= _cutoff(found, question):
-            older = await _read_again(trace, question)
-            found = _with([it for it in found if it[2] is not trace], trace, older, question)
-    observations = [_observation(note, trace) for _, note, trace in found]
-    return Recalled(sum(it.note_count for it in traces), len(observations), observations)
+    for listed in sorted(horizons, key=horizons.__getitem__, reverse=True):
+        if horizons[listed] >= _cutoff(found, question):
+            older = await _read_again(listed, question)
+            found = _with([it for it in found if it[2] is not listed], listed, older, question)
+    observations = [_observation(note, listed) for _, note, listed in found]
+    return RecallResult(sum(it.note_count for it in runs), len(observations), observations)
 
 
-def _cutoff(found: list[_Found], question: Question) -> float:
+def _cutoff(found: list[_Found], question: RecallQuery) -> float:
     """Nothing older than this can be part of the answer."""
     if len(found) < question.limit:
         return question.since_ms
@@ -99,33 +99,33 @@ def _cutoff(found: list[_Found], question: Question) -> float:
 
 
 def _with(
-    found: list[_Found], trace: Watched, notes: list[Note], question: Question
+    found: list[_Found], listed: ListedRun, notes: list[Note], question: RecallQuery
 ) -> list[_Found]:
     own = [
-        ((trace.placed_ms(note.time_ms), trace.issue_id, note.order, note.part), note, trace)
+        ((listed.sort_time_ms(note.time_ms), listed.issue_id, note.order, note.part), note, listed)
         for note in filter(question.matches, notes)
     ]
     own = [it for it in own if it[0][0] >= question.since_ms]
     return sorted(found + own, key=lambda it: it[0], reverse=True)[: question.limit]
 
 
-async def _read_again(trace: Watched, question: Question) -> list[Note]:
-    survey = trace.new_survey(lambda: Journal(question.limit, question.matches))
-    while await survey.take_turn(8 * MIB):
+async def _read_again(listed: ListedRun, question: RecallQuery) -> list[Note]:
+    reader = listed.new_reader(lambda: Journal(question.limit, question.matches))
+    while await reader.read_some(8 * MIB):
         pass
-    return survey.notes.newest
+    return reader.notes.newest
 
 
-def _observation(note: Note, trace: Watched) -> Observation:
-    stats, event_id = trace.summary, note.event_id
+def _observation(note: Note, listed: ListedRun) -> Observation:
+    stats, event_id = listed.summary, note.event_id
     return Observation(
-        ":".join(filter(None, (trace.issue_id, event_id, note.tags[0], note.part))),
+        ":".join(filter(None, (listed.issue_id, event_id, note.tags[0], note.part))),
         note.text,
         brief(stats.agent) if stats.agent else stats.format,
         stats.model and brief(stats.model),
         iso_time_of(note.time_ms),
         note.tags,
-        trace.issue_id,
+        listed.issue_id,
         int(event_id.partition(".")[0]),
         event_id,
     )

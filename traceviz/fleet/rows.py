@@ -7,7 +7,7 @@ from msgspec import Struct
 from traceviz.analysis.overview.brief import brief
 from traceviz.fleet.attention import Attention
 from traceviz.live.digest import Digest
-from traceviz.live.watched import Watched
+from traceviz.live.listed_run import ListedRun
 from traceviz.model.times import iso_time_of
 from traceviz.text import one_line, roughly
 from traceviz.timeline.stats import TITLE_CHARS
@@ -38,13 +38,13 @@ class Row(Struct, rename="camel", kw_only=True, gc=False):
     event_id: str | None = None
 
 
-def row_of(trace: Watched) -> Row:
+def row_of(listed: ListedRun) -> Row:
     """All but what depends on the present time."""
-    if (digest := trace.digest) is None:
-        return Row(issue_id=trace.issue_id, identifier=one_line(trace.issue_id), status="reading")
+    if (digest := listed.digest) is None:
+        return Row(issue_id=listed.issue_id, identifier=one_line(listed.issue_id), status="reading")
     stats, activity = digest.stats, digest.activity
     row = Row(
-        issue_id=trace.issue_id,
+        issue_id=listed.issue_id,
         identifier=brief(stats.identifier),
         title=stats.title and brief(stats.title, TITLE_CHARS - 1),
         agent=stats.agent and brief(stats.agent),

@@ -17,7 +17,7 @@ Sort = Literal["title", "agent", "status", "age", "turns", "tokens", "errors", "
 FILTERS: tuple[Filter, ...] = get_args(Filter)
 SORTS: tuple[Sort, ...] = get_args(Sort)
 
-_KEYS: dict[Sort, Callable[["Placed"], Any]] = {
+_KEYS: dict[Sort, Callable[["RankedRow"], Any]] = {
     "title": lambda it: f"{it.row.identifier} {it.row.title or ''}".casefold(),
     "agent": lambda it: it.row.agent and it.row.agent.casefold(),
     "status": lambda it: FILTERS.index(it.row.status),
@@ -45,7 +45,7 @@ class Totals(Struct, rename="camel", kw_only=True):
     tokens_per_minute: int | None
 
 
-class Placed(Struct, gc=False):
+class RankedRow(Struct, gc=False):
     row: Row
     # When it last had a line, or 0; and its place when no order is asked for.
     active_ms: int
@@ -62,7 +62,7 @@ class Snapshot:
     # Why the folder cannot be read, if it cannot.
     error: str | None
     # Those that need attention, those running, the rest, and those yet to be read; newest first.
-    placed: list[Placed]
+    ranked: list[RankedRow]
     # A run can be both silent and in a loop, and its row shows only the first.
     alerts: list[tuple[Row, Attention]]
 
@@ -73,9 +73,9 @@ class Snapshot:
         sort: Sort | None = None,
         *,
         descending: bool = False,
-    ) -> list[Placed]:
+    ) -> list[RankedRow]:
         """Whichever way they are sorted, those with no such figure come last."""
-        found = self.placed
+        found = self.ranked
         if status == "attention":
             found = [it for it in found if it.row.attention]
         elif status is not None:
@@ -88,10 +88,10 @@ class Snapshot:
         known = sorted((it for it in found if key(it) is not None), key=key, reverse=descending)
         return known + [it for it in found if key(it) is None]
 
-    def rows(self, placed: Iterable[Placed]) -> list[Row]:
+    def rows(self, ranked: Iterable[RankedRow]) -> list[Row]:
         return [
             replace(it.row, age_ms=max(0, self.now_ms - it.active_ms)) if it.active_ms else it.row
-            for it in placed
+            for it in ranked
         ]
 
 

@@ -16,7 +16,7 @@ import msgspec
 
 from traceviz.atomic import atomic_write
 from traceviz.capture.files import make_private_folder
-from traceviz.live.digest import Digest, Packed
+from traceviz.live.digest import Digest, PackedHistory
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 
@@ -25,12 +25,12 @@ _KEPT_S = 30 * 24 * 3600
 _CHECK_BYTES = 16
 
 
-class Saved(msgspec.Struct):
+class CacheEntry(msgspec.Struct):
     issue_id: str
     signature: Signature
-    kin: int
+    subagents_checksum: int
     digest: Digest
-    history: Packed
+    history: PackedHistory
 
 
 def cache_folder() -> str:
@@ -39,7 +39,7 @@ def cache_folder() -> str:
     return os.path.join(caches, "traceviz")
 
 
-def load(run: RunFile) -> Saved | None:
+def load(run: RunFile) -> CacheEntry | None:
     try:
         with open(_entry(run.path), "rb", buffering=0) as file:
             data = file.read()
@@ -48,7 +48,7 @@ def load(run: RunFile) -> Saved | None:
         saved = _decode(data[_CHECK_BYTES:])
     except (OSError, msgspec.DecodeError):
         return None
-    is_current = (saved.issue_id, saved.signature, saved.kin) == (
+    is_current = (saved.issue_id, saved.signature, saved.subagents_checksum) == (
         run.id,
         run.signature,
         run.subagents_checksum,
@@ -56,7 +56,7 @@ def load(run: RunFile) -> Saved | None:
     return saved if is_current and os.access(run.path, os.R_OK) else None
 
 
-def save(path: str, saved: Saved) -> None:
+def save(path: str, saved: CacheEntry) -> None:
     with suppress(OSError, UnicodeEncodeError, OverflowError):
         data, entry = msgspec.msgpack.encode(saved), Path(_entry(path))
         if not os.path.isdir(entry.parent):
@@ -101,4 +101,4 @@ def _code_version() -> bytes:
     return hashlib.sha256(repr(sizes_and_times).encode()).digest()
 
 
-_decode = msgspec.msgpack.Decoder(Saved).decode
+_decode = msgspec.msgpack.Decoder(CacheEntry).decode

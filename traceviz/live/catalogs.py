@@ -13,7 +13,7 @@ from traceviz.sources.tail import PathTail, SourceTail, Tail, tail_of
 
 class Catalog(Protocol):
     # The folders to get notifications from, and whether from those below them too.
-    watched: list[Path]
+    watched_folders: list[Path]
     recursive: bool
 
     def scan(self) -> dict[str, RunFile]:
@@ -27,10 +27,10 @@ class FolderCatalog:
 
     def __init__(self, *roots: Path, wanted: Callable[[RunFile], bool] | None = None) -> None:
         self._wanted = wanted
-        self.watched = [Path(os.path.realpath(root)) for root in roots]
+        self.watched_folders = [Path(os.path.realpath(root)) for root in roots]
 
     def scan(self) -> dict[str, RunFile]:
-        found = runs_in(self.watched)
+        found = runs_in(self.watched_folders)
         return (
             {run.id: run for run in filter(self._wanted, found.values())} if self._wanted else found
         )
@@ -46,7 +46,7 @@ class FileCatalog:
         self._source = source
         self._issue_id = issue_id
         self._path = source.path and source.path.absolute()
-        self.watched = [self._path.parent] if self._path else []
+        self.watched_folders = [self._path.parent] if self._path else []
 
     def scan(self) -> dict[str, RunFile]:
         if self._path is None:

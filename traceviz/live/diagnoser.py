@@ -5,7 +5,7 @@ import time
 from collections import deque
 from contextlib import suppress
 
-from traceviz.live.pace import Pace
+from traceviz.live.throttle import Throttle
 from traceviz.model.diagnosis import Diagnosis
 from traceviz.model.events import Event
 from traceviz.run import Run
@@ -21,10 +21,10 @@ _PASSES = 2
 class Diagnoser:
     """Make it before the run is read, so that the analysis gets its content without decoding."""
 
-    def __init__(self, run: Run, pace: Pace) -> None:
+    def __init__(self, run: Run, throttle: Throttle) -> None:
         self._run = run
         self._analysis = run.analysis
-        self._pace = pace
+        self._throttle = throttle
         self._lock = asyncio.Lock()
         self._pending: deque[Event] = deque()
         self._step: asyncio.Future[None] | None = None
@@ -53,7 +53,7 @@ class Diagnoser:
                 self._step = loop.run_in_executor(None, self._digest_some, self._run.bodies)
                 await self._finish_step()
                 if self._pending and gives_way:
-                    await self._pace.give_way_to_readers()
+                    await self._throttle.wait_for_clients()
         except Exception:
             # It has missed events, so the next try begins again.
             del self._run.analysis

@@ -56,7 +56,7 @@ class Digest(Struct, kw_only=True, gc=False):
         return min(self.last_line_ms, self.modified_ms)
 
 
-class Packed(Struct, gc=False):
+class PackedHistory(Struct, gc=False):
     """A resting trace's feed and journal, in a tenth of the memory."""
 
     # By tab, and "notes" for the journal, unless it is empty: the time of the newest, and all.
@@ -64,7 +64,7 @@ class Packed(Struct, gc=False):
     note_count: int
 
     @classmethod
-    def of(cls, feed: dict[Tab, list[Entry]], notes: Notes) -> "Packed":
+    def of(cls, feed: dict[Tab, list[Entry]], notes: Notes) -> "PackedHistory":
         lists: dict[str, Sequence[Entry | Note]] = {str(tab): it for tab, it in feed.items()}
         parts = {
             name: (items[0].time_ms, zlib.compress(msgspec.msgpack.encode(items)))

@@ -29,7 +29,7 @@ def trace_files_in(library: Library) -> list[TraceFile]:
     """Oldest first. One that has no digest appeared, or went, during the reading."""
     traces = [
         TraceFile(trace.issue_id, Path(trace.path), trace.digest, trace.signature)
-        for trace in library.traces.values()
+        for trace in library.runs.values()
         if trace.digest is not None
     ]
     return sorted(traces, key=lambda it: (it.touched_ms, it.digest.active_ms, it.issue_id))

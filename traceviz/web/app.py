@@ -17,7 +17,7 @@ from traceviz.live.library import Library
 from traceviz.web import compare, export, lorenz, overview, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.broadcast import Broadcast
-from traceviz.web.responses import Refusal, answer_refusal
+from traceviz.web.responses import HTTPError, error_response
 from traceviz.web.socket import socket_route
 
 
@@ -62,7 +62,7 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
             WebSocketRoute("/ws", socket_route),
         ],
         middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
-        exception_handlers={Refusal: answer_refusal},
+        exception_handlers={HTTPError: error_response},
         lifespan=lifespan,
     )
     app.router.redirect_slashes = False  # Behind a proxy, it would not know where to point.

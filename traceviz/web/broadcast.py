@@ -103,7 +103,7 @@ class Broadcast:
     def _render(self, views: list[View], now: float) -> None:
         library = self.fleet.library
         # Until its first sweep, any folder looks empty.
-        snapshot = self.fleet.snapshot(fresh=True) if views and library.has_swept else None
+        snapshot = self.fleet.snapshot(fresh=True) if views and library.has_scanned else None
         for view in views:
             channel = self._channels[view]
             channel.made_at = now

@@ -6,13 +6,13 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.render.diagnosis import page_diagnosis
 from traceviz.run import Run
-from traceviz.web.feeds import RowsFeed
 from traceviz.web.responses import encode
+from traceviz.web.rows_feed import RowsFeed
 
 _log = logging.getLogger("traceviz")
 
@@ -44,13 +44,13 @@ class DiagnosisFeed:
         return issue_id == self._issue_id
 
     async def messages(self) -> AsyncIterator[bytes]:
-        if (trace := self._ready_trace()) is None:
+        if (live := self._ready_run()) is None:
             return
         if self._is_behind:
             self._is_behind = False
             self._due.set()
         latest, has_rows = self._latest, self._rows.rows_sent >= self._rows_needed
-        if latest and latest != self._sent and latest[0] is trace.run and has_rows:
+        if latest and latest != self._sent and latest[0] is live.run and has_rows:
             self._sent = latest
             yield latest[1]
 
@@ -62,24 +62,24 @@ class DiagnosisFeed:
                     await self._due.wait()
             self._due.clear()
             started, is_running = time.monotonic(), False
-            if trace := self._ready_trace():
-                await self._diagnose(trace)
-                is_running = trace.summary.status == "running"
+            if live := self._ready_run():
+                await self._diagnose(live)
+                is_running = live.summary.status == "running"
             else:
                 self._is_behind = True
             rest = _REST_RATIO * (time.monotonic() - started)
             await asyncio.sleep(max(_PACE_S, min(rest, _LONGEST_REST_S)))
 
-    def _ready_trace(self) -> Followed | None:
-        trace = self._library.viewed(self._issue_id)
-        return trace if trace and self._rows.loaded is trace.run else None
+    def _ready_run(self) -> LiveRun | None:
+        live = self._library.viewed(self._issue_id)
+        return live if live and self._rows.loaded is live.run else None
 
-    async def _diagnose(self, trace: Followed) -> None:
-        run = trace.run
+    async def _diagnose(self, live: LiveRun) -> None:
+        run = live.run
         try:
-            content = await asyncio.to_thread(page_diagnosis, await trace.diagnosis())
+            content = await asyncio.to_thread(page_diagnosis, await live.diagnosis())
         except Exception:  # The rows are of use without it, and the page says that it failed.
-            _log.exception("%s: could not be diagnosed", trace.path)
+            _log.exception("%s: could not be diagnosed", live.path)
             content = page_diagnosis(None)
         self._rows_needed = len(run.timeline.rows.all)
         self._latest = run, encode({"type": "diagnosis", "issueId": self._issue_id} | content)

@@ -20,11 +20,11 @@ from traceviz.agents.trace.provenance import export_notes
 from traceviz.errors import TracevizError
 from traceviz.export.options import Options
 from traceviz.limits import MIB
-from traceviz.live.watched import Watched
+from traceviz.live.listed_run import ListedRun
 from traceviz.model.provenance import Provenance
 from traceviz.sources.signature import Replaced
 from traceviz.sources.source import Source
-from traceviz.web.responses import Refusal, Streamed, encode, library_of
+from traceviz.web.responses import HTTPError, Streamed, encode, library_of
 
 # Each holds JSON, percent-encoded.
 _OPTIONS_HEADER, _REPORT_HEADER = "Traceviz-Options", "Traceviz-Report"
@@ -40,25 +40,26 @@ async def export(request: Request) -> Response:
     from traceviz.export.formats import file_name, size_advice  # Few servers ever need it.
 
     options = _options(request)
-    if (trace := await library_of(request).lookup(request.query_params.get("trace", ""))) is None:
-        raise Refusal(404, "Ticket not found")
+    library = library_of(request)
+    if (listed := await library.lookup(request.query_params.get("trace", ""))) is None:
+        raise HTTPError(404, "Ticket not found")
     left = threading.Event()
     watching = asyncio.create_task(_until_gone(request))
     watching.add_done_callback(lambda _: left.set())
     try:
         # One at a time, since each takes a processor and holds an index of the whole trace.
         async with request.app.state.exporting:
-            source = await _source_of(trace)
+            source = await _source_of(listed)
             file, provenance = await asyncio.to_thread(_write, source, options, left)
     except _ClientLeft:
-        raise Refusal(400, "the export was cancelled") from None
+        raise HTTPError(400, "the export was cancelled") from None
     except TracevizError as error:
-        raise Refusal(422, str(error)) from None
+        raise HTTPError(422, str(error)) from None
     except OSError as error:
-        raise Refusal(500, (error.strerror or str(error)).lower()) from None
+        raise HTTPError(500, (error.strerror or str(error)).lower()) from None
     finally:
         watching.cancel()
-        library_of(request).collector.ask()
+        library.collector.ask()
     name, size = file_name(_STEM, options), file.tell()
     notes = [*export_notes(provenance), *filter(None, [size_advice(size, options)])]
     headers = {
@@ -74,7 +75,9 @@ def _options(request: Request) -> Options:
         text = unquote_to_bytes(request.headers.get(_OPTIONS_HEADER, ""))
         return msgspec.json.decode(text, type=Options)
     except ValueError as error:
-        raise Refusal(400, f"the {_OPTIONS_HEADER} header must hold the options: {error}") from None
+        raise HTTPError(
+            400, f"the {_OPTIONS_HEADER} header must hold the options: {error}"
+        ) from None
 
 
 async def _until_gone(request: Request) -> None:
@@ -82,11 +85,11 @@ async def _until_gone(request: Request) -> None:
         pass
 
 
-async def _source_of(trace: Watched) -> Source:
+async def _source_of(listed: ListedRun) -> Source:
     try:
-        return await asyncio.to_thread(trace.make_tail(trace.path).source)
+        return await asyncio.to_thread(listed.make_tail(listed.path).source)
     except (FileNotFoundError, Replaced):
-        raise Refusal(404, "the trace's file is gone, or was just replaced") from None
+        raise HTTPError(404, "the trace's file is gone, or was just replaced") from None
 
 
 def _write(source: Source, options: Options, left: threading.Event) -> tuple[BinaryIO, Provenance]:

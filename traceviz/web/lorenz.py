@@ -15,9 +15,9 @@ from starlette.routing import Route
 
 from traceviz.limits import MIB
 from traceviz.live.digest import Digest
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
-from traceviz.live.watched import Watched
+from traceviz.live.listed_run import ListedRun
+from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.timeline.records import to_records
@@ -26,9 +26,9 @@ from traceviz.web.responses import (
     bad_parameter,
     count_parameter,
     encode,
+    find_live_run,
     json_response,
     library_of,
-    trace_named,
 )
 
 MAX_SNAPSHOT_BYTES = 128 * MIB
@@ -43,35 +43,35 @@ class _IssueIdConvertor(PathConvertor):
 register_url_convertor("issue_id", _IssueIdConvertor())
 
 
-def _ticket(trace: Watched) -> dict[str, Any]:
-    summary = trace.summary
+def _ticket(listed: ListedRun) -> dict[str, Any]:
+    summary = listed.summary
     known = {
         "startedAt": summary.started_at,
         "title": summary.title,
         "project": summary.project,
-        "error": trace.digest and trace.digest.error,
+        "error": listed.digest and listed.digest.error,
     }
     return {
-        "issueId": trace.issue_id,
+        "issueId": listed.issue_id,
         "identifier": summary.identifier,
         "turnCount": summary.total_turns,
         "status": summary.status,
     } | {key: value for key, value in known.items() if value is not None}
 
 
-def _issue(trace: Watched) -> dict[str, Any]:
+def _issue(listed: ListedRun) -> dict[str, Any]:
     return {
-        "issueId": trace.issue_id,
-        "issueIdentifier": trace.summary.identifier,
-        "title": trace.summary.title,
-        "url": trace.digest and trace.digest.url,
-        "updatedAt": trace.modified_ms,
+        "issueId": listed.issue_id,
+        "issueIdentifier": listed.summary.identifier,
+        "title": listed.summary.title,
+        "url": listed.digest and listed.digest.url,
+        "updatedAt": listed.modified_ms,
     }
 
 
-def _encoded(trace: Followed, events: Sequence[Event]) -> Iterator[bytes]:
+def _encoded(live: LiveRun, events: Sequence[Event]) -> Iterator[bytes]:
     """A JSON array of the events, in pieces. It reads the disk as it goes."""
-    batches = to_records(events, trace.run.bodies, stale=trace.run.stale) if events else iter(())
+    batches = to_records(events, live.run.bodies, stale=live.run.stale) if events else iter(())
 
     def pieces() -> Iterator[bytes]:
         yield b"["
@@ -93,11 +93,11 @@ def _issue_id(request: Request) -> str:
     raise bad_parameter("The id's percent-encoding is malformed", "invalid_path_parameter")
 
 
-async def _whole_trace(request: Request) -> Followed:
-    trace = await trace_named(request, _issue_id(request))
-    with library_of(request).viewing(trace.issue_id):
-        await trace.catch_up()
-    return trace
+async def _fully_read(request: Request) -> LiveRun:
+    live = await find_live_run(request, _issue_id(request))
+    with library_of(request).viewing(live.issue_id):
+        await live.catch_up()
+    return live
 
 
 async def health(_: Request) -> Response:
@@ -110,30 +110,30 @@ async def tickets(request: Request) -> Response:
 
 async def exists(request: Request) -> Response:
     issue_id, library = _issue_id(request), library_of(request)
-    await library.sweep()
-    return json_response({"exists": issue_id in library.traces})
+    await library.rescan()
+    return json_response({"exists": issue_id in library.runs})
 
 
 async def stats(request: Request) -> Response:
-    trace = await _whole_trace(request)
-    return json_response(trace.run.stats())
+    live = await _fully_read(request)
+    return json_response(live.run.stats())
 
 
 async def diagnosis(request: Request) -> Response:
-    trace = await trace_named(request, _issue_id(request))
-    with library_of(request).viewing(trace.issue_id):
-        await trace.catch_up()
-        return json_response(await trace.diagnosis())
+    live = await find_live_run(request, _issue_id(request))
+    with library_of(request).viewing(live.issue_id):
+        await live.catch_up()
+        return json_response(await live.diagnosis())
 
 
 async def events(request: Request) -> Response:
     offset = count_parameter(request, "offset", 0)
     limit = count_parameter(request, "limit", sys.maxsize)
-    trace = await _whole_trace(request)
-    everything = trace.run.timeline.rows.top_level
-    about = {"issueId": trace.issue_id, "identifier": trace.summary.identifier}
+    live = await _fully_read(request)
+    everything = live.run.timeline.rows.top_level
+    about = {"issueId": live.issue_id, "identifier": live.summary.identifier}
     opening = encode(about | {"total": len(everything)})[:-1] + b',"events":'
-    pieces = _encoded(trace, everything[offset : offset + limit])
+    pieces = _encoded(live, everything[offset : offset + limit])
 
     def body() -> Generator[bytes, None, None]:
         yield opening
@@ -145,7 +145,7 @@ async def events(request: Request) -> Response:
 
 async def _issues(request: Request, default_limit: int, query: str) -> Response:
     limit = min(count_parameter(request, "limit", default_limit), _MAX_ISSUES)
-    found = [trace for trace in await library_of(request).current() if trace.is_named(query)]
+    found = [listed for listed in await library_of(request).current() if listed.is_named(query)]
     return json_response({"issues": list(map(_issue, found[:limit]))})
 
 
@@ -179,12 +179,12 @@ class TicketsFeed:
         self._told: dict[str, Digest | None] = {}
 
     def note(self, issue_id: str, _: set[Event]) -> bool:
-        trace = self._library.traces.get(issue_id)
+        listed = self._library.runs.get(issue_id)
         # A viewer hears of an append before the trace's summary has it.
-        if trace and trace.digest and trace.digest is self._told.get(issue_id):
+        if listed and listed.digest and listed.digest is self._told.get(issue_id):
             return False
-        if trace:
-            self._told[issue_id] = trace.digest
+        if listed:
+            self._told[issue_id] = listed.digest
         else:
             self._told.pop(issue_id, None)
         self._changed[issue_id] = None
@@ -193,10 +193,10 @@ class TicketsFeed:
     async def messages(self) -> AsyncIterator[bytes]:
         if not self._began:
             self._began = True
-            traces = await self._library.current()
+            runs = await self._library.current()
             self._changed.clear()
-            self._told = {trace.issue_id: trace.digest for trace in traces}
-            yield encode({"type": "init", "tickets": list(map(_ticket, traces))})
+            self._told = {listed.issue_id: listed.digest for listed in runs}
+            yield encode({"type": "init", "tickets": list(map(_ticket, runs))})
         changed, self._changed = self._changed, {}
         if changed:
             listed = msgspec.Raw(encode(list(map(_ticket, self._library.newest_first()))))
@@ -218,8 +218,8 @@ class EventsFeed:
     def note(self, issue_id: str, changed: set[Event]) -> bool:
         if issue_id != self._issue_id:
             return False
-        if changed and (trace := self._library.viewed(issue_id)):
-            rows = trace.run.timeline.rows
+        if changed and (live := self._library.viewed(issue_id)):
+            rows = live.run.timeline.rows
             indexes = [rows.root_of(e).index for e in changed if e.kind != "runtime"]
             if self._from_index is not None:
                 indexes.append(self._from_index)
@@ -227,25 +227,25 @@ class EventsFeed:
         return True
 
     async def messages(self) -> AsyncIterator[bytes]:
-        trace = self._library.viewed(self._issue_id)
-        if trace and not trace.indexed:
+        live = self._library.viewed(self._issue_id)
+        if live and not live.is_loaded:
             return
-        if trace and trace.run.stale != self._was_stale:  # That decides how open events are told.
-            self._was_stale, rows = trace.run.stale, trace.run.timeline.rows.all
+        if live and live.run.stale != self._was_stale:  # That decides how open events are told.
+            self._was_stale, rows = live.run.stale, live.run.timeline.rows.all
             self.note(self._issue_id, {event for event in rows if event.status == "running"})
         from_index, self._from_index = self._from_index, None
-        before, self._sent = self._sent, trace.run if trace else None
+        before, self._sent = self._sent, live.run if live else None
         about: dict[str, Any] = {"type": "events", "issueId": self._issue_id}
         if before == self._sent:
             if from_index is None:
                 return
             about |= {"type": "events_append", "fromIndex": from_index}
-        elif trace and trace.run.size > MAX_SNAPSHOT_BYTES:
+        elif live and live.run.size > MAX_SNAPSHOT_BYTES:
             why = f"The trace is over {MAX_SNAPSHOT_BYTES // MIB} MiB; page through its /events"
             yield encode(about | {"type": "error", "code": "snapshot_too_large", "message": why})
             raise FeedEnded
-        suffix = trace.run.timeline.rows.top_level[about.get("fromIndex", 0) :] if trace else []
-        array = await asyncio.to_thread(b"".join, _encoded(trace, suffix)) if trace else b"[]"
+        suffix = live.run.timeline.rows.top_level[about.get("fromIndex", 0) :] if live else []
+        array = await asyncio.to_thread(b"".join, _encoded(live, suffix)) if live else b"[]"
         yield encode(about | {"events": msgspec.Raw(array)})
 
 

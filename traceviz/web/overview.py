@@ -76,7 +76,7 @@ async def observations(request: Request) -> Response:
         since_ms = recall.since(parse_seconds(ago) if ago else None)
     except BadQuantity as error:
         raise bad_parameter(f"since: {error}") from None
-    question = recall.Question(
+    question = recall.RecallQuery(
         request.query_params.getlist("tag"),
         since_ms,
         _text(request, "contains"),

@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from traceviz.live.followed import Followed
+from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.render.assets import MEDIA_TYPES, static_files
 from traceviz.render.fragments import render_body, render_page, render_raw, render_row
@@ -17,14 +17,14 @@ from traceviz.render.sections import section_text
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.search import BadQuery, Query
 from traceviz.web.responses import (
-    Refusal,
+    HTTPError,
     Streamed,
     bad_parameter,
     count_parameter,
     encode,
+    find_live_run,
     json_response,
     library_of,
-    trace_named,
 )
 
 _MAX_ROWS = 400
@@ -32,28 +32,28 @@ _MAX_ROWS = 400
 _SEARCH_STEP_S = 0.05
 
 
-async def _trace(request: Request) -> Followed:
-    trace = await trace_named(request, request.query_params.get("trace", ""))
-    library_of(request).pace.reader_is_waiting()
-    if trace.run.position == 0:  # It was let go, and is read again.
-        await trace.catch_up()
-    return trace
+async def _live_run(request: Request) -> LiveRun:
+    live = await find_live_run(request, request.query_params.get("trace", ""))
+    library_of(request).throttle.note_request()
+    if live.run.position == 0:  # It was let go, and is read again.
+        await live.catch_up()
+    return live
 
 
-def _row(trace: Followed, number: str) -> Event:
-    rows = trace.run.timeline.rows.all
+def _row(live: LiveRun, number: str) -> Event:
+    rows = live.run.timeline.rows.all
     if not (number.isdecimal() and len(number) < 19 and int(number) < len(rows)):
-        raise Refusal(404, "Event not found")
+        raise HTTPError(404, "Event not found")
     return rows[int(number)]
 
 
 async def _event(request: Request) -> tuple[Event, Bodies]:
-    trace = await _trace(request)
-    return _row(trace, request.query_params.get("row", "")), trace.run.bodies
+    live = await _live_run(request)
+    return _row(live, request.query_params.get("row", "")), live.run.bodies
 
 
 async def index(request: Request) -> Response:
-    library_of(request).pace.page_is_loading()
+    library_of(request).throttle.note_page_load()
     return HTMLResponse(render_page())
 
 
@@ -61,15 +61,15 @@ async def static_file(request: Request) -> Response:
     """From memory: a trip to a thread for each file would wait behind the indexing."""
     name = request.path_params["name"]
     if (content := static_files().get(name)) is None:
-        raise Refusal(404, "File not found")
+        raise HTTPError(404, "File not found")
     return Response(content, media_type=MEDIA_TYPES[PurePosixPath(name).suffix])
 
 
 async def rows(request: Request) -> Response:
-    trace = await _trace(request)
+    live = await _live_run(request)
     numbers = request.query_params.get("rows", "").split(",")[:_MAX_ROWS]
-    events = [_row(trace, number) for number in numbers]
-    bodies = trace.run.bodies
+    events = [_row(live, number) for number in numbers]
+    bodies = live.run.bodies
     return json_response(await asyncio.to_thread(lambda: [render_row(e, bodies) for e in events]))
 
 
@@ -89,14 +89,14 @@ async def text(request: Request) -> Response:
 
 async def search(request: Request) -> Response:
     """Lines of `{hits, searched}`: matching rows, and how many rows have been looked at."""
-    trace = await _trace(request)
+    live = await _live_run(request)
     position = count_parameter(request, "from", 0)
     try:
         query = Query(request.query_params.get("q", ""))
     except BadQuery as error:
         raise bad_parameter(str(error)) from None
-    events = trace.run.timeline.rows.all[position:]
-    batches = query.search(events, trace.run.bodies) if events else iter(())
+    events = live.run.timeline.rows.all[position:]
+    batches = query.search(events, live.run.bodies) if events else iter(())
 
     def step(until: float) -> tuple[list[int], int]:
         hits, searched = [], 0

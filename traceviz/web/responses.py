@@ -10,22 +10,22 @@ from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from traceviz.fleet.fleet import Fleet
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.live.live_run import LiveRun
 from traceviz.text import mend_all
 
 
-class Refusal(Exception):
+class HTTPError(Exception):
     def __init__(self, status: int, error: object) -> None:
         self.status, self.error = status, error
 
 
-def bad_parameter(message: str, code: str = "invalid_query_parameter") -> Refusal:
-    return Refusal(400, {"code": code, "message": message})
+def bad_parameter(message: str, code: str = "invalid_query_parameter") -> HTTPError:
+    return HTTPError(400, {"code": code, "message": message})
 
 
-async def answer_refusal(_: Request, refusal: Exception) -> Response:
-    assert isinstance(refusal, Refusal)
+async def error_response(_: Request, refusal: Exception) -> Response:
+    assert isinstance(refusal, HTTPError)
     return json_response({"error": refusal.error}, refusal.status)
 
 
@@ -73,10 +73,10 @@ def fleet_of(connection: HTTPConnection) -> Fleet:
     return fleet
 
 
-async def trace_named(request: Request, issue_id: str) -> Followed:
-    if (trace := await library_of(request).find(issue_id)) is None:
-        raise Refusal(404, "Ticket not found")
-    return trace
+async def find_live_run(request: Request, issue_id: str) -> LiveRun:
+    if (live := await library_of(request).find(issue_id)) is None:
+        raise HTTPError(404, "Ticket not found")
+    return live
 
 
 def count_parameter(request: Request, name: str, default: int) -> int:

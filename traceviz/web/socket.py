@@ -16,8 +16,8 @@ from traceviz.model.events import Event
 from traceviz.timeline.search import MAX_QUERY_CHARS
 from traceviz.web.broadcast import Broadcast, SharedFeed, broadcast_of
 from traceviz.web.diagnosis_feed import DiagnosisFeed
-from traceviz.web.feeds import RowsFeed
 from traceviz.web.lorenz import EventsFeed, FeedEnded, TicketsFeed
+from traceviz.web.rows_feed import RowsFeed
 from traceviz.web.views import TRACES_PER_PAGE, ActivityView, AttentionView, TableView, View
 
 MAX_MESSAGE_BYTES = 64 * 1024
@@ -26,7 +26,7 @@ MAX_FEEDS = 64
 _PACE_S = 0.02
 
 
-class Feed(Protocol):
+class SocketFeed(Protocol):
     def note(self, issue_id: str, changed: set[Event], /) -> bool:
         """Remember a change, and say whether it concerns this feed."""
 
@@ -34,7 +34,7 @@ class Feed(Protocol):
         """What the client has not been told yet."""
 
 
-class Request(msgspec.Struct, rename="camel"):
+class ClientMessage(msgspec.Struct, rename="camel"):
     type: str
     issue_id: str | None = None
     query: str = ""
@@ -53,7 +53,7 @@ class Client:
         self._socket = socket
         self._broadcast = broadcast
         self._library = broadcast.fleet.library
-        self._feeds: dict[tuple[str, str | None], tuple[Feed, ExitStack]] = {}
+        self._feeds: dict[tuple[str, str | None], tuple[SocketFeed, ExitStack]] = {}
         self._news = asyncio.Event()
 
     async def serve(self) -> None:
@@ -61,7 +61,10 @@ class Client:
         if self._socket.query_params.get("client") != "page":
             self._open("tickets", None, TicketsFeed(self._library))
         with self._library.listening(self._note):
-            tasks = [asyncio.create_task(work) for work in (self._listen(), self._talk())]
+            tasks = [
+                asyncio.create_task(work)
+                for work in (self._receive_messages(), self._send_messages())
+            ]
             try:
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 with suppress(WebSocketDisconnect):
@@ -77,7 +80,7 @@ class Client:
             if feed.note(issue_id, changed):
                 self._news.set()
 
-    async def _talk(self) -> None:
+    async def _send_messages(self) -> None:
         while True:
             await self._news.wait()
             self._news.clear()
@@ -97,14 +100,14 @@ class Client:
         except RuntimeError:  # Uvicorn has closed it over a bad frame, and has yet to say so.
             raise WebSocketDisconnect from None
 
-    async def _listen(self) -> None:
+    async def _receive_messages(self) -> None:
         while (message := await self._socket.receive())["type"] != "websocket.disconnect":
             data = message.get("text") or message.get("bytes") or b""
             if len(data) <= MAX_MESSAGE_BYTES:
                 with suppress(msgspec.DecodeError, RecursionError):
-                    await self._obey(msgspec.json.decode(data, type=Request))
+                    await self._handle(msgspec.json.decode(data, type=ClientMessage))
 
-    async def _obey(self, request: Request) -> None:
+    async def _handle(self, request: ClientMessage) -> None:
         issue_id, library = request.issue_id, self._library
         if request.type == "unsubscribe":
             for key in list(self._feeds):
@@ -124,7 +127,7 @@ class Client:
             await library.find(issue_id)
             self._open("events", issue_id, EventsFeed(library, issue_id))
         elif request.type == "watch" and issue_id is not None:
-            library.pace.page_is_loading()
+            library.throttle.note_page_load()
             await library.find(issue_id)
             self._watch(issue_id, with_diagnosis=request.diagnosis)
 
@@ -141,7 +144,7 @@ class Client:
             task = asyncio.create_task(feed.keep_current())
             self._open("diagnosis", issue_id, feed).callback(task.cancel)
 
-    def _open(self, kind: str, issue_id: str | None, feed: Feed) -> ExitStack:
+    def _open(self, kind: str, issue_id: str | None, feed: SocketFeed) -> ExitStack:
         """What it gives back is unwound when the feed closes."""
         self._close((kind, issue_id))
         if len(self._feeds) >= MAX_FEEDS:

@@ -16,7 +16,7 @@ from textual.widget import Widget
 
 from traceviz.analysis.overview.feed import TABS, Tab
 from traceviz.cli.board.detail import detail_lines
-from traceviz.cli.board.lines import Line, Room, filled
+from traceviz.cli.board.lines import Area, Line, filled
 from traceviz.cli.board.table import Table
 from traceviz.fleet.fleet import Fleet
 
@@ -26,8 +26,8 @@ _FOR_KEYS = 4
 _FAR = 10**9
 
 
-class Sheet(Widget):
-    DEFAULT_CSS = "Sheet { width: 100%; height: 100%; }"
+class LinesWidget(Widget):
+    DEFAULT_CSS = "LinesWidget { width: 100%; height: 100%; }"
     ALLOW_SELECT = False
 
     class Resized(Message):
@@ -76,7 +76,7 @@ class Board(App[None]):
         super().__init__(ansi_color=True)
         self.fleet = fleet
         self._encoding = encoding
-        self._sheet = Sheet()
+        self._widget = LinesWidget()
         self._table = Table()
         self._tab: Tab = "all"
         # The run whose detail is open, and how far that has been scrolled.
@@ -84,11 +84,11 @@ class Board(App[None]):
         self._scrolled = 0
         # Keys act on the snapshot that is on the screen, not on a newer one.
         self._snapshot = fleet.snapshot()
-        self._has_swept = False
+        self._has_scanned = False
         self._version, self._taken_at = -1, 0.0
 
     def compose(self) -> ComposeResult:
-        yield self._sheet
+        yield self._widget
 
     def on_load(self) -> None:
         self.fleet.library.start()
@@ -102,7 +102,7 @@ class Board(App[None]):
     async def on_unmount(self) -> None:
         await self.fleet.library.stop()
 
-    def on_sheet_resized(self) -> None:
+    def on_lines_widget_resized(self) -> None:
         self._draw()
 
     def action_move(self, steps: int) -> None:
@@ -113,7 +113,7 @@ class Board(App[None]):
         self._draw()
 
     def action_turn(self, pages: int) -> None:
-        size = self._table.page_size if self._opened is None else self._sheet.size.height - 2
+        size = self._table.page_size if self._opened is None else self._widget.size.height - 2
         self.action_move(pages * max(1, size))
 
     def action_toggle_detail(self) -> None:
@@ -135,29 +135,29 @@ class Board(App[None]):
         library, now = self.fleet.library, time.monotonic()
         if library.version != self._version or now - self._taken_at > _QUIET_S - _BUSY_S / 2:
             self._version, self._taken_at = library.version, now
-            self._snapshot, self._has_swept = self.fleet.snapshot(fresh=True), library.has_swept
+            self._snapshot, self._has_scanned = self.fleet.snapshot(fresh=True), library.has_scanned
             self._draw()
 
     def _draw(self) -> None:
-        width, height = self._sheet.size
+        width, height = self._widget.size
         if not (width and height):
             return
         has_keys = height >= _FOR_KEYS
-        room = Room(width, height - has_keys, self._encoding)
-        lines = filled(self._screen_lines(room), room.height)
-        self._sheet.show([*lines, room.line(self._keys(width), "dim")][:height])
+        area = Area(width, height - has_keys, self._encoding)
+        lines = filled(self._screen_lines(area), area.height)
+        self._widget.show([*lines, area.line(self._keys(width), "dim")][:height])
 
-    def _screen_lines(self, room: Room) -> list[Line]:
+    def _screen_lines(self, area: Area) -> list[Line]:
         snapshot, tab = self._snapshot, self._tab
         if self._opened is not None:
-            lines = detail_lines(self.fleet.library.traces.get(self._opened), snapshot, tab, room)
-            self._scrolled = max(0, min(self._scrolled, len(lines) - room.height))
+            lines = detail_lines(self.fleet.library.runs.get(self._opened), snapshot, tab, area)
+            self._scrolled = max(0, min(self._scrolled, len(lines) - area.height))
             return lines[self._scrolled :]
         if snapshot.error:
-            return [room.line("The folder cannot be read", "bold"), room.line(snapshot.error)]
-        if not snapshot.placed:
-            return [room.line("No traces yet" if self._has_swept else "Loading…", "bold")]
-        return self._table.lines(snapshot, self.fleet.feed(tab), tab, room)
+            return [area.line("The folder cannot be read", "bold"), area.line(snapshot.error)]
+        if not snapshot.ranked:
+            return [area.line("No traces yet" if self._has_scanned else "Loading…", "bold")]
+        return self._table.lines(snapshot, self.fleet.feed(tab), tab, area)
 
     def _keys(self, width: int) -> str:
         """As many as fit, the most needed first."""

@@ -20,7 +20,7 @@ class Line(NamedTuple):
     style: str = ""
 
 
-class Room(NamedTuple):
+class Area(NamedTuple):
     width: int
     height: int
     encoding: str
@@ -43,24 +43,24 @@ def _clock(time: datetime | None) -> str:
     return f"{local:%H:%M:%S}" if local.date() == datetime.now().date() else f"{local:%b %d %H:%M}"
 
 
-def tabs_line(tab: Tab, room: Room) -> Line:
+def tabs_line(tab: Tab, area: Area) -> Line:
     names = (f"[{name}]" if it == tab else name for it, name in TAB_NAMES.items())
-    return room.line(f"Activity: {' | '.join(names)}", "bold")
+    return area.line(f"Activity: {' | '.join(names)}", "bold")
 
 
-def entry_lines(items: list[FeedItem], room: Room, *, named: bool = True) -> list[Line]:
+def entry_lines(items: list[FeedItem], area: Area, *, named: bool = True) -> list[Line]:
     times = [_clock(datetime.fromisoformat(it.timestamp) if it.timestamp else None) for it in items]
     time_width = max(map(len, times), default=0)
-    is_roomy, lines = room.width >= _ROOMY, []
+    is_roomy, lines = area.width >= _ROOMY, []
     for item, time in zip(items, times, strict=True):
         start = time.ljust(time_width) + GAP if is_roomy else ""
-        name_width = min(_NAME_WIDTH, room.width // 4) if named else 0
-        name = padded(one_line(item.identifier), name_width, room.encoding) + GAP if named else ""
+        name_width = min(_NAME_WIDTH, area.width // 4) if named else 0
+        name = padded(one_line(item.identifier), name_width, area.encoding) + GAP if named else ""
         outcome = entry_outcome(item)
         end = f" ({outcome})" if outcome and (is_roomy or item.status == "failed") else ""
-        left = room.width - len(start) - (name_width + len(GAP) if named else 0) - len(end)
+        left = area.width - len(start) - (name_width + len(GAP) if named else 0) - len(end)
         colour = "red" if item.status == "failed" else None
-        text = cut(entry_text(item), left, room.encoding)
+        text = cut(entry_text(item), left, area.encoding)
         spans = [Span(start + name), Span(text + end, colour)]
         lines.append(Line(spans))
     return lines

@@ -17,9 +17,9 @@ from traceviz.export.otlp.live_run import Delays, LiveSpans
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.export.otlp.sent_spans import SentSpans
 from traceviz.export.otlp.spans import Span
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
-from traceviz.live.watched import Watched
+from traceviz.live.listed_run import ListedRun
+from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.sources.signature import Signature
 
@@ -67,7 +67,7 @@ class Forwarder:
         self._work: Iterator[None] = iter(())
         with suppress(OSError):  # The library reports it.
             self._known = {id: _Known(run.signature) for id, run in library.catalog.scan().items()}
-        library.companions.append(self._run)
+        library.background_jobs.append(self._run)
 
     def close(self) -> None:
         """Once the server has stopped: a moment for the last turns, and word of what is lost."""
@@ -96,12 +96,12 @@ class Forwarder:
             active.changed |= changed
             viewer = self._library.viewed(issue_id)
             active.size = viewer.run.size if viewer and viewer.run.progress >= 1 else None
-        elif (trace := self._library.traces.get(issue_id)) and self._has_news(trace):
+        elif (trace := self._library.runs.get(issue_id)) and self._has_news(trace):
             hold = ExitStack()
             hold.enter_context(self._library.viewing(issue_id))
             self._active[issue_id] = _Active(hold, time.monotonic())
 
-    def _has_news(self, trace: Watched) -> bool:
+    def _has_news(self, trace: ListedRun) -> bool:
         """A compressed file is an archive, in which no turn ends."""
         digest, signature = trace.digest, trace.signature
         if not (digest and signature and trace.path.endswith(".jsonl")) or digest.error:
@@ -115,7 +115,7 @@ class Forwarder:
     def _prepare(self, issue_id: str, *, closing: bool) -> Iterator[None] | None:
         """The work that there is to do for a trace. None of it is done here."""
         active, trace = self._active[issue_id], self._library.viewed(issue_id)
-        if not (trace and trace.indexed and _can_have_turns(trace)):
+        if not (trace and trace.is_loaded and _can_have_turns(trace)):
             return None
         changed: list[Event] | set[Event] = active.changed
         active.changed = set()
@@ -128,7 +128,7 @@ class Forwarder:
             return None
         return self._steps(trace, active.feed, changed, closing)
 
-    def _feed(self, trace: Followed) -> LiveSpans:
+    def _feed(self, trace: LiveRun) -> LiveSpans:
         known, now = self._known[trace.issue_id], trace.run.tail.signature
         if known.at_start and now and now.size < known.at_start.size:
             known.at_start = None  # It was replaced, so all of it is new.
@@ -146,7 +146,7 @@ class Forwarder:
         return feed
 
     def _steps(
-        self, trace: Followed, feed: LiveSpans, changed: list[Event] | set[Event], closing: bool
+        self, trace: LiveRun, feed: LiveSpans, changed: list[Event] | set[Event], closing: bool
     ) -> Iterator[None]:
         bodies, stale, now = trace.run.bodies, trace.run.stale, time.monotonic()
         due_at = math.inf if closing else now
@@ -175,7 +175,7 @@ class Forwarder:
     async def _carry_out(self, work: Iterator[None]) -> None:
         self._work = work
         while True:
-            await self._library.pace.give_way_to_readers()
+            await self._library.throttle.wait_for_clients()
             if self._outbox.is_catching_up:
                 await asyncio.sleep(_TICK_S)
             elif not await asyncio.to_thread(self._advance, time.monotonic() + _STEP_S):
@@ -189,7 +189,7 @@ class Forwarder:
         active, trace = self._active[issue_id], self._library.viewed(issue_id)
         if trace is not None:
             is_read = active.feed and active.feed.timeline is trace.run.timeline
-            is_hopeless = trace.indexed and not _can_have_turns(trace)
+            is_hopeless = trace.is_loaded and not _can_have_turns(trace)
             is_done = is_hopeless or (is_read and not active.changed)
             if not is_done or now - active.changed_at <= self._waits.idle_s:
                 return
@@ -198,11 +198,11 @@ class Forwarder:
         active.hold.close()
 
 
-def _can_have_turns(trace: Followed) -> bool:
+def _can_have_turns(trace: LiveRun) -> bool:
     return trace.run.parser.agent is not None and not trace.error
 
 
-def _has_open_work(trace: Followed) -> bool:
+def _has_open_work(trace: LiveRun) -> bool:
     timeline = trace.run.timeline
     is_open = bool(timeline.sessions.busy) or timeline.calls.by_status["running"] > 0
     return is_open and not trace.run.stale

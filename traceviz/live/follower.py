@@ -3,22 +3,24 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
 from traceviz.errors import SourceError
-from traceviz.live.pace import Pace
+from traceviz.live.throttle import Throttle
 from traceviz.run import Run
 from traceviz.sources.signature import Replaced, Signature
 from traceviz.sources.tail import Tail
 
 MakeTail = Callable[[str], Tail]
+# Done once a run has been read as far as it went when the caller asked.
+Waiter = asyncio.Future[None]
 
 
-class Reader(ABC):
+class RunFollower(ABC):
     """Keeps `run` up to date with its files. If one is replaced, `run` is a new one."""
 
-    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, pace: Pace) -> None:
+    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, throttle: Throttle) -> None:
         self.issue_id = issue_id
         self.path = path
         self.error: str | None = None
@@ -27,15 +29,15 @@ class Reader(ABC):
         # Whether the last try met an error that may pass.
         self.failed = False
         self._make_tail = make_tail
-        self._pace = pace
+        self._throttle = throttle
         self._read_at = 0.0
         self._start_over()
 
     def _start_over(self) -> None:
         self.run = Run(self._make_tail(self.path), issue_id=self.issue_id)
         # False until the reading has once reached the end of every file.
-        self.indexed = False
-        self._is_resting = False
+        self.is_loaded = False
+        self._is_at_end = False
 
     @abstractmethod
     async def _before_piece(self) -> None:
@@ -46,7 +48,7 @@ class Reader(ABC):
         """A piece was parsed, and more follow."""
 
     @abstractmethod
-    async def _after_turn(self, *, more: bool) -> None:
+    async def _after_read(self, *, more: bool) -> None:
         """Something has changed. Without `more`, there is no more to read for now."""
 
     @property
@@ -57,7 +59,7 @@ class Reader(ABC):
         """Return whether to look for subagents' files, which can grow while the run's does not."""
         return self.is_transcript and time.monotonic() - self._read_at >= every_s
 
-    async def take_turn(self, limit: int) -> bool:
+    async def read_some(self, limit: int) -> bool:
         """Read about so many bytes, and say whether more are left."""
         try:
             return await self._read(limit)
@@ -71,8 +73,8 @@ class Reader(ABC):
         except (OSError, SourceError) as error:
             self.failed, self.signature = isinstance(error, OSError), self.run.tail.signature
             cause = getattr(error, "strerror", None) or str(error)
-            if (message := f"cannot be read: {cause.lower()}") != self.error or not self.indexed:
-                await self._rest(message)
+            if (message := f"cannot be read: {cause.lower()}") != self.error or not self.is_loaded:
+                await self._reach_end(message)
             return False
 
     async def _read(self, limit: int) -> bool:
@@ -89,16 +91,27 @@ class Reader(ABC):
             await asyncio.to_thread(step)
             self.signature = run.tail.signature
         self._read_at = time.monotonic()
-        if self.indexed and run.position > before:
+        if self.is_loaded and run.position > before:
             run.written_at = datetime.now(UTC)
         if more:
-            self._is_resting = False
-            await self._after_turn(more=True)
-        elif run.position > before or not self._is_resting or self.failed:
+            self._is_at_end = False
+            await self._after_read(more=True)
+        elif run.position > before or not self._is_at_end or self.failed:
             self.failed, stream = False, run.parser.stream
-            await self._rest(stream.refusal if stream.has_refused else None)
+            await self._reach_end(stream.refusal if stream.has_refused else None)
         return more
 
-    async def _rest(self, error: str | None) -> None:
-        self.indexed, self._is_resting, self.error = True, True, error
-        await self._after_turn(more=False)
+    async def _reach_end(self, error: str | None) -> None:
+        self.is_loaded, self._is_at_end, self.error = True, True, error
+        await self._after_read(more=False)
+
+
+def new_waiter(waiters: list[Waiter]) -> Waiter:
+    waiters.append(asyncio.get_running_loop().create_future())
+    return waiters[-1]
+
+
+def resolve(waiters: Iterable[Waiter]) -> None:
+    for waiter in waiters:
+        if not waiter.done() and not waiter.get_loop().is_closed():
+            waiter.set_result(None)

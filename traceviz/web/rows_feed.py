@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import AsyncIterator
 from typing import Any
 
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
 from traceviz.run import Run
@@ -39,8 +39,8 @@ class RowsFeed:
         if not self._has_news:
             return
         self._has_news = False
-        while trace := self._library.viewed(self._issue_id):
-            message = self._next(trace)
+        while live := self._library.viewed(self._issue_id):
+            message = self._next(live)
             yield encode(message)
             if not message["more"]:
                 return
@@ -48,21 +48,21 @@ class RowsFeed:
         self._run = self.loaded = None
         yield encode({"type": "missing", "issueId": self._issue_id})
 
-    def _next(self, trace: Followed) -> dict[str, Any]:
-        run = trace.run
+    def _next(self, live: LiveRun) -> dict[str, Any]:
+        run = live.run
         if reset := run is not self._run:
             self._run, self.rows_sent, self._samples = run, 0, ChartSamples(run.timeline)
             self._changed.clear()
         rows = run.timeline.rows.all
         count = ROWS_PER_MESSAGE if self.rows_sent else _FIRST_ROWS
-        new_rows = rows[self.rows_sent : min(self.rows_sent + count, trace.rows_announced)]
+        new_rows = rows[self.rows_sent : min(self.rows_sent + count, live.rows_announced)]
         new_samples = self._samples.take(count)
         changed, self._changed = [rows[row] for row in self._changed], set()
         self.rows_sent += len(new_rows)
-        more = self.rows_sent < trace.rows_announced or self._samples.has_more
-        if trace.indexed and not more:
+        more = self.rows_sent < live.rows_announced or self._samples.has_more
+        if live.is_loaded and not more:
             self.loaded = run
-        progress = trace.run.progress * self.rows_sent / (len(rows) or 1)
+        progress = live.run.progress * self.rows_sent / (len(rows) or 1)
         return {
             "type": "rows",
             "issueId": self._issue_id,
@@ -71,10 +71,10 @@ class RowsFeed:
             "rows": list(map(row_metadata, changed + new_rows)),
             "samples": new_samples,
             "about": {
-                **about_trace(run, trace.summary),
-                "loaded": trace.indexed and not more,
+                **about_trace(run, live.summary),
+                "loaded": live.is_loaded and not more,
                 "progress": progress,
-                "error": trace.error,
-                "unfinishedLine": run.parser.stream.unfinished_line if trace.indexed else None,
+                "error": live.error,
+                "unfinishedLine": run.parser.stream.unfinished_line if live.is_loaded else None,
             },
         }

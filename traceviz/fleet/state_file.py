@@ -74,7 +74,7 @@ class StateFile:
     async def run(self) -> None:
         written, written_at, problem = None, 0.0, None
         while True:
-            if self._fleet.library.has_swept:
+            if self._fleet.library.has_scanned:
                 snapshot = self._fleet.snapshot()
                 state = state_of(snapshot)
                 if state != written or time.monotonic() - written_at >= _HEARTBEAT_S:

@@ -12,11 +12,11 @@ from collections.abc import Callable
 from traceviz.analysis.overview.feed import Entry, Tab
 from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.live import cache
-from traceviz.live.digest import Digest, Packed
-from traceviz.live.followed import Followed
-from traceviz.live.pace import Pace
-from traceviz.live.reader import MakeTail
-from traceviz.live.survey import Survey
+from traceviz.live.digest import Digest, PackedHistory
+from traceviz.live.digest_reader import DigestReader
+from traceviz.live.follower import MakeTail
+from traceviz.live.live_run import LiveRun
+from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
 from traceviz.sources.signature import Signature
@@ -29,27 +29,27 @@ _log = logging.getLogger("traceviz")
 _SUBAGENTS_EVERY_S = 2.0
 _MAX_WARNINGS = 100
 # A trace that was seen to grow within this time keeps its survey, however many others do.
-_AT_WORK_S = 600
+_ACTIVE_S = 600
 
 
-class Watched:
-    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, pace: Pace) -> None:
+class ListedRun:
+    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, throttle: Throttle) -> None:
         self.issue_id = issue_id
         self.path = path
         self.make_tail = make_tail
         # None until it has been read to its end.
         self.digest: Digest | None = None
-        self.survey: Survey | None = None
-        self.viewer: Followed | None = None
+        self.reader: DigestReader | None = None
+        self.live: LiveRun | None = None
         # The file at the last sweep, and as the digest knows it.
         self.seen: Signature | None = None
         self.signature: Signature | None = None
         # The same, for its subagents' files.
-        self.kin_seen = self._kin = 0
+        self.subagents_seen = self._subagents_read = 0
         # The files as they were when reading them raised an error.
         self._failed_on: tuple[Signature | None, int] | None = None
-        self._pace = pace
-        self._packed: Packed | None = None
+        self._throttle = throttle
+        self._packed: PackedHistory | None = None
         self._logged: set[str] | None = None
 
     @property
@@ -57,9 +57,9 @@ class Watched:
         """As far as it is known."""
         if self.digest is not None:
             return self.digest.stats
-        if self.viewer is not None:
-            return self.viewer.summary
-        parser = self.survey.run.parser if self.survey else Parser()
+        if self.live is not None:
+            return self.live.summary
+        parser = self.reader.run.parser if self.reader else Parser()
         return summarize(parser, self.issue_id, stale=False)
 
     @property
@@ -68,12 +68,12 @@ class Watched:
         return max(swept, self.digest.modified_ms if self.digest else 0)
 
     @property
-    def is_at_work(self) -> bool:
+    def is_active(self) -> bool:
         """Whether it is likely to grow, or has subagents whose files only a survey looks at."""
-        if (survey := self.survey) is None:
+        if (reader := self.reader) is None:
             return False
-        grew = (at := survey.run.written_at) and time.time() - at.timestamp() < _AT_WORK_S
-        return bool(grew) or (survey.is_transcript and self._is_running)
+        grew = (at := reader.run.written_at) and time.time() - at.timestamp() < _ACTIVE_S
+        return bool(grew) or (reader.is_transcript and self._is_running)
 
     @property
     def _is_running(self) -> bool:
@@ -86,26 +86,26 @@ class Watched:
         return any(query.strip().casefold() in name.casefold() for name in names if name)
 
     def may_be_behind(self, now_ms: float) -> bool:
-        digest, survey = self.digest, self.survey
+        digest, reader = self.digest, self.reader
         if digest is None or (self.seen is not None and self.seen != self.signature):
             return True
-        if self.kin_seen != self._kin:
+        if self.subagents_seen != self._subagents_read:
             return True
         if digest.valid_until_ms is not None and digest.valid_until_ms <= now_ms:
             return True
-        if survey is None:
+        if reader is None:
             return False
-        return survey.failed or (self.is_at_work and survey.subagents_are_due(_SUBAGENTS_EVERY_S))
+        return reader.failed or (self.is_active and reader.subagents_are_due(_SUBAGENTS_EVERY_S))
 
     def entries(self, tab: Tab) -> list[Entry]:
         if self._packed is not None:
             return self._packed.entries(tab)
-        return self.survey.observer.feed.entries(tab) if self.survey and self.digest else []
+        return self.reader.builder.feed.entries(tab) if self.reader and self.digest else []
 
     def notes(self) -> Notes:
         if self._packed is not None:
             return self._packed.notes()
-        return self.survey.notes if self.survey and self.digest else Notes([], 0)
+        return self.reader.notes if self.reader and self.digest else Notes([], 0)
 
     @property
     def note_count(self) -> int:
@@ -116,9 +116,9 @@ class Watched:
         if self.digest is None or (self._packed and what not in self._packed.parts):
             return None
         packed = self._packed.parts[what][0] if self._packed else None
-        return self.placed_ms(packed or self.digest.last_line_ms)
+        return self.sort_time_ms(packed or self.digest.last_line_ms)
 
-    def placed_ms(self, time_ms: int | None) -> int:
+    def sort_time_ms(self, time_ms: int | None) -> int:
         """Where an event goes among other traces': no later than its file, whatever its clock said.
 
         One with no time goes at the run's start.
@@ -127,35 +127,35 @@ class Watched:
             time_ms = epoch_ms_in(self.summary.started_at)
         return self.modified_ms if time_ms is None else min(time_ms, self.modified_ms)
 
-    def new_survey(self, make_journal: Callable[[], Journal] = Journal) -> Survey:
-        return Survey(self.issue_id, self.path, self.make_tail, self._pace, make_journal)
+    def new_reader(self, make_journal: Callable[[], Journal] = Journal) -> DigestReader:
+        return DigestReader(self.issue_id, self.path, self.make_tail, self._throttle, make_journal)
 
-    async def take_turn(self, limit: int) -> bool:
+    async def read_some(self, limit: int) -> bool:
         """Read about so many bytes, and say whether more are left."""
-        if self._failed_on == (self.seen, self.kin_seen):
+        if self._failed_on == (self.seen, self.subagents_seen):
             return False
         self._failed_on = None
-        if self.survey is None:
-            self.survey = self.new_survey()
-        survey, before, is_first = self.survey, self.digest, not self.survey.indexed
-        kin = self.kin_seen
-        if await survey.take_turn(limit):
+        if self.reader is None:
+            self.reader = self.new_reader()
+        reader, before, is_first = self.reader, self.digest, not self.reader.is_loaded
+        subagents_checksum = self.subagents_seen
+        if await reader.read_some(limit):
             return True
-        self._kin = kin
-        was, now = self.signature, survey.signature
+        self._subagents_read = subagents_checksum
+        was, now = self.signature, reader.signature
         if is_first and was and now and now.inode == was.inode and now.size > was.size:
-            survey.has_grown()
-        if survey.digest and (survey.digest.valid_until_ms or float("inf")) <= time.time() * 1000:
-            survey.refresh()
-        self.signature = survey.signature
-        if survey.digest is not None and survey.digest is not before:
-            self._show(survey.digest, None)
-        if isinstance(survey.run.tail, CompressedTail) and survey.indexed and not survey.failed:
-            self.rest()  # It cannot grow, and its survey holds a plain copy open.
+            reader.has_grown()
+        if reader.digest and (reader.digest.valid_until_ms or float("inf")) <= time.time() * 1000:
+            reader.refresh()
+        self.signature = reader.signature
+        if reader.digest is not None and reader.digest is not before:
+            self._show(reader.digest, None)
+        if isinstance(reader.run.tail, CompressedTail) and reader.is_loaded and not reader.failed:
+            self.release_reader()  # It cannot grow, and its survey holds a plain copy open.
         return False
 
-    def restore(self, saved: cache.Saved) -> None:
-        self.signature, self._kin = saved.signature, saved.kin
+    def restore(self, saved: cache.CacheEntry) -> None:
+        self.signature, self._subagents_read = saved.signature, saved.subagents_checksum
         self._show(saved.digest, saved.history)
 
     def fail(self, error: Exception) -> None:
@@ -163,24 +163,29 @@ class Watched:
         _log.error("%s: could not be read", self.path, exc_info=error)
         cause = f"cannot be read: {type(error).__name__}"
         digest = Digest(stats=self.summary, error=cause, modified_ms=self.modified_ms)
-        self.survey, self.signature, self.digest, self._packed = None, self.seen, digest, None
-        self._kin, self._failed_on = self.kin_seen, (self.seen, self.kin_seen)
+        self.reader, self.signature, self.digest, self._packed = None, self.seen, digest, None
+        self._subagents_read, self._failed_on = (
+            self.subagents_seen,
+            (self.seen, self.subagents_seen),
+        )
 
     def save(self) -> None:
         """Pack its history, and put that in the cache."""
-        survey, digest = self.survey, self.digest
-        if self._packed or not (survey and survey.indexed and digest and digest is survey.digest):
+        reader, digest = self.reader, self.digest
+        if self._packed or not (reader and reader.is_loaded and digest and digest is reader.digest):
             return
-        self._packed = survey.packed()
+        self._packed = reader.packed()
         # A subagent's file may be waiting for its call, which only a survey knows.
-        is_unsure = survey.failed or (survey.is_transcript and self._is_running)
+        is_unsure = reader.failed or (reader.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
-            saved = cache.Saved(self.issue_id, self.signature, self._kin, digest, self._packed)
+            saved = cache.CacheEntry(
+                self.issue_id, self.signature, self._subagents_read, digest, self._packed
+            )
             cache.save(self.path, saved)
 
-    def rest(self) -> None:
+    def release_reader(self) -> None:
         self.save()
-        self.survey = None
+        self.reader = None
 
     def warn_of(self, problems: list[str]) -> None:
         """Each is logged once."""
@@ -190,6 +195,6 @@ class Watched:
                 self._logged.add(problem)
                 _log.warning("%s: %s", self.path, problem)
 
-    def _show(self, digest: Digest, packed: Packed | None) -> None:
+    def _show(self, digest: Digest, packed: PackedHistory | None) -> None:
         self.digest, self._packed = digest, packed
         self.warn_of([digest.error] if digest.error else digest.losses)

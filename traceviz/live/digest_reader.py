@@ -8,10 +8,10 @@ from datetime import UTC, datetime, timedelta
 
 from traceviz.analysis.overview.feed import TABS
 from traceviz.analysis.overview.journal import Journal, Notes
-from traceviz.live.digest import Digest, Packed
-from traceviz.live.observer import Observer
-from traceviz.live.pace import Pace
-from traceviz.live.reader import MakeTail, Reader
+from traceviz.live.digest import Digest, PackedHistory
+from traceviz.live.digest_builder import DigestBuilder
+from traceviz.live.follower import MakeTail, RunFollower
+from traceviz.live.throttle import Throttle
 from traceviz.model.times import epoch_ms
 from traceviz.timeline.liveness import STALE_AFTER
 
@@ -23,36 +23,34 @@ _STEP_S = 0.004
 _FILLING = timedelta(seconds=2)
 
 
-class Survey(Reader):
+class DigestReader(RunFollower):
     def __init__(
         self,
         issue_id: str,
         path: str,
         make_tail: MakeTail,
-        pace: Pace,
+        throttle: Throttle,
         make_journal: Callable[[], Journal] = Journal,
     ) -> None:
         # The latest. It stands while a file that was replaced is read again.
         self.digest: Digest | None = None
         self._make_journal = make_journal
         self._began = datetime.now(UTC)
-        super().__init__(issue_id, path, make_tail, pace)
+        super().__init__(issue_id, path, make_tail, throttle)
 
     def _start_over(self) -> None:
         super()._start_over()
-        self.observer = Observer(self.run.timeline, self._make_journal())
+        self.builder = DigestBuilder(self.run.timeline, self._make_journal())
         self._notes: Notes | None = None
 
     @property
     def notes(self) -> Notes:
         if self._notes is None:
-            self._notes = self.observer.notes(
-                None if self.run.is_stale_now() else datetime.now(UTC)
-            )
+            self._notes = self.builder.notes(None if self.run.is_stale_now() else datetime.now(UTC))
         return self._notes
 
-    def packed(self) -> Packed:
-        return Packed.of({tab: self.observer.feed.entries(tab) for tab in TABS}, self.notes)
+    def packed(self) -> PackedHistory:
+        return PackedHistory.of({tab: self.builder.feed.entries(tab) for tab in TABS}, self.notes)
 
     def refresh(self) -> None:
         """Make the digest anew, for the present time."""
@@ -70,7 +68,7 @@ class Survey(Reader):
         )
         if digest.stats.status == "running" or digest.stats.running_tool_calls:
             digest.valid_until_ms = self._next_change(now.timestamp() * 1000)
-        self.digest, self._notes = self.observer.fill_in(digest, now), None
+        self.digest, self._notes = self.builder.fill_in(digest, now), None
 
     def has_grown(self) -> None:
         """Since an earlier survey, so it is alive whatever the times of its lines say."""
@@ -80,27 +78,27 @@ class Survey(Reader):
     def _next_change(self, now_ms: float) -> int | None:
         signs = filter(None, map(epoch_ms, (self.run.timeline.last_at, self.run.sign_of_life)))
         stale_at = max(signs, default=now_ms) + STALE_AFTER.total_seconds() * 1000
-        moments = (at for at in (stale_at, *self.observer.hangs_at()) if at >= now_ms)
+        moments = (at for at in (stale_at, *self.builder.hangs_at()) if at >= now_ms)
         return math.ceil(min(moments, default=now_ms)) + 1
 
     async def _before_piece(self) -> None:
-        if not self.indexed:
-            await self._pace.give_way_to_readers()
+        if not self.is_loaded:
+            await self._throttle.wait_for_clients()
 
     async def _after_piece(self) -> None:
-        if self.observer.rows_waiting >= _ROWS_HELD:
-            await self._observe()
+        if self.builder.rows_waiting >= _ROWS_HELD:
+            await self._update_builder()
 
-    async def _after_turn(self, *, more: bool) -> None:
+    async def _after_read(self, *, more: bool) -> None:
         if not more:
-            await self._observe()
+            await self._update_builder()
             self.refresh()
 
-    async def _observe(self) -> None:
+    async def _update_builder(self) -> None:
         if self.run.parser.agent is None or self.failed:
             return
         until = time.monotonic() + _STEP_S
-        for _ in self.observer.take_in(self.run.bodies):
+        for _ in self.builder.add_new_events(self.run.bodies):
             if time.monotonic() > until:
                 await asyncio.sleep(0)
                 until = time.monotonic() + _STEP_S

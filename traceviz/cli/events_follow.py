@@ -4,13 +4,12 @@ import asyncio
 import sys
 from contextlib import suppress
 
-from traceviz.cli.listing import Listing
-from traceviz.cli.logs import log_to_stderr
-from traceviz.cli.output import warn
+from traceviz.cli.events_text import Listing
+from traceviz.cli.output import log_to_stderr, warn
 from traceviz.errors import TracevizError
 from traceviz.live.catalogs import FileCatalog
-from traceviz.live.followed import Followed
 from traceviz.live.library import Library
+from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.sources.source import fallback_id, open_source
@@ -48,8 +47,8 @@ class _Follower:
                             await self._news.wait()
                     quiet = not self._news.is_set()
                     self._news.clear()
-                    if (trace := self._library.viewed(self._issue_id)) and trace.indexed:
-                        self._print(trace, quiet)
+                    if (live := self._library.viewed(self._issue_id)) and live.is_loaded:
+                        self._print(live, quiet)
         finally:
             await self._library.stop()
 
@@ -57,18 +56,18 @@ class _Follower:
         self._changed |= changed
         self._news.set()
 
-    def _print(self, trace: Followed, quiet: bool) -> None:
-        rows = trace.run.timeline.rows.all
-        if trace.run is not self._run:
+    def _print(self, live: LiveRun, quiet: bool) -> None:
+        rows = live.run.timeline.rows.all
+        if live.run is not self._run:
             if self._run is not None:
-                warn(f"{trace.path} was replaced; starting over")
-            self._run, self._changed, self._printed = trace.run, set(rows), {}
+                warn(f"{live.path} was replaced; starting over")
+            self._run, self._changed, self._printed = live.run, set(rows), {}
         events = sorted((e for e in self._changed if e.kind != "runtime"), key=lambda e: e.row)
         self._changed = set()
         if events and not quiet and _is_filling_in(events[-1]):
             self._changed.add(events.pop())
         if events := [event for event in events if self._is_news(event)]:
-            self._listing.print_each(events, trace.run.bodies, stale=trace.run.stale)
+            self._listing.print_each(events, live.run.bodies, stale=live.run.stale)
             sys.stdout.flush()
 
     def _is_news(self, event: Event) -> bool:

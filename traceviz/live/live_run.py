@@ -6,28 +6,27 @@ from collections.abc import Callable
 
 from traceviz.limits import MIB
 from traceviz.live.diagnoser import Diagnoser
-from traceviz.live.pace import Pace
-from traceviz.live.reader import MakeTail, Reader
-from traceviz.live.waiters import Waiter, new_waiter, resolve
+from traceviz.live.follower import MakeTail, RunFollower, Waiter, new_waiter, resolve
+from traceviz.live.throttle import Throttle
 from traceviz.model.diagnosis import Diagnosis
 from traceviz.model.events import Event
 from traceviz.model.stats import Stats
 from traceviz.sources.signature import Signature
 from traceviz.sources.tail import PIECE_BYTES, PathTail
 
-_TURN_BYTES = 8 * MIB
+_READ_BYTES = 8 * MIB
 
 
-class Followed(Reader):
+class LiveRun(RunFollower):
     def __init__(
         self,
         issue_id: str,
         path: str,
         make_tail: MakeTail,
-        pace: Pace,
-        announce: Callable[["Followed", set[Event]], None],
+        throttle: Throttle,
+        announce: Callable[["LiveRun", set[Event]], None],
     ) -> None:
-        super().__init__(issue_id, path, make_tail, pace)
+        super().__init__(issue_id, path, make_tail, throttle)
         self.viewed_at = time.monotonic()
         self.summary: Stats = self.run.summary()
         self._announce = announce
@@ -39,13 +38,13 @@ class Followed(Reader):
         super()._start_over()
         if isinstance(self.run.tail, PathTail):
             self.run.tail.hold_open()
-        self._diagnoser = Diagnoser(self.run, self._pace)
+        self._diagnoser = Diagnoser(self.run, self._throttle)
         # Later rows are parsed, but have yet to be announced as changed.
         self.rows_announced = 0
 
     def may_be_behind(self, signature: Signature | None) -> bool:
         changed = signature is not None and signature != self.signature
-        return changed or self.failed or not self.indexed or self.subagents_are_due(0)
+        return changed or self.failed or not self.is_loaded or self.subagents_are_due(0)
 
     def wake(self) -> None:
         """Look at the file soon."""
@@ -78,7 +77,7 @@ class Followed(Reader):
         resolve(self._waiters)
 
     def check_staleness(self) -> None:
-        if self.indexed and self.run.is_stale_now() != self.run.stale:
+        if self.is_loaded and self.run.is_stale_now() != self.run.stale:
             self._publish(set())
 
     async def _follow(self) -> None:
@@ -86,20 +85,20 @@ class Followed(Reader):
             self._wanted = False
             waiters, self._waiters = self._waiters, []
             try:
-                while await self.take_turn(_TURN_BYTES):
-                    self._pace.reader_is_waiting()
+                while await self.read_some(_READ_BYTES):
+                    self._throttle.note_request()
             finally:
                 resolve(waiters)
 
     async def _before_piece(self) -> None:
-        if self.run.position >= PIECE_BYTES * 2 and not self.indexed:
-            await self._pace.give_way()
+        if self.run.position >= PIECE_BYTES * 2 and not self.is_loaded:
+            await self._throttle.wait_for_page_load()
 
     async def _after_piece(self) -> None:
         self._announce(self, self._take_changed())
         await self._diagnoser.keep_up()
 
-    async def _after_turn(self, *, more: bool) -> None:
+    async def _after_read(self, *, more: bool) -> None:
         self._publish(self._take_changed())
 
     def _take_changed(self) -> set[Event]:
@@ -107,6 +106,6 @@ class Followed(Reader):
         return self.run.parser.take_changed()
 
     def _publish(self, changed: set[Event]) -> None:
-        self.run.stale = self.indexed and self.run.is_stale_now()
+        self.run.stale = self.is_loaded and self.run.is_stale_now()
         self.summary = self.run.summary()
         self._announce(self, changed)

@@ -28,7 +28,7 @@ _REQUESTS_KEPT = 256
 _EVENTS_AT_ONCE = 50
 
 
-class Observer:
+class DigestBuilder:
     def __init__(self, timeline: Timeline, journal: Journal) -> None:
         self.feed = LatestEntries()
         self._timeline = timeline
@@ -48,7 +48,7 @@ class Observer:
     def rows_waiting(self) -> int:
         return self._timeline.rows.count - self._rows_seen
 
-    def take_in(self, bodies: Bodies) -> Iterator[None]:
+    def add_new_events(self, bodies: Bodies) -> Iterator[None]:
         """Take all that is new, and then trim the timeline. It yields where it can pause."""
         timeline = self._timeline
         new, changed = timeline.rows.since(self._rows_seen), timeline.rows.take_changed()

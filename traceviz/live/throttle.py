@@ -1,0 +1,57 @@
+"""Sharing the processor among the traces being read, and with the pages being served."""
+
+import asyncio
+import gc
+import time
+
+# About as long as a browser takes from one request of a page load to the next.
+_PAGE_LOAD_S = 0.35
+# A jump asks for rows and then for a body, and the browser needs a processor to draw them.
+_JUMP_S = 0.2
+# A collection holds up every client, so it gets at most one part in so many of the time.
+_SHARE = 20
+
+
+class Throttle:
+    def __init__(self) -> None:
+        self._busy_until = self._asked_until = 0.0
+
+    def note_page_load(self) -> None:
+        """Its first rows matter more than the indexing of the last."""
+        self._busy_until = time.monotonic() + _PAGE_LOAD_S
+
+    def note_request(self) -> None:
+        """For rows or a body, which matter more than a diagnosis or a digest."""
+        self._asked_until = time.monotonic() + _JUMP_S
+
+    async def wait_for_page_load(self) -> None:
+        await _sleep_until(self._busy_until)
+
+    async def wait_for_clients(self) -> None:
+        await _sleep_until(max(self._busy_until, self._asked_until))
+
+
+async def _sleep_until(moment: float) -> None:
+    if (wait := moment - time.monotonic()) > 0:
+        await asyncio.sleep(wait)
+
+
+class GarbageCollector:
+    """Frees what a client has left behind, when asked to.
+
+    A parser, an export and a cancelled task are reference cycles, and hold events and open files.
+    Python makes a full collection only after many allocations, so an idle server would keep them.
+    """
+
+    def __init__(self) -> None:
+        self._is_wanted = False
+        self._not_before = 0.0
+
+    def ask(self) -> None:
+        self._is_wanted = True
+
+    def collect_if_due(self) -> None:
+        if self._is_wanted and time.monotonic() >= self._not_before:
+            self._is_wanted, started = False, time.thread_time()
+            gc.collect()
+            self._not_before = time.monotonic() + _SHARE * (time.thread_time() - started)
