@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from tests.benchmarks.harness import TOOLS, private_home
+from tests.benchmarks.harness import private_home
 
 BENCHMARKS = [
     "starting",
@@ -22,8 +22,6 @@ BENCHMARKS = [
 
 
 def main(names):
-    if not TOOLS.is_dir():
-        sys.exit(f"The benchmarks need the generators and the baseline in {TOOLS}")
     if unknown := set(names) - set(BENCHMARKS):
         sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}")
     print("| Work | Measured | Target | |\n|---|---|---|---|")
@@ -31,12 +29,12 @@ def main(names):
     with private_home():
         for name in names or BENCHMARKS:
             for result in import_module(f"tests.benchmarks.{name}").measure():
-                verdict = "met" if result.met else "MISSED"
+                verdict = {True: "met", False: "MISSED", None: "skipped"}[result.met]
                 print(
                     f"| {result.work} | {result.measured} | {result.target} | {verdict} |",
                     flush=True,
                 )
-                missed |= not result.met
+                missed |= verdict == "MISSED"
     sys.exit(missed)
 
 

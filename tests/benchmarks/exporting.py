@@ -1,6 +1,5 @@
 """`traceviz export` to a page, as a whole process; the page's size; and opening it in Chromium."""
 
-import json
 import subprocess
 import tempfile
 import time
@@ -9,10 +8,11 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, grown_transcript, run
+from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, generated_transcript, run
 from tests.benchmarks.reading import LINEAR_SLACK
 from tests.benchmarks.viewer import BROWSER_START_S
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
+from tests.support.corpus import CORPUS_RUN_NAMES
 from tests.support.places import CORPUS
 from traceviz.run import Run
 from traceviz.sources.subagent_files import Family
@@ -35,7 +35,7 @@ def measure():
 
         longest_s = 10 * small_s * LINEAR_SLACK
         yield _large("100 MB", generated_trace(100)[0], large, longest_s)
-        yield _large("100 MB Claude Code transcript", grown_transcript(100)[0], real, longest_s)
+        yield _large("100 MB Claude Code transcript", generated_transcript(100)[0], real, longest_s)
         yield _real_sizes(folder / "page.html")
 
         if not find_chromium():
@@ -68,8 +68,11 @@ def _large(name, source, page, longest_s):
 
 def _real_sizes(page):
     """Every page carries the viewer, so a small transcript's is larger than its source."""
+    work, target = "Pages against their sources", "under two thirds in all"
+    if not CORPUS.is_dir():
+        return Result(work, "the corpus, ../shared/corpus, is absent", target, None)
     sizes = []
-    for name in json.loads((CORPUS / "expected.json").read_bytes()):
+    for name in CORPUS_RUN_NAMES:
         if name.startswith(("claude-code/", "codex/")):
             _export(CORPUS / name, page)
             sizes.append((_with_subagents(CORPUS / name), page.stat().st_size))
@@ -79,8 +82,8 @@ def _real_sizes(page):
         f"{pages / sources:.0%} in all; {its_page / largest:.0%} for the largest, of "
         f"{largest / 1e3:,.0f} kB; no page under {min(size for _, size in sizes) / 1e3:.0f} kB"
     )
-    work = f"Pages against their sources, {len(sizes)} real transcripts"
-    return Result(work, measured, "under two thirds in all", pages / sources < MAX_SHARE)
+    work += f", {len(sizes)} real transcripts"
+    return Result(work, measured, target, pages / sources < MAX_SHARE)
 
 
 def _with_subagents(path):

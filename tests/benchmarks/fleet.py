@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -10,7 +9,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.harness import INPUTS, TOOLS, TRACEVIZ, Result, run, usage_of
+from tests.benchmarks.generated_trace import write_trace
+from tests.benchmarks.harness import INPUTS, TRACEVIZ, Result, run, usage_of
 from tests.benchmarks.opening import opened
 from tests.benchmarks.starting import against_nothing
 from tests.browser.chromium import launch
@@ -47,8 +47,8 @@ def _traces():
     if not (folder / f"RUN-{TRACES - 1}").exists():
         kinds = []
         for seed in range(KINDS):
-            path, size = INPUTS / "kind.jsonl", str(TOTAL_MB / TRACES)
-            run([sys.executable, TOOLS / "make_trace.py", path, "--mb", size, "--seed", str(seed)])
+            path = INPUTS / "kind.jsonl"
+            write_trace(path, TOTAL_MB / TRACES, seed)
             kinds.append(path.read_bytes())
         for number in range(TRACES):
             path = folder / f"RUN-{number}" / "trace.jsonl"

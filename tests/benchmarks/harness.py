@@ -9,8 +9,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
-TOOLS = ROOT.parent / "shared" / "tools"
+from tests.benchmarks.generated_trace import ISSUE, write_trace
+from tests.benchmarks.generated_transcript import write_transcript
+from tests.support.homes import private_environment
+from tests.support.places import ROOT
+
 INPUTS = ROOT / "build" / "bench"
 TRACEVIZ = str(Path(sys.executable).with_name("traceviz"))
 
@@ -20,7 +23,8 @@ class Result:
     work: str
     measured: str
     target: str
-    met: bool
+    # None if it could not be measured here.
+    met: bool | None
 
 
 @dataclass
@@ -31,22 +35,22 @@ class Run:
 
 
 def generated_trace(megabytes):
-    """The generator's trace of that size, kept between runs, and its true figures."""
-    path = INPUTS / f"{megabytes}mb" / "BENCH-1" / "trace.jsonl"
-    truth = path.parents[1] / "truth.json"
-    if not truth.exists():
-        command = [sys.executable, TOOLS / "make_trace.py", path, "--mb", str(megabytes)]
-        truth.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
-    return path, json.loads(truth.read_bytes())
+    """Return a trace of that size, kept between runs, and its true figures."""
+    return _kept(write_trace, INPUTS / f"trace-{megabytes}mb" / ISSUE / "trace.jsonl", megabytes)
 
 
-def grown_transcript(megabytes):
-    """A real Claude Code transcript repeated to that size; its source; and how many times."""
-    source = TOOLS.parent / "corpus" / "claude-code" / "v1.0.98-inline-sidechains.jsonl"
-    path = INPUTS / f"claude-{megabytes}mb" / "claude.jsonl"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, TOOLS / "grow_transcript.py", source, path, "--mb", str(megabytes)]
-    return path, source, int(run(command).stdout)
+def generated_transcript(megabytes):
+    """Return a Claude Code transcript of that size, kept between runs, and its true figures."""
+    path = INPUTS / f"transcript-{megabytes}mb" / "claude.jsonl"
+    return _kept(write_transcript, path, megabytes)
+
+
+def _kept(write, path, megabytes):
+    figures = INPUTS / f"{write.__name__}-{megabytes}mb.json"
+    if not (figures.exists() and path.exists()):
+        figures.unlink(missing_ok=True)  # It marks the file as whole.
+        figures.write_text(json.dumps(write(path, megabytes)))
+    return path, json.loads(figures.read_bytes())
 
 
 def run(command, allowed=(0,), **options):
@@ -63,21 +67,16 @@ def run(command, allowed=(0,), **options):
 
 def baseline(path):
     """Seconds to decode every line of the file and keep nothing."""
-    return run([sys.executable, TOOLS / "decode_floor.py", path]).seconds
+    return run([sys.executable, Path(__file__).with_name("baseline.py"), path]).seconds
 
 
 @contextmanager
 def private_home():
     """No benchmark, and no peer, reads or changes this user's own folders."""
     with tempfile.TemporaryDirectory() as home:
-        places = {
-            "CLAUDE_CONFIG_DIR": ".claude",
-            "CODEX_HOME": ".codex",
-            "XDG_CACHE_HOME": ".cache",
-        }
-        os.environ.update({name: f"{home}/{place}" for name, place in places.items()}, HOME=home)
-        for name in ("TRACEVIZ_DIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):
-            os.environ.pop(name, None)
+        environment = private_environment(Path(home))
+        os.environ.clear()
+        os.environ.update(environment)
         yield Path(home)
 
 

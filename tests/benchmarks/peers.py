@@ -11,7 +11,14 @@ import sys
 from statistics import median
 from typing import NamedTuple
 
-from tests.benchmarks.harness import ROOT, TRACEVIZ, baseline, grown_transcript, private_home, run
+from tests.benchmarks.harness import (
+    ROOT,
+    TRACEVIZ,
+    baseline,
+    generated_transcript,
+    private_home,
+    run,
+)
 
 PEERS = ROOT / "build" / "peers"
 FROM_PYPI = ["agentsview==0.46.1", "claude-code-log==1.7.0"]
@@ -59,7 +66,7 @@ JOBS = {
 
 def main():
     _install()
-    transcript = grown_transcript(100)[0]
+    transcript = generated_transcript(100)[0]
     print("| Tool | What it does | Time | Memory | Page |\n|---|---|---|---|---|")
     for name, job in JOBS.items():
         rounds = [(*_run(job, transcript), baseline(transcript)) for _ in range(job.rounds)]

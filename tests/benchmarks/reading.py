@@ -8,7 +8,7 @@ from tests.benchmarks.harness import (
     Result,
     baseline,
     generated_trace,
-    grown_transcript,
+    generated_transcript,
     run,
 )
 
@@ -32,12 +32,9 @@ def measure():
 
 
 def _transcript():
-    """Every figure of the grown transcript is its source's, times the number of copies."""
-    path, source, copies = grown_transcript(100)
+    path, truth = generated_transcript(100)
     ratio, peak, stats = _timed_stats(path, rounds=7)
-    once = json.loads(run([TRACEVIZ, "stats", source, "--json"]).stdout)
-    figures = [(each["toolCalls"], each["tokenUsage"]["totalTokens"]) for each in (stats, once)]
-    right = figures[0] == tuple(copies * figure for figure in figures[1])
+    right = transcript_agrees(stats, truth)
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
     met = right and ratio <= MOST and peak <= 100
     return Result("`stats`, 100 MB Claude Code transcript", measured, _TARGET, met)
@@ -46,7 +43,7 @@ def _transcript():
 def _stats(megabytes, rounds):
     path, truth = generated_trace(megabytes)
     ratio, peak, stats = _timed_stats(path, rounds)
-    return ratio, peak, _agrees(stats, truth)
+    return ratio, peak, trace_agrees(stats, truth)
 
 
 def _timed_stats(path, rounds):
@@ -56,7 +53,11 @@ def _timed_stats(path, rounds):
     return ratio, peak, json.loads(pairs[0][0].stdout)
 
 
-def _agrees(stats, truth):
+def transcript_agrees(stats, truth):
+    return truth.items() <= (stats | stats["tokenUsage"]).items()
+
+
+def trace_agrees(stats, truth):
     ours = {
         **{name: stats[name] for name in ("toolCalls", "failedToolCalls")},
         **{name: stats["tokenUsage"][name] for name in ("inputTokens", "outputTokens")},

@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, grown_transcript, run
+from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, generated_transcript, run
 from tests.benchmarks.reading import LINEAR_SLACK
 
 USUAL_MB, ROUNDS = 10, 2
@@ -55,7 +55,7 @@ def measure():
 def _input(megabytes):
     file, _ = generated_trace(megabytes)
     events = json.loads(run([TRACEVIZ, "stats", file, "--json"]).stdout)["totalEvents"]
-    transcript = grown_transcript(megabytes)[0]
+    transcript = generated_transcript(megabytes)[0]
     return {"file": file, "folder": file.parents[1], "transcript": transcript, "events": events}
 
 

@@ -55,7 +55,10 @@ class Server:
         self.port = urlsplit(self.link).port
         self.url = f"http://{urlsplit(self.link).netloc}"
         self.socket_url = f"ws://{urlsplit(self.link).netloc}/ws"
-        self._client = httpx2.Client(base_url=self.url, trust_env=False, timeout=PATIENCE_S)
+        # The server has no TLS, and loading certificates takes longer than most requests.
+        self._client = httpx2.Client(
+            base_url=self.url, trust_env=False, timeout=PATIENCE_S, verify=False
+        )
 
     @property
     def stderr(self):
