@@ -9,8 +9,8 @@ from statistics import median
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, generated_transcript, run
+from tests.benchmarks.opening import BROWSER_START_S
 from tests.benchmarks.reading import LINEAR_SLACK
-from tests.benchmarks.viewer import BROWSER_START_S
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
 from tests.support.corpus import CORPUS_RUN_NAMES
 from tests.support.places import CORPUS

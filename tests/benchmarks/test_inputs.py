@@ -1,7 +1,10 @@
-"""The benchmarks' inputs are repeatable, and have the figures that their generators claim."""
+"""The benchmarks load, and their inputs are repeatable and have the figures claimed."""
+
+from importlib import import_module
 
 import pytest
 
+from tests.benchmarks.__main__ import BENCHMARKS
 from tests.benchmarks.generated_trace import write_trace
 from tests.benchmarks.generated_transcript import write_transcript
 from tests.benchmarks.reading import trace_agrees, transcript_agrees
@@ -19,3 +22,8 @@ def test_a_generated_run_has_its_figures(write, agrees, tmp_path):
     [stats] = run_json("stats", first)
     assert agrees(stats, figures)
     assert not agrees(stats, figures | {"toolCalls": figures["toolCalls"] + 1})
+
+
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_each_benchmark_loads(name):
+    assert callable(import_module(f"tests.benchmarks.{name}").measure)
