@@ -1,4 +1,4 @@
-"""Writing a file so that a reader finds all of the old one, or all of the new."""
+"""Writes a file so that a reader finds all of the old one, or all of the new."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 @contextmanager
 def atomic_write(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
-    """A symbolic link stays one, and the file keeps its mode. A new file is private."""
+    """Yield a file that replaces `path` on success. Links and modes stay; a new file is private."""
     target = Path(os.path.realpath(path))
     descriptor, draft = tempfile.mkstemp(prefix=".traceviz-", dir=target.parent)
     try:

@@ -1,4 +1,4 @@
-"""Durations and sizes as people type them."""
+"""Parses durations and sizes as people type them."""
 
 import re
 
@@ -14,11 +14,11 @@ _QUANTITY = re.compile(r"\s*(\d{1,15}(?:\.\d{1,9})?) ?([a-z]*)\s*", re.ASCII)
 
 
 class BadQuantity(TracevizError, ValueError):
-    pass
+    """The text is not a quantity of the wanted kind."""
 
 
 def parse_seconds(text: str, bare_unit: str = "") -> float:
-    """With no `bare_unit` a number needs its own, since 30 could be seconds or days."""
+    """Parse a duration. With no `bare_unit` it needs its own, as 30 could be seconds or days."""
     return _amount(text, _SECONDS, bare_unit, "a duration above zero, such as 90s, 15m, 24h or 30d")
 
 

@@ -1,8 +1,4 @@
-"""Bytes in, whole lines out. However the bytes are cut, the lines are the same.
-
-Feeding costs time in proportion to the new bytes, and no more than one line of the greatest
-allowed size is ever held.
-"""
+"""Splits bytes into whole lines. However the bytes are cut, the lines are the same."""
 
 from collections.abc import Iterator
 from io import BytesIO
@@ -23,6 +19,8 @@ class Batch(NamedTuple):
 
 
 class LineSplitter:
+    """Splits in time linear in the new bytes, holding at most one line of the greatest size."""
+
     def __init__(self, position: int = 0) -> None:
         self.next_number = 1
         self._position = position
@@ -48,7 +46,7 @@ class LineSplitter:
                 self._hold(unfinished)
 
     def tail_ending_in(self, ending: bytes) -> bytes | None:
-        """The unfinished line, if it ends that way."""
+        """Return the unfinished line, if it ends that way."""
         if self._tail and b"".join(self._tail[-8:]).rstrip().endswith(ending):
             return b"".join(self._tail)
         return None

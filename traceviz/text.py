@@ -1,4 +1,4 @@
-"""Making untrusted text safe to encode and to print."""
+"""Makes untrusted text safe to encode and to print, and formats counts, times and money."""
 
 import re
 from typing import Any
@@ -30,7 +30,7 @@ def mend_all(value: Any) -> Any:
 
 
 def as_typed(argument: str) -> str:
-    """Under an ASCII locale, the other bytes of an argument arrive as surrogates."""
+    """Decode a command's argument, whose non-ASCII bytes are surrogates under an ASCII locale."""
     return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
@@ -48,7 +48,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def duration(milliseconds: int) -> str:
-    """Such as `340 ms`, `4.2 s`, `3 min 5 s` or `2 h 10 min`."""
+    """Format a duration, such as `340 ms`, `4.2 s`, `3 min 5 s` or `2 h 10 min`."""
     if milliseconds < 1000:
         return f"{milliseconds} ms"
     if milliseconds < 59_950:
@@ -64,7 +64,7 @@ def money(amount: float, currency: str | None) -> str:
 
 
 def roughly(milliseconds: int) -> str:
-    """Such as `40 s`, `4 min`, `3 h` or `12 d`."""
+    """Format a duration in one unit, such as `40 s`, `4 min`, `3 h` or `12 d`."""
     seconds = milliseconds // 1000
     for unit, size, below in (("s", 1, 120), ("min", 60, 120), ("h", 3600, 48)):
         if seconds // size < below:

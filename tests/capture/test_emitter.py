@@ -9,7 +9,7 @@ import pytest
 from tests.capture.support import messages, note, stored
 from tests.redaction.planted import GITHUB_TOKEN
 from traceviz import TraceEmitter, TracevizError
-from traceviz.capture import batches, lifetime, queue
+from traceviz.capture import queue
 
 
 @pytest.fixture
@@ -34,8 +34,8 @@ class Stall:
 
 @pytest.fixture
 def stall(monkeypatch):
-    stall = Stall(batches.append_lines)
-    monkeypatch.setattr(batches, "append_lines", stall)
+    stall = Stall(queue.append_lines)
+    monkeypatch.setattr(queue, "append_lines", stall)
     yield stall
     stall.released.set()
 
@@ -155,7 +155,7 @@ def test_on_a_stalled_disk_the_agent_goes_on_and_the_loss_is_counted(tmp_path, s
 
 
 def test_closing_gives_up_on_a_stalled_disk(tmp_path, stall, caplog, monkeypatch):
-    monkeypatch.setattr(lifetime, "LAST_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr(queue, "LAST_WAIT_SECONDS", 0.01)
     with TraceEmitter(tmp_path) as emitter:
         emitter.emit("A", "A", note("a"))
     assert "1 update unwritten" in caplog.text

@@ -28,10 +28,10 @@ def test_processes_share_a_trace_without_mixing_lines(tmp_path, trace):
 def test_exit_flushes_even_after_a_crash_and_from_a_later_exit_handler(tmp_path, trace):
     program = """
         import atexit
-        from traceviz.capture import lifetime
-        atexit.unregister(lifetime._before_exit)
+        from traceviz.capture import shutdown
+        atexit.unregister(shutdown._before_exit)
         atexit.register(say, "last")
-        atexit.register(lifetime._before_exit)
+        atexit.register(shutdown._before_exit)
         for number in range(2000):
             say(number)
         raise RuntimeError("crash")

@@ -1,1 +1,1 @@
-"""Writing traces: an update becomes one redacted line, appended whole to its issue's file."""
+"""Writes traces: an update becomes one redacted line, appended whole to its issue's file."""

@@ -1,4 +1,4 @@
-"""JSON to and from bytes, keeping lone surrogates.
+"""Encodes and decodes JSON, keeping lone surrogates.
 
 A chunk cut inside an emoji ends in half a surrogate pair. msgspec refuses those, so such a value
 goes through the standard library and is stored as an escape, for the reader to rejoin.
@@ -25,7 +25,7 @@ _decode = msgspec.json.Decoder().decode
 
 
 def encode_json(value: object) -> bytes:
-    """Compact UTF-8. NaN and the infinities become null."""
+    """Encode as compact UTF-8. NaN and the infinities become null."""
     try:
         return _encode(value)
     except UnicodeEncodeError:
@@ -36,7 +36,7 @@ def encode_json(value: object) -> bytes:
 
 
 def decode_json(data: bytes) -> Any:
-    """Raises `ValueError` for what is not UTF-8 JSON, and `RecursionError` for deep nesting."""
+    """Decode UTF-8 JSON. Raises `ValueError` if it is not, and `RecursionError` if too deep."""
     try:
         return _decode(data)
     except msgspec.DecodeError:

@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import Self
 
-from traceviz.capture import lifetime
+from traceviz.capture import shutdown
 from traceviz.capture.envelope import LINE_KEYS, TraceUpdate, Update, ignored_keys_warning
 from traceviz.capture.files import trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line
@@ -58,7 +58,7 @@ class TraceEmitter:
         self._closed = False
         for secret in secrets:
             self.add_secret(secret)
-        lifetime.watch(self._queue)
+        shutdown.register(self._queue)
 
     def emit(self, issue_id: str, issue_identifier: str, update: Update) -> None:
         """Queue one line. Raises only for a bad id, a malformed update or a closed emitter."""
@@ -75,9 +75,11 @@ class TraceEmitter:
         else:
             self._queue.put(issue_id, issue_identifier, line)
         if not isinstance(update, TraceUpdate) and not self._known_keys.issuperset(update):
-            self._warn_of_keys(update.keys() - self._known_keys)
-        if lifetime.exiting:  # The last flush is over, and this is a later exit handler.
-            lifetime.finish([self._queue])
+            unknown = update.keys() - self._known_keys
+            self._known_keys |= unknown
+            log.warning("traceviz: %s", ignored_keys_warning(unknown))
+        if shutdown.exiting:  # The last flush is over, and this is a later exit handler.
+            shutdown.finish([self._queue])
 
     def add_secret(self, value: str) -> None:
         """Redact this value from every later update."""
@@ -86,7 +88,7 @@ class TraceEmitter:
         self._redactor.add_secret(value)
 
     def trace_path(self, issue_id: str) -> Path:
-        """Where the issue's trace is, or will be."""
+        """Return where the issue's trace is, or will be."""
         return trace_path(self._trace_dir, issue_id)
 
     def drain(self, timeout: float | None = None) -> None:
@@ -114,13 +116,13 @@ class TraceEmitter:
     def close(self) -> None:
         """Write what is queued. Losses are logged; a blocking emitter also raises them."""
         self._closed = True
-        wait([self._queue.stop()], lifetime.patience(self._queue))
+        wait([self._queue.stop()], self._queue.last_wait_seconds)
         self._report_at_close()
 
     async def aclose(self) -> None:
         """`close`, without blocking the event loop."""
         self._closed = True
-        await _wait(self._queue.stop(), lifetime.patience(self._queue))
+        await _wait(self._queue.stop(), self._queue.last_wait_seconds)
         self._report_at_close()
 
     def __enter__(self) -> Self:
@@ -143,13 +145,9 @@ class TraceEmitter:
         self._queue.losses.raise_any()
 
     def _report_at_close(self) -> None:
-        lifetime.report(self._queue)
+        shutdown.report(self._queue)
         if self._queue.blocks:
             self._queue.losses.raise_any()
-
-    def _warn_of_keys(self, keys: set[str]) -> None:
-        self._known_keys |= keys
-        log.warning("traceviz: %s", ignored_keys_warning(keys))
 
 
 async def _wait(future: Future[None], seconds: float | None = None) -> None:

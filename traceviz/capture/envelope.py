@@ -1,6 +1,7 @@
-"""An update, and the line that holds it: the nine keys in their order, then `traceviz`."""
+"""Validates an update and builds the line that holds it: nine keys in order, then `traceviz`."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -56,7 +57,7 @@ class _Extension(msgspec.Struct, rename="camel"):
 
 
 class _Line(msgspec.Struct, rename="camel", kw_only=True, gc=False):
-    """The order of these fields is the stored order."""
+    """A stored line. The order of these fields is the stored order."""
 
     type: str
     issue_id: Any = None
@@ -75,7 +76,7 @@ _VERSION_ONLY = {"version": FORMAT_VERSION}
 
 
 def build_line(issue_id: str, issue_identifier: str, update: Update) -> object:
-    """The line for an update, ready to encode. It shares the update's values."""
+    """Return the line for an update, ready to encode. It shares the update's values."""
     if isinstance(update, TraceUpdate):
         values = msgspec.structs.astuple(update)
         update = dict(zip(update.__struct_encode_fields__, values, strict=True))
@@ -101,6 +102,7 @@ def build_line(issue_id: str, issue_identifier: str, update: Update) -> object:
 
 
 def dropped_update(count: int) -> dict[str, Any]:
+    """Build the update that says, in a trace, that `count` others are missing there."""
     return {"type": "updates_dropped", "message": {"count": count}}
 
 
@@ -111,11 +113,8 @@ def ignored_keys_warning(keys: Iterable[object]) -> str:
 
 def _timestamp(given: object) -> str | None:
     if isinstance(given, str):
-        try:
+        with suppress(ValueError):
             datetime.fromisoformat(given)
-        except ValueError:
-            pass
-        else:
             return given
     elif given is None:
         return None
@@ -136,7 +135,7 @@ def _extension(given: Any) -> dict[str, Any]:
 
 
 def _check(key: str, value: object, form: type) -> None:
-    """Lax, as readers are: a count may be written as `12.0` or `"12"`."""
+    """Validate a value as laxly as readers do: a count may be written as `12.0` or `"12"`."""
     try:
         msgspec.convert(value, form, strict=False)
     except (msgspec.ValidationError, UnicodeEncodeError) as error:

@@ -1,4 +1,4 @@
-"""Appending to a trace file, and removing one, synchronously.
+"""Appends to a trace file, and removes one, synchronously.
 
 Lines land whole and start on a line of their own. No symbolic link below the trace folder is
 followed, what is created is private, and no descriptor outlives a call.
@@ -64,26 +64,20 @@ def remove_trace(path: Path) -> None:
 
 @contextmanager
 def _locked_trace(path: Path) -> Iterator[int]:
-    with _open_trace(path) as fd, locked(fd, path):
-        if os.fstat(fd).st_nlink:
-            yield fd
-            return
-    # It was pruned while this waited for the lock.
-    with _open_trace(path) as fd, locked(fd, path):
-        yield fd
-
-
-@contextmanager
-def _open_trace(path: Path) -> Iterator[int]:
-    try:
-        fd = _open(path)
-    except FileNotFoundError:
-        make_private_folder(path.parent)
-        fd = _open(path)
-    try:
-        yield fd
-    finally:
-        os.close(fd)
+    """Open and lock the trace. If it was pruned during the wait for the lock, start a new one."""
+    for is_retry in (False, True):
+        try:
+            fd = _open(path)
+        except FileNotFoundError:
+            make_private_folder(path.parent)
+            fd = _open(path)
+        try:
+            with locked(fd, path):
+                if is_retry or os.fstat(fd).st_nlink:
+                    yield fd
+                    return
+        finally:
+            os.close(fd)
 
 
 def _open(path: Path) -> int:
@@ -93,7 +87,7 @@ def _open(path: Path) -> int:
 
 @contextmanager
 def _inside_folder(path: Path) -> Iterator[tuple[int | None, str]]:
-    """A `dir_fd` and a name for the file, so that its folder cannot be swapped for a link."""
+    """Yield a `dir_fd` and a name for the file, so its folder cannot be swapped for a link."""
     if not _CAN_HOLD_FOLDERS:
         _refuse_links(path)
         yield None, str(path)
@@ -106,7 +100,7 @@ def _inside_folder(path: Path) -> Iterator[tuple[int | None, str]]:
 
 
 def make_private_folder(folder: Path) -> None:
-    """`mkdir(parents=True)` would leave the parents open to other users."""
+    """Create a folder and its parents, all private, which `mkdir(parents=True)` does not do."""
     for missing in [*reversed(folder.parents), folder]:
         if not missing.exists():
             missing.mkdir(0o700, exist_ok=True)

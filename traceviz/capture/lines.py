@@ -1,4 +1,4 @@
-"""An update as the bytes that are stored: redacted, on one line, and within the readers' limits.
+"""Encodes an update as it is stored: redacted, on one line, and within the readers' limits.
 
 Encoding comes first. It is the snapshot, and one keyword search over its bytes clears most lines
 without a look at their strings.
@@ -21,14 +21,17 @@ class UnwritableUpdate(TracevizError, ValueError):
 def encode_line(
     issue_id: str, issue_identifier: str, update: Update, redactor: Redactor | None
 ) -> bytes:
-    """The line without its newline. Raises `InvalidUpdate` or `UnwritableUpdate`."""
+    """Return the line without its newline. Raises `InvalidUpdate` or `UnwritableUpdate`."""
     line = build_line(issue_id, issue_identifier, update)
     try:
         data = encode_json(line)
         if b"\n" in data:  # A msgspec.Raw is copied in as it stands.
             data = encode_json(decode_json(data))
         if len(data) > 2 * MAX_NESTING:
-            _check_limits(data)
+            _check_length(data)
+            brackets = data.count(b"{") + data.count(b"[")
+            if brackets > MAX_NESTING and _depth(decode_json(data)) > MAX_NESTING:
+                raise UnwritableUpdate(TOO_DEEP)
         if redactor is not None and redactor.may_change(data):
             data = encode_json(redact_value(decode_json(data), redactor))
             _check_length(data)  # A placeholder can be longer than its secret.
@@ -42,13 +45,6 @@ def encode_line(
 def _check_length(data: bytes) -> None:
     if len(data) >= MAX_LINE_BYTES:
         raise UnwritableUpdate(TOO_LONG)
-
-
-def _check_limits(data: bytes) -> None:
-    _check_length(data)
-    brackets = data.count(b"{") + data.count(b"[")
-    if brackets > MAX_NESTING and _depth(decode_json(data)) > MAX_NESTING:
-        raise UnwritableUpdate(TOO_DEEP)
 
 
 def _depth(line: dict[str, Any]) -> int:

@@ -1,4 +1,4 @@
-"""Taking turns at a trace file, among processes.
+"""Locks a trace file among processes.
 
 The lock makes "look at the last byte, then append" one step. A writer that cannot have it goes
 on without: a suspended process must not stop the others, and a local append is whole anyway.
@@ -33,7 +33,7 @@ else:
     @contextmanager
     def locked(fd: int, path: Path) -> Iterator[None]:
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while _is_held_elsewhere(fd) and time.monotonic() < deadline:
+        while not try_lock(fd) and time.monotonic() < deadline:
             time.sleep(0.001)
         try:
             yield
@@ -42,10 +42,10 @@ else:
             with suppress(OSError):
                 fcntl.flock(fd, fcntl.LOCK_UN)
 
-    def _is_held_elsewhere(fd: int) -> bool:
-        """Take the lock if it is free. Some file systems have no locks to take."""
+    def try_lock(fd: int) -> bool:
+        """Take the lock. False only if another holds it: some file systems have no locks."""
         try:
             fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError as error:
-            return isinstance(error, BlockingIOError)
-        return False
+            return not isinstance(error, BlockingIOError)
+        return True

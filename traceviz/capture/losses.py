@@ -1,4 +1,4 @@
-"""The account of dropped updates. Each one is logged once, and raised once."""
+"""Reports dropped updates. Each one is logged once, and raised once."""
 
 import logging
 import math
@@ -45,7 +45,9 @@ class _Tally:
         return error
 
 
-class Losses:
+class LossReporter:
+    """Counts one queue's dropped updates until they are logged, and until they are raised."""
+
     def __init__(self) -> None:
         self._to_raise = _Tally()
         self._to_log = _Tally()
@@ -57,7 +59,7 @@ class Losses:
         self.log_if_due()
 
     def log_if_due(self) -> None:
-        """A full disk drops every update; the log gets a count now and then, not a flood."""
+        """Log the count at intervals, so that a full disk does not flood the log."""
         if time.monotonic() - self._logged_at >= LOG_INTERVAL_SECONDS:
             self.log_now()
 

@@ -15,12 +15,12 @@ class InvalidIssueId(TracevizError, ValueError):
 
 
 def resolve_trace_dir(given: str | os.PathLike[str] | None = None) -> Path:
-    """The given folder, or the default. An empty one, as from an unset variable, is not given."""
+    """Return the given folder, or the default if none or an empty one is given."""
     return Path(os.path.expanduser(given or os.environ.get("TRACEVIZ_DIR") or "~/.traceviz/issues"))
 
 
 def encode_issue_id(issue_id: str) -> str:
-    """The name of the issue's folder: JavaScript's `encodeURIComponent` of its id."""
+    """Return the name of the issue's folder: JavaScript's `encodeURIComponent` of its id."""
     if not isinstance(issue_id, str):
         raise InvalidIssueId(f"an issue id must be a string, not {type(issue_id).__name__}")
     if issue_id in ("", ".", ".."):

@@ -8,25 +8,80 @@ only while there is work, so an emitter that is never closed leaks nothing.
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from traceviz.capture.batches import Batch, BatchWriter
-from traceviz.capture.losses import Losses
+from traceviz.capture.envelope import dropped_update
+from traceviz.capture.files import WriteFailed, append_lines, remove_trace, trace_path
+from traceviz.capture.lines import encode_line
+from traceviz.capture.losses import LossReporter
 from traceviz.errors import TracevizError
 
 # After a round, lines gather for this long, so that a stream of them costs few writes.
 GATHER_SECONDS = 0.005
 # The thread ends after this long without work, unless it has a notice of loss to try again.
 IDLE_SECONDS = 1.0
+# How long closing waits for a stalled disk, unless the queue is a blocking one.
+LAST_WAIT_SECONDS = 10.0
 
 _FULL = TracevizError("the disk is not keeping up, and the queue is full")
 
 
 @dataclass(slots=True)
+class _Batch:
+    """An issue's waiting lines, and the number of its updates that were dropped after them."""
+
+    identifier: str
+    lines: list[bytes] = field(default_factory=list)
+    dropped: int = 0
+
+
+class _BatchWriter:
+    """Writes batches, and marks in each trace where updates are missing. One thread at a time."""
+
+    def __init__(self, trace_dir: Path, losses: LossReporter) -> None:
+        self._trace_dir = trace_dir
+        self._losses = losses
+        # Each issue's identifier and count of lost updates, until a notice of them is written.
+        self.unreported: dict[str, tuple[str, int]] = {}
+
+    def write(self, issue_id: str, batch: _Batch) -> None:
+        self.write_notice(issue_id)
+        missing = batch.dropped
+        try:
+            if batch.lines:
+                append_lines(trace_path(self._trace_dir, issue_id), batch.lines)
+        except Exception as error:  # Whatever it is, the other traces must still be written.
+            written = error.written if isinstance(error, WriteFailed) else 0
+            if unwritten := len(batch.lines) - written:
+                self._losses.add(issue_id, unwritten, error)
+                missing += unwritten
+        if missing:
+            _, earlier = self.unreported.get(issue_id, ("", 0))
+            self.unreported[issue_id] = batch.identifier, earlier + missing
+            self.write_notice(issue_id)
+
+    def write_notice(self, issue_id: str) -> None:
+        if issue_id not in self.unreported:
+            return
+        identifier, count = self.unreported[issue_id]
+        with suppress(Exception):  # The loss was logged when it happened.
+            line = encode_line(issue_id, identifier, dropped_update(count), None)
+            try:
+                append_lines(trace_path(self._trace_dir, issue_id), [line])
+            except WriteFailed as failure:
+                if not failure.written:
+                    return
+            del self.unreported[issue_id]
+
+
+@dataclass(slots=True)
 class _Round:
+    """The work that the thread takes in one go."""
+
     removals: list[tuple[str, Future[None]]] = field(default_factory=list)
-    batches: dict[str, list[Batch]] = field(default_factory=dict)
+    batches: dict[str, list[_Batch]] = field(default_factory=dict)
     flushes: list[Future[None]] = field(default_factory=list)
     size: int = 0
     count: int = 0
@@ -36,16 +91,19 @@ class _Round:
 
 
 class WriteQueue:
+    """Queues finished lines, up to `max_bytes`. When full it drops them, or with `block` waits."""
+
     def __init__(self, trace_dir: Path, max_bytes: int, *, block: bool) -> None:
         self.blocks = block
+        self.last_wait_seconds = None if block else LAST_WAIT_SECONDS
         self._trace_dir = trace_dir
         self._max_bytes = max_bytes
         self.reset()
 
     def reset(self) -> None:
         """Forget everything, as a forked child must: it has no thread, and locks may be held."""
-        self.losses = Losses()
-        self._writer = BatchWriter(self._trace_dir, self.losses)
+        self.losses = LossReporter()
+        self._writer = _BatchWriter(self._trace_dir, self.losses)
         # Re-entrant, because a signal handler may emit while its thread is already doing so.
         self._lock = threading.RLock()
         self._changed = threading.Condition(self._lock)
@@ -81,10 +139,10 @@ class WriteQueue:
         self.losses.add(issue_id, 1, cause)
 
     def flush(self) -> Future[None]:
-        """Done once everything that was put so far has been written or dropped."""
+        """Return a future that is done once all lines so far are written or dropped."""
         done = _uncancellable()
         with self._lock:
-            if not self._running and not self._next and not self._writer.owes_notices:
+            if not self._running and not self._next and not self._writer.unreported:
                 done.set_result(None)
                 return done
             self._next.flushes.append(done)
@@ -112,15 +170,15 @@ class WriteQueue:
     def _is_full(self) -> bool:
         return self._next.size + self._current.size >= self._max_bytes
 
-    def _batch(self, issue_id: str, identifier: str, *, for_line: bool) -> Batch:
-        """A line that follows a drop starts a new batch, which keeps the notice in its place."""
+    def _batch(self, issue_id: str, identifier: str, *, for_line: bool) -> _Batch:
+        """Return the batch to add to. A line after a drop starts a new one, after the notice."""
         batches = self._next.batches.get(issue_id)
         if batches is None:
             if not self._next.batches:
                 self._changed.notify_all()
-            batches = self._next.batches[issue_id] = [Batch(identifier)]
+            batches = self._next.batches[issue_id] = [_Batch(identifier)]
         elif for_line and batches[-1].dropped:
-            batches.append(Batch(identifier))
+            batches.append(_Batch(identifier))
         return batches[-1]
 
     def _start(self) -> None:
@@ -150,24 +208,26 @@ class WriteQueue:
             stay = stay and not self._stopping
             if stay:
                 self._changed.wait_for(lambda: bool(self._next), IDLE_SECONDS)
-            self._running = bool(self._next) or (stay and self._writer.owes_notices)
+            self._running = bool(self._next) or (stay and bool(self._writer.unreported))
             self._current, self._next = self._next, _Round()
             return self._running
 
     def _write_round(self, work: _Round) -> None:
         for issue_id, done in work.removals:
             try:
-                self._writer.remove(issue_id)
+                remove_trace(trace_path(self._trace_dir, issue_id))
             except Exception as error:
                 done.set_exception(error)
             else:
+                self._writer.unreported.pop(issue_id, None)
                 done.set_result(None)
         for issue_id, batches in work.batches.items():
             for batch in batches:
                 self._writer.write(issue_id, batch)
                 work.count -= len(batch.lines)
         if work.flushes or time.monotonic() >= self._retry_at:
-            self._writer.write_notices()
+            for issue_id in list(self._writer.unreported):
+                self._writer.write_notice(issue_id)
             self._retry_at = time.monotonic() + IDLE_SECONDS
         self.losses.log_if_due()
         for done in work.flushes:
@@ -175,7 +235,7 @@ class WriteQueue:
 
 
 def _uncancellable() -> Future[None]:
-    """A waiter that gives up must not take the work back, or make its result an error."""
+    """Make a future that a waiter cannot cancel, since the work goes on without it."""
     future: Future[None] = Future()
     future.set_running_or_notify_cancel()
     return future

@@ -1,1 +1,1 @@
-"""Finding secrets, and replacing each with a placeholder that names its kind."""
+"""Finds secrets, and replaces each with a placeholder that names its kind."""

@@ -1,4 +1,4 @@
-"""Values given to a secret's name in text: `NAME=value`, `name: "value"`, `--name value`.
+"""Finds values assigned to a secret's name: `NAME=value`, `name: "value"`, `--name value`.
 
 A quoted value is data. A bare one may be code (`token = next_token`), so it must either look
 generated or stand where code does not: after a flag or an environment variable, or in a query.
@@ -51,7 +51,7 @@ def _find(data: bytes) -> Iterator[Hit]:
 
 
 def name_before(data: bytes, name_end: int) -> tuple[bytes, bytes, SecretName | None]:
-    """The text before the name that ends here, the name as it is written, and what it means."""
+    """Return the text before the name that ends here, the name as written, and its meaning."""
     line = data[max(0, name_end - LONGEST_NAME) : name_end]
     before = line.rstrip(_NAME_BYTES)
     written = line[len(before) :]

@@ -1,4 +1,4 @@
-"""Encoded data, which cannot be checked: images, recordings, signatures, encrypted reasoning."""
+"""Finds encoded data, which cannot be checked: images, audio, signatures, encrypted reasoning."""
 
 import re
 from collections.abc import Iterator
@@ -17,12 +17,12 @@ _IN_TEXT = re.compile(r'(?:signature|encrypted_content)\\*": ?\\*"([\w+/=-]{60,}
 
 
 def is_media(fields: dict[str, Any]) -> bool:
-    """A content block that holds a picture or a sound, in any agent's spelling."""
+    """Tell whether a content block holds a picture or a sound, in any agent's spelling."""
     return fields.get("type") in _MEDIA and any(fields.get(key) for key in _PAYLOAD_KEYS)
 
 
 def is_opaque(fields: dict[str, Any], key: str) -> bool:
-    """`signature` is also an everyday word in code, so its value must look encoded."""
+    """Tell whether a field is encoded data. `signature` is common in code, so it must look so."""
     if not isinstance(value := fields[key], str):
         return False
     name = key.lower().replace("_", "")
@@ -38,6 +38,7 @@ def _is_encoded(value: str) -> bool:
 
 
 def blobs_in(text: str, *, keep_images: bool) -> Iterator[Hit]:
+    """Yield the encoded data in a text: data URLs, signatures and encrypted content."""
     for match in _DATA_URL.finditer(text) if ";base64," in text else ():
         if match[1] != "image" or not keep_images:
             yield Hit("image" if match[1] == "image" else "blob", *match.span(2))

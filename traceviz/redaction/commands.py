@@ -1,4 +1,4 @@
-"""Passwords known by their place in a command: a client's short flag, SQL and `.netrc`."""
+"""Rules for passwords known by their place in a command: a short flag, SQL and `.netrc`."""
 
 import re
 

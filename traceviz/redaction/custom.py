@@ -1,4 +1,4 @@
-"""What the user asks to have removed: plain texts, and regular expressions."""
+"""Finds what the user asks to have removed: plain texts, and regular expressions."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -15,20 +15,21 @@ MAX_PATTERN_CHARS = 10_000
 
 
 class BadPattern(TracevizError, ValueError):
-    pass
+    """A text or pattern cannot be searched for."""
 
 
 class CustomPatterns:
-    """A text is found in any letter case. RE2 keeps every search linear, whatever the pattern."""
+    """The user's texts, found in any letter case, and patterns. RE2 keeps each search linear."""
 
     def __init__(self, texts: Iterable[str], patterns: Iterable[str]) -> None:
-        self._searches = [_literal(text) for text in texts] + list(map(_compiled, patterns))
+        self._searches = [_compile(text, is_literal=True) for text in texts]
+        self._searches += [_compile(pattern, is_literal=False) for pattern in patterns]
 
     def __bool__(self) -> bool:
         return bool(self._searches)
 
     def find(self, data: bytes) -> Iterator[Hit]:
-        """A match that ran into a placeholder would be ignored, so each stretch is searched."""
+        """Yield the matches between placeholders, since one that ran into them is ignored."""
         start = 0
         for number, stretch in enumerate(re.split(f"({PLACEHOLDER})".encode(), data)):
             for search in () if number % 2 else self._searches:
@@ -38,33 +39,18 @@ class CustomPatterns:
             start += len(stretch)
 
 
-def _literal(text: str) -> Any:
-    if not text.strip():
+def _compile(text: str, *, is_literal: bool) -> Any:
+    if is_literal and not text.strip():
         raise BadPattern("a text to redact cannot be blank")
-    _check_length(text)
-    forms = sorted(spellings(text), key=len, reverse=True)
-    return _compile(b"(?i)" + b"|".join(re2.escape(_encoded(form)) for form in forms))
-
-
-def _compiled(pattern: str) -> Any:
-    _check_length(pattern)
-    return _compile(b"(?m)" + _encoded(pattern))
-
-
-def _check_length(text: str) -> None:
     if len(text) > MAX_PATTERN_CHARS:
         raise BadPattern(f"a text or pattern to redact may have {MAX_PATTERN_CHARS:,} characters")
-
-
-def _encoded(text: str) -> bytes:
-    """Under an ASCII locale, the other bytes of an argument arrive as surrogates."""
+    forms = sorted(spellings(text), key=len, reverse=True) if is_literal else [text]
     try:
-        return text.encode(errors="surrogateescape")
+        # Under an ASCII locale, the other bytes of an argument arrive as surrogates.
+        encoded = [form.encode(errors="surrogateescape") for form in forms]
     except UnicodeEncodeError:
         raise BadPattern("a text or pattern to redact holds half a character") from None
-
-
-def _compile(pattern: bytes) -> Any:
+    pattern = b"(?i)" + b"|".join(map(re2.escape, encoded)) if is_literal else b"(?m)" + encoded[0]
     options = re2.Options()
     options.log_errors = False
     try:

@@ -1,4 +1,4 @@
-"""What a value looks like: generated, written by a person, or standing in for a secret."""
+"""Judges what a value looks like: generated, written by a person, or standing in for a secret."""
 
 import re
 
@@ -18,14 +18,14 @@ _UNSPEAKABLE = rb"(?i)^[^aeiouy]*$|[^aeiouy]{5}|q[^u]"
 
 
 def is_stand_in(value: bytes) -> bool:
-    """A variable, a template or a mask: `$TOKEN`, `{{ key }}`, `<password>`, `****`."""
+    """Tell whether it is a variable, template or mask: `$TOKEN`, `{{ key }}`, `<key>`, `****`."""
     if not value.isascii() and value.decode(errors="ignore").isalnum():
         return False  # A word in another script, which the pattern would take for a mask.
     return re.fullmatch(_STAND_IN, value[:JUDGED_BYTES]) is not None
 
 
 def looks_generated(value: bytes, shortest: int = 8) -> bool:
-    """One word that mixes letters with digits, or changes case too often to be a name."""
+    """Tell whether it is one word that mixes in digits, or changes case too often for a name."""
     value = value[:JUDGED_BYTES]
     if len(value) < shortest or len(value.split()) > 1 or is_stand_in(value):
         return False
@@ -41,7 +41,7 @@ def looks_generated(value: bytes, shortest: int = 8) -> bool:
 
 
 def looks_random(value: bytes) -> bool:
-    """Generated, and unlike `OAuth2Token` or `base64-encoded`, not made mostly of words."""
+    """Tell whether it looks generated and, unlike `OAuth2Token`, is not made mostly of words."""
     value = value[:JUDGED_BYTES]
     if not looks_generated(value):
         return False

@@ -1,4 +1,4 @@
-"""Secrets known by their place in a request: headers, URLs and curl's `--user`."""
+"""Rules for secrets known by their place in a request: headers, URLs and curl's `--user`."""
 
 import re
 
@@ -15,7 +15,7 @@ _USERINFO = r"""[^\s/"'`<>\\]"""
 
 
 def _follows_scheme(value: bytes) -> bool:
-    """After `Authorization: Bearer`, anything but a word or the name of a variable."""
+    """Accept, after `Authorization: Bearer`, anything but a word or the name of a variable."""
     is_word = re.fullmatch(rb"(?:[A-Za-z][a-z]{0,14}|[A-Z_]{1,19}|[a-z]+[-_]token)[.:]?", value)
     return len(value) >= 6 and not is_word and not is_stand_in(value)
 
@@ -34,7 +34,7 @@ def _is_password(value: bytes) -> bool:
 
 
 def _is_password_with_slash(value: bytes) -> bool:
-    """Not a port and a path, as in http://host:8080/a@b, nor a path to `/@scope`."""
+    """Reject a port and a path, as in http://host:8080/a@b, and a path to `/@scope`."""
     first = value.partition(b"/")[0]
     is_port = first.isdigit() or first.lower() == b"port" or (first and is_stand_in(first))
     return not is_port and not value.endswith(b"/") and looks_generated(value)

@@ -1,4 +1,4 @@
-"""Secrets in a JSON value. Only strings change, and never one that gives a line its structure."""
+"""Redacts a JSON value. Only strings change, and never one that gives a line its structure."""
 
 import re
 from typing import Any
@@ -21,7 +21,7 @@ _PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
 
 
 def redact_value(value: Any, redactor: Redactor) -> Any:
-    """A redacted copy of a decoded line, or of any part of one."""
+    """Return a redacted copy of a decoded line, or of any part of one."""
     return JsonRedactor(redactor).value(value)
 
 
@@ -65,22 +65,25 @@ def _is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
 
 
 def _name_of(fields: dict[str, Any], key: str) -> str:
-    """Environment variables and headers are often listed as {"name": ..., "value": ...}."""
+    """Return a value's name. Variables and headers are often {"name": ..., "value": ...}."""
     name = fields.get("name") if key == "value" else key
     return name if isinstance(name, str) else key
 
 
 def _flag(previous: object, item: object) -> str | None:
-    """The flag that `item` is the value of, in a list of command-line arguments."""
+    """Return the flag that `item` is the value of, in a list of command-line arguments."""
     if isinstance(previous, str) and previous.startswith("--") and isinstance(item, str):
         return None if item.startswith("-") or "=" in previous else previous
     return None
 
 
 def named_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
+    """Return the secrets in a string that stands under `name`, which may make all of it one."""
     name = name[-LONGEST_NAME:]
-    if name.lower().endswith(HEADER_NAMES):
-        return _header_hits(text, name.lower(), redactor)
+    if header := next(filter(name.lower().endswith, HEADER_NAMES), None):
+        # The rules know a header's value only after its name.
+        shift, hits = len(f"{header}: "), redactor.find(f"{header}: {text}")
+        return [Hit(kind, max(0, at - shift), end - shift) for kind, at, end in hits if end > shift]
     hits = redactor.find(text)
     meaning = secret_name(name)
     if meaning is None or re.search(PLACEHOLDER, text):
@@ -88,12 +91,3 @@ def named_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
     if is_secret_literal(meaning, text.encode(errors="surrogatepass")):
         return [Hit(hits[0].kind if hits else meaning.kind, 0, len(text))]
     return hits
-
-
-def _header_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
-    prefix = next(f"{header}: " for header in HEADER_NAMES if name.endswith(header))
-    shift = len(prefix)
-    hits = redactor.find(prefix + text)
-    return [
-        Hit(kind, max(0, start - shift), end - shift) for kind, start, end in hits if end > shift
-    ]

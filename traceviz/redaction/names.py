@@ -1,4 +1,4 @@
-"""Secrets known by their name: which names say so, and which values to believe of them.
+"""Decides which names mark a secret, and which of their values really are one.
 
 A name counts by its last word, so `DB_PASSWORD` does, and `max_tokens` and `token_url` do not.
 """
@@ -33,9 +33,9 @@ _NOT_VALUES = (
 
 
 class SecretName(NamedTuple):
-    """`shortest` is the length from which a value that looks generated is a secret.
+    """What a name says of its value.
 
-    Under a name that is `certain`, so is any other literal.
+    One that looks generated is a secret from the length `shortest`; if `certain`, any literal is.
     """
 
     kind: str
@@ -45,6 +45,7 @@ class SecretName(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def secret_name(name: str) -> SecretName | None:
+    """Classify a name, or return None if it does not mark a secret."""
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", name).lower().strip("_")
     words = re.sub(rf"(?:{'|'.join(QUALIFIERS)})?\d*$", "", words)
     if not re.search(f"(?i){NAME_ENDING}\\Z", name) or re.search(_HARMLESS, words):
@@ -82,18 +83,18 @@ def is_secret_literal(name: SecretName, value: bytes) -> bool:
 
 
 def _points_elsewhere(value: bytes) -> bool:
-    """A path, an address, or the code that fetches the secret."""
+    """Tell whether it is a path, an address, or the code that fetches the secret."""
     place = rb"(?:~|\.\.?|/[a-z]+)/[\w./-]*$|https?://|(?:process\.env|os\.environ|secrets|env)\."
     return re.match(place, value) is not None
 
 
 def _is_label(value: bytes) -> bool:
-    """Text about the field, as in `"password": "Enter your password"`."""
+    """Tell whether it is text about the field, as in `"password": "Enter your password"`."""
     return re.search(rb"(?i)pass(?:word|phrase)|secret|required|must |[.:?]\s*$", value) is not None
 
 
 def _is_secret_name(value: bytes) -> bool:
-    """A constant that holds a field's name, as in `API_KEY = "OPENAI_API_KEY"`."""
+    """Tell whether it is a field's name, as in `API_KEY = "OPENAI_API_KEY"`."""
     form = rb"(?:[A-Z]+_)+(?:PASSWORD|SECRET|TOKEN|KEY|ID)"
     form += rb"|(?i:password|token|(?:x-)?api[-_]?key|aws_[a-z_]+)"
     return re.fullmatch(form, value) is not None

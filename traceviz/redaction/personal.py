@@ -1,4 +1,4 @@
-"""What says who the user is: home folders, the user names in them, and e-mail addresses."""
+"""Finds personal details: home folders, the user names in them, and e-mail addresses."""
 
 import os
 import re
@@ -6,11 +6,26 @@ from collections.abc import Iterator
 
 from ahocorasick_rs import BytesAhoCorasick
 
-from traceviz.redaction.accounts import Accounts
 from traceviz.redaction.redactor import normalize_hits
 from traceviz.redaction.rule import Hit
 
 HOME = "home-folder"
+
+# Plurals and abstract nouns, and what else a site's pages are often called.
+_EVERYDAY = re.compile(
+    r"[a-z-]{2,}(?:[^aiosu]s|ing|ion|ment|ory|ity|view|board|list|out)"
+    r"|account|blog|calendar|cart|chat|contact|content|css|detail|edit|error|header|help|hero|image"
+    r"|img|inbox|login|media|menu|order|product|report|search|shop|signup|static|store|welcome"
+)
+_BEFORE_ROUTE = re.compile(
+    r"(?:\b(?:path|href|src|to|action|url|route|redirect)\W{1,6}"
+    r"|\b(?:get|post|put|delete|fetch|push|navigate)\(\W{1,3}|\b(?:GET|POST|PUT|DELETE) )\Z"
+)
+_WORKING_FOLDER = re.compile(r"(?i)(?:cwd|pwd|home|workdir|workspace_?(?:path)?|\bcd)\W{0,6}\Z")
+_BELOW = re.compile(r"(?:\\?/[\w.@+-]{1,80}){0,8}")
+_ASSET = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|css|html|woff2?|mp4)\Z")
+_CONTEXT_CHARS = 24
+_ENOUGH_PATHS = 3
 
 
 def _words(text: str) -> frozenset[str]:
@@ -69,13 +84,13 @@ _WORD_AFTER = re.compile(rb"\w")
 
 
 class PersonalDetails:
-    """A hit's kind is `home-folder`, or is numbered as in `email-2`: one number for each value."""
+    """Finds them in text. A kind is `home-folder`, or numbered by its value, as in `email-2`."""
 
     def __init__(self) -> None:
         self._numbers: dict[str, dict[str, int]] = {"user": {}, "email": {}}
         # Each spelling that is searched for, and the name that it spells.
         self._names: list[tuple[str, str]] = []
-        self._accounts = Accounts()
+        self._paths_seen: dict[str, set[str]] = {}
         self._search: BytesAhoCorasick | None = None
         self._homes, self._email = re.compile(_HOMES), re.compile(_EMAIL)
         self._hints = ["home", "users", "/root"]
@@ -86,6 +101,7 @@ class PersonalDetails:
             self._hints.append(own.lower())
 
     def learn(self, text: str, field: str) -> None:
+        """Remember the user names in the home folders of a text that stands under `field`."""
         for home in self._homes_in(text):
             name = home["windows"] or home["wsl"] or home["posix"] or os.path.basename(home[0])
             is_telling = len(name) >= _SHORTEST_NAME and not name.isdigit()
@@ -93,7 +109,7 @@ class PersonalDetails:
             is_known = name.lower() in _COMMON or name.lower() in self._numbers["user"]
             if not is_telling or is_file or is_known:
                 continue
-            if not home["posix"] or self._accounts.confirms(name, home, field):
+            if not home["posix"] or _is_account(name, home, field, self._paths_seen):
                 self._learn_name(name)
 
     def may_teach(self, lowered: bytes) -> bool:
@@ -105,7 +121,7 @@ class PersonalDetails:
         return has_address or self.may_teach(lowered) or bool(self._names_in(lowered))
 
     def find(self, text: str) -> list[Hit]:
-        """They may overlap. An address comes before a folder, and a folder before a name."""
+        """Return addresses, then folders, then user names. They may overlap."""
         homes = [Hit(HOME, *home.span()) for home in self._homes_in(text)]
         data = text.encode(errors="surrogatepass")
         names = [
@@ -150,3 +166,25 @@ class PersonalDetails:
     def _numbered(self, kind: str, value: str) -> str:
         numbers = self._numbers[kind]
         return f"{kind}-{numbers.setdefault(value, len(numbers) + 1)}"
+
+
+def _is_account(name: str, home: re.Match[str], field: str, seen: dict[str, set[str]]) -> bool:
+    """Tell whether `/home/NAME` is an account's folder, and not a web route or an asset.
+
+    A user name is erased across the run, so one that may be an everyday word needs evidence.
+    `seen` collects the paths below each such name.
+    """
+    before = home.string[max(0, home.start() - _CONTEXT_CHARS) : home.start()]
+    below = match[0] if (match := _BELOW.match(home.string, home.end())) else ""
+    is_word = name.isascii() and name.replace("-", "").isalpha()
+    if not is_word or "/." in below or _WORKING_FOLDER.search(before or field):
+        return True
+    is_everyday = _EVERYDAY.fullmatch(name.lower())
+    is_asset = _ASSET.search(below)
+    has_file = "." in below and not is_asset
+    if _BEFORE_ROUTE.search(before):
+        return has_file or (not is_everyday and below.count("/") > 1)
+    if not is_everyday or is_asset:
+        return not is_everyday
+    seen.setdefault(name, set()).add(below)
+    return has_file or below.count("/") > 1 or len(seen[name]) >= _ENOUGH_PATHS

@@ -1,4 +1,4 @@
-"""Values that stand near a secret's name with no plain assignment between them.
+"""Finds values that stand near a secret's name with no plain assignment between them.
 
 Syntax that gives the name a value (a default, an XML element, a YAML block) makes any literal a
 secret. After mere punctuation or "is", the value must look random. The keywords are common
@@ -23,9 +23,9 @@ from traceviz.redaction.rule import Hit, Rule, compiled
 # Alone, these are too common in prose to count unless one of `_LINKS` follows.
 _EVERYDAY = ("token", "pass", "auth")
 _LINKS = (*"*`:=|,>：", "is", "was")
-_TELLING = "|".join(word for word in LAST_WORDS if word not in _EVERYDAY)
+_DISTINCTIVE = "|".join(word for word in LAST_WORDS if word not in _EVERYDAY)
 _HEAD = (
-    rf"(?i)((?:[\w-](?:{'|'.join(_EVERYDAY)})|{_TELLING})(?:{'|'.join(QUALIFIERS)})?\d*"
+    rf"(?i)((?:[\w-](?:{'|'.join(_EVERYDAY)})|{_DISTINCTIVE})(?:{'|'.join(QUALIFIERS)})?\d*"
     rf"""(?:[-_]data)?)\b|({"|".join(_EVERYDAY)})[\\"' ]*(?:{"|".join(map(re.escape, _LINKS))})"""
 )
 
@@ -83,7 +83,7 @@ _NO_VALUE = (
     rb"|[A-Za-z_]\w*(?:\.[a-z_]\w*)+"
 )
 # A word and a number, as people choose them.
-_CHOSEN = rb"(?!(?i:pass|blake|ripemd|latin))[A-Za-z]{5,}[!@#_]?\d{2,}[@#$%*]*"
+_HUMAN_PASSWORD = rb"(?!(?i:pass|blake|ripemd|latin))[A-Za-z]{5,}[!@#_]?\d{2,}[@#$%*]*"
 
 
 def _find(data: bytes) -> Iterator[Hit]:
@@ -127,8 +127,8 @@ def _loose_value(name: SecretName, data: bytes, name_end: int) -> Hit | None:
     value = match[1] if is_quoted else match[1].rstrip(_PUNCTUATION)
     if re.fullmatch(_NO_VALUE, value) or not is_secret_literal(name, value):
         return None
-    is_chosen = name.kind == "password" and re.fullmatch(_CHOSEN, value)
-    if not (is_chosen or looks_random(value)):
+    is_human_password = name.kind == "password" and re.fullmatch(_HUMAN_PASSWORD, value)
+    if not (is_human_password or looks_random(value)):
         return None
     if len(match[1]) == JUDGED_BYTES and (whole := re.compile(_WHOLE).match(data, match.start(1))):
         value = whole[0].rstrip(_PUNCTUATION)

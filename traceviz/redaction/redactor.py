@@ -1,4 +1,4 @@
-"""Secrets in plain text. Time is linear in the text, and redacting twice changes nothing more."""
+"""Redacts secrets in plain text, in linear time. Redacting twice changes nothing more."""
 
 import re
 from bisect import bisect_right
@@ -9,15 +9,13 @@ from functools import cache
 from traceviz.redaction.assignments import ASSIGNMENT_RULE
 from traceviz.redaction.commands import COMMAND_RULES
 from traceviz.redaction.http import HTTP_RULES
-from traceviz.redaction.keywords import KeywordIndex
 from traceviz.redaction.proximity import PROXIMITY_RULE
 from traceviz.redaction.registered import RegisteredSecrets
-from traceviz.redaction.rule import Hit, Rule
+from traceviz.redaction.rule import Hit, KeywordIndex, Rule
 from traceviz.redaction.tokens import FORMAT_RULES
 
 # Where hits overlap, the earliest rule names the kind.
 _RULES = (*FORMAT_RULES, *HTTP_RULES, *COMMAND_RULES, ASSIGNMENT_RULE)
-_THOROUGH_RULES = (*_RULES, PROXIMITY_RULE)
 # No pattern: this keyword leads `json_values.py` to {"name": "API_KEY", "value": ...}.
 _NAMED_VALUE = Rule(("value:",), lambda data: iter(()))
 
@@ -50,7 +48,7 @@ class Redactor:
         self._registered.add(value, kind)
 
     def find(self, text: str) -> list[Hit]:
-        """The secrets in `text`: in order, not overlapping, and measured in characters.
+        """Return the secrets in `text`: in order, not overlapping, and measured in characters.
 
         A placeholder can uncover a secret that was glued to the one it replaced, so the result
         is searched again. Text that will not settle is taken for one secret.
@@ -81,7 +79,7 @@ class Redactor:
 
 
 def normalize_hits(hits: list[Hit], data: bytes) -> list[Hit]:
-    """Hits in UTF-8 bytes, as `find` gives them. Of overlapping ones, the first is the kind."""
+    """Convert hits in UTF-8 bytes to ordered, separate hits in characters, outside placeholders."""
     hits = merge_hits(_outside_placeholders(hits, data))
     return hits if data.isascii() else list(_in_characters(hits, data))
 
@@ -99,7 +97,7 @@ def placeholder(kind: str) -> str:
 
 
 def _combined(earlier: list[Hit], later: list[Hit]) -> Iterator[Hit]:
-    """All of the hits, in order. The later ones were found once the earlier were replaced."""
+    """Yield all the hits in order. The later ones were found once the earlier were replaced."""
     waiting = deque(earlier)
     shift = 0
     for kind, start, end in later:
@@ -113,7 +111,7 @@ def _combined(earlier: list[Hit], later: list[Hit]) -> Iterator[Hit]:
 
 @cache
 def _keyword_index(thorough: bool) -> KeywordIndex:
-    return KeywordIndex((*(_THOROUGH_RULES if thorough else _RULES), _NAMED_VALUE))
+    return KeywordIndex((*_RULES, *([PROXIMITY_RULE] if thorough else []), _NAMED_VALUE))
 
 
 def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:
@@ -128,6 +126,7 @@ def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:
 
 
 def merge_hits(hits: list[Hit]) -> list[Hit]:
+    """Sort hits and join those that overlap. The one that was listed first gives the kind."""
     merged: list[Hit] = []
     best_rank = 0
     for rank, hit in sorted(enumerate(hits), key=lambda ranked: ranked[1].start):

@@ -1,4 +1,4 @@
-"""Secrets that the caller knows by value. Each is also found percent-encoded and JSON-escaped."""
+"""Finds secrets that the caller knows by value, also when percent-encoded or JSON-escaped."""
 
 import json
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class _Searches(NamedTuple):
 
 
 class RegisteredSecrets:
-    """The set only grows, so its size shows whether the searches are current, without a lock."""
+    """A set of known secrets. It only grows, so its size dates the searches without a lock."""
 
     def __init__(self) -> None:
         self._forms: dict[str, str] = {}
@@ -68,6 +68,7 @@ def _search_for(forms: list[bytes]) -> BytesAhoCorasick:
 
 
 def spellings(value: str) -> set[str]:
+    """Return the value as it is, JSON-escaped and percent-encoded."""
     return {value, _escaped(value), quote(value, safe="", errors="surrogatepass")}
 
 

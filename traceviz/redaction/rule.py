@@ -1,11 +1,18 @@
-"""What a rule is. Its pattern is compiled on first use, and RE2 keeps every search linear.
+"""Defines a redaction rule, and the index that picks the rules worth running on a text.
 
-Rules work on UTF-8 bytes, because RE2 refuses a string that holds a lone surrogate.
+RE2 keeps every search linear. Rules work on UTF-8 bytes, because it refuses lone surrogates.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation
+
+_LOWER_CASE = bytes(range(256)).lower()
+_IGNORED = b" \t\"'\\]"
+# The search returns every occurrence, so long text is searched in slices to bound that list.
+_SLICE_BYTES = 1 << 16
 
 
 class Hit(NamedTuple):
@@ -17,7 +24,7 @@ class Hit(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`find` runs only on text that holds one of the `keywords`."""
+    """One way to find secrets. `find` runs only on text that holds one of the `keywords`."""
 
     keywords: tuple[str, ...]
     find: Callable[[bytes], Iterator[Hit]]
@@ -25,6 +32,7 @@ class Rule(NamedTuple):
 
 @cache
 def compiled(pattern: str) -> Any:
+    """Compile a pattern on first use, so that text with no keyword never loads RE2."""
     import re2
 
     options = re2.Options()
@@ -36,7 +44,7 @@ def compiled(pattern: str) -> Any:
 def pattern_rule(
     kind: str, keywords: str, pattern: str, accept: Callable[[bytes], bool] = bool
 ) -> Rule:
-    """A rule whose secret is the one group that matched. Spaces separate the keywords."""
+    """Make a rule whose secret is the one group that matched. Spaces separate the keywords."""
 
     def find(data: bytes) -> Iterator[Hit]:
         for match in compiled(pattern).finditer(data):
@@ -44,3 +52,38 @@ def pattern_rule(
                 yield Hit(kind, *match.span(group))
 
     return Rule(tuple(keywords.split()), find)
+
+
+class KeywordIndex:
+    """Finds in one quick pass which rules could match, so that most text meets no pattern.
+
+    It ignores case, spaces, quotes and backslashes. So `token=` also stands for `TOKEN =` and
+    `["token"] =`, and a keyword is seen in a JSON-encoded line just as in the string it holds.
+    """
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self._rules = rules
+        self._owners = [number for number, rule in enumerate(rules) for _ in rule.keywords]
+        words = [_squeeze(word.encode()) for rule in rules for word in rule.keywords]
+        self._longest = max(map(len, words))
+        automaton = BytesAhoCorasick(words, implementation=Implementation.DFA)
+        self._search = automaton.find_matches_as_indexes
+
+    def occurs_in(self, data: bytes) -> bool:
+        if len(data) > _SLICE_BYTES:
+            return bool(self.rules_for(data))
+        return bool(self._search(_squeeze(data)))
+
+    def rules_for(self, data: bytes) -> list[Rule]:
+        """Return the rules that have a keyword in `data`, in their given order."""
+        squeezed = _squeeze(data)
+        numbers: set[int] = set()
+        for start in range(0, len(squeezed), _SLICE_BYTES):
+            piece = squeezed[start : start + _SLICE_BYTES + self._longest]
+            for word, _, _ in self._search(piece, overlapping=True):
+                numbers.add(self._owners[word])
+        return [self._rules[number] for number in sorted(numbers)]
+
+
+def _squeeze(data: bytes) -> bytes:
+    return data.translate(_LOWER_CASE, _IGNORED)

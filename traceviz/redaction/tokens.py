@@ -1,4 +1,4 @@
-"""Secrets known by their own form: private keys and providers' tokens."""
+"""Rules for secrets known by their own form: private keys and providers' tokens."""
 
 from collections.abc import Callable
 
@@ -29,7 +29,7 @@ def _token(kind: str, keywords: str, form: str, accept: Callable[[bytes], bool] 
 
 
 def _is_openai_key(token: bytes) -> bool:
-    """`sk-` also starts hyphenated names, whose words are short."""
+    """Tell a key from a hyphenated name that starts with `sk-`, whose words are short."""
     named = token.startswith((b"sk-proj-", b"sk-svcacct-", b"sk-admin-"))
     longest_word = max(map(len, token.split(b"-")))
     return named or longest_word >= 20 or (not token.islower() and looks_generated(token))

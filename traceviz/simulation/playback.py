@@ -1,8 +1,8 @@
-"""Writing a script to a trace of its own: at once with simulated times, or live."""
+"""Writes a script to a trace of its own: at once with simulated times, or live."""
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count, takewhile
 
@@ -22,27 +22,25 @@ _LEAD_S = 1.5
 
 
 def claim_issue(emitter: TraceEmitter, name: str) -> str:
-    """An id that no trace has. Making its folder settles that, even between two processes."""
+    """Reserve an unused issue id by making its folder, which is safe between processes."""
     base = issue_id = PREFIX + name.removeprefix(PREFIX)
     numbers = count(2)
     trace_dir = emitter.trace_path(base).parents[1]
     try:
         make_private_folder(trace_dir)
         while True:
-            try:
+            with suppress(FileExistsError):
                 emitter.trace_path(issue_id).parent.mkdir(mode=0o700)
-            except FileExistsError:
-                issue_id = f"{base}-{next(numbers)}"
-            else:
                 return issue_id
+            issue_id = f"{base}-{next(numbers)}"
     except OSError as error:
         cause = (error.strerror or str(error)).lower()
         raise TracevizError(f"cannot write in {trace_dir}: {cause}; choose another --dir") from None
 
 
 def write_at_once(emitter: TraceEmitter, issue_id: str, script: Sequence[TimedUpdate]) -> None:
-    """The run ends now, so that none of its times lies in the future."""
-    time = datetime.now(UTC) - timedelta(seconds=sum(cue.wait_s for cue in script))
+    """Write the whole run so that it ends now, and none of its times lies in the future."""
+    time = datetime.now(UTC) - timedelta(seconds=sum(wait_s for wait_s, _ in script))
     for wait_s, update in script:
         time += timedelta(seconds=wait_s)
         emitter.emit(issue_id, issue_id, replace(update, timestamp=time))
@@ -53,7 +51,7 @@ def write_at_once(emitter: TraceEmitter, issue_id: str, script: Sequence[TimedUp
 def playing(emitter: TraceEmitter, issue_id: str, script: Sequence[TimedUpdate]) -> Iterator[None]:
     """Play in the background, with real times. The trace exists from the start."""
     stopped = threading.Event()
-    opening = list(takewhile(lambda cue: not cue.wait_s, script))
+    opening = list(takewhile(lambda timed: not timed[0], script))
 
     def play() -> None:
         shortest, longest = _LIVE_WAIT_S
@@ -65,8 +63,8 @@ def playing(emitter: TraceEmitter, issue_id: str, script: Sequence[TimedUpdate])
                 return
             emitter.emit(issue_id, issue_id, update)
 
-    for cue in opening:
-        emitter.emit(issue_id, issue_id, cue.update)
+    for _, update in opening:
+        emitter.emit(issue_id, issue_id, update)
     emitter.drain()
     player = threading.Thread(target=play, daemon=True)
     player.start()

@@ -1,4 +1,4 @@
-"""Four ways in which one task can go. They begin alike, so they are also good to compare."""
+"""The demo's scenarios: four ways in which one task can go. They begin alike, for comparing."""
 
 from collections.abc import Callable, Iterator
 

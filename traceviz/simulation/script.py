@@ -1,11 +1,10 @@
-"""A scenario's steps as trace updates, each with the simulated time that passes before it."""
+"""Turns a scenario's steps into a script: trace updates, each with a simulated wait."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
 
-from traceviz.capture.envelope import TraceUpdate
+from traceviz.capture.envelope import TraceUpdate, text_block
 from traceviz.simulation.scenarios import PROMPT, TITLE
-from traceviz.simulation.steps import WORKSPACE, Call, Message, Step
+from traceviz.simulation.steps import WORKSPACE, Message, Step
 
 _SESSION = "simulated"
 _THINKING_S = 4.6
@@ -13,74 +12,52 @@ _SYSTEM_PROMPT_TOKENS = 9_000
 _CONTEXT_TOKENS = 200_000
 _CHARS_PER_TOKEN = 4
 
-
-class TimedUpdate(NamedTuple):
-    wait_s: float
-    update: TraceUpdate
+# The simulated seconds that pass before an update, and the update.
+TimedUpdate = tuple[float, TraceUpdate]
 
 
 def build_script(steps: Iterable[Step]) -> list[TimedUpdate]:
+    """Return the updates of a whole run: one turn that takes these steps."""
     about = {"title": f"Simulated: {TITLE}", "agent": "simulated agent", "project": WORKSPACE}
     prepared = TraceUpdate(
         type="workspace_prepared", message="prepared", workspace_path=WORKSPACE, traceviz=about
     )
-    start = _line("turn_started", {"prompt": [_text(PROMPT)]})
-    cues, model = [TimedUpdate(0, prepared), TimedUpdate(0, start)], _Model()
+    start = _line("turn_started", {"prompt": [text_block(PROMPT)]})
+    end = ending("turn_completed", "end_turn")
+    return [(0, prepared), (0, start), *_step_updates(steps), (0.2, end)]
+
+
+def _step_updates(steps: Iterable[Step]) -> Iterator[TimedUpdate]:
+    # Tokens are counted as with a prompt cache: each request resends the last.
+    context, cached = _SYSTEM_PROMPT_TOKENS, 0
     for number, step in enumerate(steps, 1):
-        cues += _words(step, number) if isinstance(step, Message) else _call(step, number, model)
-    return [*cues, TimedUpdate(0.2, ending("turn_completed", "end_turn"))]
+        if isinstance(step, Message):
+            content = text_block(step.text)
+            yield _THINKING_S, _notify(step.kind, messageId=f"m{number}", content=content)
+            continue
+        call_id, written = f"call-{number}", len(str(step.input)) // _CHARS_PER_TOKEN
+        about = {"name": step.tool, "title": step.tool, "kind": step.kind, "rawInput": step.input}
+        start = _notify("tool_call", toolCallId=call_id, status="in_progress", **about)
+        tokens = {"inputTokens": context, "outputTokens": written, "cachedReadTokens": cached}
+        start.traceviz = {"usage": {"requestId": f"request-{number}", **tokens}}
+        yield _THINKING_S, start
+        status = "failed" if step.failed else "completed"
+        end = _notify("tool_call_update", toolCallId=call_id, status=status, rawOutput=step.output)
+        yield step.seconds, end
+        cached = context
+        context += written + len(step.output) // _CHARS_PER_TOKEN
+        yield 0, _notify("usage_update", used=context, size=_CONTEXT_TOKENS)
 
 
 def ending(kind: str, stop_reason: str) -> TraceUpdate:
+    """Build the update that ends the turn."""
     return _line(kind, {"response": {"stopReason": stop_reason}})
-
-
-class _Model:
-    """Token counts as a model with a prompt cache gives them: each request resends the last."""
-
-    def __init__(self) -> None:
-        self.context = _SYSTEM_PROMPT_TOKENS
-        self._cached = 0
-
-    def request(self, call: Call, number: int) -> dict[str, Any]:
-        written = len(str(call.input)) // _CHARS_PER_TOKEN
-        usage = {
-            "requestId": f"request-{number}",
-            "inputTokens": self.context,
-            "outputTokens": written,
-            "cachedReadTokens": self._cached,
-        }
-        self._cached = self.context
-        self.context += written + len(call.output) // _CHARS_PER_TOKEN
-        return usage
-
-
-def _words(words: Message, number: int) -> Iterator[TimedUpdate]:
-    yield TimedUpdate(
-        _THINKING_S, _notify(words.kind, messageId=f"m{number}", content=_text(words.text))
-    )
-
-
-def _call(call: Call, number: int, model: _Model) -> Iterator[TimedUpdate]:
-    call_id = f"call-{number}"
-    about = {"name": call.tool, "title": call.tool, "kind": call.kind, "rawInput": call.input}
-    start = _notify("tool_call", toolCallId=call_id, status="in_progress", **about)
-    start.traceviz = {"usage": model.request(call, number)}
-    yield TimedUpdate(_THINKING_S, start)
-    status = "failed" if call.failed else "completed"
-    end = _notify("tool_call_update", toolCallId=call_id, status=status, rawOutput=call.output)
-    yield TimedUpdate(call.seconds, end)
-    yield TimedUpdate(0, _notify("usage_update", used=model.context, size=_CONTEXT_TOKENS))
-
-
-def _text(text: str) -> dict[str, str]:
-    return {"type": "text", "text": text}
-
-
-def _line(kind: str, message: object) -> TraceUpdate:
-    return TraceUpdate(type=kind, message=message, session_id=_SESSION)
 
 
 def _notify(kind: str, /, **fields: object) -> TraceUpdate:
     update = {"sessionUpdate": kind, **fields}
     return _line("session_notification", {"sessionId": _SESSION, "update": update})
+
+
+def _line(kind: str, message: object) -> TraceUpdate:
+    return TraceUpdate(type=kind, message=message, session_id=_SESSION)

@@ -1,4 +1,4 @@
-"""What a simulated agent can do, and how long each thing takes."""
+"""The steps that a simulated agent can take, and how long each one lasts."""
 
 from typing import Any, NamedTuple
 
@@ -6,12 +6,15 @@ WORKSPACE = "/srv/workspaces/shop"
 
 
 class Message(NamedTuple):
-    # The kind of session update that carries them.
+    """Something said or thought. `kind` is that of the session update that carries it."""
+
     kind: str
     text: str
 
 
 class Call(NamedTuple):
+    """A tool call, with its result."""
+
     tool: str
     kind: str
     input: dict[str, Any]
@@ -53,7 +56,7 @@ def shell(command: str, output: str, seconds: float = 0.6, exit_code: int = 0) -
 def pytest(
     target: str, passed: int, *failures: str, seconds: float = 4.2, skipped: int = 0
 ) -> Call:
-    """Each failure is a test's name, a dash and its error."""
+    """Build a test run. Each failure is a test's name, a dash and its error."""
     counts = {"failed": len(failures), "passed": passed, "skipped": skipped}
     lines = ["." * passed + "F" * len(failures) + "s" * skipped]
     for failure in failures:

@@ -1,1 +1,1 @@
-"""Looking after a trace folder: the checks of `doctor`, and the rules of `prune`."""
+"""Maintains a trace folder: the checks of `doctor`, and the rules of `prune`."""

@@ -1,4 +1,4 @@
-"""What a check reports, and the thresholds that it is held to."""
+"""The records that the checks of `doctor` share: results, thresholds and statuses."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -18,6 +18,8 @@ CLOCK_SLACK_MS = 60_000
 
 
 class Result(Struct):
+    """What one measurement found."""
+
     status: Status
     measurement: str
     advice: str | None = None
@@ -26,6 +28,8 @@ class Result(Struct):
 
 
 class Check(Struct, rename="camel"):
+    """A result with its name and threshold, as `doctor` prints it."""
+
     name: str
     status: Status
     measurement: str
@@ -44,6 +48,7 @@ class Threshold(Struct):
 
 
 def check(name: str, threshold: str, result: Result, limit: float | None = None) -> Check:
+    """Name a result, and make its text safe to print."""
     measurement, advice = one_line(result.measurement), result.advice and one_line(result.advice)
     return Check(name, result.status, measurement, one_line(threshold), result.value, limit, advice)
 
@@ -51,15 +56,15 @@ def check(name: str, threshold: str, result: Result, limit: float | None = None)
 def check_against(
     name: str, threshold: Threshold, wording: str, measure: Callable[[float], Result]
 ) -> Check:
-    """`wording` has `{}` where the threshold goes."""
-    told = wording.format(threshold.text[:40])
+    """Parse the threshold and measure against it. `wording` has `{}` where it goes."""
+    text = wording.format(threshold.text[:40])
     try:
         if (limit := threshold.parse(threshold.text)) <= 0:  # A fraction of a byte.
             raise BadQuantity(f"{threshold.text[:40]!r} rounds to zero")
     except BadQuantity as error:
         result = Result("critical", f"not measured: {error}", f"Correct {threshold.option}.")
-        return check(name, told, result)
-    return check(name, told, measure(limit), limit)
+        return check(name, text, result)
+    return check(name, text, measure(limit), limit)
 
 
 def parse_count(text: str) -> int:
@@ -69,9 +74,15 @@ def parse_count(text: str) -> int:
 
 
 def absent(measurement: str, advice: str, *, required: bool) -> Result:
+    """Report something missing: critical if it is required, and otherwise skipped."""
     return Result("critical", measurement, advice) if required else Result("skipped", measurement)
 
 
 def overall(checks: Iterable[Check]) -> Status:
+    """Return the worst status."""
     worst = max((it.status for it in checks), key=EXIT_CODES.__getitem__)
     return worst if EXIT_CODES[worst] else "ok"
+
+
+def warn_if(is_bad: bool, measurement: str, advice: str, value: float) -> Result:
+    return Result("warn" if is_bad else "ok", measurement, advice if is_bad else None, value)

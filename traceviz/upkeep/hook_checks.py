@@ -1,4 +1,4 @@
-"""Whether the Claude Code hook is in place, and has failed lately. Its command is never run."""
+"""Checks that the Claude Code hook is installed and has not failed lately, without running it."""
 
 import os
 import shlex
@@ -16,7 +16,7 @@ from traceviz.agents.claude.hooks.installation import (
     settings_path,
 )
 from traceviz.text import plural
-from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result, absent
+from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result, absent, warn_if
 
 _INSTALL = "Run `traceviz hook --install`."
 _CAUSE_CHARS = 200
@@ -39,14 +39,12 @@ def check_installation(*, required: bool) -> Result:
         if shutil.which(program) is None:
             return Result("critical", f"its program, {program}, cannot be run", _INSTALL)
     count = sum(event in by_event for event in RECORDED_EVENTS)
-    told = f"installed for {count} of {len(RECORDED_EVENTS)} events in {path}"
-    if count < len(RECORDED_EVENTS):
-        return Result("warn", told, _INSTALL, count)
-    return Result("ok", told, value=count)
+    text = f"installed for {count} of {len(RECORDED_EVENTS)} events in {path}"
+    return warn_if(count < len(RECORDED_EVENTS), text, _INSTALL, count)
 
 
 def check_errors(window_s: float, now_ms: int, *, is_installed: bool) -> Result:
-    """The log is read even with no hook installed, since a project can have one of its own."""
+    """Check the error log, even with no hook installed, since a project can have its own."""
     path = log_path()
     try:
         entries = [*_entries(path.with_suffix(".log.1")), *_entries(path)]
@@ -56,8 +54,8 @@ def check_errors(window_s: float, now_ms: int, *, is_installed: bool) -> Result:
     if any(at_ms > now_ms + CLOCK_SLACK_MS for at_ms, _ in entries):
         return Result("warn", "an error is dated in the future", advice)
     if recent := [cause for at_ms, cause in entries if at_ms >= now_ms - window_s * 1000]:
-        told = f"{plural(len(recent), 'error')}, the last: {recent[-1][:_CAUSE_CHARS]}"
-        return Result("warn", told, advice, len(recent))
+        text = f"{plural(len(recent), 'error')}, the last: {recent[-1][:_CAUSE_CHARS]}"
+        return Result("warn", text, advice, len(recent))
     if not (entries or is_installed):
         return Result("skipped", "no log, and no hook known to write one")
     return Result("ok", f"0 errors, and {len(entries):,} earlier", value=0)
@@ -69,7 +67,7 @@ def _program(command: str) -> str:
 
 
 def _entries(path: Path) -> Iterator[tuple[float, str]]:
-    """The time and cause of each. A line with no time may be as late as the file."""
+    """Yield each entry's time and cause. A line with no time may be as late as the file."""
     try:
         lines, modified_s = path.read_bytes().splitlines(), path.stat().st_mtime
     except FileNotFoundError:

@@ -1,15 +1,15 @@
-"""Which traces `prune` would delete. Whatever is in doubt stays."""
+"""Chooses the traces that `prune` deletes, and deletes them. Whatever is in doubt stays."""
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from traceviz.agents.json_lines import BadLine, load_object
 from traceviz.agents.registry import transcript_agents
+from traceviz.capture import locking
 from traceviz.capture.envelope import LINE_KEYS
 from traceviz.capture.files import remove_trace
 from traceviz.capture.paths import TRACE_FILE, InvalidIssueId, encode_issue_id
@@ -23,16 +23,16 @@ _LINES_TRIED = 20
 
 
 class PrunePlan(NamedTuple):
-    # Oldest first.
+    """The traces to delete, oldest first, and those that a rule protects, with the reason."""
+
     to_delete: list[TraceFile]
-    # Those that a rule protects, each with the reason.
     kept: list[tuple[TraceFile, str]]
     # Of all our own traces, running or not.
     total_bytes: int
 
 
 def is_trace_path(path: Path, folder: Path) -> bool:
-    """Whether a writer given this folder could have made the file."""
+    """Tell whether a writer given this folder could have made the file."""
     if path.name != TRACE_FILE or path.parent.parent != folder:
         return False
     try:
@@ -44,7 +44,7 @@ def is_trace_path(path: Path, folder: Path) -> bool:
 def make_plan(
     traces: list[TraceFile], now_ms: int, older_than_s: float | None, max_bytes: float | None
 ) -> PrunePlan:
-    """The traces come oldest first. One goes if either limit asks for it."""
+    """Choose among `traces`, given oldest first. One goes if either limit asks for it."""
     to_delete, kept = [], []
     total = left = sum(trace.size for trace in traces if _is_ours(trace))
     for trace in traces:
@@ -62,7 +62,7 @@ def make_plan(
 
 
 def _is_ours(trace: TraceFile) -> bool:
-    """A reader is lenient about the keys of a line, but every writer writes all nine."""
+    """Tell whether one of our writers made it: each writes all nine keys of a line."""
     if trace.digest.stats.format != "trace" or trace.digest.error:
         return False
     with suppress(OSError), open(trace.path, "rb") as file:
@@ -82,48 +82,22 @@ def _may_be_running(trace: TraceFile, now_ms: int) -> bool:
 
 
 def delete(trace: TraceFile) -> str | None:
-    """The reason for sparing it, or None once it is gone. It may raise `OSError`."""
-    try:
-        with _writers_shut_out(trace.path) as is_quiet:
-            if not is_quiet:
+    """Delete a trace, or return the reason for sparing it. It may raise `OSError`."""
+    with suppress(FileNotFoundError), ExitStack() as opened:
+        if sys.platform != "win32":  # Windows refuses to delete a file that a writer has open.
+            fd = os.open(trace.path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+            opened.callback(os.close, fd)
+            if not locking.try_lock(fd):
                 return "being written"
-            if signature_of(trace.path, follow_symlinks=False) != trace.signature:
-                return "changed since it was read"
-            remove_trace(trace.path)
-    except FileNotFoundError:
-        pass
+        if signature_of(trace.path, follow_symlinks=False) != trace.signature:
+            return "changed since it was read"
+        remove_trace(trace.path)
     cache.forget(str(trace.path))
     return None
 
 
-if sys.platform == "win32":
-
-    @contextmanager
-    def _writers_shut_out(path: Path) -> Iterator[bool]:
-        yield True  # Windows refuses to delete a file that a writer has open.
-
-else:
-    import fcntl
-
-    @contextmanager
-    def _writers_shut_out(path: Path) -> Iterator[bool]:
-        """It takes the writers' lock. They go on without it after a wait, which this must not."""
-        fd = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
-        try:
-            yield _lock(fd)
-        finally:
-            os.close(fd)
-
-    def _lock(fd: int) -> bool:
-        try:
-            fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)  # Some file systems have no locks.
-        return True
-
-
 class AgentFolders:
-    """Known by inode, so that no link, second mount or letter case disguises one."""
+    """Agents' own folders, known by inode so that no link, mount or letter case hides one."""
 
     def __init__(self) -> None:
         # The defaults count even when a variable is set: another shell may not set it.

@@ -1,4 +1,4 @@
-"""Whether traces can be written to the folder, and by whom they can be read."""
+"""Checks the machine for `doctor`: the trace folder, the agents' folders and the port."""
 
 import errno
 import json
@@ -68,6 +68,7 @@ def parse_port(text: str) -> int:
 
 
 def check_port(port: int) -> Result:
+    """Check that `serve` could have its port. Only that port on loopback is ever asked."""
     advice = "Give `serve` and `doctor` another --port."
     try:
         socket.create_server((_LOOPBACK, port)).close()

@@ -1,14 +1,14 @@
-"""What the traces show: whether they still arrive, what they have lost, and how much is kept."""
+"""Checks the traces for `doctor`: whether they still arrive, their losses, size and age."""
 
 from collections.abc import Callable
 
 from traceviz.text import plural, roughly
-from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result
+from traceviz.upkeep.checks import CLOCK_SLACK_MS, Result, warn_if
 from traceviz.upkeep.trace_files import TraceFile, size_text
 
 
 class TraceChecks:
-    """Each method takes its threshold. With no trace to measure, none of them is ok."""
+    """One method for each check, given its threshold. With no readable trace, none is ok."""
 
     def __init__(self, traces: list[TraceFile], now_ms: int, problem: str | None = None) -> None:
         self._traces = traces
@@ -29,8 +29,8 @@ class TraceChecks:
     def unreadable(self, limit: float) -> Result:
         if broken := [it for it in self._traces if it.digest.error]:
             first = f"{broken[0].issue_id}: {broken[0].digest.error}"
-            told = f"{plural(len(broken), 'whole trace')} unreadable, such as {first}"
-            return Result("warn", told, "Correct its permissions, or move it out of the folder.")
+            text = f"{plural(len(broken), 'whole trace')} unreadable, such as {first}"
+            return Result("warn", text, "Correct its permissions, or move it out of the folder.")
         advice = "`traceviz stats` on a trace names the lines."
         return self._count("line", lambda it: it.digest.stats.unreadable_lines, limit, advice)
 
@@ -42,10 +42,8 @@ class TraceChecks:
         if not self._readable:
             return self._missing
         size = sum(trace.size for trace in self._traces)
-        told = f"{size_text(size)} in {plural(len(self._traces), 'trace')}"
-        if size > limit:
-            return Result("warn", told, "See `traceviz prune --max-size`.", size)
-        return Result("ok", told, value=size)
+        text = f"{size_text(size)} in {plural(len(self._traces), 'trace')}"
+        return warn_if(size > limit, text, "See `traceviz prune --max-size`.", size)
 
     def oldest(self, limit_s: float) -> Result:
         if not self._readable:
@@ -56,17 +54,15 @@ class TraceChecks:
 
     def _age(self, trace: TraceFile, at_ms: int, limit_s: float, advice: str) -> Result:
         age_ms = max(0, self._now_ms - at_ms)
-        told = f"{roughly(age_ms)} old ({trace.issue_id})"
-        if age_ms > limit_s * 1000:
-            return Result("warn", told, advice, age_ms / 1000)
-        return Result("ok", told, value=age_ms / 1000)
+        text = f"{roughly(age_ms)} old ({trace.issue_id})"
+        return warn_if(age_ms > limit_s * 1000, text, advice, age_ms / 1000)
 
     def _future(self) -> Result | None:
         trace = max(self._readable, key=lambda it: it.touched_ms)
         if (ahead_ms := trace.touched_ms - self._now_ms) <= CLOCK_SLACK_MS:
             return None
-        told = f"{trace.issue_id} is dated {roughly(ahead_ms)} in the future"
-        return Result("warn", told, "Check this machine's clock, and the writer's.")
+        text = f"{trace.issue_id} is dated {roughly(ahead_ms)} in the future"
+        return Result("warn", text, "Check this machine's clock, and the writer's.")
 
     def _count(
         self, noun: str, count_of: Callable[[TraceFile], int], limit: float, advice: str
@@ -74,9 +70,7 @@ class TraceChecks:
         if not self._readable:
             return self._missing
         count = sum(map(count_of, self._readable))
-        told = f"{plural(count, noun)} in {plural(len(self._readable), 'trace')}"
+        text = f"{plural(count, noun)} in {plural(len(self._readable), 'trace')}"
         if count:
-            told += f", most in {max(self._readable, key=count_of).issue_id}"
-        if count >= limit:
-            return Result("warn", told, advice, count)
-        return Result("ok", told, value=count)
+            text += f", most in {max(self._readable, key=count_of).issue_id}"
+        return warn_if(count >= limit, text, advice, count)

@@ -1,4 +1,4 @@
-"""A trace as a file on disk: how large it is, and how old."""
+"""Lists the traces in a folder, with their size and age."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from traceviz.sources.signature import Signature
 
 
 class TraceFile(NamedTuple):
+    """A trace on disk, and the digest of its content."""
+
     issue_id: str
     path: Path
     digest: Digest
@@ -26,7 +28,7 @@ class TraceFile(NamedTuple):
 
 
 def trace_files_in(library: Library) -> list[TraceFile]:
-    """Oldest first. One that has no digest appeared, or went, during the reading."""
+    """Return the traces, oldest first, without any that came or went during the reading."""
     traces = [
         TraceFile(trace.issue_id, Path(trace.path), trace.digest, trace.signature)
         for trace in library.runs.values()
@@ -36,7 +38,7 @@ def trace_files_in(library: Library) -> list[TraceFile]:
 
 
 def size_text(size: float) -> str:
-    """Such as `812 B` or `1.5 GiB`."""
+    """Format a size, such as `812 B` or `1.5 GiB`."""
     for power, unit in ((4, "TiB"), (3, "GiB"), (2, "MiB"), (1, "KiB")):
         if size >= 1024**power:
             return f"{size / 1024**power:,.1f}".removesuffix(".0") + f" {unit}"

@@ -12,8 +12,8 @@ from tests.support.parsing import parse_bytes
 from tests.support.places import TRACEVIZ
 from traceviz import TraceEmitter
 from traceviz.capture.acp.__main__ import record
-from traceviz.capture.acp.feed import Frame, Kind, Stream
-from traceviz.capture.acp.traces import Traces
+from traceviz.capture.acp.frames import Frame, FrameKind, Stream
+from traceviz.capture.acp.routing import TraceRouter
 
 HERE = Path(__file__).parent
 
@@ -130,15 +130,15 @@ def frames_of(steps):
             yield step
         else:
             data = step[1] if isinstance(step[1], bytes) else _line(step[1]).encode() + b"\n"
-            yield Frame(Kind.BYTES, Stream[step[0].upper()], START.timestamp() + number, data)
+            yield Frame(FrameKind.BYTES, Stream[step[0].upper()], START.timestamp() + number, data)
 
 
 def recorded(*steps, issue="", status=0, folder=None):
     """What the recorder writes for the script, without the processes."""
-    ending = Frame(Kind.EXITED, Stream.AGENT, START.timestamp() + len(steps), b"%d" % status)
+    ending = Frame(FrameKind.EXITED, Stream.AGENT, START.timestamp() + len(steps), b"%d" % status)
     with tempfile.TemporaryDirectory() as scratch:
         with TraceEmitter(folder or scratch) as emitter:
-            record(frames_of([*steps, ending]), Traces(emitter, issue, "toy-agent"))
+            record(frames_of([*steps, ending]), TraceRouter(emitter, issue, "toy-agent"))
         return Recorded(Path(folder or scratch))
 
 

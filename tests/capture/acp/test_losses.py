@@ -9,8 +9,8 @@ import pytest
 from tests.capture.acp.scripts import opening, prompt, recorded, say, stop, update
 from tests.support.processes import eventually
 from traceviz import splitting
-from traceviz.capture.acp import traces
-from traceviz.capture.acp.feed import Feed, Frame, Kind, Stream, read_frames
+from traceviz.capture.acp import routing
+from traceviz.capture.acp.frames import Frame, FrameKind, FrameSender, Stream, read_frames
 
 LOST = "loss: 1 update could not be recorded"
 
@@ -58,13 +58,13 @@ def test_a_line_that_is_too_long_is_announced(monkeypatch):
 
 
 def test_no_prompt_waits_for_an_ending_that_was_lost():
-    gap = Frame(Kind.GAP, Stream.AGENT, 0, b"1")
+    gap = Frame(FrameKind.GAP, Stream.AGENT, 0, b"1")
     trace = recorded(*opening(), prompt(1), ("agent", b'{"id'), gap, prompt(2, "B"), stop(2))
     assert trace.story == ["user: Fix it", LOST, "interrupted", "user: B", "completed"]
 
 
 def test_only_the_newest_lines_wait_for_a_first_session(monkeypatch):
-    monkeypatch.setattr(traces, "MAX_EARLY_BYTES", 1000)
+    monkeypatch.setattr(routing, "MAX_EARLY_BYTES", 1000)
     trace = recorded(*(("stderr", str(number)) for number in range(50)), *opening())
     kept = [int(line["message"]) for line in trace.lines("stderr")]
     assert kept == list(range(trace.lines("updates_dropped")[0]["message"]["count"], 50))
@@ -72,28 +72,28 @@ def test_only_the_newest_lines_wait_for_a_first_session(monkeypatch):
 
 def test_a_frame_is_in_the_pipe_before_its_bytes_are_forwarded():
     reading, writing = os.pipe()
-    feed = Feed(writing)
-    feed.copy(Stream.AGENT, b"last words")
+    sender = FrameSender(writing)
+    sender.copy(Stream.AGENT, b"last words")
     os.close(writing)  # As a kill would.
     with open(reading, "rb") as pipe:
         assert [frame.data for frame in read_frames(pipe)] == [b"last words"]
-    feed.finish(20)
+    sender.finish(20)
 
 
 def test_a_stalled_recorder_loses_whole_lines_and_holds_up_nothing():
     reading, writing = os.pipe()
-    feed = Feed(writing, max_bytes=1000)
+    sender = FrameSender(writing, max_bytes=1000)
     first = b"x" * 2**20 + b"\nbeg"  # More than the pipe holds.
     for data in (first, b"un\nlost\nto"):
-        feed.copy(Stream.AGENT, data)
+        sender.copy(Stream.AGENT, data)
     with open(reading, "rb") as pipe, ThreadPoolExecutor() as pool:
         frames = pool.submit(lambda: list(read_frames(pipe)))
-        eventually(lambda: feed._backlog == 0)
-        feed.copy(Stream.AGENT, b"rn\nkept\n")
-        feed.finish(20)
+        eventually(lambda: sender._backlog == 0)
+        sender.copy(Stream.AGENT, b"rn\nkept\n")
+        sender.finish(20)
         os.close(writing)
         assert [(frame.kind, frame.data) for frame in frames.result()] == [
-            (Kind.BYTES, first),
-            (Kind.GAP, b"3"),
-            (Kind.BYTES, b"kept\n"),
+            (FrameKind.BYTES, first),
+            (FrameKind.GAP, b"3"),
+            (FrameKind.BYTES, b"kept\n"),
         ]

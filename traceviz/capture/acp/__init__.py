@@ -2,7 +2,7 @@
 
 They are two processes, so that nothing the recorder does can delay or end the agent:
 
-    client <-> proxy (proxy, pump, group) <-> agent
-                 | feed
-               recorder (__main__, streams, connection, session and its parts, traces)
+    client <-> proxy (proxy, pump) <-> agent
+                 | frames
+               recorder (__main__, connection, session and its trackers, routing)
 """

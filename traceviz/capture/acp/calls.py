@@ -1,11 +1,11 @@
-"""Tool calls of either version, as version 1 updates: a `tool_call`, then replacements."""
+"""Writes tool calls of either version as version 1 updates: a `tool_call`, then replacements."""
 
 from dataclasses import dataclass, field
 
+from traceviz.capture.acp.json_values import BoundedDict, Json, as_id, as_object, as_objects
 from traceviz.capture.acp.patches import diff_content
-from traceviz.capture.acp.terminals import Terminals
-from traceviz.capture.acp.traces import Writer
-from traceviz.capture.acp.values import Json, Recent, as_id, as_object, as_objects
+from traceviz.capture.acp.routing import SessionWriter
+from traceviz.capture.acp.terminals import TerminalTracker
 from traceviz.capture.codec import encode_json
 from traceviz.limits import MIB
 
@@ -26,13 +26,15 @@ class _Call:
     dropped: int = 0
 
 
-class Calls:
-    def __init__(self, writer: Writer, terminals: Terminals, version: int) -> None:
+class CallTracker:
+    """Remembers a session's recent calls, and the content that is still to be written."""
+
+    def __init__(self, writer: SessionWriter, terminals: TerminalTracker, version: int) -> None:
         self._writer = writer
         self._terminals = terminals
         self._is_v2 = version >= 2
-        self._calls: Recent[str, _Call] = Recent(_RECENT_CALLS)
-        self._behind: dict[str, _Call] = {}
+        self._calls: BoundedDict[str, _Call] = BoundedDict(_RECENT_CALLS)
+        self._unwritten: dict[str, _Call] = {}
 
     def update(self, update: Json) -> None:
         call_id = as_id(update["toolCallId"])
@@ -40,7 +42,7 @@ class Calls:
             update = update | {"sessionUpdate": "tool_call"}
         call = self._calls[call_id] = self._calls.get(call_id) or _Call()
         if self._is_v2:
-            self._catch_up(call_id)
+            self._write_content(call_id)
             update = self._translate(call, update)
         if call.refused and update.get("status") == "failed":
             self._writer.note(refused=True)
@@ -48,10 +50,10 @@ class Calls:
         self._show_terminals(call_id, as_objects(update.get("content")))
 
     def append(self, chunk: Json) -> None:
-        """The content is repeated each time that it has doubled, which keeps the cost linear."""
+        """Add to a call's content. It is rewritten whenever it has doubled, for a linear cost."""
         call_id = as_id(chunk["toolCallId"])
         self.introduce({"toolCallId": call_id})
-        call = self._behind[call_id] = self._calls[call_id]
+        call = self._unwritten[call_id] = self._calls[call_id]
         if call.size > MAX_CONTENT_BYTES:
             call.dropped += 1
             return
@@ -60,10 +62,10 @@ class Calls:
         call.size += len(encode_json(items))
         self._show_terminals(call_id, items)
         if call.size >= 2 * call.written_size:
-            self._catch_up(call_id)
+            self._write_content(call_id)
 
     def introduce(self, fields: Json) -> None:
-        """Some agents first mention a call when they ask permission for it."""
+        """Start a call if it is new. Some agents first mention one when they ask permission."""
         call_id = as_id(fields.get("toolCallId"))
         if call_id and call_id not in self._calls:
             self.update(fields | {"sessionUpdate": "tool_call"})
@@ -73,11 +75,11 @@ class Calls:
             call.refused = True
 
     def flush(self) -> None:
-        for call_id in list(self._behind):
-            self._catch_up(call_id)
+        for call_id in list(self._unwritten):
+            self._write_content(call_id)
 
     def _translate(self, call: _Call, update: Json) -> Json:
-        """In version 2 a null clears its field. In version 1 it changes nothing."""
+        """Convert to version 1, where a null changes nothing instead of clearing its field."""
         update = {
             key: _CLEARED[key] if value is None else value
             for key, value in update.items()
@@ -93,8 +95,8 @@ class Calls:
             call.content, call.size, call.written_size = [], 0, 0
         return update
 
-    def _catch_up(self, call_id: str) -> None:
-        if call := self._behind.pop(call_id, None):
+    def _write_content(self, call_id: str) -> None:
+        if call := self._unwritten.pop(call_id, None):
             update = {"sessionUpdate": "tool_call_update", "toolCallId": call_id}
             self._writer.update(update | {"content": call.content})
             call.written_size = call.size
@@ -109,7 +111,7 @@ class Calls:
 
 
 def call_asked_about(request: Json) -> Json:
-    """The version 1 `toolCall` of a permission request of either version."""
+    """Return the version 1 `toolCall` of a permission request of either version."""
     subject = as_object(request.get("subject"))
     call = {"title": request.get("title")} if request.get("title") else {}
     if subject.get("type") == "command":

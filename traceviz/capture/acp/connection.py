@@ -1,27 +1,23 @@
-"""One JSON-RPC connection: requests paired with their answers, and sent to their sessions.
-
-Both sides number their requests, so an answer is matched by direction and id. Only methods that
-are known are written; the others, and whatever a client sends that is not JSON, may hold secrets.
-"""
+"""Records one JSON-RPC connection. Only known methods are written: others may hold secrets."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from traceviz.capture.acp.credentials import credentials_in
-from traceviz.capture.acp.feed import Stream
-from traceviz.capture.acp.services import SERVICES, OnResult
-from traceviz.capture.acp.session import Session
-from traceviz.capture.acp.traces import Traces, Writer
-from traceviz.capture.acp.values import (
+from traceviz.capture.acp.frames import Stream
+from traceviz.capture.acp.json_values import (
+    BoundedDict,
     Json,
-    Recent,
     as_id,
     as_object,
     as_objects,
     as_text,
     error_text,
 )
+from traceviz.capture.acp.routing import SessionWriter, TraceRouter
+from traceviz.capture.acp.services import SERVICES, OnResult
+from traceviz.capture.acp.session import Session
 from traceviz.capture.losses import log
 
 MAX_OPEN_REQUESTS = 4096
@@ -29,7 +25,7 @@ MAX_OPEN_REQUESTS = 4096
 _OPENING = ("session/new", "session/fork", "session/load", "session/resume")
 _SETTING = ("session/set_mode", "session/set_model", "session/set_config_option")
 _CLOSING = ("session/close", "session/delete")
-_FILING = ("session/set_title", "session/archive", "session/unarchive")
+_ORGANISING = ("session/set_title", "session/archive", "session/unarchive")
 _METHOD_NOT_FOUND = -32601
 
 
@@ -42,16 +38,23 @@ class _Request(NamedTuple):
 
 
 class Connection:
-    def __init__(self, traces: Traces) -> None:
-        self._traces = traces
-        self._process = Writer(traces)
+    """Pairs requests with their answers, and passes each to its session.
+
+    Both sides number their requests, so an answer is matched by direction and id.
+    """
+
+    def __init__(self, router: TraceRouter) -> None:
+        self._router = router
+        self._process = SessionWriter(router)
         self._version = 1
         self._sessions: dict[str, Session] = {}
-        self._requests: Recent[tuple[Stream, object], _Request] = Recent(MAX_OPEN_REQUESTS)
+        self._requests: BoundedDict[tuple[Stream, object], _Request] = BoundedDict(
+            MAX_OPEN_REQUESTS
+        )
         self._could_not_open = False
         self._causes_logged: set[str] = set()
 
-    def message(self, sender: Stream, message: Json) -> None:
+    def on_message(self, sender: Stream, message: Json) -> None:
         method, params = as_text(message.get("method")), as_object(message.get("params"))
         if not method:
             self._answered(sender, message)
@@ -63,21 +66,22 @@ class Connection:
             if "id" in message:
                 self._requests[sender, message["id"]] = request
 
-    def text(self, sender: Stream, line: str) -> None:
+    def on_text(self, sender: Stream, line: str) -> None:
+        """Record a line that is not JSON, unless it is the client's, which may hold secrets."""
         if sender is Stream.STDERR:
             self._process.line("stderr", line)
         elif sender is Stream.AGENT:
             self._process.runtime("stdout", line)
 
-    def lose(self, sender: Stream, count: int, cause: str) -> None:
-        """Whose lines they were is not known, so every trace in use is told."""
+    def on_loss(self, sender: Stream, count: int, cause: str) -> None:
+        """Record that lines were lost, in every open trace, since their session is unknown."""
         live = [each for each in self._roots() if not each.is_closed]
         writers = {each.writer.issue_id: each.writer for each in live}
         for writer in writers.values() or [self._process]:
             writer.dropped(count)
         if sender is Stream.AGENT:
             for session in live:
-                session.turns.doubt()
+                session.turns.may_have_ended = True
         if cause not in self._causes_logged:
             self._causes_logged.add(cause)
             log.warning("traceviz: forwarded but not recorded: %s", cause)
@@ -91,18 +95,16 @@ class Connection:
         for session in self._roots():
             session.end(how, failed=failed)
         if not self._sessions and (failed or self._could_not_open):
-            self._traces.open_without_session()
-            self._process.note(agent=self._traces.agent)
+            self._router.open_without_session()
+            self._process.note(agent=self._router.agent)
             self._process.notice(how, status="failed" if failed else None)
             self._process.line("process_exit", how)
         elif not self._sessions:
             self._process.runtime("process_exit", how)
 
-    # Requests and answers.
-
     def _from_client(self, request: _Request, params: Json) -> _Request:
         for secret in credentials_in(request.method, params):
-            self._traces.add_secret(secret)
+            self._router.add_secret(secret)
         if request.method == "initialize":
             return request._replace(on_result=self._initialized)
         if request.method in _OPENING:
@@ -118,14 +120,16 @@ class Connection:
         session = self._sessions.get(request.session_id)
         if session and request.method in ("session/cancel", "$/cancel_request"):
             session.writer.runtime(request.method, "The client asked to cancel")
-        elif session and request.method in (*_SETTING, *_FILING, *_CLOSING):
-            return request._replace(on_result=partial(_changed, session, request.method, params))
+        elif session and request.method in (*_SETTING, *_ORGANISING, *_CLOSING):
+            return request._replace(
+                on_result=partial(_record_change, session, request.method, params)
+            )
         return request
 
     def _from_agent(self, request: _Request, params: Json) -> _Request:
         if request.method not in SERVICES or not request.session_id:
             return request
-        session = self._speaker(request.session_id)
+        session = self._session_for_agent(request.session_id)
         return request._replace(on_result=SERVICES[request.method](session, params))
 
     def _answered(self, sender: Stream, answer: Json) -> None:
@@ -156,7 +160,7 @@ class Connection:
         version = result.get("protocolVersion")
         self._version = version if isinstance(version, int) else 1
         info = as_object(result.get("agentInfo") or result.get("info"))
-        self._traces.agent = as_text(info.get("title") or info.get("name")) or self._traces.agent
+        self._router.agent = as_text(info.get("title") or info.get("name")) or self._router.agent
 
     def _opening(self, request: _Request, params: Json) -> OnResult:
         cwd = as_text(params.get("cwd"))
@@ -174,13 +178,11 @@ class Connection:
 
         return opened
 
-    # Sessions.
-
     def _update(self, params: Json) -> None:
         update = params["update"]
-        session = self._speaker(as_id(params.get("sessionId")))
+        session = self._session_for_agent(as_id(params.get("sessionId")))
         if update["sessionUpdate"] == "subagent_update":
-            self._adopt(as_id(update.get("sessionId")), session)
+            self._add_child(as_id(update.get("sessionId")), session)
         session.apply(update)
 
     def _roots(self) -> list[Session]:
@@ -188,13 +190,13 @@ class Connection:
 
     def _session(self, session_id: str) -> Session:
         if session_id not in self._sessions:
-            writer = Writer(self._traces, self._traces.issue_of(session_id), session_id)
-            writer.note(agent=self._traces.agent)
+            writer = SessionWriter(self._router, self._router.issue_of(session_id), session_id)
+            writer.note(agent=self._router.agent)
             self._sessions[session_id] = Session(writer, self._version)
         return self._sessions[session_id]
 
-    def _speaker(self, session_id: str) -> Session:
-        """Some agents answer a prompt under a new id, which then names the prompted session."""
+    def _session_for_agent(self, session_id: str) -> Session:
+        """Return the session that an agent means. Some answer a prompt under a new id."""
         if session_id not in self._sessions:
             prompted = [each for each in self._roots() if each.turns.awaits_first_work]
             is_opening = any(each.method in _OPENING for each in self._requests.values())
@@ -202,15 +204,15 @@ class Connection:
                 self._sessions[session_id] = prompted[0]
         return self._session(session_id)
 
-    def _adopt(self, child_id: str, parent: Session) -> None:
+    def _add_child(self, child_id: str, parent: Session) -> None:
         known = self._sessions.get(child_id)
         is_adopted = known is not None and known.root is not known
         if child_id and not is_adopted and child_id != parent.root.writer.session_id:
-            writer = Writer(self._traces, parent.writer.issue_id, child_id)
+            writer = SessionWriter(self._router, parent.writer.issue_id, child_id)
             self._sessions[child_id] = Session(writer, self._version, parent)
 
 
-def _changed(session: Session, method: str, params: Json, result: Json | None) -> None:
+def _record_change(session: Session, method: str, params: Json, result: Json | None) -> None:
     if result is None:
         return
     session.learn_model(params | result)

@@ -1,4 +1,4 @@
-"""The credentials that a client hands to its agent.
+"""Finds the credentials that a client hands to its agent.
 
 The requests that carry them are never written. They are picked out so that they are also redacted
 where the agent repeats them, in a log line or an error.
@@ -6,7 +6,7 @@ where the agent repeats them, in a log line or an error.
 
 from collections.abc import Iterator
 
-from traceviz.capture.acp.values import Json, as_text
+from traceviz.capture.acp.json_values import Json, as_text
 from traceviz.redaction.heuristics import looks_generated
 from traceviz.redaction.http import HEADER_NAMES
 from traceviz.redaction.names import secret_name
@@ -19,6 +19,7 @@ _PUBLIC_FIELDS = ("name", "methodId", "command", "cwd")
 
 
 def credentials_in(method: str, params: Json) -> Iterator[str]:
+    """Yield the secrets in a request that signs in or names MCP servers."""
     for name, value in _strings("", params if method in _SIGNING_IN else params.get("mcpServers")):
         if name.lower().endswith(HEADER_NAMES):
             value = value.rpartition(" ")[2]  # Without its scheme, such as "Bearer".

@@ -1,12 +1,9 @@
-"""Version 2 messages as chunks. A whole message adds only what its chunks have not said.
-
-A trace cannot take text back, so a message that is rewritten becomes a new one.
-"""
+"""Writes version 2 messages as chunks. A whole message adds only what its chunks have not."""
 
 import hashlib
 
-from traceviz.capture.acp.traces import Writer
-from traceviz.capture.acp.values import Json, Recent, as_id, as_objects, as_text
+from traceviz.capture.acp.json_values import BoundedDict, Json, as_id, as_objects, as_text
+from traceviz.capture.acp.routing import SessionWriter
 from traceviz.capture.codec import encode_json
 
 WHOLE_KINDS = ("user_message", "agent_message", "agent_thought")
@@ -15,8 +12,8 @@ CHUNK_KINDS = tuple(f"{kind}_chunk" for kind in WHOLE_KINDS)
 _RECENT_MESSAGES = 1024
 
 
-class _Said:
-    """What was written of a message, without its text."""
+class _WrittenText:
+    """The length and hash of what was written of a message."""
 
     def __init__(self, revision: int = 1) -> None:
         self.revision = revision
@@ -25,24 +22,27 @@ class _Said:
 
     def add(self, text: str) -> None:
         self.length += len(text)
-        self._hash.update(_encode(text))
+        self._hash.update(text.encode(errors="surrogatepass"))
 
-    def begins(self, text: str) -> bool:
-        return hashlib.sha256(_encode(text[: self.length])).digest() == self._hash.digest()
+    def is_prefix_of(self, text: str) -> bool:
+        start = text[: self.length].encode(errors="surrogatepass")
+        return hashlib.sha256(start).digest() == self._hash.digest()
 
 
-class Messages:
-    def __init__(self, writer: Writer) -> None:
+class MessageTracker:
+    """Remembers what was written. A trace cannot take text back, so a rewrite is a new message."""
+
+    def __init__(self, writer: SessionWriter) -> None:
         self._writer = writer
-        self._said: Recent[tuple[str, str], _Said] = Recent(_RECENT_MESSAGES)
+        self._written: BoundedDict[tuple[str, str], _WrittenText] = BoundedDict(_RECENT_MESSAGES)
 
     def append(self, chunk: Json) -> None:
         message_id = as_id(chunk.get("messageId"))
         key = chunk["sessionUpdate"], message_id
-        said = self._said[key] = self._said.get(key) or _Said()
-        said.add("".join(map(_flat, as_objects(chunk.get("content")))))
-        if said.revision > 1:
-            chunk = chunk | {"messageId": f"{message_id}#{said.revision}"}
+        written = self._written[key] = self._written.get(key) or _WrittenText()
+        written.add("".join(map(_flat, as_objects(chunk.get("content")))))
+        if written.revision > 1:
+            chunk = chunk | {"messageId": f"{message_id}#{written.revision}"}
         self._writer.update(chunk)
 
     def replace(self, message: Json) -> None:
@@ -51,10 +51,10 @@ class Messages:
         kind = f"{message['sessionUpdate']}_chunk"
         key = kind, as_id(message.get("messageId"))
         blocks = as_objects(message["content"])
-        said = self._said.get(key) or _Said()
-        if not said.begins("".join(map(_flat, blocks))):
-            said = self._said[key] = _Said(said.revision + 1)
-        known = said.length
+        written = self._written.get(key) or _WrittenText()
+        if not written.is_prefix_of("".join(map(_flat, blocks))):
+            written = self._written[key] = _WrittenText(written.revision + 1)
+        known = written.length
         for block in blocks:
             text = _flat(block)
             if known < len(text):
@@ -67,7 +67,3 @@ def _flat(block: Json) -> str:
     if block.get("type") == "text":
         return as_text(block.get("text"))
     return "\0" + hashlib.sha256(encode_json(block)).hexdigest()
-
-
-def _encode(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")

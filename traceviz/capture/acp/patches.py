@@ -1,38 +1,31 @@
-"""A version 2 diff, which is a list of changes and a git patch, as version 1 content.
-
-Each hunk becomes one diff of old and new text. What has no hunk is told in words.
-"""
+"""Converts a version 2 diff, which is a list of changes and a git patch, to version 1 content."""
 
 import codecs
 import re
 from collections.abc import Iterator
 
-from traceviz.capture.acp.values import Json, as_object, as_objects, as_text
+from traceviz.capture.acp.json_values import Json, as_object, as_objects, as_text
 
 _HUNK = re.compile(r"@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _NO_FILE = "/dev/null"
 
 
 def diff_content(diff: Json) -> list[Json]:
+    """Return one diff of old and new text for each hunk, and words for changes with no hunk."""
     changes = as_objects(diff.get("changes"))
     paths = [as_text(change.get("path")) for change in changes]
     patch = as_text(as_object(diff.get("patch")).get("text"))
     hunks = [hunk | {"path": _full_path(hunk["path"], paths)} for hunk in _hunks(patch)]
     shown = {hunk["path"] for hunk in hunks}
-    words = [
-        _describe(change)
-        for change, path in zip(changes, paths, strict=True)
-        if path not in shown or change.get("oldPath")
-    ]
+    words = []
+    for change, path in zip(changes, paths, strict=True):
+        origin = f"{change['oldPath']} to " if change.get("oldPath") else ""
+        if origin or path not in shown:
+            words.append(f"{change.get('operation', 'change')} {origin}{change.get('path')}")
     if patch and not hunks:
         words.append(patch)
     told = {"type": "content", "content": {"type": "text", "text": "\n".join(words)}}
     return [*hunks, told] if words else hunks
-
-
-def _describe(change: Json) -> str:
-    origin = f"{change['oldPath']} to " if change.get("oldPath") else ""
-    return f"{change.get('operation', 'change')} {origin}{change.get('path')}"
 
 
 def _hunks(patch: str) -> Iterator[Json]:
@@ -55,7 +48,7 @@ def _hunks(patch: str) -> Iterator[Json]:
 
 
 def _sides(lines: Iterator[tuple[str, str]], old_count: int, new_count: int) -> tuple[str, str]:
-    """Read by count, since a removed line that begins with `-- ` looks like a header."""
+    """Read a hunk's old and new text by count, since a removed `-- ` line looks like a header."""
     old: list[str] = []
     new: list[str] = []
     for line, lacks_newline in lines:
@@ -79,7 +72,7 @@ def _header_path(line: str) -> str:
 
 
 def _full_path(name: str, paths: list[str]) -> str:
-    """A patch may name files relative to the project; the changes have the absolute paths."""
+    """Return the one of the absolute `paths` that a patch means by its relative `name`."""
     if name in paths or (not name and len(paths) == 1):
         return name or paths[0]
     relative = re.sub("^[ab]/", "", name)

@@ -1,4 +1,4 @@
-"""The proxy. To its client it is the agent: the same bytes, signals, end of input and status.
+"""The proxy process, which passes on the agent's bytes, signals, end of input and status.
 
 It parses nothing and never waits for the recorder while the agent lives.
 """
@@ -8,14 +8,14 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from subprocess import DEVNULL, PIPE, Popen
 from typing import NoReturn
 
-from traceviz.capture.acp.feed import Feed, Kind, Stream
-from traceviz.capture.acp.group import end_group
+from traceviz.capture.acp.frames import FrameKind, FrameSender, Stream
 from traceviz.capture.acp.pump import STDERR, Pump
 from traceviz.capture.losses import log
 
@@ -25,22 +25,40 @@ LINGER_SECONDS = 0.25
 
 _PASSED_ON = ("SIGHUP", "SIGINT", "SIGQUIT", "SIGTERM", "SIGUSR1", "SIGUSR2", "SIGALRM", "SIGWINCH")
 
+GRACE_SECONDS = 2.0
+
 
 def run_proxy(command: Sequence[str], trace_dir: str, issue_id: str) -> int:
-    """Give the agent's status, negative for a signal. An empty option takes its default."""
-    with _recording(trace_dir, issue_id, os.path.basename(command[0])) as feed:
-        try:
-            status = _run_agent(command, feed)
-        except _NotStarted as error:
-            log.warning("traceviz: %s", error)
-            feed.tell(Kind.NOT_STARTED, error)
-            return error.status
-        feed.tell(Kind.EXITED, status)
+    """Run and record the agent. Returns its status, negative for a signal."""
+    with _recording(trace_dir, issue_id, os.path.basename(command[0])) as sender:
+        with _relaying_signals() as relay_to:
+            try:
+                agent = Popen(
+                    command,
+                    executable=shutil.which(command[0]),  # On Windows, `npx` is `npx.cmd`.
+                    stdin=PIPE,
+                    stdout=PIPE,
+                    stderr=PIPE,
+                    close_fds=False,  # Any other stream that the client passed is the agent's.
+                    start_new_session=True,
+                )
+            except OSError as error:
+                cause, status = _start_failure(command[0], error)
+                sender.report(FrameKind.NOT_STARTED, cause)
+                return status
+            sender.report(FrameKind.STARTED, agent.pid)
+            relay_to(agent)
+            outputs = _start_pumps(agent, sender)
+            status = agent.wait()
+        for pump in outputs:
+            pump.finish(LINGER_SECONDS)
+        end_group(agent.pid)
+        sender.report(FrameKind.EXITED, status)
         return status
 
 
 def run_unrecorded(command: Sequence[str]) -> int:
-    """Become the agent. Windows cannot, and there this gives its status."""
+    """Replace this process with the agent. Windows cannot, so there it returns the status."""
     try:
         if sys.platform == "win32":
             return subprocess.call(command, executable=shutil.which(command[0]))
@@ -49,9 +67,7 @@ def run_unrecorded(command: Sequence[str]) -> int:
         signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
         os.execvp(command[0], list(command))
     except OSError as error:
-        failure = _NotStarted(command[0], error)
-        log.warning("traceviz: %s", failure)
-        return failure.status
+        return _start_failure(command[0], error)[1]
 
 
 def exit_as(status: int) -> NoReturn:
@@ -67,92 +83,9 @@ def exit_as(status: int) -> NoReturn:
     sys.exit(status)
 
 
-class _NotStarted(Exception):
-    def __init__(self, program: str, error: OSError) -> None:
-        super().__init__(f"cannot run {program!r}: {error.strerror}")
-        self.status = 127 if isinstance(error, FileNotFoundError) else 126  # As shells do.
-
-
-def _run_agent(command: Sequence[str], feed: Feed) -> int:
-    with _SignalRelay() as relay:
-        agent = _start_agent(command)
-        feed.tell(Kind.STARTED, agent.pid)
-        relay.send_to(agent)
-        outputs = _start_pumps(agent, feed)
-        status = agent.wait()
-    for pump in outputs:
-        pump.finish(LINGER_SECONDS)
-    end_group(agent.pid)
-    return status
-
-
-def _start_agent(command: Sequence[str]) -> Popen[bytes]:
-    try:
-        return Popen(
-            command,
-            executable=shutil.which(command[0]),  # On Windows, `npx` is `npx.cmd`.
-            stdin=PIPE,
-            stdout=PIPE,
-            stderr=PIPE,
-            close_fds=False,  # Any other stream that the client passed is meant for the agent.
-            start_new_session=True,
-        )
-    except OSError as error:
-        raise _NotStarted(command[0], error) from error
-
-
-def _start_pumps(agent: Popen[bytes], feed: Feed) -> list[Pump]:
-    """Gives the pumps of the agent's output."""
-    assert agent.stdin
-    assert agent.stdout
-    assert agent.stderr
-    pumps = [
-        Pump(0, agent.stdin.fileno(), partial(feed.copy, Stream.CLIENT)),
-        Pump(agent.stdout.fileno(), 1, partial(feed.copy, Stream.AGENT)),
-        Pump(agent.stderr.fileno(), STDERR, partial(feed.copy, Stream.STDERR)),
-    ]
-    for pump in pumps:
-        pump.start()
-    return pumps[1:]
-
-
-class _SignalRelay:
-    """Passes signals to the agent, including any that came while it was being started."""
-
-    def __init__(self) -> None:
-        self._agent: Popen[bytes] | None = None
-        self._early: list[int] = []
-        # One that the client has us ignore, as `nohup` does, is left for the agent to inherit.
-        self._numbers = [
-            number
-            for number in signal.Signals
-            if number.name in _PASSED_ON and signal.getsignal(number) != signal.SIG_IGN
-        ]
-
-    def __enter__(self) -> "_SignalRelay":
-        for number in self._numbers:
-            signal.signal(number, self._receive)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        for number in self._numbers:
-            signal.signal(number, signal.SIG_DFL)
-
-    def send_to(self, agent: Popen[bytes]) -> None:
-        self._agent = agent
-        for number in self._early:
-            self._receive(number, None)
-
-    def _receive(self, number: int, _: object) -> None:
-        if self._agent is None:
-            self._early.append(number)
-        else:
-            with suppress(ValueError):  # Windows cannot send SIGINT; its console does that.
-                self._agent.send_signal(number)
-
-
 @contextmanager
-def _recording(*arguments: str) -> Iterator[Feed]:
+def _recording(*arguments: str) -> Iterator[FrameSender]:
+    """Start the recorder process, and wait for it at the end. Empty arguments are defaults."""
     try:
         # In a session of its own, it outlives a kill of the proxy's group, and can tidy up.
         # -P keeps the project that the agent works on out of its import path.
@@ -164,14 +97,81 @@ def _recording(*arguments: str) -> Iterator[Feed]:
         )
     except OSError as error:
         log.warning("traceviz: cannot start the recorder: %s; the agent goes on unrecorded", error)
-        yield Feed(os.open(os.devnull, os.O_WRONLY))
+        yield FrameSender(os.open(os.devnull, os.O_WRONLY))
         return
     assert recorder.stdin
-    feed = Feed(recorder.stdin.fileno())
-    yield feed
-    feed.finish(RECORDER_WAIT_SECONDS)
+    sender = FrameSender(recorder.stdin.fileno())
+    yield sender
+    sender.finish(RECORDER_WAIT_SECONDS)
     try:
         recorder.wait(RECORDER_WAIT_SECONDS)
     except subprocess.TimeoutExpired:
         recorder.kill()
         log.warning("traceviz: gave up waiting for the recorder; the trace lacks its end")
+
+
+def end_group(leader: int) -> None:
+    """End the agent's process group, asking first so that it can save and tidy up."""
+    if sys.platform == "win32":
+        subprocess.run(["taskkill", "/F", "/T", "/PID", str(leader)], capture_output=True)
+        return
+    deadline = time.monotonic() + GRACE_SECONDS
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGTERM)
+        while time.monotonic() < deadline:
+            os.killpg(leader, 0)
+            time.sleep(0.01)
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _start_failure(program: str, error: OSError) -> tuple[str, int]:
+    """Log why the agent did not start. Returns that, and the status that a shell would give."""
+    cause = f"cannot run {program!r}: {error.strerror}"
+    log.warning("traceviz: %s", cause)
+    return cause, 127 if isinstance(error, FileNotFoundError) else 126
+
+
+def _start_pumps(agent: Popen[bytes], sender: FrameSender) -> list[Pump]:
+    """Start copying the three streams. Returns the pumps of the agent's output."""
+    assert agent.stdin
+    assert agent.stdout
+    assert agent.stderr
+    pumps = [
+        Pump(0, agent.stdin.fileno(), partial(sender.copy, Stream.CLIENT)),
+        Pump(agent.stdout.fileno(), 1, partial(sender.copy, Stream.AGENT)),
+        Pump(agent.stderr.fileno(), STDERR, partial(sender.copy, Stream.STDERR)),
+    ]
+    for pump in pumps:
+        pump.start()
+    return pumps[1:]
+
+
+@contextmanager
+def _relaying_signals() -> Iterator[Callable[[Popen[bytes]], None]]:
+    """Pass signals on to the agent. Those that come before it is named wait for it."""
+    agent: Popen[bytes] | None = None
+    early: list[int] = []
+
+    def relay(number: int, _: object = None) -> None:
+        if agent is None:
+            early.append(number)
+        else:
+            with suppress(ValueError):  # Windows cannot send SIGINT; its console does that.
+                agent.send_signal(number)
+
+    def relay_to(started: Popen[bytes]) -> None:
+        nonlocal agent
+        agent = started
+        for number in early:
+            relay(number)
+
+    # One that the client has us ignore, as `nohup` does, is left for the agent to inherit.
+    known = [each for each in signal.Signals if each.name in _PASSED_ON]
+    numbers = [each for each in known if signal.getsignal(each) != signal.SIG_IGN]
+    for number in numbers:
+        signal.signal(number, relay)
+    try:
+        yield relay_to
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""Copying one stream unchanged. When either end of it closes, the other end finds out."""
+"""Copies one stream unchanged. When either end of it closes, the other end finds out."""
 
 import os
 import select
@@ -13,7 +13,7 @@ _TICK_SECONDS = 0.02
 
 
 class Pump(threading.Thread):
-    """`copy` is given each chunk, and must not wait."""
+    """A thread that copies between descriptors. `copy` sees each chunk, and must not wait."""
 
     def __init__(self, source: int, target: int, copy: Callable[[bytes], None]) -> None:
         super().__init__(daemon=True)

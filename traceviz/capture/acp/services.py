@@ -1,4 +1,4 @@
-"""What an agent asks of its client: permission, input, files and terminals.
+"""Records what an agent asks of its client: permission, input, files and terminals.
 
 Each function is given the request, and gives back what to do with its answer.
 """
@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Callable
 
 from traceviz.capture.acp.calls import call_asked_about
+from traceviz.capture.acp.json_values import Json, as_object, as_objects, as_text
 from traceviz.capture.acp.session import Session
-from traceviz.capture.acp.values import Json, as_object, as_objects, as_text
 
 # Called with the result, which is None if the request failed or was never answered.
 OnResult = Callable[[Json | None], None]
@@ -36,7 +36,7 @@ def _permission(session: Session, params: Json) -> OnResult:
 
 
 def _input(session: Session, params: Json) -> None:
-    """The answer is left out: a form may ask for a password."""
+    """Record a request for input, but not its answer: a form may ask for a password."""
     session.writer.line("turn_input_required", as_text(params.get("message")))
 
 

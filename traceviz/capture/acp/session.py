@@ -1,14 +1,11 @@
-"""One session: its updates, of either protocol version, become version 1 lines in one trace.
+"""Records one session: its updates, of either protocol version, become version 1 lines."""
 
-A child session writes to its parent's trace and has no turns. Replayed history is not written.
-"""
-
-from traceviz.capture.acp.calls import Calls
-from traceviz.capture.acp.messages import CHUNK_KINDS, WHOLE_KINDS, Messages
-from traceviz.capture.acp.terminals import Terminals
-from traceviz.capture.acp.traces import Writer
-from traceviz.capture.acp.turns import Turns
-from traceviz.capture.acp.values import Json, as_object, as_objects, as_text
+from traceviz.capture.acp.calls import CallTracker
+from traceviz.capture.acp.json_values import Json, as_object, as_objects, as_text
+from traceviz.capture.acp.messages import CHUNK_KINDS, WHOLE_KINDS, MessageTracker
+from traceviz.capture.acp.routing import SessionWriter
+from traceviz.capture.acp.terminals import TerminalTracker
+from traceviz.capture.acp.turns import TurnTracker
 from traceviz.text import plural
 
 _USER_KINDS = ("user_message", "user_message_chunk")
@@ -18,15 +15,19 @@ _BOOKKEEPING_KINDS = ("state_update", "cursor_update", "prompt_suggestions_updat
 
 
 class Session:
-    def __init__(self, writer: Writer, version: int, parent: "Session | None" = None) -> None:
+    """One conversation. A child writes to its parent's trace, and has no turns."""
+
+    def __init__(
+        self, writer: SessionWriter, version: int, parent: "Session | None" = None
+    ) -> None:
         self.writer = writer
         self.root: Session = parent.root if parent else self
-        self.terminals = Terminals(writer)
-        self.calls = Calls(writer, self.terminals, version)
-        self.turns = Turns(writer, version, self._before_boundary)
+        self.terminals = TerminalTracker(writer)
+        self.calls = CallTracker(writer, self.terminals, version)
+        self.turns = TurnTracker(writer, version, self._before_boundary)
         self.is_replaying = False
         self.is_closed = False
-        self._messages = Messages(writer)
+        self._messages = MessageTracker(writer)
         self._is_v2 = version >= 2
         self._is_started = False
         self._cwd: str | None = None
@@ -34,7 +35,7 @@ class Session:
         self._replayed = 0
 
     def open(self, method: str, cwd: str, result: Json) -> None:
-        """Only to look at an old session must not change how its trace ended, so it starts late."""
+        """Record its opening. An old one starts late, so a mere look leaves its ending alone."""
         self._cwd, self.is_closed = cwd or None, False
         self.writer.note(project=cwd)
         self.learn_model(result)
@@ -46,16 +47,17 @@ class Session:
             self._replayed = 0
 
     def apply(self, update: Json) -> None:
+        """Write an update, unless it is replayed history or the echo of a prompt."""
         kind = update["sessionUpdate"]
         if self.root.is_replaying and kind != "session_info_update":
             self.root._replayed += 1
         elif not (kind in _USER_KINDS and self.turns.is_echo(update)):
             if kind in _WORK_KINDS:
-                self.turns.note_work()
+                self.turns.has_worked = True
             self._write(kind, update)
 
     def learn_model(self, fields: Json) -> None:
-        """A subagent's model is not the trace's."""
+        """Note the model that `fields` name, unless it is a subagent's."""
         model = _model_in(fields)
         if model not in ("", "default", self._model) and self.root is self:
             self._model = model
@@ -70,7 +72,7 @@ class Session:
         failed = failed and not self.is_closed
         if failed:
             self.writer.notice(how, status="failed")
-        if failed or self.turns.has_had_one:
+        if failed or self.turns.has_had_turn:
             self.writer.line("process_exit", how)
         else:  # Readers take an exit before the first turn for a failure to start.
             self.writer.runtime("process_exit", how)
@@ -97,7 +99,7 @@ class Session:
             self.writer.update(update, usage=self.turns.total.after_update(update))
 
     def _write_plan(self, update: Json) -> None:
-        """Readers take a plan with neither entries nor text for one that was cleared."""
+        """Write a plan with entries or text, since readers take one with neither as cleared."""
         plan = as_object(update.get("plan"))
         if "entries" in plan:
             meta = {"_meta": update["_meta"]} if "_meta" in update else {}

@@ -1,4 +1,4 @@
-"""Terminals' output, written once, as text, into the call that shows the terminal.
+"""Writes each terminal's output once, as text, into the call that shows the terminal.
 
 It comes as snapshots from a version 1 client, and as base64 snapshots or chunks from a version 2
 agent. It is written in whole lines where it can be, so that the redactor sees a whole secret.
@@ -7,8 +7,8 @@ agent. It is written in whole lines where it can be, so that the redactor sees a
 import base64
 import codecs
 
-from traceviz.capture.acp.traces import Writer
-from traceviz.capture.acp.values import Json, as_id, as_object, as_text
+from traceviz.capture.acp.json_values import Json, as_id, as_object, as_text
+from traceviz.capture.acp.routing import SessionWriter
 from traceviz.limits import MIB
 
 MAX_HELD_CHARS = MIB
@@ -20,7 +20,9 @@ _SHORTEST_OVERLAP = 8
 
 
 class Terminal:
-    def __init__(self, terminal_id: str, writer: Writer) -> None:
+    """One terminal's output, which is held until a call shows it and a line is whole."""
+
+    def __init__(self, terminal_id: str, writer: SessionWriter) -> None:
         self.command = ""
         self._id = terminal_id
         self._writer = writer
@@ -39,7 +41,7 @@ class Terminal:
         self._write(whole_lines=not self._has_exited)
 
     def apply(self, update: Json) -> None:
-        """A version 2 `terminal_update` or `terminal_output_chunk`."""
+        """Take in a version 2 `terminal_update` or `terminal_output_chunk`."""
         self.command = as_text(update.get("command")) or self.command
         if data := update.get("data"):
             self._append(self._decoder.decode(base64.b64decode(data)))
@@ -76,7 +78,7 @@ class Terminal:
             )
 
     def _end_of_known(self, text: str) -> int | None:
-        """Where new output begins in a snapshot, whose own beginning may have been cut off."""
+        """Find where new output begins in a snapshot, whose own start may have been cut off."""
         if len(text) >= self._length and text.endswith(self._tail, 0, self._length):
             return self._length
         if (found := text.find(self._tail)) >= 0:
@@ -113,8 +115,10 @@ class Terminal:
             self._writer.update(update | {"_meta": meta})
 
 
-class Terminals:
-    def __init__(self, writer: Writer) -> None:
+class TerminalTracker:
+    """A session's recent terminals, by id."""
+
+    def __init__(self, writer: SessionWriter) -> None:
         self._writer = writer
         self._known: dict[str, Terminal] = {}
 
@@ -127,7 +131,7 @@ class Terminals:
         return terminal
 
     def create(self, result: Json, command: str) -> None:
-        """A client may give a new terminal the id of one that was released."""
+        """Start a terminal. A client may give it the id of one that was released."""
         if earlier := self._known.pop(as_id(result.get("terminalId")), None):
             earlier.flush()
         self.named_in(result).command = command

@@ -1,4 +1,4 @@
-"""What happens to every queue when its process forks or ends.
+"""Flushes every queue when its process ends, and resets it when the process forks.
 
 A forked child starts with empty queues, since the parent writes what was waiting. An ending
 process flushes them, but does not wait for ever on a stalled disk.
@@ -15,22 +15,15 @@ from traceviz.capture.losses import log
 from traceviz.capture.queue import WriteQueue
 from traceviz.text import plural
 
-LAST_WAIT_SECONDS = 10.0
-
 _queues: WeakSet[WriteQueue] = WeakSet()
 _covered_pid = 0
 
 exiting = False
 
 
-def watch(queue: WriteQueue) -> None:
+def register(queue: WriteQueue) -> None:
     _queues.add(queue)
     _cover_multiprocessing()
-
-
-def patience(queue: WriteQueue) -> float | None:
-    """How long to wait for a queue's last lines."""
-    return None if queue.blocks else LAST_WAIT_SECONDS
 
 
 def report(queue: WriteQueue) -> None:
@@ -44,8 +37,9 @@ def report(queue: WriteQueue) -> None:
 
 
 def finish(queues: Sequence[WriteQueue]) -> None:
+    """Write what the queues hold, within their time limits, and log what is lost."""
     for queue, flushed in [(queue, queue.stop()) for queue in queues]:
-        wait([flushed], patience(queue))
+        wait([flushed], queue.last_wait_seconds)
         report(queue)
 
 
@@ -62,9 +56,9 @@ def _after_fork() -> None:
 
 
 def _cover_multiprocessing() -> None:
-    """Its workers end without running `atexit`, but they do run its own finalizers.
+    """Flush in `multiprocessing` workers too, which run its finalizers but not `atexit`.
 
-    A worker discards those as it starts, and then runs its after-fork functions.
+    A worker discards the finalizers as it starts, and then runs its after-fork functions.
     """
     global _covered_pid
     util = sys.modules.get("multiprocessing.util")
@@ -72,11 +66,11 @@ def _cover_multiprocessing() -> None:
         return
     _covered_pid = os.getpid()
 
-    def register(_: object) -> None:
+    def add_finalizer(_: object) -> None:
         util.Finalize(None, _before_exit, exitpriority=0)
 
-    register(None)
-    util.register_after_fork(_queues, register)
+    add_finalizer(None)
+    util.register_after_fork(_queues, add_finalizer)
 
 
 atexit.register(_before_exit)

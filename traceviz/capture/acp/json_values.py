@@ -1,4 +1,4 @@
-"""Reading JSON whose shape the peer may have got wrong, and remembering a bounded amount of it."""
+"""Helpers that read JSON whose shape the peer may have got wrong, and keep a bounded amount."""
 
 from collections import OrderedDict
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ def as_object(value: object) -> Json:
 
 
 def as_objects(value: object) -> list[Json]:
-    """The objects of an array. A single object counts as an array of one."""
+    """Return the objects of an array. A single object counts as an array of one."""
     items = value if isinstance(value, list) else [value]
     return [item for item in items if isinstance(item, dict)]
 
@@ -24,7 +24,7 @@ def as_text(value: object) -> str:
 
 
 def as_id(value: object) -> str:
-    """Ids should be strings, and are sometimes numbers."""
+    """Return an id as text. It should be a string, and is sometimes a number."""
     return str(value) if isinstance(value, str | int) else ""
 
 
@@ -33,7 +33,7 @@ def text_of(blocks: object) -> str:
 
 
 def error_text(error: object) -> str:
-    """A JSON-RPC error. The SDKs put the real cause of an "Internal error" in its data."""
+    """Describe a JSON-RPC error. The SDKs put the cause of an "Internal error" in its data."""
     fields = as_object(error)
     message = as_text(fields.get("message")) or as_text(error) or "An error with no message"
     data = as_object(fields.get("data"))
@@ -41,8 +41,8 @@ def error_text(error: object) -> str:
     return message if cause in message else f"{message}: {cause}"
 
 
-class Recent(OrderedDict[_Key, _Value]):
-    """Keeps the entries that were set last."""
+class BoundedDict(OrderedDict[_Key, _Value]):
+    """A dict that keeps only the entries that were set last."""
 
     def __init__(self, most: int) -> None:
         super().__init__()

@@ -1,8 +1,4 @@
-"""The pipe from the proxy to the recorder: frames in order of arrival, each with its time.
-
-Putting never waits: what the pipe will not take at once is queued. While the recorder is too far
-behind, whole lines are left out, and a frame in their place says how many.
-"""
+"""The pipe from the proxy to the recorder: frames in order of arrival, each with its time."""
 
 import os
 import struct
@@ -27,12 +23,14 @@ _WRITES_AT_ONCE = sys.platform != "win32"  # Its pipes always wait.
 
 
 class Stream(IntEnum):
+    """Who wrote some bytes."""
+
     CLIENT = 0
     AGENT = 1
     STDERR = 2
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     """What a frame's data is."""
 
     BYTES = 0
@@ -43,18 +41,20 @@ class Kind(IntEnum):
 
 
 class Frame(NamedTuple):
-    kind: Kind
+    """One message from the proxy to the recorder."""
+
+    kind: FrameKind
     stream: Stream
     time: float
     data: bytes
 
 
-class _Gap(NamedTuple):
-    lines: int
-    ends_mid_line: bool
+class FrameSender:
+    """Sends frames without ever waiting: what the pipe will not take at once is queued.
 
+    While the recorder is too far behind, whole lines are dropped, and a frame says how many.
+    """
 
-class Feed:
     def __init__(self, fd: int, max_bytes: int = MAX_BACKLOG_BYTES) -> None:
         self._fd = fd
         self._max_bytes = max_bytes
@@ -63,26 +63,28 @@ class Feed:
             os.set_blocking(fd, False)
         self._lock = threading.Lock()
         self._frames: SimpleQueue[bytes | None] = SimpleQueue()
-        self._gaps: dict[Stream, _Gap] = {}
-        self._sender = threading.Thread(target=self._send, daemon=True)
-        self._sender.start()
+        # The whole lines dropped from a stream, and whether part of another one was.
+        self._gaps: dict[Stream, tuple[int, bool]] = {}
+        self._thread = threading.Thread(target=self._send, daemon=True)
+        self._thread.start()
 
     def copy(self, stream: Stream, data: bytes) -> None:
         with self._lock:
             if self._backlog >= self._max_bytes:
-                self._leave_out(stream, data)
+                self._drop(stream, data)
                 return
             if stream in self._gaps:
-                if self._gaps[stream].ends_mid_line:
+                _, ends_mid_line = self._gaps[stream]
+                if ends_mid_line:
                     rest_of_line, newline, data = data.partition(b"\n")
-                    self._leave_out(stream, rest_of_line + newline)
+                    self._drop(stream, rest_of_line + newline)
                     if not newline:
                         return
                 self._close_gap(stream)
-            self._put(Kind.BYTES, stream, data)
+            self._put(FrameKind.BYTES, stream, data)
 
-    def tell(self, kind: Kind, fact: object) -> None:
-        """News of the agent's process, which is never left out."""
+    def report(self, kind: FrameKind, fact: object) -> None:
+        """Send news of the agent's process, which is never dropped."""
         with self._lock:
             for stream in list(self._gaps):
                 self._close_gap(stream)
@@ -91,17 +93,17 @@ class Feed:
     def finish(self, seconds: float) -> None:
         """Wait until the recorder has been sent everything."""
         self._frames.put(None)
-        self._sender.join(seconds)
+        self._thread.join(seconds)
 
-    def _leave_out(self, stream: Stream, data: bytes) -> None:
-        lines = self._gaps[stream].lines if stream in self._gaps else 0
-        self._gaps[stream] = _Gap(lines + data.count(b"\n"), not data.endswith(b"\n"))
+    def _drop(self, stream: Stream, data: bytes) -> None:
+        lines, _ = self._gaps.get(stream, (0, False))
+        self._gaps[stream] = lines + data.count(b"\n"), not data.endswith(b"\n")
 
     def _close_gap(self, stream: Stream) -> None:
-        gap = self._gaps.pop(stream)
-        self._put(Kind.GAP, stream, b"%d" % (gap.lines + gap.ends_mid_line))
+        lines, ends_mid_line = self._gaps.pop(stream)
+        self._put(FrameKind.GAP, stream, b"%d" % (lines + ends_mid_line))
 
-    def _put(self, kind: Kind, stream: Stream, data: bytes) -> None:
+    def _put(self, kind: FrameKind, stream: Stream, data: bytes) -> None:
         frame = _HEADER.pack(kind, stream, time.time(), len(data)) + data
         if _WRITES_AT_ONCE and not self._backlog:
             # Some clients kill the proxy as soon as they have an answer, and the queue dies too.
@@ -125,9 +127,9 @@ class Feed:
 
 
 def read_frames(pipe: BinaryIO) -> Iterator[Frame]:
-    """Ends with the pipe, which a killed proxy may leave in the middle of a frame."""
+    """Yield frames until the pipe ends. A killed proxy may leave half of one, which is ignored."""
     while len(header := pipe.read(_HEADER.size)) == _HEADER.size:
         kind, stream, arrived, size = _HEADER.unpack(header)
         data = pipe.read(size)
         if len(data) == size:
-            yield Frame(Kind(kind), Stream(stream), arrived, data)
+            yield Frame(FrameKind(kind), Stream(stream), arrived, data)

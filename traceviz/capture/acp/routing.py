@@ -1,8 +1,4 @@
-"""Which trace a line goes to, and what every line is stamped with.
-
-A line about the process, such as one of stderr, goes to the trace that was written last. Until
-there is one, the newest of those lines wait.
-"""
+"""Decides which trace each line goes to, and stamps it with the time and the process id."""
 
 import hashlib
 import os
@@ -10,7 +6,7 @@ from collections import deque
 from datetime import UTC, datetime
 from typing import Any
 
-from traceviz.capture.acp.values import Json
+from traceviz.capture.acp.json_values import Json
 from traceviz.capture.codec import encode_json
 from traceviz.capture.emitter import TraceEmitter
 from traceviz.capture.envelope import dropped_update
@@ -25,13 +21,19 @@ _PREFIX = "acp-"
 _SHORT_ID = 8
 
 
-class Traces:
+class TraceRouter:
+    """Sends lines to the emitter.
+
+    A line about the process, such as one of stderr, goes to the trace that was written last. Until
+    there is one, the newest of those lines wait.
+    """
+
     def __init__(self, emitter: TraceEmitter, issue_id: str, program: str) -> None:
         self.agent = program
         self.pid: int | None = None
         self.add_secret = emitter.add_secret
         self._emitter = emitter
-        self._issue_id = _usable(issue_id)
+        self._issue_id = _valid_or_empty(issue_id)
         self._latest = self._issue_id
         self._now = datetime.now(UTC)
         self._early: deque[tuple[Json, int]] = deque()
@@ -39,7 +41,7 @@ class Traces:
         self._early_dropped = 0
 
     def set_time(self, seconds: float | None) -> None:
-        """When the bytes that are being recorded arrived; None for now."""
+        """Set when the bytes that are being recorded arrived; None for now."""
         self._now = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
 
     def issue_of(self, session_id: str) -> str:
@@ -84,26 +86,26 @@ class Traces:
             self._early_dropped += 1
 
 
-class Writer:
+class SessionWriter:
     """Writes the lines of one session or, with neither id, those of the process."""
 
     def __init__(
-        self, traces: Traces, issue_id: str | None = None, session_id: str | None = None
+        self, router: TraceRouter, issue_id: str | None = None, session_id: str | None = None
     ) -> None:
         self.issue_id = issue_id
         self.session_id = session_id
-        self._traces = traces
+        self._router = router
         self._facts: Json = {}
 
     def note(self, **facts: object) -> None:
-        """Fields for the next line's `traceviz` key."""
+        """Add fields to the next line's `traceviz` key."""
         self._facts |= {name: value for name, value in facts.items() if value}
 
     def line(self, kind: str, message: object, **envelope: Any) -> None:
         line = {"type": kind, "message": message, "sessionId": self.session_id, **envelope}
         if self._facts:
             line["traceviz"], self._facts = self._facts, {}
-        self._traces.write(self.issue_id, line)
+        self._router.write(self.issue_id, line)
 
     def update(self, update: Json, **envelope: Any) -> None:
         message = {"sessionId": self.session_id, "update": update}
@@ -120,8 +122,8 @@ class Writer:
         self.line(update["type"], update["message"])
 
 
-def _usable(issue_id: str) -> str:
-    """A bad id is no reason to keep the agent from starting, or to record nothing."""
+def _valid_or_empty(issue_id: str) -> str:
+    """Return the id, or an empty one if it is bad, which must not stop the recording."""
     try:
         return issue_id and encode_issue_id(issue_id) and issue_id
     except InvalidIssueId as error:
