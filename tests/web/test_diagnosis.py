@@ -83,7 +83,7 @@ def test_a_silent_call_becomes_a_hang_with_no_new_line(tmp_path, monkeypatch):
     append(tmp_path / "T-1" / "trace.jsonl", [prompt(), call("a")], start=start)
     with diagnoses(tmp_path) as sent:
         assert next(sent)["findings"] == []
-        monkeypatch.setattr("traceviz.analysis.settings.STILL_RUNNING_MS", 60_000)
+        monkeypatch.setattr("traceviz.analysis.rules.hang.STILL_RUNNING_MS", 60_000)
         assert next(sent)["level"] == "warning"
 
 

@@ -7,16 +7,18 @@ from typing import Literal
 
 from traceviz.agents.tool_inputs import command_of, folder_of, path_of
 from traceviz.analysis import outputs
-from traceviz.analysis.commands import Check, Command, understand
+from traceviz.analysis.commands import Check, Command, parse_command
 from traceviz.model.changes import Diff
-from traceviz.model.events import ToolCall
+from traceviz.model.events import Event, ToolCall
 from traceviz.timeline.bodies import Body
 
 Outcome = Literal["ok", "failed", "declined"]
+# The statuses of a call that has no result.
+OPEN = ("running", "unfinished")
 
 # Input that does not change what a call does.
 _INCIDENTAL = ("description", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens")
-_LOOKING_KINDS = ("read", "search", "fetch")
+_READ_ONLY_KINDS = ("read", "search", "fetch")
 _NO_MATCH = re.compile(
     r"\s*(?:Exit code 1|Error|No (?:matches|files|results) found\.?)?\s*", re.IGNORECASE
 )
@@ -36,6 +38,10 @@ class Action:
     check: Check | None
     diffs: Sequence[Diff]
     path: str | None
+    # Set by the repeat tracker, `goal_drift` and `weakened_check`, for the scores.
+    is_repeat: bool = False
+    on_goal: bool = False
+    is_weakened: bool = False
     _masked: str | None = None
 
     @property
@@ -56,7 +62,7 @@ class Action:
     @property
     def may_change_things(self) -> bool:
         """Whether it could make a failed action come out differently."""
-        if self.outcome != "ok" or self.call.tool_kind in _LOOKING_KINDS:
+        if self.outcome != "ok" or self.call.tool_kind in _READ_ONLY_KINDS:
             return False
         if self.command is not None:
             return not self.command.only_looks
@@ -69,13 +75,18 @@ class Action:
         return f"{self.call.tool} {self.call.relative(self.call.subject)}".strip()
 
 
+def agent_key(event: Event) -> tuple[str | None, str | None]:
+    """Identify the main agent or subagent that an event belongs to."""
+    return event.session, event.parent_id
+
+
 def action_of(call: ToolCall, body: Body) -> Action:
     text = outputs.ends_of(body.output or "")
     # An editor tool's `command` is a verb, such as `view`, for the path beside it.
     line = command_of(body.data) if call.tool_kind == "execute" or not path_of(body.data) else None
     if line is None and call.tool_kind == "execute" and not body.data:
         line = body.text or None
-    command = understand(line) if line and not call.changes_files else None
+    command = parse_command(line) if line and not call.changes_files else None
     check = command.check if command else None
     if command and not check and not command.only_looks and outputs.reports_tests(text):
         check = "test"
@@ -91,10 +102,7 @@ def action_of(call: ToolCall, body: Body) -> Action:
 def _key_of(call: ToolCall, body: Body) -> int:
     given = body.data
     if isinstance(given, dict):
-        given = sorted(
-            (k, v if type(v) is str else str(v)) for k, v in given.items() if k not in _INCIDENTAL
-        )
-        given = tuple(given)
+        given = tuple(sorted((k, str(v)) for k, v in given.items() if k not in _INCIDENTAL))
     if not given:
         given = body.text, tuple(call.paths)
     return hash((call.tool, given if isinstance(given, tuple) else str(given), tuple(body.diffs)))

@@ -1,4 +1,4 @@
-"""What a shell command is, by its words. No language or test runner is special."""
+"""Classifies a shell command by its words. No language or test runner is special."""
 
 import re
 from functools import lru_cache
@@ -16,13 +16,13 @@ _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
 _WRAPPER = re.compile(r"(?:(?:\w+=\S*|sudo|env|time|timeout \S+|do|then|!|\()\s*)*")
 
-_SEARCHERS = {"grep", "egrep", "rg", "ag", "ack", "pgrep", "which", "test", "[", "diff", "cmp"}
-_LOOKERS = _SEARCHERS | {
+_SEARCHES = {"grep", "egrep", "rg", "ag", "ack", "pgrep", "which", "test", "[", "diff", "cmp"}
+_READ_ONLY = _SEARCHES | {
     *("cat", "ls", "head", "tail", "less", "wc", "find", "fd", "tree", "pwd", "cd", "echo", "nl"),
     *("printf", "sed", "awk", "sort", "uniq", "cut", "stat", "file", "ps", "date", "jq", "true"),
 }
-_GIT_LOOKS = re.compile(r"git (?:--?\S+ )*(?:status|diff|log|show|blame|grep|ls-files)\b")
-_NEVER_CHECKS = _LOOKERS | {
+_READ_ONLY_GIT = re.compile(r"git (?:--?\S+ )*(?:status|diff|log|show|blame|grep|ls-files)\b")
+_NEVER_CHECKS = _READ_ONLY | {
     *("git", "gh", "rm", "mv", "cp", "mkdir", "touch", "chmod", "kill", "pkill", "curl"),
 }
 _WRITES = re.compile(
@@ -53,33 +53,32 @@ class Command(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def understand(text: str) -> Command:
+def parse_command(text: str) -> Command:
     core = " ".join(_REDIRECTION.sub("", text).split())
     while len(core) <= _MAX_CHARS and (trimmed := _FILTER.sub("", core)) != core:
         core = trimmed
     # What is quoted, or follows `<<`, is data.
-    bare = _QUOTED.sub("''", text[:_MAX_CHARS]).partition("<<")[0]
-    steps = [_unwrapped(step) for step in _SEPARATOR.split(bare) if step.strip()]
+    code = _QUOTED.sub("''", text[:_MAX_CHARS]).partition("<<")[0]
+    steps = [_unwrapped(step) for step in _SEPARATOR.split(code) if step.strip()]
     working = [step for step in steps if not _only_looks(step)]
-    check = _check_among(working)
+    check, last = _check_among(working), steps[-1] if steps else ""
     return Command(
         core,
         check,
         only_looks=not working,
         only_waits=all(_program(step) == "sleep" for step in steps),
         writes=check is None and any(map(_WRITES.search, steps)),
-        searches=bool(steps)
-        and (_program(steps[-1]) in _SEARCHERS or steps[-1].startswith("git grep")),
-        hides_status=bool(working) and bool(re.search(r"[|;\n]", bare)),
+        searches=_program(last) in _SEARCHES or last.startswith("git grep"),
+        hides_status=bool(working) and bool(re.search(r"[|;\n]", code)),
     )
 
 
 def _unwrapped(step: str) -> str:
+    """Return the step without leading variables and wrappers such as `sudo`."""
     step = step.strip()
-    wrapper = _WRAPPER.match(step)
-    rest = step[wrapper.end() :] if wrapper else step
+    rest = _WRAPPER.sub("", step, count=1)
     # `docker` only begins like `do`.
-    return rest if wrapper and step[: wrapper.end()][-1:] in ("", " ", "(") else step
+    return rest if step.removesuffix(rest).endswith((" ", "(")) else step
 
 
 def _program(step: str) -> str:
@@ -87,11 +86,13 @@ def _program(step: str) -> str:
 
 
 def _only_looks(step: str) -> bool:
-    return (_program(step) in _LOOKERS or bool(_GIT_LOOKS.match(step))) and not _WRITES.search(step)
+    return (
+        _program(step) in _READ_ONLY or bool(_READ_ONLY_GIT.match(step))
+    ) and not _WRITES.search(step)
 
 
 def _check_among(steps: list[str]) -> Check | None:
-    """Only a step's first few words count, since its arguments can be anything."""
+    """Return the sort of check, if any, by each step's first words: arguments can be anything."""
     heads = [
         " ".join(step.split()[:4])
         for step in steps

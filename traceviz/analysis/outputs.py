@@ -1,4 +1,4 @@
-"""Comparing outputs. Two are the same if they differ only in what changes on every run."""
+"""Reads a call's output: whether it reports a failure, and whether two say the same thing."""
 
 import re
 
@@ -47,7 +47,7 @@ _FAILED_COUNT = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:--- )?F
 
 
 def ends_of(output: str) -> str:
-    """The start and the end, which is where a program says how it went."""
+    """Return the start and the end of an output, which is where a program says how it went."""
     if len(output) > _HEAD_CHARS + _TAIL_CHARS:
         head = output[:_HEAD_CHARS].rpartition("\n")[0]
         tail = output[-_TAIL_CHARS:]
@@ -56,12 +56,12 @@ def ends_of(output: str) -> str:
 
 
 def masked(text: str) -> str:
-    """Without times, durations, addresses and temporary names."""
+    """Return the text without times, durations, addresses and temporary names."""
     return _RANDOM_NAME.sub("#", _VOLATILE.sub("#", text))
 
 
 def error_signature(masked_text: str) -> int | None:
-    """The same for outputs that tell of the same errors, whatever code they quote."""
+    """Hash the errors that an output tells of, without the code that it quotes."""
     lines = {
         _PLACE.sub("", line).strip(" =")
         for line in masked_text.lower().split("\n")
@@ -71,7 +71,7 @@ def error_signature(masked_text: str) -> int | None:
 
 
 def reports_failure(text: str) -> bool:
-    """For a command whose exit code cannot be trusted. A passing run may log errors too."""
+    """Return whether the output reports a failure. Errors logged by a passing run are none."""
     if not _FAILURE_SUMMARY.search(text.encode(errors="replace")):
         return False
     return bool(_FAILED_COUNT.search(text)) or not _PASSED.search(text)

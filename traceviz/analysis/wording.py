@@ -10,7 +10,7 @@ _EVIDENCE_CHARS = 240
 
 
 def quoted(text: str) -> str:
-    """On one line, between backticks, which it then cannot close."""
+    """Return the text shortened, on one line, between backticks that it cannot close."""
     text = one_line(text[: 4 * _QUOTE_CHARS]).replace("`", "'")
     return f"`{text[:_QUOTE_CHARS]}…`" if len(text) > _QUOTE_CHARS else f"`{text}`"
 
@@ -33,7 +33,7 @@ def place_of(finding: Finding) -> str:
 
 
 def evidence_in(output: str) -> str:
-    """The line that tells most, and the output's last lines."""
+    """Return the output's last lines, after its main error line if they lack it."""
     lines = list(filter(None, (one_line(line[:_EVIDENCE_CHARS]) for line in output.split("\n"))))
     shown = lines[-_EVIDENCE_LINES:]
     if (telling := telling_line(output)) and not any(telling in line for line in shown):

@@ -1,11 +1,13 @@
-"""What a run got done."""
+"""What a run got done, and the time that it lost."""
 
 from traceviz.analysis.actions import Action
-from traceviz.model.diagnosis import Work
+from traceviz.model.diagnosis import Finding, Work
+from traceviz.model.times import epoch_ms
+from traceviz.timeline.bodies import joined
 from traceviz.timeline.timeline import Timeline
 
 
-class WorkDone:
+class WorkTracker:
     def __init__(self) -> None:
         self._read: set[str] = set()
 
@@ -28,3 +30,13 @@ class WorkDone:
             cost=timeline.context.cost,
             time_lost_ms=lost_ms,
         )
+
+
+def time_lost_ms(findings: list[Finding], timeline: Timeline) -> int:
+    """Return the time spent in loops and hangs. Where they overlap, it is counted once."""
+    spans = []
+    for finding in findings:
+        if finding.kind in ("loop", "hang") and finding.time_lost_ms:
+            start = epoch_ms(timeline.rows.find(finding.first_event).time) or 0
+            spans.append((start, start + finding.time_lost_ms))
+    return sum(stop - start for start, stop in joined(spans))

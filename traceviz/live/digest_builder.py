@@ -4,14 +4,15 @@ from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
 
-from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
 from traceviz.analysis.analysis import Analysis
 from traceviz.analysis.overview.activity import ActivityTracker
 from traceviz.analysis.overview.brief import redacted
 from traceviz.analysis.overview.feed import LatestEntries
 from traceviz.analysis.overview.journal import Journal, Notes
-from traceviz.analysis.rules.repeats import Streak, loop_finding
+from traceviz.analysis.rules import hang
+from traceviz.analysis.rules.loop import loop_finding
+from traceviz.analysis.rules.repeats import Streak
 from traceviz.live.digest import Digest, Loop
 from traceviz.model.events import Event
 from traceviz.model.requests import Request
@@ -86,7 +87,7 @@ class DigestBuilder:
         for session in self._timeline.sessions.values():
             for call in session.open_calls.values():
                 if began := epoch_ms(call.time):
-                    yield began + settings.STILL_RUNNING_MS
+                    yield began + hang.STILL_RUNNING_MS
 
     def notes(self, now: datetime | None) -> Notes:
         sessions = self._timeline.sessions.values()

@@ -8,34 +8,25 @@ from traceviz.model.events import Event
 from traceviz.model.stats import Cost
 from traceviz.model.times import iso_time
 
-FindingKind = Literal[
-    "loop",
-    "blind_retry",
-    "edit_churn",
-    "hang",
-    "unresolved_failure",
-    "weakened_check",
-    "context_pressure",
-    "goal_drift",
-]
 Severity = Literal["critical", "warning", "info"]
 SEVERITIES: tuple[Severity, ...] = ("critical", "warning", "info")
 
 
 class JsonRecord(Struct, rename="camel", kw_only=True):
-    pass
+    """A record that is written as JSON with camelCase keys."""
 
 
 class Finding(JsonRecord, kw_only=True):
-    """`summary` and `suggestion` put trace text between backticks, and hold no other markup."""
+    """Something that went wrong. Its only markup is backticks, around trace text."""
 
-    kind: FindingKind
+    # The `kind` of the rule that found it.
+    kind: str
     severity: Severity
     first_event: str
     last_event: str
     # When its last event ended, or else began.
     timestamp: str | None
-    time_lost_ms: int | None
+    time_lost_ms: int | None = None
     summary: str
     evidence: str
     suggestion: str
@@ -46,7 +37,7 @@ class Finding(JsonRecord, kw_only=True):
     last_change_event: str | None = None
 
 
-class Measure(JsonRecord, kw_only=True):
+class Measure(JsonRecord):
     """One part of a score: a value from 0 to 1, and the measurement behind it."""
 
     name: str
@@ -65,6 +56,8 @@ class Health(JsonRecord, kw_only=True):
 
 
 class Window(JsonRecord, kw_only=True):
+    """The counts of a third of the run's actions."""
+
     name: str
     first_event: str
     last_event: str
@@ -129,8 +122,3 @@ class Diagnosis(JsonRecord, kw_only=True):
 
 def time_of(event: Event) -> str | None:
     return iso_time(event.end or event.time)
-
-
-def level_of(findings: list[Finding]) -> str:
-    """Of findings that have the worst first."""
-    return next((each.severity for each in findings if each.severity != "info"), "fine")

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from traceviz.analysis.compare.divergence import Divergence, divergence
 from traceviz.analysis.compare.figures import FIGURES, figures_of, tidy
 from traceviz.analysis.compare.runs import ComparedRun, Mask
+from traceviz.analysis.rules import RULES
 from traceviz.model.diagnosis import Finding, JsonRecord
 
-# These are about the run as a whole, so their subjects do not tell two of them apart.
-_OF_THE_WHOLE_RUN = ("context_pressure", "goal_drift")
+_IGNORES_SUBJECT = {rule.kind for rule in RULES if not rule.has_distinct_subjects}
 
 
-class Side(JsonRecord, kw_only=True):
+class RunHeader(JsonRecord, kw_only=True):
     issue_id: str
     identifier: str
     title: str | None
@@ -25,18 +25,18 @@ class Side(JsonRecord, kw_only=True):
 class Change(JsonRecord, kw_only=True):
     a: float | None
     b: float | None
-    # B less A.
+    # B minus A.
     change: float | None
 
 
-class FindingsDiff(JsonRecord, kw_only=True):
+class FindingsDiff(JsonRecord):
     only_a: list[Finding]
     only_b: list[Finding]
     # How many of A's findings B has too.
     shared: int
 
 
-class Line(NamedTuple):
+class TableRow(NamedTuple):
     """A row of the table, as a person reads it."""
 
     label: str
@@ -47,31 +47,26 @@ class Line(NamedTuple):
     judgement: str | None = None
 
 
-class Comparison(JsonRecord, kw_only=True):
-    a: Side
-    b: Side
+class Comparison(JsonRecord):
+    a: RunHeader
+    b: RunHeader
     figures: dict[str, Change]
     findings: FindingsDiff
     divergence: Divergence
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[TableRow]:
         a, b = self.a, self.b
         lines = [
-            Line("Status", a.status, b.status),
-            Line("Verdict", a.verdict or "not measured", b.verdict or "not measured"),
+            TableRow("Status", a.status, b.status),
+            TableRow("Verdict", a.verdict or "not measured", b.verdict or "not measured"),
         ]
         for name, figure in FIGURES.items():
             values = self.figures[name]
             gain = figure.better * (values.change or 0)
-            lines.append(
-                Line(
-                    figure.label,
-                    figure.written(values.a, a.currency),
-                    figure.written(values.b, b.currency),
-                    figure.written_change(values.change, a.currency),
-                    "better" if gain > 0 else "worse" if gain < 0 else None,
-                )
-            )
+            cells = figure.written(values.a, a.currency), figure.written(values.b, b.currency)
+            change = figure.written_change(values.change, a.currency)
+            judgement = "better" if gain > 0 else "worse" if gain < 0 else None
+            lines.append(TableRow(figure.label, *cells, change, judgement))
         return lines
 
 
@@ -80,20 +75,14 @@ def compare_runs(a: ComparedRun, b: ComparedRun) -> Comparison:
     figures = {name: _change(before[name], after[name]) for name in FIGURES}
     if a.currency != b.currency:
         figures["cost"].change = None
-    only_a = _only_in(a, b)
-    shared = len(a.diagnosis.findings) - len(only_a)
-    return Comparison(
-        a=_side(a),
-        b=_side(b),
-        figures=figures,
-        findings=FindingsDiff(only_a=only_a, only_b=_only_in(b, a), shared=shared),
-        divergence=divergence(a, b),
-    )
+    only_a, only_b = _only_in(a, b), _only_in(b, a)
+    findings = FindingsDiff(only_a, only_b, shared=len(a.diagnosis.findings) - len(only_a))
+    return Comparison(_header(a), _header(b), figures, findings, divergence(a, b))
 
 
-def _side(run: ComparedRun) -> Side:
+def _header(run: ComparedRun) -> RunHeader:
     stats = run.stats
-    return Side(
+    return RunHeader(
         issue_id=stats.issue_id,
         identifier=stats.identifier,
         title=stats.title,
@@ -111,11 +100,13 @@ def _change(a: float | None, b: float | None) -> Change:
 
 def _only_in(run: ComparedRun, other: ComparedRun) -> list[Finding]:
     own_mask, other_mask = Mask(run), Mask(other)
-    known = {name for each in other.diagnosis.findings for name in _names(each, other_mask)}
-    return [each for each in run.diagnosis.findings if known.isdisjoint(_names(each, own_mask))]
+    known = {name for each in other.diagnosis.findings for name in _match_keys(each, other_mask)}
+    return [
+        each for each in run.diagnosis.findings if known.isdisjoint(_match_keys(each, own_mask))
+    ]
 
 
-def _names(finding: Finding, mask: Mask) -> set[tuple[str, str]]:
-    """Two findings are the same if they are of one kind, and about the same thing."""
-    subject = "" if finding.kind in _OF_THE_WHOLE_RUN else finding.subject
+def _match_keys(finding: Finding, mask: Mask) -> set[tuple[str, str]]:
+    """Return the keys by which a finding matches another run's: its kind and subject."""
+    subject = "" if finding.kind in _IGNORES_SUBJECT else finding.subject
     return {(finding.kind, subject), (finding.kind, mask(subject))}

@@ -40,7 +40,7 @@ class Divergence(JsonRecord, kw_only=True):
     b: Step | None = None
 
 
-class _Act(NamedTuple):
+class _ComparedCall(NamedTuple):
     event: str
     label: str
     # What it does, as it was written and with the run's own names masked.
@@ -49,14 +49,14 @@ class _Act(NamedTuple):
 
 
 def divergence(a: ComparedRun, b: ComparedRun) -> Divergence:
-    """Bodies are read only as far as the runs agree."""
+    """Find where two runs first differ. Bodies are read only as far as they agree."""
     shared = 0
-    for one, other in zip_longest(_acts(a), _acts(b)):
+    for one, other in zip_longest(_calls(a), _calls(b)):
         if one is None or other is None:
-            return _going_on(shared, one, other)
+            return _one_ended(shared, one, other)
         # The same words are the same action, even if they hold the name of one of the runs.
         if one.written != other.written and one.masked != other.masked:
-            return _parting(shared, one, other)
+            return _parted(shared, one, other)
         shared += 1
     if not shared:
         return Divergence(kind="no_actions", shared_actions=0, summary="Neither run has an action.")
@@ -64,7 +64,7 @@ def divergence(a: ComparedRun, b: ComparedRun) -> Divergence:
     return Divergence(kind="same", shared_actions=shared, summary=summary)
 
 
-def _parting(shared: int, one: _Act, other: _Act) -> Divergence:
+def _parted(shared: int, one: _ComparedCall, other: _ComparedCall) -> Divergence:
     a, b = Step(event=one.event, label=one.label), Step(event=other.event, label=other.label)
     if a.label == b.label:
         start = max(0, shared_start(one.masked, other.masked) - _LEAD_CHARS)
@@ -75,19 +75,18 @@ def _parting(shared: int, one: _Act, other: _Act) -> Divergence:
     return Divergence(kind="parted", shared_actions=shared, summary=summary, a=a, b=b)
 
 
-def _going_on(shared: int, one: _Act | None, other: _Act | None) -> Divergence:
+def _one_ended(shared: int, one: _ComparedCall | None, other: _ComparedCall | None) -> Divergence:
     a, b = (Step(event=act.event, label=act.label) if act else None for act in (one, other))
     longer, shorter = "AB" if a else "BA"
-    summary = (
-        f"They never part: {shorter} ends after {plural(shared, 'action')}, and {longer} goes on."
-        if shared
-        else f"Only {longer} has any action."
-    )
+    summary = f"Only {longer} has any action."
+    if shared:
+        ends = f"{shorter} ends after {plural(shared, 'action')}"
+        summary = f"They never part: {ends}, and {longer} goes on."
     kind: Kind = "a_goes_on" if a else "b_goes_on"
     return Divergence(kind=kind, shared_actions=shared, summary=summary, a=a, b=b)
 
 
-def _acts(run: ComparedRun) -> Iterator[_Act]:
+def _calls(run: ComparedRun) -> Iterator[_ComparedCall]:
     mask = Mask(run)
     for batch in run.bodies.batches(event for event in run.events if event.kind == "tool_call"):
         for call, body in zip(batch, run.bodies.of_each(batch), strict=True):
@@ -97,11 +96,13 @@ def _acts(run: ComparedRun) -> Iterator[_Act]:
                 written = _command(action.command.core, body, mask)
             else:
                 written = _edit(body) or _other(call, body)
-            yield _Act(call.id, _excerpt(mask.relative(action.label)), written, mask(written))
+            yield _ComparedCall(
+                call.id, _excerpt(mask.relative(action.label)), written, mask(written)
+            )
 
 
 def _command(line: str, body: Body, mask: Mask) -> str:
-    """The tool's name is left out, since each agent has its own for the shell."""
+    """Write a command and its folder. The tool is left out, since agents name it differently."""
     folder = mask.relative(str(folder_of(body.data) or "."))
     return line if folder == "." else f"{line} (in {folder})"
 
@@ -112,11 +113,8 @@ def _edit(body: Body) -> str:
 
 def _other(call: ToolCall, body: Body) -> str:
     if isinstance(body.data, dict) and body.data:
-        parts = [
-            f"{key}: {_plain(value)}"
-            for key, value in sorted(body.data.items())
-            if not _INCIDENTAL.fullmatch(key)
-        ]
+        kept = sorted(key for key in body.data if not _INCIDENTAL.fullmatch(key))
+        parts = [f"{key}: {_plain(body.data[key])}" for key in kept]
     else:
         parts = [_plain(body.data or body.text), *call.paths]
     return " ".join([call.tool, *parts])

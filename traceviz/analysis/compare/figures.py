@@ -63,5 +63,5 @@ def figures_of(stats: Stats, diagnosis: Diagnosis) -> dict[str, float | None]:
 
 
 def tidy(value: float) -> float:
-    """Without the noise that arithmetic leaves in a float's last digits."""
+    """Round away the noise that arithmetic leaves in a float's last digits."""
     return round(value, 9)

@@ -16,7 +16,7 @@ _VERSION = re.compile(r" v?\d+\.\d+\S*$")
 
 
 class RunFigures(NamedTuple):
-    """All that is kept of a run, so that a folder of any size fits in memory."""
+    """A run's group and figures. No more is kept, so that a folder of any size fits in memory."""
 
     group: str | None
     figures: dict[str, float | None]
@@ -35,13 +35,12 @@ class Group(JsonRecord, kw_only=True):
 
 def run_figures(run: ComparedRun, by: str) -> RunFigures:
     name = _goal(run) if by == "goal" else _agent(run) if by == "agent" else run.stats.model
-    return RunFigures(
-        one_line(name or "") or None, figures_of(run.stats, run.diagnosis), run.currency
-    )
+    figures = figures_of(run.stats, run.diagnosis)
+    return RunFigures(one_line(name or "") or None, figures, run.currency)
 
 
 def groups_of(members: Iterable[RunFigures]) -> list[Group]:
-    """The largest first, and the unknown last."""
+    """Group the runs, with the largest group first and the unnamed one last."""
     by_name: dict[str | None, list[RunFigures]] = defaultdict(list)
     for member in members:
         by_name[member.group].append(member)
@@ -50,12 +49,12 @@ def groups_of(members: Iterable[RunFigures]) -> list[Group]:
 
 
 def _agent(run: ComparedRun) -> str:
-    """Without its version: agents update so often that few runs would share one."""
+    """Return the agent without its version: few runs would share one."""
     return _VERSION.sub("", run.stats.agent or "")
 
 
 def _goal(run: ComparedRun) -> str | None:
-    """The whole first prompt, since prompts made from a template all begin alike."""
+    """Return the whole first prompt, since prompts made from a template all begin alike."""
     prompt = next((e for e in run.events if e.kind == "message" and e.name == "user"), None)
     return Mask(run).relative(run.bodies.of(prompt).text) if prompt else run.stats.title
 

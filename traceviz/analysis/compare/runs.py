@@ -1,4 +1,4 @@
-"""A run that is ready to be compared, and its text without what only says where and when it ran."""
+"""A run that is ready to be compared, and a mask for what only says where and when it ran."""
 
 import re
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ class Mask:
         self._names = re.compile(rf"(?<![^\W_])(?:{names})(?![^\W_])")
 
     def relative(self, text: str) -> str:
-        """A path inside the workspace becomes relative, and the workspace itself a dot."""
+        """Make each path inside the workspace relative, and the workspace itself a dot."""
 
         def shorten(found: re.Match[str]) -> str:
             goes_on = found[0][-1] in "/\\" and text[found.end() : found.end() + 1].strip(" \n'\"")
@@ -57,5 +57,5 @@ class Mask:
 
 
 def _any_of(texts: set[str]) -> str:
-    """The longest first, since one may begin with another. With none, it matches nothing."""
+    """Return a pattern for any of the texts, longest first. With none, it matches nothing."""
     return "|".join(map(re.escape, sorted(texts - {""}, key=len, reverse=True))) or "(?!)"

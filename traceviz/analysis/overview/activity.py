@@ -9,9 +9,9 @@ from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.times import epoch_ms
 from traceviz.timeline.timeline import Timeline
 
-_AT_WORK = {"agent": "writing a reply", "thought": "thinking"}
+_WHILE_BUSY = {"agent": "writing a reply", "thought": "thinking"}
 # The ACP recorder notes a request in a runtime line, and the answer in a notice.
-_ASKS = "session/request_permission"
+_PERMISSION_REQUEST = "session/request_permission"
 
 
 class Activity(Struct, array_like=True, gc=False):
@@ -24,6 +24,8 @@ class Activity(Struct, array_like=True, gc=False):
 
 
 class ActivityTracker:
+    """Follows a run's events, to say at any time what it is doing."""
+
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
         self._last: Event | None = None
@@ -32,11 +34,11 @@ class ActivityTracker:
 
     def note(self, new: Iterable[Event], changed: Iterable[Event]) -> None:
         for event in new:
-            if _asks(event):
+            if _asks_user(event):
                 self._asking[event.session] = event
             elif event.kind != "runtime":
                 self._asking.pop(event.session, None)
-            if event.kind != "runtime" and not _is_lesser(event, self._last):
+            if event.kind != "runtime" and not _is_old_news(event, self._last):
                 self._last = event
         for event in changed if self._asking else ():
             request = self._asking.get(event.session)
@@ -64,8 +66,8 @@ def _id(event: Event | None) -> str | None:
     return event.id if event and event.kind != "runtime" else None
 
 
-def _is_lesser(event: Event, last: Event | None) -> bool:
-    """A hook only tidies up after a turn, and a subagent's file may be read late."""
+def _is_old_news(event: Event, last: Event | None) -> bool:
+    """Return whether it is no news: a hook after a turn, or a subagent's line read late."""
     if last is None:
         return False
     if event.name == "hook" and last.kind in ("turn_completed", "turn_failed"):
@@ -73,9 +75,9 @@ def _is_lesser(event: Event, last: Event | None) -> bool:
     return bool(event.parent_id and event.time and last.time and event.time < last.time)
 
 
-def _asks(event: Event) -> bool:
+def _asks_user(event: Event) -> bool:
     if event.kind != "notification":
-        return event.kind == "runtime" and event.name == _ASKS
+        return event.kind == "runtime" and event.name == _PERMISSION_REQUEST
     unanswered = event.status in (None, "running") or event.preview.startswith("Permission not")
     return (event.name == "permission" and unanswered) or event.preview.startswith("Waiting for")
 
@@ -89,9 +91,8 @@ def _waiting_for(request: Event, call: ToolCall | None) -> Activity:
     else:
         is_its_call = call is not None and subject in ("", call.tool, call.title, call.subject)
         awaited = f"permission for {named(call) if call and is_its_call else in_ticks(subject)}"
-    return Activity(
-        f"waiting on {awaited}", _id(request) or _id(call), epoch_ms(request.time), awaited
-    )
+    event_id = _id(request) or _id(call)
+    return Activity(f"waiting on {awaited}", event_id, epoch_ms(request.time), awaited)
 
 
 def _last_activity(event: Event, *, is_busy: bool) -> Activity:
@@ -103,7 +104,7 @@ def _last_activity(event: Event, *, is_busy: bool) -> Activity:
     elif isinstance(event, Turn) or event.name == "user":
         text = "got a prompt"
     elif event.kind in ("message", "thought"):
-        text = _AT_WORK[event.name or "agent"] if is_busy else f"said: {brief(event.preview)}"
+        text = _WHILE_BUSY[event.name or "agent"] if is_busy else f"said: {brief(event.preview)}"
     else:
         text = f"{brief(event.name or '')}: {brief(event.preview)}".removesuffix(": ")
         text += " (failed)" if event.status == "failed" else ""

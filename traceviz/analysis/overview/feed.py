@@ -1,6 +1,7 @@
 """A run's latest events, in plain words, for the feed that merges all runs."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -28,7 +29,7 @@ class Entry(Struct, array_like=True, gc=False):
 
 
 class LatestEntries:
-    """An entry is worded only when it is asked for, since most are pushed out before that."""
+    """One run's newest entries in each tab. Most are never shown, so they are worded late."""
 
     def __init__(self) -> None:
         # The most recently changed last.
@@ -49,7 +50,7 @@ class LatestEntries:
                 _touch(subagents, event)
 
     def add_action(self, action: Action) -> None:
-        """A failed call's entry gives its error."""
+        """Keep a failed call's output until `settle`, since its entry gives the error."""
         if action.call.status == "failed":
             self._outputs[action.call] = action.text
 
@@ -57,31 +58,31 @@ class LatestEntries:
         """Word the errors of the calls that are still in the feed, and let go of the outputs."""
         failures = self._events["failures"]
         for call, output in self._outputs.items():
-            if call in failures and isinstance(call, ToolCall):
-                failures[call] = [_call_entry(call, error_in(output))]
+            if call in failures:
+                failures[call] = [_entry(call, error_in(output))]
                 if call in self._events["all"]:
                     self._events["all"][call] = None
         self._outputs = {}
 
     def entries(self, tab: Tab) -> list[Entry]:
-        """Newest first."""
+        """Return a tab's entries, newest first."""
         events = self._events[tab]
         for event, known in events.items():
-            if known is None:
-                events[event] = self._worded(event, tab)
+            if known is None and tab == "subagents":
+                events[event] = list(_subagent_entries(event))
+            elif known is None:
+                events[event] = self._events["failures"].get(event) or [_entry(event)]
         entries = [entry for own in events.values() for entry in own or ()]
         entries.sort(key=lambda entry: entry.time_ms or 0)
         return entries[: -MAX_ENTRIES - 1 : -1]
 
-    def _worded(self, event: Event, tab: Tab) -> list[Entry]:
-        if tab == "subagents":
-            return list(_subagent_entries(event))
-        return self._events["failures"].get(event) or [_entry(event)]
+
+def _time_of(event: Event) -> datetime | None:
+    return event.time if type(event) is Turn else event.end or event.time
 
 
 def _time_order(event: Event) -> tuple[float, int]:
-    time = event.time if type(event) is Turn else event.end or event.time
-    return time.timestamp() if time else 0, event.row
+    return time.timestamp() if (time := _time_of(event)) else 0, event.row
 
 
 def _touch(events: dict[Event, list[Entry] | None], event: Event) -> None:
@@ -97,35 +98,26 @@ def _is_subagent(event: Event) -> bool:
     return event.name == "subagent" and event.kind == "notification"
 
 
-def _entry(event: Event) -> Entry:
+def _entry(event: Event, error: str = "") -> Entry:
+    status, took = event.status, None
     if isinstance(event, ToolCall):
-        return _call_entry(event, "")
-    time, status = event.time if isinstance(event, Turn) else event.end or event.time, event.status
-    took = None
-    if isinstance(event, Turn):
+        text, took = f"{named(event)}: {error}" if error else named(event), event.duration_ms
+    elif isinstance(event, Turn):
         text, status = f"Turn {event.number} started", None
     elif event.kind in ("turn_completed", "turn_failed"):
-        text, took = (
-            ending_of(event),
-            elapsed_ms(event.turn.time if event.turn else None, event.time),
-        )
+        text = ending_of(event)
+        took = elapsed_ms(event.turn.time if event.turn else None, event.time)
     elif event.kind == "message":
         text = f"{_SPEAKERS[event.name or 'agent']}: {brief(event.preview)}"
     else:
         text = brief(event.preview)
         sort = str(event.name).capitalize()
         text = text if text.startswith(sort) else f"{sort}: {text}"
-    return Entry(epoch_ms(time), event.id, event.kind, text, status, took)
-
-
-def _call_entry(call: ToolCall, error: str) -> Entry:
-    text = f"{named(call)}: {error}" if error else named(call)
-    time = epoch_ms(call.end or call.time)
-    return Entry(time, call.id, call.kind, text, call.status, call.duration_ms)
+    return Entry(epoch_ms(_time_of(event)), event.id, event.kind, text, status, took)
 
 
 def _subagent_entries(event: Event) -> Iterator[Entry]:
-    """One that works in the background outlives its call, so its last event tells its end."""
+    """Yield a subagent's start and stop. It can outlive its call, so its last event counts."""
     task = brief(event.subject if isinstance(event, ToolCall) else event.preview)
     yield Entry(epoch_ms(event.time), event.id, "subagent_started", task)
     last = event.children[-1] if event.children else event

@@ -12,8 +12,6 @@ from traceviz.model.events import Event, Turn
 from traceviz.model.times import elapsed_ms, epoch_ms, epoch_ms_in
 from traceviz.text import duration
 
-HELD = 256
-
 _UNKNOWN_COMMAND = re.compile(
     r"(?im)command not found|^(?:/\S*/)?\w*sh: (?:line )?\d+: \S+: not found|is not recognized as"
     r"|no such tool|unknown (?:tool|(?:sub)?command)|tool \S+ (?:was )?not found|unsupported call"
@@ -29,8 +27,9 @@ _CHANGING_WORDS = re.compile(
     r" (?:-delete|-exec|--fix|--write)\b|\bsort\b[^|;&]* -o\b"
     r"|(?:^|[;&|] *)(?:git (?:push|commit|merge|tag)|rm|mv|cp|\w+ (?:publish|install))\b"
 )
-_LOOKING_KINDS = ("read", "search", "fetch", "think")
+_READ_ONLY_KINDS = ("read", "search", "fetch", "think")
 _PATH_CHARS = 1000
+_MAX_NOTES = 256
 
 
 class Note(Struct, array_like=True, gc=False):
@@ -58,7 +57,7 @@ class Notes(Struct, array_like=True):
 class Journal:
     """Holds the newest `limit` observations among those that are `wanted`."""
 
-    def __init__(self, limit: int = HELD, wanted: Callable[[Note], bool] = bool) -> None:
+    def __init__(self, limit: int = _MAX_NOTES, wanted: Callable[[Note], bool] = bool) -> None:
         self._limit = limit
         self._wanted = wanted
         self._notes: list[Note] = []
@@ -78,13 +77,13 @@ class Journal:
             self._add([_note(event, ["checkpoint"], brief(event.preview))])
 
     def notes(self, findings: Iterable[Finding], answered: Iterable[Turn]) -> Notes:
-        """Findings, and turns that are complete but have no recorded end, may still change."""
+        """Return the notes, with those that may yet change: findings, and turns with no end."""
         latest = [*map(_finding, findings), *map(_answered, answered)]
         kept = _newest([*self._notes, *filter(self._wanted, latest)], self._limit)
         return Notes(kept, self._count + len(latest))
 
     def _add_turn_end(self, end: Event) -> None:
-        """A chat's turn ends again each time that it is woken, and only the last time counts."""
+        """Note a turn's end. A chat's turn ends each time that it is woken; the last counts."""
         note, earlier = _turn_end(end), self._last_ends.get(end.session)
         if earlier and end.turn and earlier[0] is end.turn and earlier[1].tags == note.tags:
             self._notes = [each for each in self._notes if each is not earlier[1]]
@@ -127,7 +126,7 @@ def _would_change_something(action: Action) -> bool:
         return not is_harmless or bool(_CHANGING_WORDS.search(command.core[:_PATH_CHARS]))
     if call.changes_files or call.tool_kind == "execute":
         return True
-    return call.tool_kind not in _LOOKING_KINDS and bool(_CHANGING_TOOL.search(call.tool))
+    return call.tool_kind not in _READ_ONLY_KINDS and bool(_CHANGING_TOOL.search(call.tool))
 
 
 def _changes(action: Action) -> Iterator[Note]:
@@ -135,10 +134,8 @@ def _changes(action: Action) -> Iterator[Note]:
     deleted = call.tool_kind == "delete"
     verbs = dict.fromkeys(call.paths or filter(None, [action.path]), "Changed")
     for diff in reversed(action.diffs):
-        is_gone = diff.new_text is None
-        verbs[diff.path] = (
-            "Deleted" if is_gone else "Created" if diff.old_text is None else "Changed"
-        )
+        verb = "Created" if diff.old_text is None else "Changed"
+        verbs[diff.path] = "Deleted" if diff.new_text is None else verb
     for number, (path, verb) in enumerate(verbs.items()):
         # It is found by its path as recorded, and by its path within the workspace.
         whole, short = (redacted(it[:_PATH_CHARS]) for it in (path, call.relative(path)))

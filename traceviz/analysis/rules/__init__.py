@@ -1,1 +1,22 @@
-"""The rules, one file for each kind of finding."""
+"""The rules, one file for each kind of finding. To add one, subclass `Rule` and list it here."""
+
+from traceviz.analysis.rules.blind_retry import BlindRetry
+from traceviz.analysis.rules.context_pressure import ContextPressure
+from traceviz.analysis.rules.edit_churn import EditChurn
+from traceviz.analysis.rules.goal_drift import GoalDrift
+from traceviz.analysis.rules.hang import Hang
+from traceviz.analysis.rules.loop import Loop
+from traceviz.analysis.rules.unresolved_failure import UnresolvedFailure
+from traceviz.analysis.rules.weakened_check import WeakenedCheck
+
+# Findings of one severity that begin at the same event are reported in this order.
+RULES = (
+    Loop,
+    BlindRetry,
+    EditChurn,
+    GoalDrift,
+    Hang,
+    ContextPressure,
+    WeakenedCheck,
+    UnresolvedFailure,
+)

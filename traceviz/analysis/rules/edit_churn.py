@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
+from traceviz.analysis.rules.rule import Rule, RunState, Scope
 from traceviz.analysis.wording import in_time, quoted
 from traceviz.model.changes import Diff
-from traceviz.model.diagnosis import Finding, time_of
+from traceviz.model.diagnosis import Finding
 from traceviz.model.events import ToolCall, spanned_ms
 from traceviz.text import one_line
 from traceviz.timeline.diffs import changed_lines
 
+_MIN_UNDOS = 2
+_MAX_PIECES = 256
 _EVIDENCE_LINES = 4
 
 
 @dataclass(slots=True, eq=False)
-class History:
+class EditedPiece:
     """One piece of one file, and every form that it has had."""
 
     path: str
@@ -27,61 +29,60 @@ class History:
     evidence: str = ""
 
 
-class Churn:
+class EditChurn(Rule):
+    kind = "edit_churn"
+    scope = Scope.AGENT
+
     def __init__(self) -> None:
         # By path and the piece's present form.
-        self._pieces: dict[tuple[str, int | None], History] = {}
+        self._pieces: dict[tuple[str, int | None], EditedPiece] = {}
         self._whole_files: dict[str, int] = {}
-        self._notable: dict[History, None] = {}
+        self._notable: dict[EditedPiece, None] = {}
 
-    def add(self, action: Action) -> None:
+    def add_action(self, action: Action) -> None:
         for diff in action.diffs if action.outcome == "ok" else ():
             old, new = changed_lines(diff)
             before, after = self._forms(diff, old, new)
             if before == after:
                 continue
-            history = self._pieces.pop((diff.path, before), None)
-            if history is None:
-                history = History(diff.path, action.call, action.call, {before})
-            if after in history.forms:
-                history.undos += 1
-                history.last = action.call
-                history.evidence = "\n".join([*_marked("-", old), *_marked("+", new)])
-            history.forms.add(after)
-            self._pieces[diff.path, after] = history
-            if len(self._pieces) > settings.REMEMBERED:
+            piece = self._pieces.pop((diff.path, before), None)
+            if piece is None:
+                piece = EditedPiece(diff.path, action.call, action.call, {before})
+            if after in piece.forms:
+                piece.undos += 1
+                piece.last = action.call
+                piece.evidence = "\n".join([*_marked("-", old), *_marked("+", new)])
+            piece.forms.add(after)
+            self._pieces[diff.path, after] = piece
+            if len(self._pieces) > _MAX_PIECES:
                 del self._pieces[next(iter(self._pieces))]
-            if history.undos >= settings.CHURN_UNDOS:
-                self._notable[history] = None
+            if piece.undos >= _MIN_UNDOS:
+                self._notable[piece] = None
 
-    def findings(self) -> Iterator[Finding]:
-        for history in self._notable:
-            first, last = history.first, history.last
+    def findings(self, run: RunState) -> Iterator[Finding]:
+        for piece in self._notable:
+            first, last = piece.first, piece.last
             lost = spanned_ms(first, last)
-            path = last.relative(history.path)
-            how_often = f"{history.undos} times{in_time(lost)}"
-            yield Finding(
-                kind="edit_churn",
-                severity="warning" if history.undos > settings.CHURN_UNDOS else "info",
-                first_event=first.id,
-                last_event=last.id,
-                timestamp=time_of(last),
+            path = last.relative(piece.path)
+            how_often = f"{piece.undos} times{in_time(lost)}"
+            yield self.finding(
+                "warning" if piece.undos > _MIN_UNDOS else "info",
+                first,
+                last,
                 time_lost_ms=lost,
                 summary=f"Edits to {quoted(path)} undid one another {how_often}.",
-                evidence=history.evidence,
+                evidence=piece.evidence,
                 suggestion="Two requirements may conflict here. Tell the agent which one holds.",
-                session_id=last.session,
                 subject=path,
-                rounds=history.undos,
+                rounds=piece.undos,
             )
 
     def _forms(self, diff: Diff, old: list[str], new: list[str]) -> tuple[int, int]:
+        """Return hashes of the edited piece, before the edit and after it."""
         if diff.old_text is None:  # The file was written whole, over whatever was there.
-            before, self._whole_files[diff.path] = (
-                self._whole_files.get(diff.path, 0),
-                hash(diff.new_text),
-            )
-            return before, self._whole_files[diff.path]
+            before = self._whole_files.get(diff.path, 0)
+            after = self._whole_files[diff.path] = hash(diff.new_text)
+            return before, after
         # An absence is known by what is absent, so that unrelated insertions stay apart.
         return hash(tuple(old) or ("without", *new, "")), hash(tuple(new) or ("without", *old, ""))
 

@@ -1,16 +1,20 @@
-"""Whether actions share a word with what was asked. It is weak evidence, and is worded so."""
+"""Actions that stopped sharing words with the prompt. It is weak evidence, and is worded so."""
 
 import re
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
-from traceviz.analysis import settings
 from traceviz.analysis.actions import Action
+from traceviz.analysis.rules.rule import Rule, RunState, Scope
 from traceviz.analysis.wording import quoted
-from traceviz.model.diagnosis import Finding, time_of
+from traceviz.model.diagnosis import Finding
 from traceviz.model.events import ToolCall, spanned_ms
 
+_MIN_STRAY_ACTIONS = 20
+# Before it strayed, the agent must have made this many actions, with this share on goal.
+_MIN_EARLIER_ACTIONS = 5
+_MIN_EARLIER_SHARE = 0.5
+_MAX_SUBJECTS = 256
 _PROMPT_CHARS = 8000
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])|[^\W\d_a-zA-Z]{2,}")
 _COMMON = {
@@ -20,69 +24,57 @@ _COMMON = {
 
 
 def words_of(text: str) -> set[str]:
-    """Identifiers and paths are taken apart, and a plural counts as its singular."""
+    """Return a text's uncommon words, in the singular. Identifiers and paths are split up."""
     return {word.lower().removesuffix("s") for word in _WORD.findall(text)} - _COMMON
 
 
-@dataclass(slots=True)
-class _Astray:
-    """The actions since the last that was on goal."""
+class GoalDrift(Rule):
+    """The goal is every word of the agent's prompts. It also sets `Action.on_goal`."""
 
-    first: ToolCall
-    last: ToolCall
-    first_subject: str
-    count: int = 0
-    subjects: deque[str] = field(default_factory=lambda: deque(maxlen=settings.REMEMBERED))
-
-
-class Goal:
-    """One agent's goal: everything that it has been asked."""
+    kind = "goal_drift"
+    scope = Scope.AGENT
+    has_distinct_subjects = False
 
     def __init__(self) -> None:
         self._words: set[str] = set()
-        self._prompt = ""
-        self._judged = self._on_goal = 0
-        self._astray: _Astray | None = None
+        self.add_prompt("")
 
-    def ask(self, prompt: str) -> None:
-        self._words |= words_of(prompt[:_PROMPT_CHARS])
-        self._prompt = prompt
-        self._judged = self._on_goal = 0
-        self._astray = None
+    def add_prompt(self, text: str) -> None:
+        self._words |= words_of(text[:_PROMPT_CHARS])
+        self._prompt = text
+        self._actions = self._on_goal = self._strays = 0
+        # The stray actions are those since the last that was on goal.
+        self._first_stray: tuple[ToolCall, str] | None = None
+        self._subjects: deque[str] = deque(maxlen=_MAX_SUBJECTS)
 
-    def add(self, action: Action) -> bool:
-        call = action.call
+    def add_action(self, action: Action) -> None:
+        call = self._last = action.call
         subject = call.relative(call.subject)
-        on_goal = not self._words.isdisjoint(words_of(subject))
-        self._judged += 1
-        self._on_goal += on_goal
-        if on_goal:
-            self._astray = None
+        action.on_goal = not self._words.isdisjoint(words_of(subject))
+        self._actions += 1
+        if action.on_goal:
+            self._on_goal += 1
+            self._strays, self._first_stray = 0, None
+            self._subjects.clear()
         else:
-            astray = self._astray = self._astray or _Astray(call, call, subject)
-            astray.last, astray.count = call, astray.count + 1
-            astray.subjects.append(subject)
-        return on_goal
+            self._strays += 1
+            self._first_stray = self._first_stray or (call, subject)
+            self._subjects.append(subject)
 
-    def findings(self) -> Iterator[Finding]:
-        if (astray := self._astray) is None:
+    def findings(self, run: RunState) -> Iterator[Finding]:
+        count, earlier = self._strays, self._actions - self._strays
+        if not self._first_stray or count < _MIN_STRAY_ACTIONS or earlier < _MIN_EARLIER_ACTIONS:
             return
-        count = astray.count
-        earlier = self._judged - count
-        if count < settings.DRIFT_ACTIONS or earlier < settings.MIN_ACTIONS:
-            return
-        subjects = list(dict.fromkeys(astray.subjects))
+        subjects = list(dict.fromkeys(self._subjects))
         # One action over and over is a loop, not a change of subject.
-        is_varied = 2 * len(subjects) >= len(astray.subjects)
-        if self._on_goal / earlier < settings.DRIFT_EARLIER_ADHERENCE or not is_varied:
+        is_varied = 2 * len(subjects) >= len(self._subjects)
+        if self._on_goal / earlier < _MIN_EARLIER_SHARE or not is_varied:
             return
-        first, last = astray.first, astray.last
-        yield Finding(
-            kind="goal_drift",
-            severity="info",
-            first_event=first.id,
-            last_event=last.id,
-            timestamp=time_of(last),
+        (first, subject), last = self._first_stray, self._last
+        yield self.finding(
+            "info",
+            first,
+            last,
             time_lost_ms=spanned_ms(first, last),
             summary=(
                 f"The agent possibly drifted from its goal: its last {count} actions share no word "
@@ -90,6 +82,5 @@ class Goal:
             ),
             evidence="\n".join([f"Asked: {quoted(self._prompt)}", *map(quoted, subjects[-5:])]),
             suggestion="Read those actions. If they are beside the point, restate the goal.",
-            session_id=last.session,
-            subject=astray.first_subject,
+            subject=subject,
         )

@@ -1,92 +1,90 @@
-"""Calls that never returned, or that took most of the run and then failed."""
+"""A call that never returned, or that took most of the run and then failed."""
 
 import re
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+from collections.abc import Iterator
 
-from traceviz.analysis import settings
-from traceviz.analysis.actions import Action
+from traceviz.analysis.actions import OPEN, Action
+from traceviz.analysis.rules.rule import CRITICAL_LOST_MS, Rule, RunState
 from traceviz.analysis.wording import evidence_in, quoted, with_error
-from traceviz.model.diagnosis import Finding, Severity, time_of
-from traceviz.model.events import Event, ToolCall
+from traceviz.model.diagnosis import Finding, Severity
+from traceviz.model.events import Event
 from traceviz.model.times import elapsed_ms
 from traceviz.text import duration
 
+# How long a call of a live run may go without a result.
+STILL_RUNNING_MS = 10 * 60_000
+_HANG_MS = 2 * 60_000
+# A trace that ends sooner than this after a call was only cut short.
+_NOTABLE_WAIT_MS = 5_000
+# The share of the run that a failed call must have taken.
+_FAILED_SHARE = 0.5
+_TIMED_OUT_SHARE = 0.25
+
 _TIMED_OUT = re.compile(r"timed? ?out|deadline exceeded", re.IGNORECASE)
-_SUGGESTION = "See whether it waits for input, a lock or a service, and give it a time limit."
 
 
-def is_slow_failure(action: Action) -> bool:
-    return action.failed and (action.call.duration_ms or 0) >= settings.HANG_MS
+class Hang(Rule):
+    kind = "hang"
+
+    def __init__(self) -> None:
+        self._slow_failures: list[Action] = []
+
+    def add_action(self, action: Action) -> None:
+        if action.failed and (action.call.duration_ms or 0) >= _HANG_MS:
+            self._slow_failures.append(action)
+
+    def findings(self, run: RunState) -> Iterator[Finding]:
+        yield from unreturned_calls(run)
+        for action in self._slow_failures:
+            took = action.call.duration_ms or 0
+            timed_out = _TIMED_OUT.search(action.text[-1000:])
+            share = took / run.duration_ms if run.duration_ms else 0
+            if share >= (_TIMED_OUT_SHARE if timed_out else _FAILED_SHARE):
+                what = f"took {duration(took)}, {min(share, 1):.0%} of the run, and then failed"
+                yield _hang(action, took, what + with_error(action.text))
 
 
-def slow_failures(actions: Iterable[Action], run_ms: int | None) -> Iterator[Finding]:
-    for action in actions:
-        took = action.call.duration_ms or 0
-        timed_out = _TIMED_OUT.search(action.text[-1000:])
-        share = took / run_ms if run_ms else 0
-        if share >= (settings.TIMED_OUT_HANG_SHARE if timed_out else settings.HANG_SHARE):
-            summary = (
-                f"{quoted(action.label)} took {duration(took)}, {min(share, 1):.0%} of the run, "
-                f"and then failed{with_error(action.text)}."
-            )
-            yield _hang(action, _severity(took), took, summary)
+def unreturned_calls(run: RunState) -> Iterator[Finding]:
+    """Return a finding for each open call that counts as hung."""
+    return filter(None, (_unreturned(*each, run) for each in run.open_calls))
 
 
-def never_returned(
-    action: Action, following: Event | None, last_at: datetime | None, now: datetime | None
-) -> Finding | None:
-    """For a call with no result, and the event after it. `now` is None once the trace is stale."""
-    call, label = action.call, quoted(action.label)
-    if call.refused or _waits_on_a_subagent(call):
+def _unreturned(action: Action, following: Event | None, run: RunState) -> Finding | None:
+    call, now, last_at = action.call, run.now, run.timeline.last_at
+    # If it waits on a subagent, the subagent's own call is the one to name.
+    if call.refused or any(child.status in OPEN for child in call.children or ()):
         return None
     if call.status == "running" and now is not None:
         waited = elapsed_ms(call.time, max(now, last_at or now))
-        if waited is None or waited < settings.STILL_RUNNING_MS:
+        if waited is None or waited < STILL_RUNNING_MS:
             return None
-        return _hang(
-            action, "warning", waited, f"{label} has not returned after {duration(waited)}."
-        )
+        return _hang(action, waited, f"has not returned after {duration(waited)}", "warning")
     turn = call.turn
     ending = turn.status if turn and call.status == "unfinished" else None
     waited = elapsed_ms(call.time, turn.end if turn and ending else last_at)
     if ending == "completed":  # It may have been left running on purpose, as a server is.
         waited = elapsed_ms(call.time, following.time if following else None)
-        if waited is None or waited < settings.HANG_MS:
+        if waited is None or waited < _HANG_MS:
             return None
-        summary = f"{label} never returned: the agent went on after {duration(waited)}."
-        return _hang(action, _severity(waited), waited, summary)
-    moved_on = turn is not None and turn.superseded and (waited or 0) < settings.HANG_MS
+        return _hang(action, waited, f"never returned: the agent went on after {duration(waited)}")
+    moved_on = turn is not None and turn.superseded and (waited or 0) < _HANG_MS
     if ending == "cancelled" or moved_on:
         return None
     what = "its turn was cut off" if ending else "the trace ends"
     when = f"{duration(waited)} later" if waited else "there"
-    severity = (
-        _severity(waited or 0) if ending or (waited or 0) >= settings.NOTABLE_WAIT_MS else "info"
-    )
-    return _hang(action, severity, waited, f"{label} never returned: {what} {when}.")
+    is_notable = ending or (waited or 0) >= _NOTABLE_WAIT_MS
+    return _hang(action, waited, f"never returned: {what} {when}", None if is_notable else "info")
 
 
-def _waits_on_a_subagent(call: ToolCall) -> bool:
-    """Then the subagent's own call is the one to name."""
-    return any(child.status in ("running", "unfinished") for child in call.children or ())
-
-
-def _severity(waited_ms: int) -> Severity:
-    return "critical" if waited_ms >= settings.CRITICAL_LOST_MS else "warning"
-
-
-def _hang(action: Action, severity: Severity, lost_ms: int | None, summary: str) -> Finding:
-    return Finding(
-        kind="hang",
-        severity=severity,
-        first_event=action.call.id,
-        last_event=action.call.id,
-        timestamp=time_of(action.call),
-        time_lost_ms=lost_ms,
-        summary=summary,
+def _hang(action: Action, lost: int | None, what: str, severity: Severity | None = None) -> Finding:
+    """Make the finding. Unless a severity is given, the time lost decides it."""
+    return Hang.finding(
+        severity or ("critical" if (lost or 0) >= CRITICAL_LOST_MS else "warning"),
+        action.call,
+        action.call,
+        time_lost_ms=lost,
+        summary=f"{quoted(action.label)} {what}.",
         evidence=evidence_in(action.text),
-        suggestion=_SUGGESTION,
-        session_id=action.call.session,
+        suggestion="See whether it waits for input, a lock or a service, and give it a time limit.",
         subject=action.label,
     )

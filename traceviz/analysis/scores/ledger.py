@@ -1,8 +1,13 @@
 """Running counts over the run's actions, from which any window's are a subtraction."""
 
+from collections import defaultdict
+from operator import sub
 from typing import NamedTuple
 
-from traceviz.analysis.scores.recovery import Episode
+from traceviz.analysis.actions import Action, agent_key
+from traceviz.analysis.rules.hang import unreturned_calls
+from traceviz.analysis.rules.rule import RunState
+from traceviz.analysis.scores.recovery import Episode, RecoveryTracker
 from traceviz.model.events import ToolCall
 
 
@@ -18,47 +23,47 @@ class Counts(NamedTuple):
 
 
 class Ledger:
-    """Without `windows` it has only the totals, in memory that stays flat."""
+    """Counts actions as they come. Without `windows` it has only the totals, in flat memory."""
 
     def __init__(self, *, windows: bool = True) -> None:
-        self.actions = self.recovered = 0
         self.calls: list[ToolCall] = []
+        self.positions: dict[ToolCall, int] = {}
         self._windows = windows
-        self._episodes = 0
+        self._recoveries: dict[object, RecoveryTracker] = defaultdict(RecoveryTracker)
         self._episode_of_each_failure: list[Episode] = []
-        self._positions: dict[ToolCall, int] = {}
-        self._sums = [(0, 0, 0, 0)]
+        # The first five `Counts`, after each action.
+        self._sums = [(0, 0, 0, 0, 0)]
 
     @property
-    def totals(self) -> Counts:
-        return Counts(self.actions, *self._sums[-1], self._episodes, self.recovered)
+    def has_goal(self) -> bool:
+        return self._sums[-1][-1] > 0
 
-    def add(self, call: ToolCall, episode: Episode | None, *, repeats: bool, on_goal: bool) -> None:
-        """An action has an episode if it failed."""
-        failed = episode is not None
-        failures, repeated, both, matched = self._sums[-1]
-        self._sums.append(
-            (failures + failed, repeated + repeats, both + (failed and repeats), matched + on_goal)
-        )
-        self._episodes += episode is not None and episode.position == self.actions
+    def add(self, action: Action) -> None:
+        position, failures, repeats, both, on_goal = self._sums[-1]
+        episode = self._recoveries[agent_key(action.call)].add(action, position)
+        failures, repeats = failures + action.failed, repeats + action.is_repeat
+        both += action.failed and action.is_repeat
+        self._sums.append((position + 1, failures, repeats, both, on_goal + action.on_goal))
         if self._windows:
-            self._positions[call] = self.actions
-            self.calls.append(call)
+            self.positions[action.call] = position
+            self.calls.append(action.call)
             if episode is not None:
                 self._episode_of_each_failure.append(episode)
         else:
             del self._sums[0]
-        self.actions += 1
 
-    def position_of(self, call: ToolCall) -> int:
-        return self._positions[call]
+    def totals(self, run: RunState) -> Counts:
+        """Count the whole run. A call that hung is a failure that was never mended."""
+        hung = sum(finding.severity != "info" for finding in unreturned_calls(run))
+        actions, failures, repeats, both, on_goal = self._sums[-1]
+        episodes = sum(each.opened for each in self._recoveries.values()) + hung
+        recovered = sum(each.mended for each in self._recoveries.values())
+        return Counts(actions + hung, failures + hung, repeats, both, on_goal, episodes, recovered)
 
     def counts(self, start: int, stop: int, *, with_earlier_episodes: bool = False) -> Counts:
-        """An episode belongs to the window in which it opens, or else to each that it fails in."""
-        sums = (
-            after - before
-            for before, after in zip(self._sums[start], self._sums[stop], strict=True)
-        )
-        episodes = set(self._episode_of_each_failure[self._sums[start][0] : self._sums[stop][0]])
+        """Count a window. An episode belongs to the one it opens in, or to each it fails in."""
+        before, after = Counts(*self._sums[start]), Counts(*self._sums[stop])
+        episodes = set(self._episode_of_each_failure[before.failures : after.failures])
         closed = [e.closed for e in episodes if with_earlier_episodes or e.position >= start]
-        return Counts._make((stop - start, *sums, len(closed), sum(closed)))
+        sums = Counts(*map(sub, after, before))
+        return sums._replace(episodes=len(closed), recovered=sum(closed))

@@ -1,0 +1,81 @@
+"""The interface that every rule has. docs/diagnosis.md explains each rule's thresholds."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from enum import IntEnum
+from typing import Any, ClassVar, NamedTuple
+
+from traceviz.analysis.actions import Action
+from traceviz.analysis.rules.context import ContextPeaks
+from traceviz.analysis.rules.repeats import RepeatTracker
+from traceviz.model.diagnosis import Finding, Severity, time_of
+from traceviz.model.events import Event
+from traceviz.model.times import elapsed_ms
+from traceviz.text import mend, one_line
+from traceviz.timeline.timeline import Timeline
+
+CRITICAL_LOST_MS = 10 * 60_000
+_SUBJECT_CHARS = 240
+
+
+class Scope(IntEnum):
+    """What one instance of a rule sees. The value is how much of an `agent_key` it goes by."""
+
+    RUN = 0
+    SESSION = 1  # With its subagents.
+    AGENT = 2  # A session's main agent, or one subagent.
+
+
+class RunState(NamedTuple):
+    """The run so far, with the trackers that rules and scores share."""
+
+    timeline: Timeline
+    # None for a stale run, whose open calls will never return.
+    now: datetime | None
+    # Each call that has no result, and the event after it.
+    open_calls: list[tuple[Action, Event | None]]
+    # One for each agent.
+    repeats: Collection[RepeatTracker]
+    context: ContextPeaks
+
+    @property
+    def duration_ms(self) -> int | None:
+        timeline = self.timeline
+        return elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
+
+
+class Rule:
+    """Looks for one kind of finding. It is made with no arguments, once for each of its scope.
+
+    The `add_` methods may run in a thread, and `findings` may be called after any of them.
+    """
+
+    kind: ClassVar[str]
+    scope = Scope.RUN
+    # Whether its subject tells two findings apart when runs are compared.
+    has_distinct_subjects = True
+
+    def add_prompt(self, text: str) -> None:
+        """Take in a prompt."""
+
+    def add_action(self, action: Action) -> None:
+        """Take in a finished call. One that the user declined is not passed on."""
+
+    def findings(self, run: RunState) -> Iterator[Finding]:
+        raise NotImplementedError
+
+    @classmethod
+    def finding(
+        cls, severity: Severity, first: Event, last: Event, *, subject: str, **fields: Any
+    ) -> Finding:
+        """Make a finding that spans two events. `fields` are the rest of `Finding`'s."""
+        return Finding(
+            kind=cls.kind,
+            severity=severity,
+            first_event=first.id,
+            last_event=last.id,
+            timestamp=time_of(last),
+            session_id=last.session and mend(last.session),
+            subject=one_line(subject[:_SUBJECT_CHARS]),
+            **fields,
+        )
