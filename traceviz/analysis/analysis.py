@@ -57,6 +57,7 @@ class Analysis:
             rule: defaultdict(rule, {(): rule()} if rule.scope is Scope.RUN else {})
             for rule in RULES
         }
+        self._rules_by_agent: dict[object, list[Rule]] = {}
         self._ledger = Ledger(windows=observer is None)
         self._work = WorkTracker()
         self._observer = observer or self._work.add
@@ -157,7 +158,10 @@ class Analysis:
 
     def _rules_for(self, event: Event) -> list[Rule]:
         agent = agent_key(event)
-        return [instances[agent[: rule.scope]] for rule, instances in self._rules.items()]
+        if agent not in self._rules_by_agent:
+            rules = [instances[agent[: rule.scope]] for rule, instances in self._rules.items()]
+            self._rules_by_agent[agent] = rules
+        return self._rules_by_agent[agent]
 
     def _add_prompt(self, event: Event, text: str) -> None:
         self._repeats[agent_key(event)].add_prompt()

@@ -47,7 +47,8 @@ class RunState(NamedTuple):
 class Rule:
     """Looks for one kind of finding. It is made with no arguments, once for each of its scope.
 
-    The `add_` methods may run in a thread, and `findings` may be called after any of them.
+    The `add_` methods may run in a thread while the timeline grows, so only `findings` is given
+    the run. It is called again and again on a live run, and must change nothing.
     """
 
     kind: ClassVar[str]

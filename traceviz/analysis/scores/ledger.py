@@ -41,8 +41,8 @@ class Ledger:
     def add(self, action: Action) -> None:
         position, failures, repeats, both, on_goal = self._sums[-1]
         episode = self._recoveries[agent_key(action.call)].add(action, position)
-        failures, repeats = failures + action.failed, repeats + action.is_repeat
-        both += action.failed and action.is_repeat
+        failed, is_repeat = episode is not None, action.is_repeat
+        failures, repeats, both = failures + failed, repeats + is_repeat, both + failed * is_repeat
         self._sums.append((position + 1, failures, repeats, both, on_goal + action.on_goal))
         if self._windows:
             self.positions[action.call] = position
