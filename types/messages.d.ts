@@ -15,7 +15,7 @@ type Kind =
 type Status = "running" | "completed" | "failed" | "unfinished" | "interrupted" | "cancelled";
 type Severity = "critical" | "warning" | "info";
 
-/** One row, from traceviz/render/metadata.py. Times are in milliseconds since the epoch. */
+/** One row, from traceviz/render/page_data.py. Times are in milliseconds since the epoch. */
 type RowMetadata = [
   number: number,
   id: string,
@@ -69,7 +69,7 @@ interface Cost {
   currency: string | null;
 }
 
-/** A run's stats and how far it has been read, from traceviz/render/metadata.py. */
+/** A run's stats and how far it has been read, from traceviz/render/page_data.py. */
 interface About {
   stats: Stats;
   loaded: boolean;
@@ -83,7 +83,7 @@ interface About {
   takenAt: number | null;
 }
 
-/** The findings and scores, from traceviz/render/diagnosis.py. Events are named by id. */
+/** The findings and scores, from traceviz/render/page_data.py. Events are named by id. */
 interface Diagnosis {
   level: string | null;
   findings: Finding[];

@@ -14,7 +14,7 @@ from tests.support.homes import private_environment
 from tests.support.lines import encode
 from tests.support.processes import PATIENCE_S, Server
 from traceviz.export.options import no_progress
-from traceviz.export.page import write_page
+from traceviz.export.page.document import write_page
 from traceviz.run import Run
 
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>

@@ -8,7 +8,7 @@ from tests.browser.accessibility import serious_violations
 from tests.browser.chromium import PHONE
 from tests.browser.runs import REFUSED, TESTS, long_run, ran, rounds, stuck, turn
 from tests.support.lines import append, call, encode, prompt
-from traceviz.render.diagnosis import MAX_FINDINGS
+from traceviz.render.page_data import MAX_FINDINGS
 
 
 def test_a_finding_says_what_happened_and_leads_there(open_trace):

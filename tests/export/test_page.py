@@ -10,7 +10,8 @@ import pytest
 from tests.support.lines import call, done, encode, prompt, result, say
 from tests.support.places import ROOT, SAMPLES
 from traceviz.export.options import no_progress
-from traceviz.export.page import blocks, document, write_page
+from traceviz.export.page import blocks, document
+from traceviz.export.page.document import write_page
 from traceviz.render.highlighting import highlight
 from traceviz.run import Run
 

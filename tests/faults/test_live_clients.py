@@ -17,7 +17,7 @@ from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import Throttle
-from traceviz.render.metadata import row_metadata
+from traceviz.render.page_data import row_metadata
 from traceviz.run import Run
 from traceviz.sources.tail import PIECE_BYTES
 from traceviz.timeline.records import to_records

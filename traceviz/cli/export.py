@@ -128,9 +128,11 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
 
 def _send(file: str, options: Options, endpoint: str, as_json: bool) -> None:
     otlp.check_installed()
+    from traceviz.export.otlp.finished_run import send_spans
+
     with progress_line() as progress:
         prepared = _prepare(file, options, progress)
-        count = otlp.send_spans(prepared.read(), endpoint, progress, content=options.content)
+        count = send_spans(prepared.read(), endpoint, progress, content=options.content)
     _report(f"Sent {plural(count, 'span')}.", {"spans": count}, prepared.provenance, as_json)
 
 

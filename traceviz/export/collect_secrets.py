@@ -7,30 +7,30 @@ from traceviz.errors import SourceError
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.streamed_text import Streams, slots_of
-from traceviz.export.temp_trace import lines_of, record_of
+from traceviz.export.trace_lines import lines_of, record_of
 from traceviz.run import Run
 from traceviz.sources.source import Source, open_source
 
-_STEP = "Looking for secrets"
 
+def collect_secrets(run: Run, original: Run, scrubber: Scrubber, progress: Progress) -> None:
+    """Show the scrubber every line of a trace, and of the transcript that it was made from.
 
-def learn_from_trace(trace: Run, scrubber: Scrubber, progress: Progress) -> None:
-    _learn(trace.source, trace.tail.position, Streams(trace.timeline.rows.all), scrubber, progress)
-
-
-def learn_from_transcript(transcript: Run, scrubber: Scrubber, progress: Progress) -> None:
-    """Its bookkeeping is not exported, but can tell a secret that is: an attached `.env` does."""
-    _learn(transcript.source, transcript.tail.position, Streams(()), scrubber, progress)
-    for path in transcript.paths[1:]:
+    A transcript's bookkeeping is not exported, but can give away a secret, as a `.env` does.
+    """
+    _scan(run.source, run.tail.position, Streams(run.timeline.rows.all), scrubber, progress)
+    if original is run:
+        return
+    _scan(original.source, original.tail.position, Streams(()), scrubber, progress)
+    for path in original.paths[1:]:
         with suppress(SourceError):  # Reading has reported it, and none of it is exported.
             source = open_source(path)
-            _learn(source, os.fstat(source.store.fileno()).st_size, Streams(()), scrubber, progress)
+            _scan(source, os.fstat(source.store.fileno()).st_size, Streams(()), scrubber, progress)
 
 
-def _learn(
+def _scan(
     source: Source, size: int, streams: Streams, scrubber: Scrubber, progress: Progress
 ) -> None:
-    for position, line in lines_of(source, size, _STEP, progress):
+    for position, line in lines_of(source, size, "Looking for secrets", progress):
         stream = streams.at(position)
         if stream and position == stream.spans[0][0]:
             scrubber.learn(stream.joint.join(stream.pieces(source)))

@@ -12,7 +12,7 @@ from traceviz.model.events import Event, ToolCall
 from traceviz.text import one_line
 
 
-class Place(Struct):
+class RemovalSite(Struct):
     kind: str
     # The id that the event has in the export. None for a line that is no event, such as stderr.
     event: str | None
@@ -23,9 +23,9 @@ class Place(Struct):
     count: int
 
 
-def list_removals(prepared: PreparedTrace) -> Iterator[Place]:
+def list_removals(prepared: PreparedTrace) -> Iterator[RemovalSite]:
     """In the order of the trace. The same hit in the same place is told once, with a count."""
-    rows = prepared.trace.parser.timeline.rows.all
+    rows = prepared.run.timeline.rows.all
     spans = sorted((start, row.row, stop) for row in rows for start, stop in row.spans)
     counts: Counter[tuple[Event | None, Removal]] = Counter()
 
@@ -37,7 +37,9 @@ def list_removals(prepared: PreparedTrace) -> Iterator[Place]:
     prepared.write(lambda _: None, tell)
     for (event, (kind, field, context)), count in counts.items():
         event_id = event.id if event and event.kind != "runtime" else None
-        yield Place(kind, event_id, _name_of(event), one_line(field), one_line(context), count)
+        yield RemovalSite(
+            kind, event_id, _name_of(event), one_line(field), one_line(context), count
+        )
 
 
 def _name_of(event: Event | None) -> str | None:

@@ -57,13 +57,15 @@ def write_prepared(
             with BufferedWriter(packed) as buffered:
                 prepared.write(buffered.write)
         elif options.format == "otlp":
-            otlp.write_spans(prepared.read(), file, progress, content=options.content)
+            from traceviz.export.otlp.finished_run import write_spans
+
+            write_spans(prepared.read(), file, progress, content=options.content)
         elif options.format == "md":
             from traceviz.export.summary import summary_of
 
             file.write(summary_of(prepared.read(diagnose=True)).encode())
         else:
-            from traceviz.export.page import write_page
+            from traceviz.export.page.document import write_page
 
             write_page(prepared.read(diagnose=True), file, progress)
     return prepared.provenance

@@ -28,7 +28,7 @@ class Cleaned(str):
     """A piece of a longer text that was cleaned whole."""
 
 
-class _Learning(JsonRedactor):
+class _SecretCollector(JsonRedactor):
     def __init__(self, texts: TextScrubber) -> None:
         self._texts = texts
         self._seen: set[int] = set()
@@ -59,16 +59,11 @@ class Scrubber(JsonRedactor):
     """`tell` gets each thing that is removed."""
 
     def __init__(
-        self,
-        texts: Iterable[str] = (),
-        patterns: Iterable[str] = (),
-        *,
-        keep_images: bool = False,
-        tell: Callable[[Removal], None] = lambda _: None,
+        self, texts: Iterable[str] = (), patterns: Iterable[str] = (), *, keep_images: bool = False
     ) -> None:
         self.texts = TextScrubber(texts, patterns, keep_images=keep_images)
-        self._tell = tell
-        self._learning = _Learning(self.texts)
+        self.tell: Callable[[Removal], None] = lambda _: None
+        self._collector = _SecretCollector(self.texts)
         self._cache: dict[tuple[str, str], tuple[list[str], list[Removal]]] = {}
         self._names: dict[str, str] = {}
         self._names_given: dict[str, int] = {}
@@ -76,13 +71,13 @@ class Scrubber(JsonRedactor):
     def learn(self, value: Any) -> None:
         """Remember its secrets and user names, to remove them wherever else they occur."""
         self._cache.clear()
-        self._learning.value(value)
+        self._collector.value(value)
 
     def clean(self, value: Any) -> Any:
         return self.value(value)
 
-    def clean_pieces(self, pieces: Sequence[str], name: str) -> list[str]:
-        return self._told(*self.texts.clean(pieces, name))
+    def clean_pieces(self, pieces: Sequence[str]) -> list[str]:
+        return self._told(*self.texts.clean(pieces, "text"))
 
     def text(self, text: str, name: str) -> str:
         if type(text) is Cleaned:
@@ -98,14 +93,14 @@ class Scrubber(JsonRedactor):
     def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
         is_media = blobs.is_media(fields)
         if is_media and not self.texts.keep_images:
-            self._tell(Removal("image", "content", ""))
+            self.tell(Removal("image", "content", ""))
             return {"type": "text", "text": placeholder("image")}
         copy = {}
         for key, item in fields.items():
             if is_media and key in ("data", "source"):
                 copy[key] = item
             elif blobs.is_opaque(fields, key):
-                self._tell(Removal("blob", key, ""))
+                self.tell(Removal("blob", key, ""))
             else:
                 safe_key = key if not in_payload and _IS_WORD(key) else self._name(key, "key")
                 copy[safe_key] = self.field(fields, key, in_payload)
@@ -134,7 +129,7 @@ class Scrubber(JsonRedactor):
 
     def _told(self, pieces: list[str], removals: list[Removal]) -> list[str]:
         for removal in removals:
-            self._tell(removal)
+            self.tell(removal)
         return pieces
 
 

@@ -1,7 +1,7 @@
 """A run without its words. Each update is built anew from the fields that may stay."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,41 +18,38 @@ _PROGRAM = re.compile(
 )
 _SLASH_COMMAND = re.compile(r"/[\w:-]{1,40}(?!\S)|!")
 # These hold only figures, ids and folders.
-_WORDLESS = (
-    *(u.TurnStarted, u.AttemptStarted, u.SessionStarted, u.ProcessExited),
-    *(u.Spent, u.Context),
-)
+_WORDLESS = (u.TurnStarted, u.AttemptStarted, u.SessionStarted, u.ProcessExited, u.Spent, u.Context)
 
 
-class Shape:
-    def __init__(self, trace: Run) -> None:
-        calls = trace.timeline.calls.all
+class ShapeOnly:
+    def __init__(self, run: Run) -> None:
+        calls = run.timeline.calls.all
         # A tool with no name or kind goes by the first word of its title.
         self._unnamed = {(it.session, it.key) for it in calls if not (it.name or it.tool_kind)}
         # A plan that is told again is the same event, so steps that differed must still differ.
         self._steps: dict[str, int] = {}
 
-    def edit(self, update: u.Update | None) -> Iterator[u.Update]:
-        if update is None:
-            return
+    def edit(self, updates: Iterable[u.Update]) -> Iterable[u.Update]:
+        return filter(None, map(self._without_text, updates))
+
+    def _without_text(self, update: u.Update) -> u.Update | None:
         at = update.start, update.stop, update.time, update.session
         match update:
             case u.Text(role=role, message_id=key, until=until, parent=parent, whole=whole):
-                yield u.Text(*at, role, key, [f"{LEFT_OUT} "], until, parent, (), whole)
+                return u.Text(*at, role, key, [f"{LEFT_OUT} "], until, parent, (), whole)
             case u.Call():
-                yield self._call(at, update)
+                return self._call(at, update)
             case u.Notice():
-                yield self._notice(update)
+                return self._notice(update)
             case u.TurnEnded():
-                yield u.TurnEnded(*at, update.outcome, update.stop_reason)
+                return u.TurnEnded(*at, update.outcome, update.stop_reason)
             case u.Info():
-                yield u.Info(*at, agent=update.agent, model=update.model, project=update.project)
+                return u.Info(*at, agent=update.agent, model=update.model, project=update.project)
             case u.Runtime():
-                yield u.Runtime(*at, update.label, None, update.parent)
+                return u.Runtime(*at, update.label, None, update.parent)
             case u.Unknown():
-                yield u.Unknown(*at, update.label, {"type": update.label})
-            case _ if isinstance(update, _WORDLESS):
-                yield update
+                return u.Unknown(*at, update.label, {"type": update.label})
+        return update if isinstance(update, _WORDLESS) else None
 
     def _call(self, at: u.At, call: u.Call) -> u.Call:
         is_unnamed = (call.session, call.call_id) in self._unnamed

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from io import BytesIO
 from typing import Any
 
-from traceviz.export.temp_trace import record_of
+from traceviz.export.trace_lines import record_of
 from traceviz.model.events import Event, ToolCall
 from traceviz.sources.source import Source
 

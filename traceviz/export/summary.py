@@ -28,11 +28,11 @@ _LINE_CHARS = 300
 _FROM_THE_TRACE = ("Project", "Agent", "Cost")
 
 
-def summary_of(trace: Run) -> str:
-    stats, diagnosis = trace.stats(), trace.diagnosis()
-    export = trace.timeline.info.export or Provenance()
+def summary_of(run: Run) -> str:
+    stats, diagnosis = run.stats(), run.diagnosis()
+    export = run.timeline.info.export or Provenance()
     opening = [*_heading(stats, export), _figures(stats, diagnosis), *_tools(stats)]
-    closing = [*_last_events(trace), f"Exported by traceviz {version('traceviz')}."]
+    closing = [*_last_events(run), f"Exported by traceviz {version('traceviz')}."]
     room = MAX_BYTES - sum(len(part.encode()) + 2 for part in chain(opening, closing))
     return "\n\n".join([*opening, *_findings(diagnosis.findings, room), *closing]) + "\n"
 
@@ -41,7 +41,7 @@ def _heading(stats: Stats, export: Provenance) -> Iterator[str]:
     yield f"## Agent run {_span(stats.identifier)}"
     if stats.title and not export.shape_only:
         yield _span(stats.title)
-    # An earlier export's notes came with the trace, so they are trace text too.
+    # An earlier export's notes came with the run, so they are trace text too.
     yield _block("\n".join(export_notes(export)))
 
 
@@ -82,11 +82,11 @@ def _findings(findings: list[Finding], room: int) -> Iterator[str]:
         yield text
 
 
-def _last_events(trace: Run) -> Iterator[str]:
-    events = trace.events[-_LAST_EVENTS:]
+def _last_events(run: Run) -> Iterator[str]:
+    events = run.events[-_LAST_EVENTS:]
     if events:
         yield f"### The last {plural(len(events), 'event')}"
-        yield _block("\n".join(line_of(event, trace.bodies, trace.stale) for event in events))
+        yield _block("\n".join(line_of(event, run.bodies, run.stale) for event in events))
 
 
 def _sentence(text: str) -> str:
@@ -103,7 +103,7 @@ def _span(text: str) -> str:
 def _block(text: str) -> str:
     """No run of backticks inside is as long as the fence."""
     text = "\n".join(_cut(line, _LINE_CHARS) for line in printable(text).splitlines())
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"
 
 

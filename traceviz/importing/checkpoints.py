@@ -11,18 +11,12 @@ from traceviz.agents.json_lines import BadLine, Time, convert, load_object
 from traceviz.errors import TracevizError
 
 
-class Mark(NamedTuple):
+class Checkpoint(NamedTuple):
     """The last line that was written for one file of the transcript."""
 
     # The position of the transcript's line, and the number of this one among those made from it.
     place: tuple[int, int]
     time: Time | None
-
-
-class Marks(NamedTuple):
-    by_file: dict[str, Mark]
-    # For each file, the calls that its lines were nested under.
-    parents: dict[str, set[str]]
 
 
 class _Extension(msgspec.Struct, rename="camel"):
@@ -38,23 +32,30 @@ class _Line(msgspec.Struct):
 _decode = msgspec.json.Decoder(_Line).decode
 
 
-def recover_marks(trace: Path) -> Marks:
-    """Half a line, left by an import that was killed, is removed."""
-    marks = Marks({}, {})
+def recover_checkpoints(trace: Path) -> tuple[dict[str, Checkpoint], dict[str, set[str]]]:
+    """Return each transcript file's checkpoint, and the calls that its lines were nested under.
+
+    Half a line, left by an import that was killed, is cut off the trace.
+    """
+    checkpoints: dict[str, Checkpoint] = {}
+    parents: dict[str, set[str]] = {}
     if os.path.islink(trace) or os.path.islink(trace.parent) or not trace.is_file():
-        return marks
+        return checkpoints, parents
     whole = 0
     with open(trace, "r+b") as file:
-        for raw in file:
-            if raw.endswith(b"\n"):
-                whole += len(raw)
-                with suppress(BadLine):
-                    _note(_read(raw), marks)
-        if whole and not marks.by_file:
+        for raw in (each for each in file if each.endswith(b"\n")):
+            whole += len(raw)
+            with suppress(BadLine):
+                if (line := _read(raw)).traceviz.source is not None:
+                    name, position, number = line.traceviz.source
+                    checkpoints[name] = Checkpoint((position, number), line.timestamp)
+                    if line.traceviz.parent_call_id:
+                        parents.setdefault(name, set()).add(line.traceviz.parent_call_id)
+        if whole and not checkpoints:
             raise TracevizError(f"{trace} was not made by an import; choose another --issue")
         if whole < file.tell():
             file.truncate(whole)
-    return marks
+    return checkpoints, parents
 
 
 def _read(raw: bytes) -> _Line:
@@ -62,11 +63,3 @@ def _read(raw: bytes) -> _Line:
         return _decode(raw)
     except (ValueError, RecursionError):
         return convert(load_object(raw), _Line)
-
-
-def _note(line: _Line, marks: Marks) -> None:
-    if line.traceviz.source is not None:
-        file, position, number = line.traceviz.source
-        marks.by_file[file] = Mark((position, number), line.timestamp)
-        if line.traceviz.parent_call_id:
-            marks.parents.setdefault(file, set()).add(line.traceviz.parent_call_id)

@@ -21,8 +21,8 @@ def runs_at(name: str | None) -> list[RunFile]:
     if name is not None and not os.path.isdir(name):
         return [_named(name)]
     found = runs_in([Path(name)] if name else agent_folders()).values()
-    runs = [run for run in found if run.detected and run.detected.is_transcript]
-    return sorted(runs, key=lambda run: -run.modified_ns)
+    files = [file for file in found if file.detected and file.detected.is_transcript]
+    return sorted(files, key=lambda file: -file.modified_ns)
 
 
 def _named(name: str) -> RunFile:
@@ -38,34 +38,36 @@ def _named(name: str) -> RunFile:
     return RunFile(detected.run_id(name), name, signature, detected)
 
 
-def issue_id_of(run: RunFile) -> str:
+def issue_id_of(file: RunFile) -> str:
     """It differs from the run's own id, since a server may list both."""
-    assert run.detected is not None
-    return f"{run.detected.agent.short_name}-{own_id(run)}"
+    assert file.detected is not None
+    return f"{file.detected.agent.short_name}-{own_id(file)}"
 
 
-def own_id(run: RunFile) -> str:
-    assert run.detected is not None
-    return run.detected.run_id(run.path)
+def own_id(file: RunFile) -> str:
+    assert file.detected is not None
+    return file.detected.run_id(file.path)
 
 
-def project_of(run: RunFile) -> str | None:
-    return run.detected.head.project if run.detected else None
+def project_of(file: RunFile) -> str | None:
+    return file.detected.head.project if file.detected else None
 
 
-def in_project(runs: list[RunFile], name: str) -> list[RunFile]:
+def in_project(files: list[RunFile], name: str) -> list[RunFile]:
     """By the folder's whole path, or else its name, or else any part of its path."""
     wanted = os.path.abspath(name) if name in (".", "..") else name.rstrip("/\\")
-    projects = [(run, project) for run in runs if (project := project_of(run))]
-    exact = [run for run, project in projects if wanted in (project, PureWindowsPath(project).name)]
-    return exact or [run for run, project in projects if wanted.casefold() in project.casefold()]
+    projects = [(file, project) for file in files if (project := project_of(file))]
+    exact = [
+        file for file, project in projects if wanted in (project, PureWindowsPath(project).name)
+    ]
+    return exact or [file for file, project in projects if wanted.casefold() in project.casefold()]
 
 
-def with_id(runs: list[RunFile], prefix: str) -> list[RunFile]:
-    return [run for run in runs if own_id(run).startswith(prefix)]
+def with_id(files: list[RunFile], prefix: str) -> list[RunFile]:
+    return [file for file in files if own_id(file).startswith(prefix)]
 
 
-def title_of(run: RunFile) -> str | None:
+def title_of(file: RunFile) -> str | None:
     with suppress(TracevizError):
-        return Run.peek(open_source(run.path), _TITLE_BYTES).title
+        return Run.peek(open_source(file.path), _TITLE_BYTES).title
     return None

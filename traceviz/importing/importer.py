@@ -13,7 +13,7 @@ from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.errors import TracevizError
-from traceviz.importing.checkpoints import recover_marks
+from traceviz.importing.checkpoints import recover_checkpoints
 from traceviz.model.updates import Update
 from traceviz.redaction.redactor import Redactor
 from traceviz.run import Run
@@ -39,13 +39,13 @@ class Importer:
         self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
     ) -> None:
         self.written = self.dropped = 0
-        self.run = Run(SourceTail(source), Keep.SUMMARY, listener=self._take)
+        self.run = Run(SourceTail(source), Keep.SUMMARY, listener=self._write_updates)
         self._run_id = run_id
         self._issue_id = issue_id
         self._trace = trace
         self._redactor = redactor
-        # The marks that reading has yet to reach. Until it has, a file's lines are not written.
-        self._ahead, parents = recover_marks(trace)
+        # The checkpoints that reading has yet to reach. Until then, a file's lines are skipped.
+        self._ahead, parents = recover_checkpoints(trace)
         if self._ahead and run_id not in self._ahead:
             raise TracevizError(f"{trace} holds another run; choose another --issue")
         self._last_seen = signature_of(trace, follow_symlinks=False)
@@ -76,7 +76,7 @@ class Importer:
         self._last_seen = signature_of(self._trace, follow_symlinks=False) or was
         self.written += len(lines)
 
-    def _take(self, updates: list[Update]) -> None:
+    def _write_updates(self, updates: list[Update]) -> None:
         encoded = []
         for start, own in by_source_line(updates):
             number, position = divmod(start, FILE_SPAN)
@@ -87,22 +87,22 @@ class Importer:
                 position = -1
             for count, line in enumerate(lines_of(own, file)):
                 if file in self._ahead:
-                    self._pass_over(file, (position, count), line)
+                    self._skip_imported(file, (position, count), line)
                 else:
                     line["traceviz"]["source"] = [file, position, count]
                     encoded.append(self._encode(line))
         if encoded:
             self._append(encoded)
 
-    def _pass_over(self, file: str, place: tuple[int, int], line: Line) -> None:
+    def _skip_imported(self, file: str, place: tuple[int, int], line: Line) -> None:
         """The marked line must come again, at its place and time, or this is another transcript."""
-        mark, time = self._ahead[file], line["timestamp"]
+        checkpoint, time = self._ahead[file], line["timestamp"]
         if isinstance(time, str):
             time = datetime.fromisoformat(time)
-        if place < mark.place:
+        if place < checkpoint.place:
             return
-        apart = abs(time - mark.time) if time and mark.time else timedelta()
-        if place > mark.place or apart >= _TIME_PRECISION:
+        apart = abs(time - checkpoint.time) if time and checkpoint.time else timedelta()
+        if place > checkpoint.place or apart >= _TIME_PRECISION:
             raise Replaced
         del self._ahead[file]
 
@@ -112,8 +112,6 @@ class Importer:
             return encode_line(*names, line, self._redactor)
         except UnwritableUpdate:
             self.dropped += 1
-            kept = {
-                "timestamp": line["timestamp"],
-                "traceviz": {"source": line["traceviz"]["source"]},
-            }
-            return encode_line(*names, {**dropped_update(1), **kept}, None)
+            source = line["traceviz"]["source"]
+            kept = {"timestamp": line["timestamp"], "traceviz": {"source": source}}
+            return encode_line(*names, dropped_update(1) | kept, None)

@@ -12,6 +12,7 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup, escape
 
+from traceviz.analysis.compare.comparison import Comparison
 from traceviz.fleet.snapshot import FILTERS, SORTS
 from traceviz.limits import MIB
 from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
@@ -30,7 +31,7 @@ from traceviz.timeline.error_line import telling_line
 
 MAX_IMAGE_BYTES = 16 * MIB
 # A collapsed row reads its body, for an error or line counts, only up to this size.
-_MAX_GLANCE_BYTES = 2 * MIB
+_MAX_DETAIL_BYTES = 2 * MIB
 # SVG is left out: it is a document, and can hold script.
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _BLOCK_MARKUP = re.compile(r"^ {0,3}(#{1,6} |```\w*)", re.MULTILINE)
@@ -39,7 +40,7 @@ _CODE_SPAN = re.compile(r"`([^`]+)`")
 _UNMARKED_BREAK = re.compile(r"(?<=\w)\n{2,}")
 
 
-class Glance(NamedTuple):
+class RowDetail(NamedTuple):
     """What a collapsed row shows of its body."""
 
     error: str | None = None
@@ -126,23 +127,25 @@ def render_page() -> str:
 
 def render_row(event: Event, bodies: Bodies, body: Body | None = None) -> str:
     """The collapsed row. The page adds what depends on the reader: times, totals and status."""
-    is_small = bodies.size(event) < _MAX_GLANCE_BYTES
-    glance = _glance(event, lambda: body or bodies.of(event)) if is_small else Glance()
-    return render_macro("row.html", "row", event, glance)
+    is_small = bodies.size(event) < _MAX_DETAIL_BYTES
+    detail = _row_detail(event, lambda: body or bodies.of(event)) if is_small else RowDetail()
+    return render_macro("row.html", "row", event, detail)
 
 
-def _glance(event: Event, read_body: Callable[[], Body]) -> Glance:
+def _row_detail(event: Event, read_body: Callable[[], Body]) -> RowDetail:
     if event.kind in ("tool_call", "notification") and event.status == "failed":
-        return Glance(error=telling_line(read_body().output or ""))
+        return RowDetail(error=telling_line(read_body().output or ""))
     if isinstance(event, ToolCall) and event.changes_files:
         if diffs := read_body().diffs:
             added, removed = zip(*map(line_counts, diffs), strict=True)
-            return Glance(lines=(sum(added), sum(removed)))
+            return RowDetail(lines=(sum(added), sum(removed)))
     elif event.kind in ("runtime", "unknown") and not event.preview:
         data = read_body().data
         shown = data.get("message", data) if event.kind == "unknown" and data else data
-        return Glance(data=json.dumps(shown, ensure_ascii=False)[:PREVIEW_CHARS] if shown else "")
-    return Glance()
+        return RowDetail(
+            data=json.dumps(shown, ensure_ascii=False)[:PREVIEW_CHARS] if shown else ""
+        )
+    return RowDetail()
 
 
 def render_body(event: Event, bodies: Bodies, whole: bool = False, find: str = "") -> str:
@@ -193,3 +196,11 @@ def warm_up() -> None:
         _templates().get_template(template)
     for language in ("json", "bash", "file.py"):
         highlight("", language)
+
+
+def render_comparison(comparison: Comparison) -> str:
+    return render_macro("compare.html", "comparison_page", comparison)
+
+
+def render_refusal(reason: str) -> str:
+    return render_macro("compare.html", "refusal_page", reason)

@@ -1,5 +1,8 @@
 """Syntax highlighting, as a few classes. Large text stays plain, since lexers can be slow."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import groupby
 from pathlib import PureWindowsPath
@@ -9,8 +12,7 @@ from pygments import lexers, token
 from pygments.lexer import Lexer
 from pygments.util import ClassNotFound
 
-from traceviz.render.colour_budget import may_colour
-
+_chars_left: ContextVar[int | None] = ContextVar("chars_left", default=None)
 MAX_CHARS = 24_000
 MAX_LINE_CHARS = 1000
 
@@ -29,6 +31,26 @@ _CLASSES = [
     (token.Name.Tag, "title"),
     (token.Name.Builtin, "title"),
 ]
+
+
+@contextmanager
+def colouring_at_most(chars: int) -> Iterator[None]:
+    """It holds in this thread alone, so a server's own pages keep their colours meanwhile."""
+    token = _chars_left.set(chars)
+    try:
+        yield
+    finally:
+        _chars_left.reset(token)
+
+
+def may_colour(text: str) -> bool:
+    """Saying yes spends the text's length."""
+    if (left := _chars_left.get()) is None:
+        return True
+    if len(text) > left:
+        return False
+    _chars_left.set(left - len(text))
+    return True
 
 
 def language_of(path: str) -> str:
@@ -52,8 +74,8 @@ def highlight(text: str, language: str) -> Markup:
     if not (fits and language and (lexer := _lexer(language[:40])) and may_colour(text)):
         return escape(text)
     html = []
-    for name, run in groupby(lexer.get_tokens(text), lambda pair: _class_of(pair[0])):
-        piece = escape("".join(value for _, value in run))
+    for name, tokens in groupby(lexer.get_tokens(text), lambda pair: _class_of(pair[0])):
+        piece = escape("".join(value for _, value in tokens))
         html.append(f'<span class="{name}">{piece}</span>' if name else piece)
     return Markup("".join(html))
 

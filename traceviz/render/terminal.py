@@ -7,7 +7,7 @@ from rich.color import Color, ColorSystem
 from rich.style import Style
 from rich.text import Text
 
-from traceviz.render.colour_budget import may_colour
+from traceviz.render.highlighting import may_colour
 from traceviz.text import CONTROL, ESCAPE
 
 MAX_COLOURED_CHARS = 100_000

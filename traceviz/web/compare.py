@@ -9,7 +9,7 @@ from starlette.routing import Route
 from traceviz.analysis.compare.comparison import compare_runs
 from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.live.library import Library
-from traceviz.render.compare import render_comparison, render_refusal
+from traceviz.render.fragments import render_comparison, render_refusal
 from traceviz.web.responses import HTTPError, library_of
 
 

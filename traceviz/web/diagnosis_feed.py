@@ -9,7 +9,7 @@ from contextlib import suppress
 from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
-from traceviz.render.diagnosis import page_diagnosis
+from traceviz.render.page_data import page_diagnosis
 from traceviz.run import Run
 from traceviz.web.responses import encode
 from traceviz.web.rows_feed import RowsFeed

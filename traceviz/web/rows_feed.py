@@ -7,7 +7,7 @@ from typing import Any
 from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
-from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
+from traceviz.render.page_data import ChartSamples, about_trace, row_metadata
 from traceviz.run import Run
 from traceviz.web.responses import encode
 

@@ -12,7 +12,7 @@ from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from traceviz.export.options import no_progress
-from traceviz.export.otlp import write_spans
+from traceviz.export.otlp.finished_run import write_spans
 from traceviz.run import Run
 
 

@@ -111,7 +111,7 @@ def test_only_a_trace_at_work_is_held_and_none_is_sent_twice(receiver, tmp_path)
     library = Library(FolderCatalog(tmp_path), poll=True)
     library.keep_events_s = 0
     forwarder = Forwarder(
-        library, Outbox(Backend(receiver.url)), content=False, waits=Delays(settle_s=0, idle_s=0)
+        library, Outbox(Backend(receiver.url)), content=False, delays=Delays(settle_s=0, idle_s=0)
     )
 
     async def play():

@@ -13,9 +13,9 @@ from tests.export.otlp.receiver import Receiver, exported
 from tests.redaction.planted import noise
 from tests.support.places import SAMPLES
 from tests.support.processes import run
-from traceviz.export import otlp
 from traceviz.export.options import ExportError, no_progress
-from traceviz.export.otlp import send_spans
+from traceviz.export.otlp import finished_run
+from traceviz.export.otlp.finished_run import send_spans
 from traceviz.export.otlp.settings import timeout_s
 from traceviz.run import Run
 
@@ -115,7 +115,7 @@ def test_a_refusal_is_told_without_credentials(receiver, answer, told):
 
 
 def test_a_partial_success_is_explained_and_holds_back_no_other_request(receiver, monkeypatch):
-    monkeypatch.setattr(otlp, "REQUEST_BYTES", 5000)
+    monkeypatch.setattr(finished_run, "REQUEST_BYTES", 5000)
     secret = "ghp_" + noise(36)
     receiver.answer = partial(rejected_spans=1, error_message=f"too old\nfor {secret}")
     message, rejected = failure(receiver.url), len(receiver.requests)
@@ -127,7 +127,7 @@ def test_a_partial_success_is_explained_and_holds_back_no_other_request(receiver
 
 
 def test_a_warning_from_the_backend_is_passed_on_once(receiver, monkeypatch, caplog):
-    monkeypatch.setattr(otlp, "REQUEST_BYTES", 5000)
+    monkeypatch.setattr(finished_run, "REQUEST_BYTES", 5000)
     receiver.answer = partial(error_message="nearly over quota")
     assert send(receiver.url) == len(receiver.spans)
     assert caplog.text.count("nearly over quota") == 1

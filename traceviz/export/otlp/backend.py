@@ -16,7 +16,7 @@ from opentelemetry.sdk.trace.export import SpanExportResult
 
 from traceviz.export.options import ExportError
 from traceviz.export.otlp.content import cut
-from traceviz.export.otlp.encoding import readable
+from traceviz.export.otlp.encoding import sdk_spans
 from traceviz.export.otlp.settings import check_variables, public_name, timeout_s, traces_url
 from traceviz.export.otlp.spans import Span
 from traceviz.redaction.redactor import Redactor
@@ -27,8 +27,10 @@ _log = logging.getLogger("traceviz")
 # Its warnings quote URLs and headers, and would reach stderr for want of a handler.
 logging.getLogger("opentelemetry").addHandler(logging.NullHandler())
 
-# Those that OTLP says to try again.
-_PASSING = (429, 502, 503, 504)
+# A request stays under the megabyte that proxies commonly allow.
+REQUEST_BYTES = 750_000
+# The statuses that OTLP says to try again.
+_RETRYABLE = (429, 502, 503, 504)
 _REMARK_CHARS = 300
 _CREDENTIALS = "put its credentials in OTEL_EXPORTER_OTLP_HEADERS"
 _ADDRESS = "give the URL of its OTLP/HTTP receiver"
@@ -42,10 +44,10 @@ class DeliveryError(ExportError):
     """
 
     def __init__(
-        self, cause: str, *, may_pass: bool = False, lost: int | None = None, pause_s: float = 0
+        self, cause: str, *, retryable: bool = False, lost: int | None = None, pause_s: float = 0
     ) -> None:
         super().__init__(cause)
-        self.may_pass = may_pass
+        self.retryable = retryable
         self.lost = lost
         self.pause_s = pause_s
 
@@ -83,7 +85,7 @@ class Backend:
     def send(self, spans: Sequence[Span]) -> None:
         """Retries until the timeout, and then raises `DeliveryError`."""
         self._session.outcome = None
-        result = self._exporter.export(readable(spans))
+        result = self._exporter.export(sdk_spans(spans))
         outcome: requests.Response | Exception | None = self._session.outcome
         if isinstance(outcome, requests.Response):
             self._check(outcome)
@@ -100,7 +102,7 @@ class Backend:
             cause = f"{self.name} answered {code} {responses.get(code, '')}".rstrip()
             advice = _ADDRESS if code < 400 else _ADVICE.get(code, "see its log")
             pause_s = _pause_s(response.headers.get("retry-after", ""))
-            raise DeliveryError(f"{cause}; {advice}", may_pass=code in _PASSING, pause_s=pause_s)
+            raise DeliveryError(f"{cause}; {advice}", retryable=code in _RETRYABLE, pause_s=pause_s)
         if "html" in sort and response.content:
             raise DeliveryError(f"{self.name} answered with a web page; {_ADDRESS}")
         try:
@@ -125,10 +127,10 @@ class Backend:
             cause = "it did not answer in time; check it, or raise OTEL_EXPORTER_OTLP_TIMEOUT"
         else:
             cause = f"{_root_cause(error)}; check that it is running, and speaks OTLP/HTTP there"
-        may_pass = isinstance(error, requests.RequestException) and not isinstance(
+        retryable = isinstance(error, requests.RequestException) and not isinstance(
             error, ValueError
         )
-        return DeliveryError(f"cannot reach {self.name}: {cause}", may_pass=may_pass)
+        return DeliveryError(f"cannot reach {self.name}: {cause}", retryable=retryable)
 
 
 def _quoted(remark: str) -> str:

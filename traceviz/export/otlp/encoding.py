@@ -21,10 +21,10 @@ _SAMPLED = TraceFlags(TraceFlags.SAMPLED)
 _AT_ONCE = 200
 
 
-def readable(spans: Sequence[Span]) -> list[ReadableSpan]:
+def sdk_spans(spans: Sequence[Span]) -> list[ReadableSpan]:
     # `Resource.create` would add a random instance id, and no two exports would be alike.
     resource = Resource({"service.name": "traceviz"}).merge(OTELResourceDetector().detect())
-    return [_readable(span, resource) for span in spans]
+    return [_sdk_span(span, resource) for span in spans]
 
 
 def json_line(spans: Sequence[Span]) -> bytes:
@@ -40,7 +40,7 @@ def _request(spans: Sequence[Span]) -> tuple[dict[str, Any], list[msgspec.Raw]]:
 
     OTLP departs from protobuf's JSON in two ways: enums are numbers, and ids are hex.
     """
-    request = MessageToDict(encode_spans(readable(spans)), use_integers_for_enums=True)
+    request = MessageToDict(encode_spans(sdk_spans(spans)), use_integers_for_enums=True)
     scope = request["resourceSpans"][0]["scopeSpans"][0]
     for span in scope["spans"]:
         for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
@@ -49,7 +49,7 @@ def _request(spans: Sequence[Span]) -> tuple[dict[str, Any], list[msgspec.Raw]]:
     return request, scope["spans"]
 
 
-def _readable(span: Span, resource: Resource) -> ReadableSpan:
+def _sdk_span(span: Span, resource: Resource) -> ReadableSpan:
     def context(span_id: int) -> SpanContext:
         return SpanContext(span.trace_id, span_id, is_remote=False, trace_flags=_SAMPLED)
 
@@ -60,7 +60,7 @@ def _readable(span: Span, resource: Resource) -> ReadableSpan:
         None if span.parent_id is None else context(span.parent_id),
         resource,
         span.attributes,
-        [Event(each.name, each.attributes, each.time_ns) for each in span.moments],
+        [Event(each.name, each.attributes, each.time_ns) for each in span.events],
         status=Status(StatusCode.ERROR, span.error) if failed else Status(),
         start_time=span.start_ns,
         end_time=span.end_ns,

@@ -1,14 +1,16 @@
 """Every span of a trace that was read to its end, made one at a time."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any, BinaryIO
 
 from traceviz.agents.trace.provenance import export_notes
-from traceviz.export.options import ExportError
+from traceviz.export.options import ExportError, Progress
+from traceviz.export.otlp.backend import REQUEST_BYTES, Backend, DeliveryError
+from traceviz.export.otlp.encoding import json_line
 from traceviz.export.otlp.span_builder import SpanBuilder
-from traceviz.export.otlp.span_tree import Outline, session_node
-from traceviz.export.otlp.spans import Span
-from traceviz.export.otlp.times import nanoseconds
+from traceviz.export.otlp.span_tree import SpanTree, first_time_ns, session_node
+from traceviz.export.otlp.spans import Span, in_batches
 from traceviz.export.otlp.turn_groups import TurnGroup, TurnGroups
 from traceviz.model.requests import Usage
 from traceviz.run import Run
@@ -16,21 +18,49 @@ from traceviz.text import mend
 from traceviz.timeline.records import status_shown
 from traceviz.timeline.timeline import Timeline
 
+# A line is large, so that an ordinary run's file is also one JSON document.
+_LINE_BYTES = 4_000_000
 
-def all_spans(run: Run, report: Callable[[float], None], *, content: bool) -> Iterator[Span]:
+
+def write_spans(run: Run, out: BinaryIO, progress: Progress, *, content: bool) -> None:
+    """Write the spans as OTLP JSON, one request a line."""
+    for batch in in_batches(_all_spans(run, "Writing spans", progress, content), _LINE_BYTES):
+        out.write(json_line(batch))
+
+
+def send_spans(run: Run, endpoint: str, progress: Progress, *, content: bool) -> int:
+    """Send the spans over OTLP/HTTP, and return their number."""
+    count, rejected, first_rejection = 0, 0, ""
+    with closing(Backend(endpoint)) as backend:
+        for batch in in_batches(_all_spans(run, "Sending spans", progress, content), REQUEST_BYTES):
+            lost = 0
+            try:
+                backend.send(batch)
+            except DeliveryError as error:
+                if error.lost is None:
+                    before = f" ({count:,} sent before that)" if count else ""
+                    raise ExportError(f"{error}{before}") from None
+                # A partial success is no reason to hold back the other requests.
+                lost, first_rejection = min(error.lost, len(batch)), first_rejection or str(error)
+            count += len(batch) - lost
+            rejected += lost
+    if rejected:
+        raise ExportError(f"{first_rejection} (in all, {count:,} taken and {rejected:,} rejected)")
+    return count
+
+
+def _all_spans(run: Run, step: str, progress: Progress, content: bool) -> Iterator[Span]:
     timeline = run.timeline
-    anchor_ns = nanoseconds(timeline.started_at) or nanoseconds(timeline.last_at)
+    anchor_ns = first_time_ns(timeline)
     if anchor_ns is None:
         raise ExportError("this trace records no times, and a span needs one; use another format")
-    builder = SpanBuilder(timeline.info, run.issue_id, run.bodies, _same, content=content)
-    notes = (
-        [mend(note) for note in export_notes(timeline.info.export)] if timeline.info.export else []
-    )
+    builder = SpanBuilder(timeline.info, run.issue_id, run.bodies, _unchanged, content=content)
+    notes = list(map(mend, export_notes(timeline.info.export))) if timeline.info.export else []
     sessions = _sessions(timeline)
     spare = _spent_outside_turns(timeline, sessions)
     done, total = 0, len(timeline.rows.top_level) or 1
     for session, groups in sessions.items():
-        root = session_node(run.issue_id, session, groups, anchor_ns, _same)
+        root = session_node(run.issue_id, session, groups, anchor_ns, _unchanged)
         turns = [group.turn for group in groups if group.turn]
         root.status = (
             status_shown(turns[-1], stale=run.stale) if turns else timeline.sessions.outcome
@@ -38,12 +68,14 @@ def all_spans(run: Run, report: Callable[[float], None], *, content: bool) -> It
         if root.status in ("running", "unfinished"):
             root.extent = root.extent._replace(end_recorded=False)
         root.usage, spare = spare, None
-        yield builder.span(root, notes)
+        yield builder.build(root, notes)
         for group in groups:
-            yield from map(builder.span, Outline(root, group, _same, stale=run.stale).nodes())
+            yield from map(
+                builder.build, SpanTree(root, group, _unchanged, stale=run.stale).nodes()
+            )
             done += len(group.events)
-            report(done / total)
-    report(1)
+            progress(step, done / total)
+    progress(step, 1)
 
 
 def _sessions(timeline: Timeline) -> dict[str | None, list[TurnGroup]]:
@@ -67,5 +99,5 @@ def _spent_outside_turns(
     return spare if spare.total > 0 else None
 
 
-def _same(value: Any) -> Any:
+def _unchanged(value: Any) -> Any:
     return value

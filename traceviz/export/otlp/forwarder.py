@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
-from traceviz.export.otlp import REQUEST_BYTES
-from traceviz.export.otlp.live_run import Delays, LiveSpans
+from traceviz.export.otlp.backend import REQUEST_BYTES
+from traceviz.export.otlp.live_run import Delays, LiveSpans, SentSpans
 from traceviz.export.otlp.outbox import Outbox
-from traceviz.export.otlp.sent_spans import SentSpans
+from traceviz.export.otlp.span_tree import first_time_ns
 from traceviz.export.otlp.spans import Span
 from traceviz.live.library import Library
 from traceviz.live.listed_run import ListedRun
@@ -31,7 +31,7 @@ _CLOSING_S = 1.0
 
 
 @dataclass(slots=True)
-class _Known:
+class _Remembered:
     """What is remembered of a trace while its events are not."""
 
     # The file when the server began.
@@ -47,7 +47,7 @@ class _Active:
     hold: ExitStack
     changed_at: float
     changed: set[Event] = field(default_factory=set)
-    feed: LiveSpans | None = None
+    live: LiveSpans | None = None
     # The trace's size when it last had told of all its changes. Its own can be ahead of that.
     size: int | None = None
 
@@ -56,17 +56,18 @@ class Forwarder:
     """Make it before the server listens, since what is in the files by then is not sent."""
 
     def __init__(
-        self, library: Library, outbox: Outbox, *, content: bool, waits: Delays | None = None
+        self, library: Library, outbox: Outbox, *, content: bool, delays: Delays | None = None
     ) -> None:
         self._library = library
         self._outbox = outbox
         self._content = content
-        self._waits = waits or Delays()
-        self._known: dict[str, _Known] = {}
+        self._delays = delays or Delays()
+        self._known: dict[str, _Remembered] = {}
         self._active: dict[str, _Active] = {}
         self._work: Iterator[None] = iter(())
         with suppress(OSError):  # The library reports it.
-            self._known = {id: _Known(run.signature) for id, run in library.catalog.scan().items()}
+            files = library.catalog.scan()
+            self._known = {id: _Remembered(file.signature) for id, file in files.items()}
         library.background_jobs.append(self._run)
 
     def close(self) -> None:
@@ -88,8 +89,8 @@ class Forwarder:
                 for issue_id in list(self._active):
                     now = time.monotonic()
                     if work := self._prepare(issue_id, closing=False):
-                        await self._carry_out(work)
-                    self._let_go_if_idle(issue_id, now)
+                        await self._run_in_thread(work)
+                    self._release_if_idle(issue_id, now)
 
     def _changed(self, issue_id: str, changed: set[Event]) -> None:
         if active := self._active.get(issue_id):
@@ -106,7 +107,7 @@ class Forwarder:
         digest, signature = trace.digest, trace.signature
         if not (digest and signature and trace.path.endswith(".jsonl")) or digest.error:
             return False
-        known = self._known.setdefault(trace.issue_id, _Known())
+        known = self._known.setdefault(trace.issue_id, _Remembered())
         if known.left is None:
             return signature.size != (known.at_start.size if known.at_start else 0)
         size, was_open = known.left
@@ -119,34 +120,34 @@ class Forwarder:
             return None
         changed: list[Event] | set[Event] = active.changed
         active.changed = set()
-        if active.feed is None or active.feed.timeline is not trace.run.timeline:
-            active.feed = self._feed(trace)
+        if active.live is None or active.live.timeline is not trace.run.timeline:
+            active.live = self._start(trace)
             changed = trace.run.timeline.rows.all[:]
         if changed:
             active.changed_at = time.monotonic()
-        elif not active.feed.is_waiting:
+        elif not active.live.is_waiting:
             return None
-        return self._steps(trace, active.feed, changed, closing)
+        return self._steps(trace, active.live, changed, closing)
 
-    def _feed(self, trace: LiveRun) -> LiveSpans:
+    def _start(self, trace: LiveRun) -> LiveSpans:
         known, now = self._known[trace.issue_id], trace.run.tail.signature
         if known.at_start and now and now.size < known.at_start.size:
             known.at_start = None  # It was replaced, so all of it is new.
-        feed = LiveSpans(
+        live = LiveSpans(
             trace.run.timeline,
             trace.issue_id,
             known.sent,
             known.at_start.size if known.at_start else 0,
-            self._waits,
+            self._delays,
             content=self._content,
         )
-        if feed.is_untimed and trace.summary.total_turns and not known.warned:
+        if first_time_ns(live.timeline) is None and trace.summary.total_turns and not known.warned:
             known.warned = True
             _log.warning("%s: not forwarded, since it records no times", trace.path)
-        return feed
+        return live
 
     def _steps(
-        self, trace: LiveRun, feed: LiveSpans, changed: list[Event] | set[Event], closing: bool
+        self, trace: LiveRun, live: LiveSpans, changed: list[Event] | set[Event], closing: bool
     ) -> Iterator[None]:
         bodies, stale, now = trace.run.bodies, trace.run.stale, time.monotonic()
         due_at = math.inf if closing else now
@@ -155,8 +156,8 @@ class Forwarder:
             batch: list[Span] = []
             size = 0
             try:
-                feed.note(changed, now)
-                for span in feed.spans(feed.due(due_at, stale=stale), bodies, stale=stale):
+                live.note(changed, now)
+                for span in live.spans(live.due(due_at, stale=stale), bodies, stale=stale):
                     if span and batch and size + span.size > REQUEST_BYTES:
                         self._outbox.put(batch)
                         batch, size = [], 0
@@ -172,7 +173,7 @@ class Forwarder:
 
         return steps()
 
-    async def _carry_out(self, work: Iterator[None]) -> None:
+    async def _run_in_thread(self, work: Iterator[None]) -> None:
         self._work = work
         while True:
             await self._library.throttle.wait_for_clients()
@@ -185,13 +186,13 @@ class Forwarder:
         """Go on with the work under way, and say whether any may be left."""
         return any(time.monotonic() >= until for _ in self._work)
 
-    def _let_go_if_idle(self, issue_id: str, now: float) -> None:
+    def _release_if_idle(self, issue_id: str, now: float) -> None:
         active, trace = self._active[issue_id], self._library.viewed(issue_id)
         if trace is not None:
-            is_read = active.feed and active.feed.timeline is trace.run.timeline
+            is_read = active.live and active.live.timeline is trace.run.timeline
             is_hopeless = trace.is_loaded and not _can_have_turns(trace)
             is_done = is_hopeless or (is_read and not active.changed)
-            if not is_done or now - active.changed_at <= self._waits.idle_s:
+            if not is_done or now - active.changed_at <= self._delays.idle_s:
                 return
         self._known[issue_id].left = (active.size, _has_open_work(trace)) if trace else None
         del self._active[issue_id]

@@ -4,25 +4,79 @@ A step costs the turns that changed. Steps run in a thread while the parser goes
 that changes meanwhile is announced, and so is looked at again.
 """
 
+from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
-from traceviz.export.otlp.sent_spans import SentSpans
 from traceviz.export.otlp.span_builder import SpanBuilder
-from traceviz.export.otlp.span_tree import Node, Outline, session_node
+from traceviz.export.otlp.span_tree import Node, SpanTree, first_time_ns, session_node, span_id
 from traceviz.export.otlp.spans import Span
-from traceviz.export.otlp.times import nanoseconds
 from traceviz.export.otlp.turn_groups import TurnGroup, TurnGroups
 from traceviz.export.scrubber import Scrubber
 from traceviz.model.events import Event, Turn
+from traceviz.model.requests import Usage
+from traceviz.model.updates import Status
 from traceviz.text import mend_all
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.timeline import Timeline
 
 _WORK = ("message", "thought", "tool_call")
+
+
+@dataclass(slots=True)
+class _SentTurn:
+    end_ns: int
+    status: Status | None
+    usage: Usage | None
+    continuations: int = 0
+
+
+@dataclass(slots=True)
+class SentSpans:
+    # By session. The span that its turns hang from.
+    roots: dict[str | None, Node] = field(default_factory=dict)
+    _ids: dict[tuple[str | None, str], "array[int]"] = field(default_factory=dict)
+    _turns: dict[int, _SentTurn] = field(default_factory=dict)
+
+    def take_unsent(self, group: tuple[str | None, str], nodes: Iterable[Node]) -> list[Node]:
+        """The nodes to send, which now count as sent. What is running waits, with all under it."""
+        ids = self._ids.setdefault(group, array("Q"))
+        known, waiting, new = set(ids), set[int](), []
+        for node in nodes:
+            if node.id in known:
+                new += self._continuation(node) if node.role == "turn" else []
+            elif node.status == "running" or node.parent_id in waiting:
+                waiting.add(node.id)
+            else:
+                ids.append(node.id)
+                new.append(node)
+                if node.role == "turn":
+                    self._turns[node.id] = _SentTurn(node.extent.end_ns, node.status, node.usage)
+        return new
+
+    def _continuation(self, turn: Node) -> list[Node]:
+        """A turn can go on after it was sent. A span under it has the later tokens and outcome."""
+        sent, usage = self._turns[turn.id], turn.usage
+        if usage and sent.usage:
+            usage = usage - sent.usage if usage.total > sent.usage.total else None
+        if turn.status == "running" or (usage is None and turn.status == sent.status):
+            return []
+        start_ns = sent.end_ns
+        sent.end_ns, sent.status = max(start_ns, turn.extent.end_ns), turn.status
+        sent.usage = turn.usage if usage else sent.usage
+        sent.continuations += 1
+        later = replace(
+            turn,
+            role="continuation",
+            id=span_id(turn.id, "continuation", sent.continuations),
+            parent_id=turn.id,
+            extent=turn.extent._replace(start_ns=start_ns, end_ns=sent.end_ns),
+            usage=usage,
+        )
+        return [later]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,75 +90,62 @@ class Delays:
 
 
 @dataclass(slots=True)
-class _Watch:
+class _Activity:
     changed_at: float
     # The row of its recorded end, and when that was first seen, unless it was sent since.
     end_row: int | None = None
     ended_at: float | None = None
 
 
+@dataclass(eq=False)
 class LiveSpans:
     """Turns that were over within the file's first `old_bytes` are passed over."""
 
-    def __init__(
-        self,
-        timeline: Timeline,
-        fallback_id: str,
-        sent: SentSpans,
-        old_bytes: int,
-        waits: Delays,
-        *,
-        content: bool,
-    ) -> None:
-        self.timeline = timeline
-        self._fallback_id = fallback_id
-        self._sent = sent
-        self._old_bytes = old_bytes
-        self._waits = waits
-        self._content = content
-        self._groups = TurnGroups(timeline)
+    timeline: Timeline
+    fallback_id: str
+    sent: SentSpans
+    old_bytes: int
+    delays: Delays
+    content: bool
+
+    def __post_init__(self) -> None:
+        self._groups = TurnGroups(self.timeline)
         self._scrubber = Scrubber()
         self._unlearned: dict[Event, None] = {}
-        self._watched: dict[TurnGroup, _Watch] = {}
-        self._unsent: dict[TurnGroup, _Watch] = {}
+        self._activity: dict[TurnGroup, _Activity] = {}
+        self._unsent: dict[TurnGroup, _Activity] = {}
 
     @property
     def is_waiting(self) -> bool:
         return bool(self._unsent)
 
-    @property
-    def is_untimed(self) -> bool:
-        return self._anchor_ns is None
-
-    @property
-    def _anchor_ns(self) -> int | None:
-        return nanoseconds(self.timeline.started_at) or nanoseconds(self.timeline.last_at)
-
     def note(self, changed: Iterable[Event], now: float) -> None:
         self._groups.catch_up()
         for event in changed:
             # A secret that was told long ago can recur in new content.
-            if self._content or event.stop > self._old_bytes or isinstance(event, Turn):
+            if self.content or event.stop > self.old_bytes or isinstance(event, Turn):
                 self._unlearned[event] = None
             if event.kind == "runtime":
                 continue
             group = self._groups.of(event)
-            if (watch := self._watched.get(group)) is None:
-                watch = self._watched[group] = _Watch(now)
-            watch.changed_at = now
-            self._unsent[group] = watch
-            if (end_row := self._end_row(group.turn)) != watch.end_row:
-                watch.end_row, watch.ended_at = end_row, None if end_row is None else now
+            if (activity := self._activity.get(group)) is None:
+                activity = self._activity[group] = _Activity(now)
+            activity.changed_at = now
+            self._unsent[group] = activity
+            if (end_row := self._end_row(group.turn)) != activity.end_row:
+                activity.end_row, activity.ended_at = end_row, None if end_row is None else now
 
     def due(self, now: float, *, stale: bool) -> list[TurnGroup]:
         """The groups to send now. They are not given again until they change."""
         due = []
-        for group, watch in list(self._unsent.items()):
+        for group, activity in list(self._unsent.items()):
             is_over = stale or group.turn is None or group.turn.status != "running"
-            is_quiet = now - watch.changed_at >= self._waits.quiet_s
-            is_settled = watch.ended_at is not None and now - watch.ended_at >= self._waits.settle_s
+            is_quiet = now - activity.changed_at >= self.delays.quiet_s
+            is_settled = (
+                activity.ended_at is not None and now - activity.ended_at >= self.delays.settle_s
+            )
             if is_settled or (is_over and is_quiet):
-                watch.ended_at = None
+                activity.ended_at = None
                 del self._unsent[group]
                 due.append(group)
         return sorted(due, key=lambda group: group.turn.row if group.turn else 0)
@@ -115,19 +156,19 @@ class LiveSpans:
         """None marks a place to pause, in long work that has no span to show yet."""
         self._groups.catch_up()
         groups = [group for group in groups if group.has_spans and self._is_new(group)]
-        if not groups or (anchor_ns := self._anchor_ns) is None:
+        if not groups or (anchor_ns := first_time_ns(self.timeline)) is None:
             return
         yield from self._learn(bodies)
         info = self.timeline.info
-        issue_id = mend_all(info.issue_id) or self._fallback_id
-        builder = SpanBuilder(info, issue_id, bodies, self._clean, content=self._content)
+        issue_id = mend_all(info.issue_id) or self.fallback_id
+        builder = SpanBuilder(info, issue_id, bodies, self._clean, content=self.content)
         for group in groups:
-            if (root := self._sent.roots.get(group.session)) is None:
+            if (root := self.sent.roots.get(group.session)) is None:
                 root = self._root(issue_id, group.session, anchor_ns)
-                yield builder.span(root, ["Forwarded live, and redacted."])
+                yield builder.build(root, ["Forwarded live, and redacted."])
                 root.inside = ()
-            nodes = Outline(root, group, self._clean, stale=stale).nodes()
-            yield from map(builder.span, self._sent.news((group.session, group.key), nodes))
+            nodes = SpanTree(root, group, self._clean, stale=stale).nodes()
+            yield from map(builder.build, self.sent.take_unsent((group.session, group.key), nodes))
             yield None
 
     def _root(self, issue_id: str, session: str | None, anchor_ns: int) -> Node:
@@ -136,7 +177,7 @@ class LiveSpans:
             issue_id, session, self._groups.by_session[session], anchor_ns, self._clean
         )
         root.extent = root.extent._replace(end_recorded=False)
-        self._sent.roots[session] = root
+        self.sent.roots[session] = root
         return root
 
     def _end_row(self, turn: Turn | None) -> int | None:
@@ -152,7 +193,7 @@ class LiveSpans:
             signs.append(turn)
             if turn.end_row is not None and not (turn.open_ended and turn.status == "completed"):
                 signs.append(self.timeline.rows.all[turn.end_row])
-        return any(event.stop > self._old_bytes for event in signs)
+        return any(event.stop > self.old_bytes for event in signs)
 
     def _learn(self, bodies: Bodies) -> Iterator[None]:
         events, self._unlearned = sorted(self._unlearned, key=lambda each: each.start), {}

@@ -53,11 +53,11 @@ class Outbox:
                 _log.warning("the queue for %s is full; dropping the oldest", self._backend.name)
             self._state.notify_all()
 
-    def close(self, patience_s: float) -> None:
+    def close(self, timeout_s: float) -> None:
         """Delays that long at most, and not at all for a backend that is known to be failing."""
         with self._state:
             self._state.wait_for(
-                lambda: self._failing or not (self._waiting or self._sending), patience_s
+                lambda: self._failing or not (self._waiting or self._sending), timeout_s
             )
             self._closed = True
             lost = self._dropped + len(self._sending) + sum(len(each) for each, _ in self._waiting)
@@ -99,7 +99,7 @@ class Outbox:
             self._state.notify_all()
             if self._closed:
                 return None
-            if failure and failure.may_pass:
+            if failure and failure.retryable:
                 if not self._failing:
                     _log.warning("%s. Spans are kept, and tried again", failure)
                 self._failing = True

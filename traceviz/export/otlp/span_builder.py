@@ -6,12 +6,10 @@ Every string from a trace goes through `clean`.
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from traceviz.export.otlp.content import call_content, conversation, cut
-from traceviz.export.otlp.span_tree import Clean, Node, is_subagent
+from traceviz.export.otlp.span_tree import Clean, Node, is_subagent, nanoseconds
 from traceviz.export.otlp.spans import Attributes, Span, SpanEvent
-from traceviz.export.otlp.times import nanoseconds
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.requests import Usage
 from traceviz.model.updates import Info
@@ -22,7 +20,7 @@ from traceviz.timeline.error_line import telling_line
 _NAME_CHARS = 200
 _NOTICE_CHARS = 1000
 # OpenTelemetry's own default limit.
-_MAX_MOMENTS = 128
+_MAX_SPAN_EVENTS = 128
 _VERSIONED = re.compile(r"(.+) (v?\d\S*)")
 _PROVIDERS = {"claude": "anthropic", "gpt": "openai", "codex": "openai", "gemini": "gcp.gemini"}
 
@@ -44,26 +42,22 @@ class SpanBuilder:
         named = (self._model or self._agent or "").lower()
         self._provider = next((name for word, name in _PROVIDERS.items() if word in named), None)
 
-    def span(self, node: Node, notes: Sequence[str] = ()) -> Span:
+    def build(self, node: Node, notes: Sequence[str] = ()) -> Span:
         start, end, start_recorded, end_recorded = node.extent
         span = Span(node.trace_id, node.id, node.parent_id, "", start, end, {})
         session = self._name(node.session)
-        _add(
-            span,
-            {
-                "gen_ai.conversation.id": session,
-                "gen_ai.agent.name": self._agent,
-                "session.id": session,
-                "traceviz.kind": node.role,
-                "traceviz.issue.id": self._issue_id,
-                "traceviz.status": node.status,
-                "traceviz.start_recorded": None if start_recorded else False,
-                "traceviz.end_recorded": None if end_recorded else False,
-                "traceviz.notes": list(notes) or None,
-                "error.type": node.status if node.status in ("failed", "interrupted") else None,
-                **_tokens(node.usage),
-            },
-        )
+        span.set("gen_ai.conversation.id", session)
+        span.set("gen_ai.agent.name", self._agent)
+        span.set("session.id", session)
+        span.set("traceviz.kind", node.role)
+        span.set("traceviz.issue.id", self._issue_id)
+        span.set("traceviz.status", node.status)
+        span.set("traceviz.start_recorded", None if start_recorded else False)
+        span.set("traceviz.end_recorded", None if end_recorded else False)
+        span.set("traceviz.notes", list(notes) or None)
+        span.set("error.type", node.status if node.status in ("failed", "interrupted") else None)
+        if node.usage and not node.usage.unsplit:  # A bare total has no attribute to go in.
+            _set_tokens(span, node.usage)
         if node.role == "session":
             self._session(span)
         elif node.role == "subagent":
@@ -79,32 +73,22 @@ class SpanBuilder:
         info = self._info
         span.name = f"session {self._identifier}"
         title = (info.title or info.session_title) if self._content else None
-        _add(
-            span,
-            {
-                "gen_ai.agent.version": self._version,
-                "traceviz.issue.identifier": self._identifier,
-                "traceviz.issue.title": self._name(title),
-                "traceviz.project": self._name(info.project),
-            },
-        )
+        span.set("gen_ai.agent.version", self._version)
+        span.set("traceviz.issue.identifier", self._identifier)
+        span.set("traceviz.issue.title", self._name(title))
+        span.set("traceviz.project", self._name(info.project))
 
     def _turn(self, span: Span, node: Node, turn: Turn) -> None:
         ends = (each for each in reversed(node.inside) if each.row == turn.end_row)
         end = None if node.status == "running" else next(ends, None)
         reason = self._name(end.key) if end else None
         self._invocation(span, node, self._agent, reason)
-        _add(
-            span,
-            {
-                "gen_ai.agent.version": self._version,
-                "gen_ai.request.model": self._model,
-                "gen_ai.response.finish_reasons": [reason] if reason else None,
-                "traceviz.turn.number": turn.number,
-                "traceviz.turn.attempt": turn.attempt,
-                "traceviz.event.id": turn.id,
-            },
-        )
+        span.set("gen_ai.agent.version", self._version)
+        span.set("gen_ai.request.model", self._model)
+        span.set("gen_ai.response.finish_reasons", [reason] if reason else None)
+        span.set("traceviz.turn.number", turn.number)
+        span.set("traceviz.turn.attempt", turn.attempt)
+        span.set("traceviz.event.id", turn.id)
         if self._content and end and "error.type" in span.attributes:
             span.error = self._name(self._bodies.of(end).text)
 
@@ -114,18 +98,13 @@ class SpanBuilder:
         sort = isinstance(given, dict) and (given.get("subagent_type") or given.get("agent_type"))
         name = self._name(sort) if isinstance(sort, str) else None
         self._invocation(span, node, name or "subagent", None)
-        span.attributes["traceviz.event.id"] = node.event.id
+        span.set("traceviz.event.id", node.event.id)
 
     def _invocation(self, span: Span, node: Node, agent: str | None, reason: str | None) -> None:
         span.name = f"invoke_agent {agent or ''}".rstrip()
-        _add(
-            span,
-            {
-                "gen_ai.operation.name": "invoke_agent",
-                "gen_ai.agent.name": agent,
-                "gen_ai.provider.name": self._provider,
-            },
-        )
+        span.set("gen_ai.operation.name", "invoke_agent")
+        span.set("gen_ai.agent.name", agent)
+        span.set("gen_ai.provider.name", self._provider)
         if self._content:
             ending = reason or node.status or "unknown"
             span.attributes |= conversation(node.inside, self._bodies, self._clean, ending)
@@ -133,20 +112,15 @@ class SpanBuilder:
     def _call(self, span: Span, call: ToolCall) -> None:
         tool = self._name(call.tool)
         span.name = f"execute_tool {tool}"
-        _add(
-            span,
-            {
-                "gen_ai.operation.name": "execute_tool",
-                "gen_ai.tool.name": tool,
-                "gen_ai.tool.call.id": self._name(call.key),
-                "traceviz.tool.kind": self._name(call.tool_kind),
-                "traceviz.event.id": call.id,
-                "process.exit.code": call.exit_code,
-            },
-        )
+        span.set("gen_ai.operation.name", "execute_tool")
+        span.set("gen_ai.tool.name", tool)
+        span.set("gen_ai.tool.call.id", self._name(call.key))
+        span.set("traceviz.tool.kind", self._name(call.tool_kind))
+        span.set("traceviz.event.id", call.id)
+        span.set("process.exit.code", call.exit_code)
         failed = "error.type" in span.attributes
         if failed:
-            span.attributes["error.type"] = "refused" if call.refused else "tool_error"
+            span.set("error.type", "refused" if call.refused else "tool_error")
         if self._content:
             span.attributes |= call_content(self._bodies.of(call), self._clean)
             if failed:
@@ -158,47 +132,28 @@ class SpanBuilder:
             for each in events
             if each.kind == "notification" and not each.children and not is_subagent(each)
         ]
-        span.moments = [self._moment(each, span.start_ns) for each in notices[:_MAX_MOMENTS]]
-        if len(notices) > _MAX_MOMENTS:
-            span.attributes["traceviz.notifications_left_out"] = len(notices) - _MAX_MOMENTS
+        span.events = [self._span_event(each, span.start_ns) for each in notices[:_MAX_SPAN_EVENTS]]
+        if len(notices) > _MAX_SPAN_EVENTS:
+            span.set("traceviz.notifications_left_out", len(notices) - _MAX_SPAN_EVENTS)
 
-    def _moment(self, notice: Event, outer_start: int) -> SpanEvent:
+    def _span_event(self, notice: Event, outer_start: int) -> SpanEvent:
         time = nanoseconds(notice.time)
-        moment = SpanEvent(f"traceviz.{self._name(notice.name)}", time or outer_start, {})
-        text = self._clean(mend(self._bodies.of(notice).text)) if self._content else ""
-        _add(
-            moment,
-            {
-                "traceviz.status": notice.status,
-                "traceviz.start_recorded": None if time else False,
-                "traceviz.text": cut(text, _NOTICE_CHARS) or None,
-            },
-        )
-        return moment
+        name = f"traceviz.{self._name(notice.name)}"
+        attributes: Attributes = {"traceviz.status": notice.status} if notice.status else {}
+        if not time:
+            attributes["traceviz.start_recorded"] = False
+        if self._content and (text := self._clean(mend(self._bodies.of(notice).text))):
+            attributes["traceviz.text"] = cut(text, _NOTICE_CHARS)
+        return SpanEvent(name, time or outer_start, attributes)
 
     def _name(self, text: str | None) -> str | None:
         return cut(one_line(self._clean(mend(text))), _NAME_CHARS) if text else None
 
 
-def _tokens(usage: Usage | None) -> dict[str, int | None]:
-    """A bare total has no attribute to go in."""
-    if usage is None or usage.unsplit:
-        return {}
-    return {
-        "gen_ai.usage.input_tokens": usage.input,
-        "gen_ai.usage.output_tokens": usage.output,
-        "gen_ai.usage.cache_read.input_tokens": usage.cached_read,
-        "gen_ai.usage.cache_write.input_tokens": usage.cached_write,
-        # Its earlier name, which backends still read.
-        "gen_ai.usage.cache_creation.input_tokens": usage.cached_write,
-    }
-
-
-def _add(to: Span | SpanEvent, attributes: dict[str, Any]) -> None:
-    """Leaves out what is unknown, and a number that OTLP cannot hold."""
-    known: Attributes = {
-        key: value
-        for key, value in attributes.items()
-        if value is not None and not (isinstance(value, int) and abs(value) >= 2**63)
-    }
-    to.attributes |= known
+def _set_tokens(span: Span, usage: Usage) -> None:
+    span.set("gen_ai.usage.input_tokens", usage.input)
+    span.set("gen_ai.usage.output_tokens", usage.output)
+    span.set("gen_ai.usage.cache_read.input_tokens", usage.cached_read)
+    span.set("gen_ai.usage.cache_write.input_tokens", usage.cached_write)
+    # Its earlier name, which backends still read.
+    span.set("gen_ai.usage.cache_creation.input_tokens", usage.cached_write)

@@ -5,21 +5,56 @@ copy and a slice of that all give a span the same id.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from hashlib import sha256
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from traceviz.export.otlp.times import Extent, extent, nanoseconds, times_in, with_nested
 from traceviz.export.otlp.turn_groups import TurnGroup
+from traceviz.export.slices import with_nested
 from traceviz.model.events import Event
 from traceviz.model.requests import Usage
 from traceviz.model.updates import Status
 from traceviz.timeline.records import status_shown
+from traceviz.timeline.timeline import Timeline
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MICROSECOND = timedelta(microseconds=1)
 Role = Literal["session", "turn", "continuation", "call", "subagent"]
 # Gives the redacted copy of a string or a JSON value.
 Clean = Callable[[Any], Any]
+
+
+class Extent(NamedTuple):
+    start_ns: int
+    end_ns: int
+    start_recorded: bool
+    end_recorded: bool
+
+
+def nanoseconds(time: datetime | None) -> int | None:
+    """None also for a time that OTLP cannot hold."""
+    if time is None:
+        return None
+    count = (time - _EPOCH) // _MICROSECOND * 1000
+    return count if 0 < count < 2**63 else None
+
+
+def times_in(events: Iterable[Event]) -> list[int]:
+    times = (time for event in with_nested(events) for time in (event.time, event.end))
+    return [count for time in times if (count := nanoseconds(time))]
+
+
+def extent(start: int | None, end: int | None, inside: list[int], outer_start: int) -> Extent:
+    """A missing time is never made up: the nearest that was recorded stands in, marked so."""
+    first = start or min(inside, default=end or outer_start)
+    last = end or max(inside, default=first)
+    return Extent(first, max(first, last), start is not None, end is not None)
+
+
+def first_time_ns(timeline: Timeline) -> int | None:
+    return nanoseconds(timeline.started_at) or nanoseconds(timeline.last_at)
 
 
 @dataclass(slots=True)
@@ -58,7 +93,7 @@ def session_node(
     return Node("session", trace_id, span_id(trace_id), None, session, when, None, inside=loose)
 
 
-class Outline:
+class SpanTree:
     """The nodes of one group, each before its children."""
 
     def __init__(self, root: Node, group: TurnGroup, clean: Clean, *, stale: bool) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-Attributes = dict[str, str | int | bool | list[str]]
+Value = str | int | bool | list[str]
+Attributes = dict[str, Value]
 
 # What JSON adds to the text of a span, and to that of each attribute.
 _SPAN_BYTES = 250
@@ -27,14 +28,19 @@ class Span(Struct, gc=False):
     start_ns: int
     end_ns: int
     attributes: Attributes
-    moments: Sequence[SpanEvent] = ()
+    events: Sequence[SpanEvent] = ()
     # The message of one that has an `error.type`.
     error: str | None = None
+
+    def set(self, key: str, value: Value | None) -> None:
+        """Set an attribute, unless it is unknown or a number that OTLP cannot hold."""
+        if value is not None and not (isinstance(value, int) and abs(value) >= 2**63):
+            self.attributes[key] = value
 
     @property
     def size(self) -> int:
         """About how many bytes it takes, encoded."""
-        return _size(self.attributes) + sum(_size(each.attributes) for each in self.moments)
+        return _size(self.attributes) + sum(_size(each.attributes) for each in self.events)
 
 
 def in_batches(spans: Iterable[Span], most_bytes: int) -> Iterator[list[Span]]:

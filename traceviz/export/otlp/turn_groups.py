@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from traceviz.export.slices import turn_of
 from traceviz.model.events import Event, Turn
 from traceviz.model.times import epoch_ms
 from traceviz.timeline.timeline import Timeline
@@ -47,7 +48,7 @@ class TurnGroups:
                 group.events.append(event)
 
     def of(self, event: Event) -> TurnGroup:
-        turn = event if isinstance(event, Turn) else event.turn
+        turn = turn_of(event)
         if (group := self._groups.get(turn or event.session)) is None:
             group = TurnGroup(event.session, None, "") if turn is None else self._begin(turn)
             self._groups[turn or event.session] = group

@@ -2,7 +2,3 @@
 
 Whatever comes from the trace is written as base64, so no text of it can end its element.
 """
-
-from traceviz.export.page.document import write_page
-
-__all__ = ["write_page"]

@@ -6,9 +6,10 @@ static/js/export/blocks.js reads them.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable
 from operator import attrgetter
 
+from traceviz.export.options import Progress
 from traceviz.export.page.entries import entry_of
 from traceviz.limits import MIB
 from traceviz.run import Run
@@ -18,44 +19,35 @@ BLOCK_BYTES = MIB // 2
 _SEPARATOR = b"\x1e"
 
 
-class Blocks:
-    """`ends` and `of_row` are complete once it has been iterated."""
+def write_blocks(
+    run: Run, write: Callable[[bytes], None], progress: Progress
+) -> tuple[list[int], list[int]]:
+    """Write each block. Return where in the trace each ends, and the block of each row's entry."""
+    store, bodies, rows = run.source.store, run.bodies, run.timeline.rows.all
+    size, position, block = os.fstat(store.fileno()).st_size, 0, bytearray()
+    ends: list[int] = []
+    block_of_row = [0] * len(rows)
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._size = os.fstat(run.source.store.fileno()).st_size
-        self._position = 0
-        self._block = bytearray()
-        # The position in the trace at which each block ends.
-        self.ends: list[int] = []
-        # The number of the block that holds each row's entry.
-        self.of_row = [0] * len(run.timeline.rows.all)
+    def flush(at_least: int) -> None:
+        if len(block) >= at_least:
+            ends.append(position)
+            write(bytes(block))
+            block.clear()
+            progress("Writing the page", position / (size or 1))
 
-    @property
-    def share_done(self) -> float:
-        return self._position / (self._size or 1)
+    def copy_until(stop: int) -> None:
+        nonlocal position
+        for start in range(position, stop, BLOCK_BYTES):
+            flush(BLOCK_BYTES)
+            position = min(stop, start + BLOCK_BYTES)
+            block.extend(store.read(start, position))
 
-    def __iter__(self) -> Iterator[bytes]:
-        bodies = self._run.bodies
-        events = sorted(self._run.timeline.rows.all, key=attrgetter("stop"))
-        for batch in bodies.batches(events):
-            for event, body in zip(batch, bodies.of_each(batch), strict=True):
-                yield from self._copy_until(event.stop)
-                self._block += _SEPARATOR + entry_of(event, body, bodies) + _SEPARATOR
-                self.of_row[event.row] = len(self.ends)
-                if len(self._block) >= BLOCK_BYTES:
-                    yield self._take()
-        yield from self._copy_until(self._size)
-        yield self._take()
-
-    def _copy_until(self, stop: int) -> Iterator[bytes]:
-        for start in range(self._position, stop, BLOCK_BYTES):
-            if len(self._block) >= BLOCK_BYTES:
-                yield self._take()
-            self._position = min(stop, start + BLOCK_BYTES)
-            self._block += self._run.source.store.read(start, self._position)
-
-    def _take(self) -> bytes:
-        block, self._block = bytes(self._block), bytearray()
-        self.ends.append(self._position)
-        return block
+    for batch in bodies.batches(sorted(rows, key=attrgetter("stop"))):
+        for event, body in zip(batch, bodies.of_each(batch), strict=True):
+            copy_until(event.stop)
+            block.extend(_SEPARATOR + entry_of(event, body, bodies) + _SEPARATOR)
+            block_of_row[event.row] = len(ends)
+            flush(BLOCK_BYTES)
+    copy_until(size)
+    flush(0)
+    return ends, block_of_row

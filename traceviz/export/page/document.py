@@ -8,13 +8,12 @@ from typing import Any, BinaryIO
 import msgspec
 
 from traceviz.export.options import Progress
-from traceviz.export.page.blocks import Blocks
+from traceviz.export.page.blocks import write_blocks
 from traceviz.export.page.viewer import frame, packed_viewer
 from traceviz.model.times import epoch_ms
 from traceviz.render import excerpts
-from traceviz.render.colour_budget import colouring_at_most
-from traceviz.render.diagnosis import page_diagnosis
-from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
+from traceviz.render.highlighting import colouring_at_most
+from traceviz.render.page_data import ChartSamples, about_trace, page_diagnosis, row_metadata
 from traceviz.run import Run
 from traceviz.text import mend_all
 
@@ -27,12 +26,9 @@ def write_page(run: Run, out: BinaryIO, progress: Progress) -> None:
     start, end = frame(run.timeline.info.export)
     out.write(start)
     _embed(out, "viewer", packed_viewer())
-    blocks = Blocks(run)
     with colouring_at_most(MAX_COLOURED_CHARS):
-        for block in blocks:
-            _embed(out, "block", block)
-            progress("Writing the page", blocks.share_done)
-    _embed(out, "index", msgspec.json.encode(_index(run, blocks)))
+        ends, block_of_row = write_blocks(run, lambda block: _embed(out, "block", block), progress)
+    _embed(out, "index", msgspec.json.encode(_index(run, ends, block_of_row)))
     out.write(end)
 
 
@@ -41,19 +37,18 @@ def _embed(out: BinaryIO, name: str, data: bytes) -> None:
     out.write(b'<script type="application/gzip" class="%b">%b</script>\n' % (name.encode(), packed))
 
 
-def _index(run: Run, blocks: Blocks) -> dict[str, Any]:
+def _index(run: Run, block_ends: list[int], block_of_row: list[int]) -> dict[str, Any]:
     """What static/js/export/source.js needs before it can show a row."""
     timeline = run.timeline
-    about = about_trace(run, run.stats()) | {
-        "takenAt": None if run.stale else epoch_ms(datetime.now(UTC)),
-    }
+    about = about_trace(run, run.stats())
+    about["takenAt"] = None if run.stale else epoch_ms(datetime.now(UTC))
     return {
         "rows": [mend_all(row_metadata(event)) for event in timeline.rows.all],
         "samples": ChartSamples(timeline).take(),
         "about": mend_all(msgspec.to_builtins(about)),
         "diagnosis": page_diagnosis(run.diagnosis()),
-        "blockEnds": blocks.ends,
-        "blockOfRow": blocks.of_row,
+        "blockEnds": block_ends,
+        "blockOfRow": block_of_row,
         "budgets": {
             "usual": excerpts.USUAL._asdict(),
             "whole": excerpts.WHOLE._asdict(),

@@ -8,24 +8,8 @@ from traceviz.agents.json_lines import Skipped
 from traceviz.agents.trace.wire import read_lines
 from traceviz.capture.codec import decode_json
 from traceviz.export.options import Progress
-from traceviz.run import Run
-from traceviz.sources.scratch import Scratch
-from traceviz.sources.source import ByteStore, Source
+from traceviz.sources.source import Source
 from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
-
-
-class TempTrace(Scratch):
-    def __init__(self) -> None:
-        super().__init__()
-        self._store = ByteStore(self.file)
-
-    def read(self, stale: bool, progress: Progress, *, diagnose: bool = False) -> Run:
-        """`stale` is the original's, since with no times in the lines only its file can tell."""
-        self.flush()
-        source = Source("-", self._store, None, None)
-        run = Run.open(source, diagnose=diagnose, progress=lambda done: progress("Reading", done))
-        run.stale = stale
-        return run
 
 
 def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iterator[Batch]:
