@@ -62,7 +62,7 @@ interface Extent {
 /** Two byte positions in the trace. */
 type Span = [start: number, stop: number];
 
-/** One row of an export, with its HTML and texts: traceviz/export/page/entries.py. */
+/** One row of an export, with its HTML and texts: traceviz/export/page/blocks.py. */
 interface Entry {
   row: number;
   spans: Span[];

@@ -15,8 +15,8 @@ from tests.browser.runs import stuck
 from tests.support.lines import encode
 from tests.support.processes import PATIENCE_S, Server
 from traceviz.export.options import Options, no_progress
+from traceviz.export.page.blocks import Entry
 from traceviz.export.page.document import write_page
-from traceviz.export.page.entries import Entry
 from traceviz.export.page.viewer import packed_viewer
 from traceviz.model.diagnosis import Severity
 from traceviz.model.events import Kind

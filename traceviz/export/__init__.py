@@ -1,1 +1,1 @@
-"""One safe file to share. Every format is made from one redacted trace, never from the source."""
+"""Exports a run as one file to share. Every format is made from the same redacted trace."""

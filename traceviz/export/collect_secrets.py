@@ -1,13 +1,15 @@
-"""The first pass: the secrets and user names that a run gives away, wherever it does."""
+"""An export's first pass, which collects the secrets and user names that a run gives away."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
 from traceviz.errors import SourceError
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Scrubber
-from traceviz.export.streamed_text import Streams, slots_of
+from traceviz.export.streamed_text import StreamIndex, slots_of
 from traceviz.export.trace_lines import lines_of, record_of
+from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.sources.source import Source, open_source
 
@@ -17,25 +19,26 @@ def collect_secrets(run: Run, original: Run, scrubber: Scrubber, progress: Progr
 
     A transcript's bookkeeping is not exported, but can give away a secret, as a `.env` does.
     """
-    _scan(run.source, run.tail.position, Streams(run.timeline.rows.all), scrubber, progress)
+    _scan(run.source, run.tail.position, run.timeline.rows.all, scrubber, progress)
     if original is run:
         return
-    _scan(original.source, original.tail.position, Streams(()), scrubber, progress)
+    _scan(original.source, original.tail.position, (), scrubber, progress)
     for path in original.paths[1:]:
         with suppress(SourceError):  # Reading has reported it, and none of it is exported.
             source = open_source(path)
-            _scan(source, os.fstat(source.store.fileno()).st_size, Streams(()), scrubber, progress)
+            _scan(source, os.fstat(source.store.fileno()).st_size, (), scrubber, progress)
 
 
 def _scan(
-    source: Source, size: int, streams: Streams, scrubber: Scrubber, progress: Progress
+    source: Source, size: int, rows: Sequence[Event], scrubber: Scrubber, progress: Progress
 ) -> None:
+    streams = StreamIndex(rows)
     for position, line in lines_of(source, size, "Looking for secrets", progress):
         stream = streams.at(position)
         if stream and position == stream.spans[0][0]:
-            scrubber.learn(stream.joint.join(stream.pieces(source)))
+            scrubber.learn(stream.separator.join(stream.pieces(source)))
         has_escapes = b"\\u" in line or b"\\/" in line
-        if not (has_escapes or scrubber.texts.may_teach(line)):
+        if not (has_escapes or scrubber.texts.may_reveal(line)):
             continue
         if (record := record_of(line)) is not None:
             # A piece alone can look like a secret that the whole is not.

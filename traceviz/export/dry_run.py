@@ -1,4 +1,4 @@
-"""Where each thing would be removed, for a dry run. No secret is shown, only what is around it."""
+"""Lists what an export would remove. No secret is shown, only the text around it."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -13,6 +13,8 @@ from traceviz.text import one_line
 
 
 class RemovalSite(Struct):
+    """A place where something would be removed, and how many times."""
+
     kind: str
     # The id that the event has in the export. None for a line that is no event, such as stderr.
     event: str | None
@@ -24,7 +26,7 @@ class RemovalSite(Struct):
 
 
 def list_removals(prepared: PreparedTrace) -> Iterator[RemovalSite]:
-    """In the order of the trace. The same hit in the same place is told once, with a count."""
+    """Yield the removals in the trace's order. The same one in the same place is given once."""
     rows = prepared.run.timeline.rows.all
     spans = sorted((start, row.row, stop) for row in rows for start, stop in row.spans)
     counts: Counter[tuple[Event | None, Removal]] = Counter()

@@ -1,4 +1,4 @@
-"""Any source, in any format."""
+"""Writes an export in the chosen format, and names its file."""
 
 import gzip
 import zipfile
@@ -39,7 +39,7 @@ def write_export(
     progress: Progress = no_progress,
     name: str = "trace",
 ) -> Provenance:
-    """`name` is that of the file inside a zip, without its suffix."""
+    """Export a run, and return what was left out. `name` is the stem of the file inside a zip."""
     if options.format == "otlp":
         otlp.check_installed()
     return write_prepared(PreparedTrace(source, options, progress), options, out, progress, name)
@@ -76,6 +76,7 @@ def file_name(stem: str, options: Options) -> str:
 
 
 def size_advice(size: int, options: Options) -> str | None:
+    """Say how to shrink a file that is too large to attach on GitHub. None if it fits."""
     if size <= GITHUB_BYTES:
         return None
     ways = "a slice (--finding N, --turns A:B, --events A:B) or --shape-only"

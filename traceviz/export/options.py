@@ -1,4 +1,4 @@
-"""What the user chose, at the command line or in the page."""
+"""An export's options, its error and its progress callback."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -13,10 +13,12 @@ Progress = Callable[[str, float], None]
 
 
 class ExportError(TracevizError, ValueError):
-    pass
+    """An export cannot be made as asked. The message says why."""
 
 
 class Options(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
+    """What the user chose for an export, at the command line or in the page."""
+
     format: Format = "html"
     zip: bool = False
     redact: bool = True
@@ -34,4 +36,4 @@ class Options(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
 
 
 def no_progress(step: str, done: float) -> None:
-    pass
+    """Ignore progress, for a caller that shows none."""

@@ -1,4 +1,4 @@
-"""From any source to the one trace that an export is made of."""
+"""Turns any run into the one redacted trace that an export is made from."""
 
 import gc
 from collections import Counter
@@ -27,9 +27,9 @@ from traceviz.sources.source import Source
 
 
 class PreparedTrace:
-    """Reads the source, learns its secrets, and then narrows it to a slice or a shape.
+    """A run as a single trace, cut to a slice or a shape if asked, and ready to be redacted.
 
-    The secrets are learned from all of it: one that shows in a slice may be told outside.
+    Secrets are collected before it is cut, since one in a slice may be given away outside it.
     """
 
     def __init__(self, source: Source, options: Options, progress: Progress = no_progress) -> None:
@@ -80,7 +80,7 @@ class PreparedTrace:
         write(b"".join(line + b"\n" for line in _with_provenance(last, self.provenance)))
 
     def read(self, *, diagnose: bool = False) -> Run:
-        """The finished trace. The unredacted one is let go first, to save memory."""
+        """Open the redacted trace as a run. The unredacted one is let go first, to save memory."""
         temp = TempTrace()
         self.write(temp.write)
         stale = self.run.stale
@@ -102,7 +102,7 @@ class PreparedTrace:
 
 
 def _with_provenance(last: bytes, provenance: Provenance) -> Iterable[bytes]:
-    """The last line carries the mark, so that the export has the same lines as its source."""
+    """Add the provenance to the last line, so that an export has the same lines as its source."""
     record, mark = decode_json(last), {"export": msgspec.to_builtins(provenance)}
     extension = record.get("traceviz") or {"version": FORMAT_VERSION}
     if isinstance(extension, dict):

@@ -1,4 +1,4 @@
-"""A trace rewritten line by line. Every line keeps its place, so every event keeps its id."""
+"""Redacts a trace line by line. Every line keeps its place, so every event keeps its id."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -8,7 +8,7 @@ from functools import partial
 from traceviz.capture.codec import encode_json
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Cleaned, Scrubber
-from traceviz.export.streamed_text import Stream, Streams, slots_of
+from traceviz.export.streamed_text import Stream, StreamIndex, slots_of
 from traceviz.export.text_scrubber import Removal
 from traceviz.export.trace_lines import lines_of, record_of
 from traceviz.run import Run
@@ -21,7 +21,7 @@ def redacted_lines(
 
     `tell` gets each thing that is removed, with the position of its line.
     """
-    streams = Streams(run.timeline.rows.all if scrubber else ())
+    streams = StreamIndex(run.timeline.rows.all if scrubber else ())
     # The cleaned pieces that are still to be written, for each stream that has begun.
     waiting: dict[Stream, deque[str]] = {}
     step = "Redacting" if scrubber else "Copying"
@@ -51,5 +51,5 @@ def redacted_lines(
 
 
 def _cleaned_pieces(run: Run, stream: Stream, scrubber: Scrubber) -> deque[str]:
-    pieces = [piece + stream.joint for piece in stream.pieces(run.source)]
-    return deque(piece.removesuffix(stream.joint) for piece in scrubber.clean_pieces(pieces))
+    pieces = [piece + stream.separator for piece in stream.pieces(run.source)]
+    return deque(piece.removesuffix(stream.separator) for piece in scrubber.clean_pieces(pieces))

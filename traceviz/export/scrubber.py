@@ -1,4 +1,4 @@
-"""A JSON value made safe to share: its strings, and also its keys, ids and blobs.
+"""Redacts a JSON value for sharing: its strings, and also its keys, ids and blobs.
 
 A line stays readable whatever is removed: the format's own words are kept, and ids that differed
 still differ.
@@ -25,7 +25,7 @@ _LONGEST_ARGUMENT = 4096
 
 
 class Cleaned(str):
-    """A piece of a longer text that was cleaned whole."""
+    """A piece of a longer text that was cleaned whole, and so is not cleaned again."""
 
 
 class _SecretCollector(JsonRedactor):
@@ -56,7 +56,7 @@ class _SecretCollector(JsonRedactor):
 
 
 class Scrubber(JsonRedactor):
-    """`tell` gets each thing that is removed."""
+    """Learns a run's secrets, and then copies values without them. `tell` gets each removal."""
 
     def __init__(
         self, texts: Iterable[str] = (), patterns: Iterable[str] = (), *, keep_images: bool = False
@@ -69,7 +69,7 @@ class Scrubber(JsonRedactor):
         self._names_given: dict[str, int] = {}
 
     def learn(self, value: Any) -> None:
-        """Remember its secrets and user names, to remove them wherever else they occur."""
+        """Remember a value's secrets and user names, to remove them wherever else they occur."""
         self._cache.clear()
         self._collector.value(value)
 
@@ -120,7 +120,7 @@ class Scrubber(JsonRedactor):
         return super().field(fields, key, in_payload)
 
     def _name(self, name: str, field: str) -> str:
-        """A key or an id. Two that differed only in what was removed are told apart by a number."""
+        """Clean a key or an id. Two that differed only in what was removed get a number."""
         cleaned = self.text(name, f"({field})")
         if cleaned != name and name not in self._names:
             count = self._names_given[cleaned] = self._names_given.get(cleaned, 0) + 1

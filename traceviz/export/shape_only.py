@@ -1,4 +1,4 @@
-"""A run without its words. Each update is built anew from the fields that may stay."""
+"""Strips a run of its text, for `export --shape-only`."""
 
 import re
 from collections.abc import Iterable
@@ -22,6 +22,8 @@ _WORDLESS = (u.TurnStarted, u.AttemptStarted, u.SessionStarted, u.ProcessExited,
 
 
 class ShapeOnly:
+    """Builds each update anew from the fields that may stay, so a new field is left out."""
+
     def __init__(self, run: Run) -> None:
         calls = run.timeline.calls.all
         # A tool with no name or kind goes by the first word of its title.
@@ -84,7 +86,7 @@ class ShapeOnly:
 
 
 def _input(tool_input: Any) -> dict[str, str] | None:
-    """The program without its arguments, and the path."""
+    """Keep only a call's program, without its arguments, and its path."""
     program = _PROGRAM.match((command_of(tool_input) or "")[:4000])
     kept = {"command": program and program[1], "path": path_of(tool_input)}
     return {name: value for name, value in kept.items() if value} or None

@@ -1,4 +1,4 @@
-"""A part of a run that reads truthfully by itself.
+"""Cuts a slice out of a run: a range of events or turns, or the events around a finding.
 
 Each of its turns keeps its start, its prompt and its end, so that none seems cut off. A notice
 stands for what is left out between them, and lasts as long, so that the time does not seem idle.
@@ -30,12 +30,14 @@ _OF_EVENTS = (u.Text, u.Call, u.Notice, u.Unknown, u.TurnStarted)
 
 
 class Selection(NamedTuple):
-    # Of the top level, in order. Each brings its subagent's.
+    """The top-level events of a slice, in order, and its label. Each brings its subagent's."""
+
     events: list[Event]
     label: str
 
 
 def check_slice(options: Options) -> None:
+    """Raise if the options ask for a slice that no run could have."""
     if sum(it is not None for it in (options.events, options.turns, options.finding)) > 1:
         raise ExportError("a slice is of events, of turns or of a finding; choose one")
     for noun, text in (("event", options.events), ("turn", options.turns)):
@@ -111,6 +113,8 @@ class _Spans:
 
 
 class Slice:
+    """Keeps the chosen events' updates, and adds those that a slice needs to stand alone."""
+
     def __init__(self, run: Run, chosen: Sequence[Event]) -> None:
         events = run.events
         turns = {turn.start: turn for event in chosen if (turn := turn_of(event))}
@@ -160,7 +164,7 @@ class Slice:
 
 
 def _is_turn_frame(event: Event, turns: dict[int, Turn]) -> bool:
-    """Whether it is the start, the prompt or the end of one of these turns."""
+    """Return whether the event is the start, the prompt or the end of one of these turns."""
     if (turn := turn_of(event)) is None or turn.start not in turns:
         return False
     is_prompt = event.name == "user" and event.index == turn.index + 1
@@ -174,9 +178,9 @@ def with_nested(events: Iterable[Event]) -> Iterator[Event]:
 
 
 def _stretches(events: Sequence[Event], own: set[Event], size: int) -> dict[str | None, _Spans]:
-    """Where the chosen events' tokens and runtime lines are: from each to its session's next.
+    """Find the bytes from each chosen event to its session's next, which hold its tokens.
 
-    A line that names no session goes with the event before it.
+    Runtime lines lie there too. A line that names no session goes with the event before it.
     """
     spans: dict[str | None, list[tuple[int, int]]] = defaultdict(list)
     following: dict[str | None, int] = {}
@@ -196,7 +200,7 @@ def _ending(end: Event, run: Run) -> u.Update:
 
 
 def _implied_ends(turns: Iterable[Turn], size: int) -> Iterator[u.Update]:
-    """A turn with no recorded end is completed by its last answer, which may be left out."""
+    """End each turn that only its last answer completed, since that answer may be left out."""
     for turn in turns:
         if turn.status == "completed" and turn.end_row is None:
             yield u.TurnEnded(size, size, turn.end, turn.session, "completed")

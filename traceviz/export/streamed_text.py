@@ -1,9 +1,10 @@
-"""Text that arrived in pieces, on several lines. A secret can lie across any number of them."""
+"""Finds text that arrived in pieces on several lines, since a secret can lie across them."""
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from io import BytesIO
+from operator import itemgetter
 from typing import Any
 
 from traceviz.export.trace_lines import record_of
@@ -20,8 +21,9 @@ Slot = tuple[dict[str, Any], str]
 
 @dataclass(slots=True, eq=False)
 class Stream:
-    # What its pieces are joined by.
-    joint: str = ""
+    """The lines that hold the pieces of one text."""
+
+    separator: str = ""
     spans: list[tuple[int, int]] = field(default_factory=list)
 
     def pieces(self, source: Source) -> list[str]:
@@ -30,20 +32,19 @@ class Stream:
         return [holder[key] for record in records for holder, key in slots_of(record)]
 
 
-class Streams:
+class StreamIndex:
+    """Looks up a trace's streams by byte position."""
+
     def __init__(self, rows: Sequence[Event]) -> None:
-        self.all = list(_streams_of(rows))
-        spans = sorted(
-            ((span, stream) for stream in self.all for span in stream.spans), key=lambda it: it[0]
-        )
-        self._starts = [start for (start, _), _ in spans]
-        self._owners = [(stop, stream) for (_, stop), stream in spans]
+        spans = ((span, stream) for stream in _streams_of(rows) for span in stream.spans)
+        self._spans = sorted(spans, key=itemgetter(0))
+        self._starts = [start for (start, _), _ in self._spans]
 
     def at(self, position: int) -> Stream | None:
-        """The stream that the line at this position is part of."""
+        """Return the stream that the line at this position is part of, if any."""
         if (index := bisect_right(self._starts, position) - 1) < 0:
             return None
-        stop, stream = self._owners[index]
+        (_, stop), stream = self._spans[index]
         return stream if position < stop else None
 
 
@@ -64,7 +65,7 @@ def _streams_of(rows: Sequence[Event]) -> Iterator[Stream]:
 
 
 def _key_of(event: Event) -> Hashable | None:
-    """A message that a call interrupted is two events, but its id shows that it is one text."""
+    """Return what a stream's events share. A message that a call interrupted is still one text."""
     if event.kind in ("message", "thought"):
         return event.session, event.parent_row, event.name, event.key or event.row
     if event.name == "session_message_chunk":
@@ -74,7 +75,7 @@ def _key_of(event: Event) -> Hashable | None:
 
 
 def slots_of(line: dict[str, Any]) -> list[Slot]:
-    """Where a line of a stream holds its pieces."""
+    """Return the places where a line of a stream holds its pieces."""
     message = line.get("message")
     if line.get("type") == "stderr":
         return _strings([(line, "message")])

@@ -1,4 +1,4 @@
-"""A run in Markdown, to paste into an issue.
+"""Summarises a run in Markdown, to paste into an issue.
 
 Trace text stands only in code spans and code blocks. Outside them it could link, mention a
 person, load an image or open an HTML block.
@@ -90,7 +90,7 @@ def _last_events(run: Run) -> Iterator[str]:
 
 
 def _sentence(text: str) -> str:
-    """A finding's trace text lies between backticks. What is between those is ours."""
+    """Format a finding's sentence, in which only what lies between backticks is trace text."""
     pieces = one_line(text).split("`")
     return "".join(_span(it) if number % 2 else it for number, it in enumerate(pieces))
 
@@ -101,7 +101,7 @@ def _span(text: str) -> str:
 
 
 def _block(text: str) -> str:
-    """No run of backticks inside is as long as the fence."""
+    """Put text in a code block, whose fence is longer than any run of backticks inside."""
     text = "\n".join(_cut(line, _LINE_CHARS) for line in printable(text).splitlines())
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"

@@ -1,4 +1,4 @@
-"""Text made safe to share. All of a trace is learned from before any of it is cleaned."""
+"""Removes secrets, personal details and blobs from text."""
 
 import re
 from bisect import bisect_right
@@ -26,6 +26,8 @@ _ENDS_IN_PLACEHOLDER = re.compile(rf"{PLACEHOLDER}\Z")
 
 
 class Removal(NamedTuple):
+    """One thing that was removed, told without the secret itself."""
+
     kind: str
     # The name of the field that it was in, and the cleaned text around it.
     field: str
@@ -33,25 +35,27 @@ class Removal(NamedTuple):
 
 
 class TextScrubber:
+    """Cleans text of what it has learned too, so `learn` a whole run before any `clean`."""
+
     def __init__(self, texts: Iterable[str], patterns: Iterable[str], *, keep_images: bool) -> None:
         chosen = CustomPatterns(texts, patterns)
         self.keep_images = keep_images
-        self._teacher = Redactor(thorough=True)
+        self._detector = Redactor(thorough=True)
         self._redactor = Redactor(also=chosen.find if chosen else None, thorough=True)
-        self._cut = TruncatedSecrets()
+        self._truncated = TruncatedSecrets()
         self._personal = PersonalDetails()
 
-    def may_teach(self, encoded: bytes) -> bool:
-        """False if this JSON, written with no needless escapes, is sure to teach nothing."""
+    def may_reveal(self, encoded: bytes) -> bool:
+        """Return False if this JSON, with no needless escapes, surely holds nothing to learn."""
         lowered = encoded.lower()
         has_codes = b"\\u001b" in lowered
-        return has_codes or self._teacher.may_change(encoded) or self._personal.may_teach(lowered)
+        return has_codes or self._detector.may_change(encoded) or self._personal.may_teach(lowered)
 
     def may_change(self, encoded: bytes) -> bool:
         lowered = encoded.lower()
         return (
             self._redactor.may_change(encoded)
-            or self._cut.may_change(encoded)
+            or self._truncated.may_change(encoded)
             or self._personal.may_change(lowered)
             or any(map(lowered.__contains__, (b"\\u001b", *blobs.HINTS)))
         )
@@ -62,7 +66,7 @@ class TextScrubber:
         self.learn_secrets(text, name)
 
     def learn_secrets(self, text: str, name: str) -> None:
-        for kind, start, end in named_hits(text, name, self._teacher):
+        for kind, start, end in named_hits(text, name, self._detector):
             secret = text[start:end]
             # A sentence may end after it, and a key's lines or a cookie's values can recur alone.
             forms = {secret, secret.rstrip(".,:;!?*")}
@@ -72,10 +76,10 @@ class TextScrubber:
             for form in forms:
                 if len(form) >= SHORTEST_LEARNED:
                     self._redactor.add_secret(form, kind)
-                    self._cut.add(form, kind)
+                    self._truncated.add(form, kind)
 
     def clean(self, pieces: Sequence[str], name: str) -> tuple[list[str], list[Removal]]:
-        """The pieces of one text. What replaces a secret goes in the piece where it began."""
+        """Clean the pieces of one text. A placeholder goes in the piece where its secret began."""
         removals: list[Removal] = []
         if any("\x1b" in piece for piece in pieces):
             pieces = self._clean_between_codes(pieces, name, removals)
@@ -84,7 +88,7 @@ class TextScrubber:
     def _clean_between_codes(
         self, pieces: Sequence[str], name: str, removals: list[Removal]
     ) -> list[str]:
-        """A reader sees no terminal codes, and `grep --color` puts them inside a secret's line."""
+        """Clean the text as if it had no terminal codes, which `grep --color` puts in secrets."""
         split = [_CODES.split(piece) for piece in pieces]
         visible = iter(
             self._clean([each for parts in split for each in parts[::2]], name, removals)
@@ -95,30 +99,30 @@ class TextScrubber:
 
     def _clean(self, pieces: Sequence[str], name: str, removals: list[Removal]) -> list[str]:
         text = "".join(pieces)
-        hits = named_hits(text, name, self._redactor) + self._cut.find(text)
+        hits = named_hits(text, name, self._redactor) + self._truncated.find(text)
         if len(pieces) > 1 and "[REDACTED:" in text:
             hits += _remainders(pieces, text)
         hits += [*blobs.blobs_in(text, keep_images=self.keep_images), *self._personal.find(text)]
         if not hits:
             return list(pieces)
         hits = merge_hits(hits)
-        removals += _described(text, hits, name)
+        removals += _removals(text, hits, name)
         return _replaced(text, hits, list(accumulate(map(len, pieces))))
 
 
-def _stand_in(kind: str) -> str:
+def _replacement(kind: str) -> str:
     return "~" if kind == HOME else placeholder(kind)
 
 
 def _remainders(pieces: Sequence[str], text: str) -> Iterable[Hit]:
-    """A writer that redacts each chunk alone leaves the rest of a secret in the next."""
+    """Find the rest of a secret whose start a writer redacted in the chunk before."""
     for piece, end in zip(pieces, accumulate(map(len, pieces)), strict=True):
         if _ENDS_IN_PLACEHOLDER.search(piece[-60:]) and (rest := _WORD.match(text, end)):
             yield Hit("secret", *rest.span())
 
 
 def _replaced(text: str, hits: list[Hit], ends: list[int]) -> list[str]:
-    """`text` with its hits replaced, cut again where its pieces ended."""
+    """Return `text` with its hits replaced, cut again where its pieces ended."""
     pieces: list[list[str]] = [[] for _ in ends]
     done = 0
     for kind, start, end in [*hits, Hit("", len(text), len(text))]:
@@ -128,17 +132,17 @@ def _replaced(text: str, hits: list[Hit], ends: list[int]) -> list[str]:
             pieces[number].append(text[done:stop])
             done = stop
         if kind:
-            pieces[bisect_right(ends, start)].append(_stand_in(kind))
+            pieces[bisect_right(ends, start)].append(_replacement(kind))
         done = end
     return ["".join(parts) for parts in pieces]
 
 
-def _described(text: str, hits: list[Hit], name: str) -> Iterable[Removal]:
-    """The context stops at the next hit, so it never shows a secret."""
+def _removals(text: str, hits: list[Hit], name: str) -> Iterable[Removal]:
+    """Describe each hit. The context stops at the next hit, so it never shows a secret."""
     stops = [*(hit.start for hit in hits[1:]), len(text)]
     done = 0
     for (kind, start, end), stop in zip(hits, stops, strict=True):
         before = text[max(done, start - _CONTEXT_CHARS) : start].rpartition("\n")[2]
         after = text[end : min(stop, end + _CONTEXT_CHARS)].partition("\n")[0]
-        yield Removal(re.sub(r"-\d+$", "", kind), name, before + _stand_in(kind) + after)
+        yield Removal(re.sub(r"-\d+$", "", kind), name, before + _replacement(kind) + after)
         done = end

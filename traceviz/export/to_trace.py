@@ -1,4 +1,4 @@
-"""Updates written out as a new trace: a transcript's, a slice's or a shape's."""
+"""Writes a transcript, or a trace's edited updates, as a new temporary trace."""
 
 from collections.abc import Callable, Iterable
 from functools import partial

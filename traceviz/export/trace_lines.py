@@ -1,4 +1,4 @@
-"""The private, temporary traces that an export passes through."""
+"""Reads a trace's raw lines, for the passes that an export makes over them."""
 
 import json
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
 
 
 def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iterator[Batch]:
-    """`size` keeps out the lines that were appended after the source was read."""
+    """Yield the lines of the first `size` bytes in batches, so none appended since is read."""
     lines = LineSplitter()
     for start in range(0, size, BATCH_BYTES):
         progress(step, start / size)
@@ -31,7 +31,7 @@ def lines_of(
 
 
 def record_of(line: bytes) -> dict[str, Any] | None:
-    """None for a line that a reader skips as no JSON object."""
+    """Parse a line, or return None if a reader would skip it as no JSON object."""
     try:
         record = decode_json(line)
     except RecursionError:

@@ -1,1 +1,1 @@
-"""Copying a transcript into the trace folder, as a redacted trace with the same stats."""
+"""Copies a transcript into the trace folder, as a redacted trace with the same stats."""

@@ -1,4 +1,4 @@
-"""The runs that can be imported, and choosing among them."""
+"""Finds the runs that can be imported, and filters them."""
 
 import os
 from contextlib import suppress
@@ -17,7 +17,7 @@ _TITLE_BYTES = 2 * BATCH_BYTES
 
 
 def runs_at(name: str | None) -> list[RunFile]:
-    """The transcript of that name, those in that folder, or else this user's. Newest first."""
+    """Return the transcript of that name, those in that folder, or this user's. Newest first."""
     if name is not None and not os.path.isdir(name):
         return [_named(name)]
     found = runs_in([Path(name)] if name else agent_folders()).values()
@@ -39,7 +39,7 @@ def _named(name: str) -> RunFile:
 
 
 def issue_id_of(file: RunFile) -> str:
-    """It differs from the run's own id, since a server may list both."""
+    """Return the imported trace's id. It differs from the run's own, as a server may list both."""
     assert file.detected is not None
     return f"{file.detected.agent.short_name}-{own_id(file)}"
 
@@ -54,7 +54,7 @@ def project_of(file: RunFile) -> str | None:
 
 
 def in_project(files: list[RunFile], name: str) -> list[RunFile]:
-    """By the folder's whole path, or else its name, or else any part of its path."""
+    """Filter runs by their folder's whole path or its name, or else by any part of its path."""
     wanted = os.path.abspath(name) if name in (".", "..") else name.rstrip("/\\")
     projects = [(file, project) for file in files if (project := project_of(file))]
     exact = [

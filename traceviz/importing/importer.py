@@ -1,19 +1,24 @@
-"""One run's import. It can be killed at any moment, and repeated, and no line is lost or doubled.
+"""Imports one run. It can be killed at any moment and repeated, and no line is lost or doubled.
 
 The transcript is always decoded from its start, since what a line means depends on those before
-it. Only the lines past the marks in the trace are written.
+it. Each line of the trace says where it came from, so only those past the last are written.
 """
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
+
+from traceviz.agents.json_lines import BadLine, Time, convert, load_object
 from traceviz.agents.trace.encoder import Line, by_source_line, lines_of
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.errors import TracevizError
-from traceviz.importing.checkpoints import recover_checkpoints
 from traceviz.model.updates import Update
 from traceviz.redaction.redactor import Redactor
 from traceviz.run import Run
@@ -26,7 +31,63 @@ from traceviz.timeline.parser import FILE_SPAN
 _TIME_PRECISION = timedelta(milliseconds=1)
 
 
+class Checkpoint(NamedTuple):
+    """The last line that an earlier import wrote for one file of the transcript."""
+
+    # The position of the transcript's line, and the number of this one among those made from it.
+    place: tuple[int, int]
+    time: Time | None
+
+
+class _Extension(msgspec.Struct, rename="camel"):
+    source: tuple[str, int, int] | None = None
+    parent_call_id: str | None = None
+
+
+class _Line(msgspec.Struct):
+    timestamp: Time | None = None
+    traceviz: _Extension = msgspec.field(default_factory=_Extension)
+
+
+_decode = msgspec.json.Decoder(_Line).decode
+
+
+def recover_checkpoints(trace: Path) -> tuple[dict[str, Checkpoint], dict[str, set[str]]]:
+    """Return each transcript file's checkpoint, and the calls that its lines were nested under.
+
+    Half a line, left by an import that was killed, is cut off the trace.
+    """
+    checkpoints: dict[str, Checkpoint] = {}
+    parents: dict[str, set[str]] = {}
+    if os.path.islink(trace) or os.path.islink(trace.parent) or not trace.is_file():
+        return checkpoints, parents
+    whole = 0
+    with open(trace, "r+b") as file:
+        for raw in (each for each in file if each.endswith(b"\n")):
+            whole += len(raw)
+            with suppress(BadLine):
+                if (line := _read(raw)).traceviz.source is not None:
+                    name, position, number = line.traceviz.source
+                    checkpoints[name] = Checkpoint((position, number), line.timestamp)
+                    if line.traceviz.parent_call_id:
+                        parents.setdefault(name, set()).add(line.traceviz.parent_call_id)
+        if whole and not checkpoints:
+            raise TracevizError(f"{trace} was not made by an import; choose another --issue")
+        if whole < file.tell():
+            file.truncate(whole)
+    return checkpoints, parents
+
+
+def _read(raw: bytes) -> _Line:
+    try:
+        return _decode(raw)
+    except (ValueError, RecursionError):
+        return convert(load_object(raw), _Line)
+
+
 class SourceChanged(TracevizError):
+    """The transcript is no longer the one that the trace was begun from."""
+
     def __init__(self, source: Source, trace: Path) -> None:
         super().__init__(
             f"{source.name} no longer holds what was imported into {trace}; "
@@ -35,6 +96,8 @@ class SourceChanged(TracevizError):
 
 
 class Importer:
+    """Appends to a trace the lines of a transcript that it does not hold yet."""
+
     def __init__(
         self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
     ) -> None:
@@ -68,7 +131,7 @@ class Importer:
             raise SourceChanged(self.run.source, self._trace) from None
 
     def _append(self, lines: list[bytes]) -> None:
-        """A trace that has lost its start would be taken for whole by every later import."""
+        """Append lines, unless the trace has lost its start, which no later import would see."""
         was, now = self._last_seen, signature_of(self._trace, follow_symlinks=False)
         if was and not (now and now.inode == was.inode and now.size >= was.size):
             raise TracevizError(f"{self._trace} was moved, deleted or cut short; import it again")
@@ -95,7 +158,7 @@ class Importer:
             self._append(encoded)
 
     def _skip_imported(self, file: str, place: tuple[int, int], line: Line) -> None:
-        """The marked line must come again, at its place and time, or this is another transcript."""
+        """Skip a line up to the checkpoint. That must recur exactly, or this is another run."""
         checkpoint, time = self._ahead[file], line["timestamp"]
         if isinstance(time, str):
             time = datetime.fromisoformat(time)

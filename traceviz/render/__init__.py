@@ -1,1 +1,1 @@
-"""Events into HTML, through the templates. Trace text stays text."""
+"""Renders events as HTML, through the templates. Trace text stays text."""

@@ -1,4 +1,4 @@
-"""A unified diff as HTML."""
+"""Renders a unified diff as HTML."""
 
 from markupsafe import Markup, escape
 
@@ -9,7 +9,7 @@ _SKIP = '<span class="skip">⋯\n</span>'
 
 
 def diff_html(text: str) -> Markup:
-    """Where one line replaces one other, the part that differs is stressed."""
+    """Mark up a diff's lines. Where one line replaces one other, what differs is stressed."""
     lines = text.removesuffix("\n").split("\n")
     signs = " " + "".join(line[:1] or " " for line in lines) + "  "
     html = []

@@ -1,10 +1,12 @@
-"""Showing a long text by its start, its end, and the place that was searched for."""
+"""Shortens a long text to its start, its end, and the place that was searched for."""
 
 import re
 from typing import NamedTuple
 
 
 class Budget(NamedTuple):
+    """The most text to show."""
+
     lines: int
     chars: int
 
@@ -16,6 +18,8 @@ AROUND_HIT = Budget(lines=4, chars=400)
 
 
 class Gap(NamedTuple):
+    """The size of a stretch that is left out."""
+
     lines: int
     chars: int
 
@@ -45,7 +49,7 @@ def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
 
 
 def _first_hit(text: str, find: str) -> re.Match[str] | None:
-    """A search sees through colour codes, so a hit may have some inside it."""
+    """Find the first match. A search sees through colour codes, so it may hold some."""
     between = r"(?:\x1b\[[0-9;]*[A-Za-z])*+" if "\x1b" in text else ""
     return re.search(between.join(map(re.escape, find)), text, re.IGNORECASE)
 

@@ -1,4 +1,4 @@
-"""The page, its rows and their bodies. Every fragment is made here, with autoescape."""
+"""Renders the pages, their rows and their bodies. All templates run here, with autoescape."""
 
 import base64
 import json
@@ -74,12 +74,12 @@ def _preview(event: Event) -> Markup:
 
 
 def _code_spans(text: str) -> Markup:
-    """What is between backticks becomes code, and nothing else is markup."""
+    """Mark up what is between backticks as code, and escape everything else."""
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
 
 
 def _rough_duration(milliseconds: int) -> str:
-    """In whole minutes, where seconds say nothing and hours would be few."""
+    """Format a duration in whole minutes, where seconds say nothing and hours would be few."""
     minutes = (milliseconds + 500) // 60_000
     return f"{minutes} min" if 10 <= minutes < 120 else duration(milliseconds)
 
@@ -126,7 +126,7 @@ def render_page() -> str:
 
 
 def render_row(event: Event, bodies: Bodies, body: Body | None = None) -> str:
-    """The collapsed row. The page adds what depends on the reader: times, totals and status."""
+    """Render a collapsed row. The page adds what depends on the reader: times, totals, status."""
     is_small = bodies.size(event) < _MAX_DETAIL_BYTES
     detail = _row_detail(event, lambda: body or bodies.of(event)) if is_small else RowDetail()
     return render_macro("row.html", "row", event, detail)
@@ -171,7 +171,7 @@ def render_sections(
 
 
 def is_cut(section: Section) -> bool:
-    """Whether it has more than shows at first."""
+    """Return whether a section has more than shows at first."""
     return not excerpts.fits(*_text_and_budget(section))
 
 
@@ -181,7 +181,7 @@ def _text_and_budget(section: Section) -> tuple[str, excerpts.Budget]:
 
 
 def _with_fences_reopened(text: str, pieces: list[str | excerpts.Gap]) -> list[str | excerpts.Gap]:
-    """A piece that begins inside a code block would read that block's end as a start."""
+    """Reopen the code block that a piece begins in, whose end would else read as a start."""
     reopened: list[str | excerpts.Gap] = []
     start = 0
     for piece in pieces:

@@ -1,4 +1,4 @@
-"""Syntax highlighting, as a few classes. Large text stays plain, since lexers can be slow."""
+"""Highlights code with a few CSS classes. Large text stays plain, since lexers can be slow."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,7 +35,7 @@ _CLASSES = [
 
 @contextmanager
 def colouring_at_most(chars: int) -> Iterator[None]:
-    """It holds in this thread alone, so a server's own pages keep their colours meanwhile."""
+    """Cap the total text that gets colours in this thread, while a whole run is drawn."""
     token = _chars_left.set(chars)
     try:
         yield
@@ -44,7 +44,7 @@ def colouring_at_most(chars: int) -> Iterator[None]:
 
 
 def may_colour(text: str) -> bool:
-    """Saying yes spends the text's length."""
+    """Return whether the text fits under the cap, and if so count it against the cap."""
     if (left := _chars_left.get()) is None:
         return True
     if len(text) > left:
@@ -54,7 +54,7 @@ def may_colour(text: str) -> bool:
 
 
 def language_of(path: str) -> str:
-    """A name that `highlight` may know. Both kinds of slash part a path."""
+    """Return a name for a file's language that `highlight` may know. Either slash parts a path."""
     file = PureWindowsPath(path)
     return f"file{file.suffix}" if file.suffix else file.name
 

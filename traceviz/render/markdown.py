@@ -1,4 +1,4 @@
-"""Markdown. It passes no HTML, loads no image, and links only to the web."""
+"""Renders Markdown safely: it passes no HTML, loads no image, and links only to the web."""
 
 import re
 from collections.abc import Sequence
@@ -42,12 +42,12 @@ def markdown(text: str) -> Markup:
 
 
 def inline_markdown(text: str) -> Markup:
-    """For a preview: code and emphasis, with nothing to click."""
+    """Render only code and emphasis, for a preview with nothing to click."""
     return Markup(_INLINE.renderInline(text))
 
 
 def open_fence(text: str, position: int) -> str:
-    """The line that began the code block which is open at this position, or nothing."""
+    """Return the line that began the code block which is open at this position, or nothing."""
     opening = None
     for fence in _FENCE.finditer(text, 0, position):
         if opening is None:

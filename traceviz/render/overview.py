@@ -1,4 +1,4 @@
-"""The front page's fragments. Most rows are as they were a moment ago, so each is kept a while."""
+"""Renders the overview's totals, rows and activity. Rows seldom change, so they are cached."""
 
 from collections.abc import Iterable
 from functools import lru_cache

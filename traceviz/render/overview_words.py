@@ -1,4 +1,4 @@
-"""The overview in words. The page, `status` and its board all show these, so they agree."""
+"""The overview's wording, shared by the page, `status` and its board so that they agree."""
 
 from typing import NamedTuple
 
@@ -40,6 +40,8 @@ NUMBERS = ("age", "turns", "tokens", "errors", "health")
 
 
 class Figure(NamedTuple):
+    """One of the totals above the overview."""
+
     name: str
     text: str
     label: str
@@ -48,7 +50,7 @@ class Figure(NamedTuple):
 
 
 def cells_of(row: Row) -> Cells:
-    """A run that needs attention gives its need as its status, and the reason as its activity."""
+    """Return a row's text. A run that needs attention shows that as its status and activity."""
     # Of a trace that has not been read, it is not known what was recorded.
     unknown = "" if row.status in ("reading", "unreadable") else NOT_RECORDED
     need = row.attention
@@ -70,7 +72,7 @@ def cells_of(row: Row) -> Cells:
 
 
 def figures_of(totals: Totals) -> list[Figure]:
-    """The rarer statuses show only when some trace has them."""
+    """Return the totals to show. The rarer statuses appear only when some run has them."""
     rarer = {"stale": totals.stale, "idle": totals.idle, "unreadable": totals.unreadable}
     spent = {"tokens": totals.tokens, "tokens a minute": totals.tokens_per_minute}
     return [
@@ -99,7 +101,7 @@ def entry_text(item: FeedItem) -> str:
 
 
 def entry_outcome(item: FeedItem) -> str:
-    """Such as `failed, 4.2 s`. Success goes without saying, and a turn's text has its own end."""
+    """Return a text such as `failed, 4.2 s`. Success, and how a turn ended, go without saying."""
     is_said = item.status == "completed" or item.kind in ("turn_completed", "turn_failed")
     took = None if item.duration_ms is None else duration(item.duration_ms)
     return ", ".join(filter(None, (None if is_said else item.status, took)))

@@ -1,7 +1,4 @@
-"""What the page knows of every row without fetching it: enough to filter, count and replay.
-
-static/js/run/data/model.js reads these fields in this order.
-"""
+"""Builds the JSON that a run's page is given: row metadata, chart points and the diagnosis."""
 
 from collections import Counter
 from typing import Any
@@ -20,7 +17,7 @@ _TEMPLATE = "diagnosis.html"
 
 
 def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
-    """None is for a diagnosis that failed."""
+    """Return a diagnosis as HTML, with the places to mark and fold. None is one that failed."""
     if diagnosis is None:
         blank = dict.fromkeys(("list", "scores", "work"), "")
         html = blank | {"headline": render_macro(_TEMPLATE, "failure")}
@@ -54,6 +51,10 @@ def _place(finding: Finding) -> dict[str, Any]:
 
 
 def row_metadata(event: Event) -> tuple[Any, ...]:
+    """Return what the page needs to filter, count and replay a row without fetching it.
+
+    static/js/run/data/model.js reads the fields in this order.
+    """
     name = event.name
     extra: Any = None
     if type(event) is ToolCall:

@@ -1,4 +1,4 @@
-"""What an opened event shows: a list of titled texts, each of a kind that says how to draw it."""
+"""Splits an event's body into the sections that an opened row shows."""
 
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
@@ -24,6 +24,8 @@ _MAX_FIELD_CHARS = 200
 
 
 class Section(NamedTuple):
+    """A titled text in an event's body. Its `kind` says how to draw it."""
+
     name: str
     title: str
     kind: Literal["markdown", "code", "terminal", "diff", "fields"]
@@ -53,7 +55,7 @@ def section_text(event: Event, bodies: Bodies, name: str) -> str:
 
 
 def whole_text(section: Section) -> str:
-    """All of one section, for copying or saving. Output loses its codes: it may be pasted."""
+    """Return all of a section, to copy or save. Output loses its codes, as it may be pasted."""
     is_output = section.kind == "terminal"
     return printable(as_left_on_screen(section.text)) if is_output else section.text
 
@@ -104,7 +106,7 @@ def _what_became_of(diff: Diff) -> str:
 
 
 def _input_sections(value: Any) -> Iterator[Section]:
-    """A long text, such as a subagent's prompt, stands alone: in JSON it would be one line."""
+    """Split a call's input. A long text, such as a prompt, stands alone: in JSON it is one line."""
     if isinstance(value, str):
         yield Section("input", "Input", "code", value)
         return

@@ -1,4 +1,4 @@
-"""A command's output as its terminal would have left it: colours kept, other codes gone."""
+"""Renders a command's output as its terminal left it: colours kept, other codes gone."""
 
 import re
 
@@ -16,7 +16,7 @@ _COLOUR_CODE = re.compile(r"(\x1b\[[0-9;]{0,60}m)")
 
 
 def as_left_on_screen(output: str) -> str:
-    """Of a line that was redrawn, such as a progress bar, only the last state is left."""
+    """Keep only the last state of each line that was redrawn, such as a progress bar."""
     if "\r" in output:
         lines = output.split("\n")
         output = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)

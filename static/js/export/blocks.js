@@ -107,7 +107,7 @@ function split(bytes) {
 }
 
 /**
- * Parses an entry. Its fields are in the order of traceviz/export/page/entries.py.
+ * Parses an entry. Its fields are in the order of traceviz/export/page/blocks.py.
  * @param {Uint8Array} bytes
  * @returns {Entry}
  */

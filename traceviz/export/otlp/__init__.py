@@ -1,4 +1,4 @@
-"""Runs as OpenTelemetry spans. Call `check_installed` before importing a module of this package."""
+"""Exports runs as OpenTelemetry spans. Call `check_installed` before importing a module here."""
 
 from importlib import import_module
 

@@ -1,4 +1,4 @@
-"""Sending spans through the official exporter, and saying why they did not arrive."""
+"""Sends spans through the official exporter, and explains why any did not arrive."""
 
 import logging
 import time
@@ -38,7 +38,7 @@ _ADVICE = {401: _CREDENTIALS, 403: _CREDENTIALS, 404: _ADDRESS, 405: _ADDRESS, 4
 
 
 class DeliveryError(ExportError):
-    """`lost` is how many spans were turned down, if the others were taken.
+    """Spans did not arrive. `lost` is how many were rejected, if the others were taken.
 
     `pause_s` is how long the backend asks to be left alone.
     """
@@ -72,7 +72,7 @@ class _Session(requests.Session):
 
 
 class Backend:
-    """For one thread at a time."""
+    """A client of one OTLP/HTTP endpoint. Only one thread may use it at a time."""
 
     def __init__(self, endpoint: str) -> None:
         url = traces_url(endpoint)
@@ -83,7 +83,7 @@ class Backend:
         self._exporter = OTLPSpanExporter(url, timeout=timeout_s(), session=self._session)
 
     def send(self, spans: Sequence[Span]) -> None:
-        """Retries until the timeout, and then raises `DeliveryError`."""
+        """Send one batch. It is retried until the timeout, and then `DeliveryError` is raised."""
         self._session.outcome = None
         result = self._exporter.export(sdk_spans(spans))
         outcome: requests.Response | Exception | None = self._session.outcome
@@ -96,7 +96,7 @@ class Backend:
         self._exporter.shutdown()  # type: ignore[no-untyped-call]
 
     def _check(self, response: requests.Response) -> None:
-        """The exporter takes a redirect, a login page and a partial success for success."""
+        """Raise on failure. The exporter accepts redirects, login pages and partial successes."""
         code, sort = response.status_code, response.headers.get("content-type", "")
         if code >= 300:
             cause = f"{self.name} answered {code} {responses.get(code, '')}".rstrip()
@@ -120,7 +120,7 @@ class Backend:
             _log.warning("%s took the spans, with a warning: %s", self.name, remark)
 
     def _unreached(self, error: Exception | None) -> DeliveryError:
-        """An error's own text quotes the URL, so only its kind is told."""
+        """Explain a failed connection by its kind alone, since its own text quotes the URL."""
         if isinstance(error, requests.exceptions.SSLError):
             cause = "TLS failed; check the URL and OTEL_EXPORTER_OTLP_CERTIFICATE"
         elif isinstance(error, requests.Timeout):
@@ -134,12 +134,12 @@ class Backend:
 
 
 def _quoted(remark: str) -> str:
-    """The backend's own words, which may repeat what it was sent."""
+    """Redact and shorten the backend's own words, which may repeat what it was sent."""
     return remark and cut(one_line(Redactor().redact(remark)), _REMARK_CHARS)
 
 
 def _pause_s(retry_after: str) -> float:
-    """The header holds a number of seconds, or a date."""
+    """Parse a Retry-After header, which holds a number of seconds or a date."""
     with suppress(ValueError, OverflowError):
         date = parsedate_tz(retry_after)
         return mktime_tz(date) - time.time() if date else float(int(retry_after))

@@ -1,4 +1,4 @@
-"""Prompts, replies, arguments and results, as attributes of a bounded size.
+"""Turns prompts, replies, arguments and results into attributes of a bounded size.
 
 Text is cut only once it is redacted, since half a secret is no longer recognised.
 """
@@ -21,7 +21,7 @@ _STRING_CHARS = (12_000, 6000, 2000, 800, 300, 60)
 
 
 def cut(text: str, most: int = MAX_CHARS) -> str:
-    """Keeps both ends, since an error is usually at the last."""
+    """Shorten a text by its middle, since an error is usually at the end."""
     if len(text) <= most:
         return text
     kept = most // 2 - 20
@@ -43,7 +43,7 @@ def call_content(body: Body, clean: Clean) -> Attributes:
 
 
 def conversation(events: Sequence[Event], bodies: Bodies, clean: Clean, ending: str) -> Attributes:
-    """The first prompts and the last replies among the events."""
+    """Return the events' first prompts and last replies as attributes."""
 
     def parts(messages: list[Event]) -> list[dict[str, str]]:
         texts = (clean(mend(bodies.of(message).text)) for message in messages)

@@ -1,4 +1,4 @@
-"""Our spans in OpenTelemetry's forms: its SDK's objects, and OTLP JSON."""
+"""Converts our spans to the OpenTelemetry SDK's objects, and to OTLP JSON."""
 
 from base64 import b64decode
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ def sdk_spans(spans: Sequence[Span]) -> list[ReadableSpan]:
 
 
 def json_line(spans: Sequence[Span]) -> bytes:
-    """One request: that of the first few spans, with the rest added to it."""
+    """Encode the spans as one request, a few at a time to save memory."""
     request, encoded = _request(spans[:_AT_ONCE])
     for start in range(_AT_ONCE, len(spans), _AT_ONCE):
         encoded.extend(_request(spans[start : start + _AT_ONCE])[1])
@@ -36,7 +36,7 @@ def json_line(spans: Sequence[Span]) -> bytes:
 
 
 def _request(spans: Sequence[Span]) -> tuple[dict[str, Any], list[msgspec.Raw]]:
-    """A request, and the list within it of its spans, which are already encoded.
+    """Return a request, and the list within it of its spans, which are already encoded.
 
     OTLP departs from protobuf's JSON in two ways: enums are numbers, and ids are hex.
     """

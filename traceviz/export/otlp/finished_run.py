@@ -1,4 +1,4 @@
-"""Every span of a trace that was read to its end, made one at a time."""
+"""Writes or sends every span of a run that was read to its end. Nothing is redacted here."""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,9 +9,14 @@ from traceviz.export.options import ExportError, Progress
 from traceviz.export.otlp.backend import REQUEST_BYTES, Backend, DeliveryError
 from traceviz.export.otlp.encoding import json_line
 from traceviz.export.otlp.span_builder import SpanBuilder
-from traceviz.export.otlp.span_tree import SpanTree, first_time_ns, session_node
+from traceviz.export.otlp.span_tree import (
+    SpanTree,
+    TurnGroup,
+    TurnGroups,
+    first_time_ns,
+    session_node,
+)
 from traceviz.export.otlp.spans import Span, in_batches
-from traceviz.export.otlp.turn_groups import TurnGroup, TurnGroups
 from traceviz.model.requests import Usage
 from traceviz.run import Run
 from traceviz.text import mend
@@ -79,7 +84,7 @@ def _all_spans(run: Run, step: str, progress: Progress, content: bool) -> Iterat
 
 
 def _sessions(timeline: Timeline) -> dict[str | None, list[TurnGroup]]:
-    """Those that did some work. A run that never got so far still has a span, to say so."""
+    """Return the sessions that did work. A run with none still gets a span, to say so."""
     groups = TurnGroups(timeline)
     groups.catch_up()
     every = groups.by_session

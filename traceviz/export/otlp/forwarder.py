@@ -1,4 +1,4 @@
-"""Forwarding a library's turns as they end, without holding up the event loop.
+"""Forwards a server's turns to a backend as they end, without holding up the event loop.
 
 Only a trace that is being written has its events kept, as if someone were viewing it. So a big
 file is read once when it comes to life, and after that an append costs its own bytes.
@@ -53,7 +53,7 @@ class _Active:
 
 
 class Forwarder:
-    """Make it before the server listens, since what is in the files by then is not sent."""
+    """Queues spans for a library's runs. What the files hold when it is made is not sent."""
 
     def __init__(
         self, library: Library, outbox: Outbox, *, content: bool, delays: Delays | None = None
@@ -71,7 +71,7 @@ class Forwarder:
         library.background_jobs.append(self._run)
 
     def close(self) -> None:
-        """Once the server has stopped: a moment for the last turns, and word of what is lost."""
+        """Give the last turns a moment to go out once the server has stopped, and log any loss."""
         deadline = time.monotonic() + _CLOSING_S
         is_done = not self._advance(deadline)
         for issue_id in list(self._active):
@@ -103,7 +103,7 @@ class Forwarder:
             self._active[issue_id] = _Active(hold, time.monotonic())
 
     def _has_news(self, trace: ListedRun) -> bool:
-        """A compressed file is an archive, in which no turn ends."""
+        """Return whether a run has grown or gone stale. In a compressed file, no turn ends."""
         digest, signature = trace.digest, trace.signature
         if not (digest and signature and trace.path.endswith(".jsonl")) or digest.error:
             return False
@@ -114,7 +114,7 @@ class Forwarder:
         return digest.size != size or (digest.stale and was_open)
 
     def _prepare(self, issue_id: str, *, closing: bool) -> Iterator[None] | None:
-        """The work that there is to do for a trace. None of it is done here."""
+        """Return the steps that a run needs, if any. None of them is taken here."""
         active, trace = self._active[issue_id], self._library.viewed(issue_id)
         if not (trace and trace.is_loaded and _can_have_turns(trace)):
             return None

@@ -1,4 +1,4 @@
-"""One live trace's turns, as redacted spans, when each has ended. It is handed the time.
+"""Makes redacted spans of a growing run's turns, as each ends. The caller supplies the time.
 
 A step costs the turns that changed. Steps run in a thread while the parser goes on; an event
 that changes meanwhile is announced, and so is looked at again.
@@ -12,9 +12,16 @@ from typing import Any
 import msgspec
 
 from traceviz.export.otlp.span_builder import SpanBuilder
-from traceviz.export.otlp.span_tree import Node, SpanTree, first_time_ns, session_node, span_id
+from traceviz.export.otlp.span_tree import (
+    Node,
+    SpanTree,
+    TurnGroup,
+    TurnGroups,
+    first_time_ns,
+    session_node,
+    span_id,
+)
 from traceviz.export.otlp.spans import Span
-from traceviz.export.otlp.turn_groups import TurnGroup, TurnGroups
 from traceviz.export.scrubber import Scrubber
 from traceviz.model.events import Event, Turn
 from traceviz.model.requests import Usage
@@ -36,13 +43,15 @@ class _SentTurn:
 
 @dataclass(slots=True)
 class SentSpans:
+    """Remembers what was sent of a run, since a span cannot be amended. It outlives the events."""
+
     # By session. The span that its turns hang from.
     roots: dict[str | None, Node] = field(default_factory=dict)
     _ids: dict[tuple[str | None, str], "array[int]"] = field(default_factory=dict)
     _turns: dict[int, _SentTurn] = field(default_factory=dict)
 
     def take_unsent(self, group: tuple[str | None, str], nodes: Iterable[Node]) -> list[Node]:
-        """The nodes to send, which now count as sent. What is running waits, with all under it."""
+        """Return the nodes to send, and count them sent. A running one waits, with its children."""
         ids = self._ids.setdefault(group, array("Q"))
         known, waiting, new = set(ids), set[int](), []
         for node in nodes:
@@ -58,7 +67,7 @@ class SentSpans:
         return new
 
     def _continuation(self, turn: Node) -> list[Node]:
-        """A turn can go on after it was sent. A span under it has the later tokens and outcome."""
+        """Return a child span with the later tokens and outcome of a turn that went on."""
         sent, usage = self._turns[turn.id], turn.usage
         if usage and sent.usage:
             usage = usage - sent.usage if usage.total > sent.usage.total else None
@@ -81,6 +90,8 @@ class SentSpans:
 
 @dataclass(frozen=True, slots=True)
 class Delays:
+    """How long forwarding waits, in seconds."""
+
     # After a turn's recorded end, for the token counts that can follow it.
     settle_s: float = 1.0
     # For a turn whose end was not recorded: its agent has had the last word for this long.
@@ -99,7 +110,7 @@ class _Activity:
 
 @dataclass(eq=False)
 class LiveSpans:
-    """Turns that were over within the file's first `old_bytes` are passed over."""
+    """Picks a run's turns to send, and builds their spans, but none that ended in `old_bytes`."""
 
     timeline: Timeline
     fallback_id: str
@@ -136,7 +147,7 @@ class LiveSpans:
                 activity.end_row, activity.ended_at = end_row, None if end_row is None else now
 
     def due(self, now: float, *, stale: bool) -> list[TurnGroup]:
-        """The groups to send now. They are not given again until they change."""
+        """Return the groups to send now. They are not returned again until they change."""
         due = []
         for group, activity in list(self._unsent.items()):
             is_over = stale or group.turn is None or group.turn.status != "running"
@@ -153,7 +164,7 @@ class LiveSpans:
     def spans(
         self, groups: list[TurnGroup], bodies: Bodies, *, stale: bool
     ) -> Iterator[Span | None]:
-        """None marks a place to pause, in long work that has no span to show yet."""
+        """Yield the groups' unsent spans. None marks a place to pause in long work."""
         self._groups.catch_up()
         groups = [group for group in groups if group.has_spans and self._is_new(group)]
         if not groups or (anchor_ns := first_time_ns(self.timeline)) is None:
@@ -172,7 +183,7 @@ class LiveSpans:
             yield None
 
     def _root(self, issue_id: str, session: str | None, anchor_ns: int) -> Node:
-        """It goes with its first turn, so that the backend has a tree to show meanwhile."""
+        """Make a session's span. It goes with its first turn, so the backend has a tree to show."""
         root = session_node(
             issue_id, session, self._groups.by_session[session], anchor_ns, self._clean
         )
@@ -181,13 +192,13 @@ class LiveSpans:
         return root
 
     def _end_row(self, turn: Turn | None) -> int | None:
-        """An open-ended turn that works again has outlived its end."""
+        """Return the row that ended a turn, or None if it is working again."""
         if turn is None or self.timeline.sessions[turn.session].turn is turn:
             return None
         return turn.end_row
 
     def _is_new(self, group: TurnGroup) -> bool:
-        """A finished open-ended turn may be closed only by the next prompt, which is no news."""
+        """Return whether it worked past `old_bytes`. Being closed by the next prompt is no work."""
         signs = [event for event in group.events if event.kind in _WORK]
         if turn := group.turn:
             signs.append(turn)
@@ -207,5 +218,5 @@ class LiveSpans:
             yield None
 
     def _clean(self, value: Any) -> Any:
-        """As a tool's own data, in which no key is spared for being one of the trace's."""
+        """Redact a value as a tool's own data, in which no key of the trace format is spared."""
         return self._scrubber.clean({"rawInput": value})["rawInput"]

@@ -1,7 +1,4 @@
-"""Spans on their way to a backend. Putting never blocks, and every loss is announced.
-
-One daemon thread sends, so a backend that hangs holds up neither the server nor its exit.
-"""
+"""Queues spans for a backend, and retries them. Putting never blocks, and every loss is logged."""
 
 import logging
 import threading
@@ -22,6 +19,8 @@ LONGEST_PAUSE_S = 900.0
 
 
 class Outbox:
+    """A bounded queue. A daemon thread sends, so a hung backend holds up no server or exit."""
+
     def __init__(
         self, backend: Backend, *, max_bytes: int = MAX_BYTES, first_wait_s: float = FIRST_WAIT_S
     ) -> None:
@@ -54,7 +53,7 @@ class Outbox:
             self._state.notify_all()
 
     def close(self, timeout_s: float) -> None:
-        """Delays that long at most, and not at all for a backend that is known to be failing."""
+        """Stop sending. Waits for the queue until the timeout, unless the backend is failing."""
         with self._state:
             self._state.wait_for(
                 lambda: self._failing or not (self._waiting or self._sending), timeout_s
@@ -89,7 +88,7 @@ class Outbox:
                 wait_s = min(2 * wait_s, _LONGEST_WAIT_S)
 
     def _try_sending(self) -> float | None:
-        """The pause that the backend asks for; None if the batch is done with, delivered or not."""
+        """Send the batch. Return the pause before a retry, or None if there is to be none."""
         failure = None
         try:
             self._backend.send(self._sending)

@@ -1,4 +1,4 @@
-"""The endpoint and the `OTEL_EXPORTER_OTLP_*` variables, checked before anything is sent.
+"""Checks the endpoint and the `OTEL_EXPORTER_OTLP_*` variables, before anything is sent.
 
 The official exporter reads the variables itself, but passes over a bad one. No message here
 quotes a URL or a header, since either can hold a credential.
@@ -19,7 +19,7 @@ _CHOICES = {"PROTOCOL": ("http/protobuf",), "COMPRESSION": ("none", "gzip", "def
 
 
 def traces_url(endpoint: str) -> str:
-    """From a base URL, or a full one."""
+    """Return the URL to post spans to, from a base URL or a full one."""
     try:
         parts = urlsplit(endpoint.strip())
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -68,7 +68,7 @@ def timeout_s() -> float:
 
 
 def _variable(setting: str) -> tuple[str, str]:
-    """The name and value of the one that holds: that for traces, or else the general one."""
+    """Return the name and value of a setting's variable for traces, or else its general one."""
     name = f"OTEL_EXPORTER_OTLP_TRACES_{setting}"
     if not os.environ.get(name):
         name = f"OTEL_EXPORTER_OTLP_{setting}"

@@ -1,7 +1,6 @@
-"""A node's name and attributes, under the GenAI conventions. What is unknown is left out.
+"""Gives spans their names and attributes, under OpenTelemetry's GenAI conventions.
 
 The conventions are not stable and their Python constants are deprecated, so these are strings.
-Every string from a trace goes through `clean`.
 """
 
 import re
@@ -26,6 +25,8 @@ _PROVIDERS = {"claude": "anthropic", "gpt": "openai", "codex": "openai", "gemini
 
 
 class SpanBuilder:
+    """Builds a span from a node of one run. Every string from the run goes through `clean`."""
+
     def __init__(
         self, info: Info, issue_id: str, bodies: Bodies, clean: Clean, *, content: bool
     ) -> None:

@@ -1,4 +1,4 @@
-"""The tree of spans: their ids, times and outcomes, from the index alone.
+"""Lays out a run as a tree of spans, with their ids, times and outcomes. It reads no bodies.
 
 An id is a hash of names and times, never of a position in a file. So a transcript, its redacted
 copy and a slice of that all give a span the same id.
@@ -6,15 +6,15 @@ copy and a slice of that all give a span the same id.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
-from traceviz.export.otlp.turn_groups import TurnGroup
-from traceviz.export.slices import with_nested
-from traceviz.model.events import Event
+from traceviz.export.slices import turn_of, with_nested
+from traceviz.model.events import Event, Turn
 from traceviz.model.requests import Usage
+from traceviz.model.times import epoch_ms
 from traceviz.model.updates import Status
 from traceviz.timeline.records import status_shown
 from traceviz.timeline.timeline import Timeline
@@ -26,7 +26,63 @@ Role = Literal["session", "turn", "continuation", "call", "subagent"]
 Clean = Callable[[Any], Any]
 
 
+@dataclass(slots=True, eq=False)
+class TurnGroup:
+    """A turn and its events; or, with no turn, the events of a session that are in none."""
+
+    session: str | None
+    turn: Turn | None
+    # Tells it from the session's others by its time, since a slice numbers its turns anew.
+    key: str
+    events: list[Event] = field(default_factory=list)
+
+    @property
+    def members(self) -> list[Event]:
+        """Its events, and the subagents that no call started, which hang from the turn."""
+        return [*self.events, *((self.turn and self.turn.children) or ())]
+
+    @property
+    def has_spans(self) -> bool:
+        return self.turn is not None or any(
+            event.kind == "tool_call" or event.children for event in self.events
+        )
+
+
+class TurnGroups:
+    """Sorts a timeline's top-level events by turn. Catching up costs only the new events."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.by_session: dict[str | None, list[TurnGroup]] = {}
+        self._events = timeline.rows.top_level
+        self._done = 0
+        self._groups: dict[Turn | str | None, TurnGroup] = {}
+        self._begun_at: Counter[tuple[str | None, int | None]] = Counter()
+
+    def catch_up(self) -> None:
+        new = self._events[self._done :]
+        self._done += len(new)
+        for event in new:
+            group = self.of(event)
+            if event is not group.turn:
+                group.events.append(event)
+
+    def of(self, event: Event) -> TurnGroup:
+        turn = turn_of(event)
+        if (group := self._groups.get(turn or event.session)) is None:
+            group = TurnGroup(event.session, None, "") if turn is None else self._begin(turn)
+            self._groups[turn or event.session] = group
+            self.by_session.setdefault(group.session, []).append(group)
+        return group
+
+    def _begin(self, turn: Turn) -> TurnGroup:
+        place = turn.session, epoch_ms(turn.time)
+        self._begun_at[place] += 1
+        return TurnGroup(turn.session, turn, f"{place[1]}/{self._begun_at[place]}")
+
+
 class Extent(NamedTuple):
+    """When a span began and ended. OTLP needs both, and a trace may have recorded neither."""
+
     start_ns: int
     end_ns: int
     start_recorded: bool
@@ -34,7 +90,7 @@ class Extent(NamedTuple):
 
 
 def nanoseconds(time: datetime | None) -> int | None:
-    """None also for a time that OTLP cannot hold."""
+    """Convert a time to epoch nanoseconds, or to None if OTLP cannot hold it."""
     if time is None:
         return None
     count = (time - _EPOCH) // _MICROSECOND * 1000
@@ -47,7 +103,7 @@ def times_in(events: Iterable[Event]) -> list[int]:
 
 
 def extent(start: int | None, end: int | None, inside: list[int], outer_start: int) -> Extent:
-    """A missing time is never made up: the nearest that was recorded stands in, marked so."""
+    """Make an extent. For a missing time, the nearest recorded one stands in, marked so."""
     first = start or min(inside, default=end or outer_start)
     last = end or max(inside, default=first)
     return Extent(first, max(first, last), start is not None, end is not None)
@@ -59,7 +115,7 @@ def first_time_ns(timeline: Timeline) -> int | None:
 
 @dataclass(slots=True)
 class Node:
-    """A span that has yet to be described."""
+    """A span's place in the tree, before it has a name and attributes."""
 
     role: Role
     trace_id: int
@@ -82,7 +138,7 @@ def span_id(*names: object) -> int:
 def session_node(
     issue_id: str, session: str | None, groups: Sequence[TurnGroup], anchor_ns: int, clean: Clean
 ) -> Node:
-    """A session is a trace of its own. `anchor_ns` stands in if it has no time at all."""
+    """Return the root of a session's own OTLP trace. `anchor_ns` stands in if it has no time."""
     trace_id = _hash((clean(issue_id), session and clean(session)), 16)
     ends: list[int] = []
     for group in groups:
@@ -94,7 +150,7 @@ def session_node(
 
 
 class SpanTree:
-    """The nodes of one group, each before its children."""
+    """Makes the nodes of one turn group, each before its children."""
 
     def __init__(self, root: Node, group: TurnGroup, clean: Clean, *, stale: bool) -> None:
         self._root = root
@@ -139,7 +195,7 @@ class SpanTree:
         )
 
     def _started_by(self, call: Node, events: list[Event]) -> Node:
-        """It has times of its own, since one in the background outlasts its call."""
+        """Make the node of a call's subagent, with its own times, since it can outlast the call."""
         times, status = times_in(events), self._status_of_work(events)
         end = None if status else max(times, default=None)
         when = extent(min(times, default=None), end, times, call.extent.start_ns)
@@ -164,5 +220,5 @@ def is_subagent(event: Event) -> bool:
 
 
 def _hash(names: tuple[object, ...], size: int) -> int:
-    """Never zero, which OTLP takes for no id."""
+    """Hash names into an id. It is never zero, which OTLP takes for no id."""
     return int.from_bytes(sha256(ascii(names).encode()).digest()[:size]) or 1

@@ -1,4 +1,4 @@
-"""A finished span, as plain data that holds on to no trace."""
+"""Spans as plain records, and batches of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -13,7 +13,7 @@ _ATTRIBUTE_BYTES = 40
 
 
 class SpanEvent(Struct, gc=False):
-    """What OpenTelemetry calls a span's event."""
+    """A point in time within a span, such as a notification."""
 
     name: str
     time_ns: int
@@ -21,6 +21,8 @@ class SpanEvent(Struct, gc=False):
 
 
 class Span(Struct, gc=False):
+    """A finished span. It holds on to no run, so it can wait in a queue."""
+
     trace_id: int
     id: int
     parent_id: int | None

@@ -1,4 +1,7 @@
-"""The file: a frame, the packed viewer, the trace's blocks, and the index that finds them."""
+"""Writes the exported page: a frame, the packed viewer, the trace's blocks, and their index.
+
+Whatever comes from the trace is written as base64, so no text of it can end its element.
+"""
 
 import base64
 import gzip
@@ -22,7 +25,7 @@ MAX_COLOURED_CHARS = 250_000
 
 
 def write_page(run: Run, out: BinaryIO, progress: Progress) -> None:
-    """`reading` is of one file in the trace format. One block of it is in memory at a time."""
+    """Write the page for a run that is one trace file. One block is in memory at a time."""
     start, end = frame(run.timeline.info.export)
     out.write(start)
     _embed(out, "viewer", packed_viewer())
@@ -38,7 +41,7 @@ def _embed(out: BinaryIO, name: str, data: bytes) -> None:
 
 
 def _index(run: Run, block_ends: list[int], block_of_row: list[int]) -> dict[str, Any]:
-    """What static/js/export/source.js needs before it can show a row."""
+    """Return what static/js/export/source.js needs before it can show a row."""
     timeline = run.timeline
     about = about_trace(run, run.stats())
     about["takenAt"] = None if run.stale else epoch_ms(datetime.now(UTC))
