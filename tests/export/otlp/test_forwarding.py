@@ -10,7 +10,7 @@ from tests.support.lines import append, call, done, prompt, result, say
 from tests.support.processes import eventually, run
 from traceviz.export.otlp.backend import Backend
 from traceviz.export.otlp.forwarder import Forwarder
-from traceviz.export.otlp.live_run import Delays
+from traceviz.export.otlp.live_spans import Delays
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from traceviz.export.otlp.backend import REQUEST_BYTES
-from traceviz.export.otlp.live_run import Delays, LiveSpans, SentSpans
+from traceviz.export.otlp.live_spans import Delays, LiveSpans, SentSpans
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.export.otlp.span_tree import first_time_ns
 from traceviz.export.otlp.spans import Span
@@ -47,7 +47,7 @@ class _Active:
     hold: ExitStack
     changed_at: float
     changed: set[Event] = field(default_factory=set)
-    live: LiveSpans | None = None
+    spans: LiveSpans | None = None
     # The trace's size when it last had told of all its changes. Its own can be ahead of that.
     size: int | None = None
 
@@ -95,19 +95,19 @@ class Forwarder:
     def _changed(self, issue_id: str, changed: set[Event]) -> None:
         if active := self._active.get(issue_id):
             active.changed |= changed
-            viewer = self._library.viewed(issue_id)
-            active.size = viewer.run.size if viewer and viewer.run.progress >= 1 else None
-        elif (trace := self._library.runs.get(issue_id)) and self._has_news(trace):
+            live = self._library.viewed(issue_id)
+            active.size = live.run.size if live and live.run.progress >= 1 else None
+        elif (listed := self._library.runs.get(issue_id)) and self._has_news(listed):
             hold = ExitStack()
             hold.enter_context(self._library.viewing(issue_id))
             self._active[issue_id] = _Active(hold, time.monotonic())
 
-    def _has_news(self, trace: ListedRun) -> bool:
+    def _has_news(self, listed: ListedRun) -> bool:
         """Return whether a run has grown or gone stale. In a compressed file, no turn ends."""
-        digest, signature = trace.digest, trace.signature
-        if not (digest and signature and trace.path.endswith(".jsonl")) or digest.error:
+        digest, signature = listed.digest, listed.signature
+        if not (digest and signature and listed.path.endswith(".jsonl")) or digest.error:
             return False
-        known = self._known.setdefault(trace.issue_id, _Remembered())
+        known = self._known.setdefault(listed.issue_id, _Remembered())
         if known.left is None:
             return signature.size != (known.at_start.size if known.at_start else 0)
         size, was_open = known.left
@@ -115,49 +115,49 @@ class Forwarder:
 
     def _prepare(self, issue_id: str, *, closing: bool) -> Iterator[None] | None:
         """Return the steps that a run needs, if any. None of them is taken here."""
-        active, trace = self._active[issue_id], self._library.viewed(issue_id)
-        if not (trace and trace.is_loaded and _can_have_turns(trace)):
+        active, live = self._active[issue_id], self._library.viewed(issue_id)
+        if not (live and live.is_loaded and _can_have_turns(live)):
             return None
         changed: list[Event] | set[Event] = active.changed
         active.changed = set()
-        if active.live is None or active.live.timeline is not trace.run.timeline:
-            active.live = self._start(trace)
-            changed = trace.run.timeline.rows.all[:]
+        if active.spans is None or active.spans.timeline is not live.run.timeline:
+            active.spans = self._spans_for(live)
+            changed = live.run.timeline.rows.all[:]
         if changed:
             active.changed_at = time.monotonic()
-        elif not active.live.is_waiting:
+        elif not active.spans.is_waiting:
             return None
-        return self._steps(trace, active.live, changed, closing)
+        return self._steps(live, active.spans, changed, closing)
 
-    def _start(self, trace: LiveRun) -> LiveSpans:
-        known, now = self._known[trace.issue_id], trace.run.tail.signature
+    def _spans_for(self, live: LiveRun) -> LiveSpans:
+        known, now = self._known[live.issue_id], live.run.tail.signature
         if known.at_start and now and now.size < known.at_start.size:
             known.at_start = None  # It was replaced, so all of it is new.
-        live = LiveSpans(
-            trace.run.timeline,
-            trace.issue_id,
+        spans = LiveSpans(
+            live.run.timeline,
+            live.issue_id,
             known.sent,
             known.at_start.size if known.at_start else 0,
             self._delays,
             content=self._content,
         )
-        if first_time_ns(live.timeline) is None and trace.summary.total_turns and not known.warned:
+        if first_time_ns(spans.timeline) is None and live.summary.total_turns and not known.warned:
             known.warned = True
-            _log.warning("%s: not forwarded, since it records no times", trace.path)
-        return live
+            _log.warning("%s: not forwarded, since it records no times", live.path)
+        return spans
 
     def _steps(
-        self, trace: LiveRun, live: LiveSpans, changed: list[Event] | set[Event], closing: bool
+        self, live: LiveRun, spans: LiveSpans, changed: list[Event] | set[Event], closing: bool
     ) -> Iterator[None]:
-        bodies, stale, now = trace.run.bodies, trace.run.stale, time.monotonic()
+        bodies, stale, now = live.run.bodies, live.run.stale, time.monotonic()
         due_at = math.inf if closing else now
 
         def steps() -> Iterator[None]:
             batch: list[Span] = []
             size = 0
             try:
-                live.note(changed, now)
-                for span in live.spans(live.due(due_at, stale=stale), bodies, stale=stale):
+                spans.note(changed, now)
+                for span in spans.build(spans.due(due_at, stale=stale), bodies, stale=stale):
                     if span and batch and size + span.size > REQUEST_BYTES:
                         self._outbox.put(batch)
                         batch, size = [], 0
@@ -167,7 +167,7 @@ class Forwarder:
                     yield
             except Exception as error:
                 # One odd trace must not end the forwarding of the others.
-                _log.warning("%s: turns were not forwarded: %s", trace.path, type(error).__name__)
+                _log.warning("%s: turns were not forwarded: %s", live.path, type(error).__name__)
             if batch:
                 self._outbox.put(batch)
 
@@ -187,23 +187,23 @@ class Forwarder:
         return any(time.monotonic() >= until for _ in self._work)
 
     def _release_if_idle(self, issue_id: str, now: float) -> None:
-        active, trace = self._active[issue_id], self._library.viewed(issue_id)
-        if trace is not None:
-            is_read = active.live and active.live.timeline is trace.run.timeline
-            is_hopeless = trace.is_loaded and not _can_have_turns(trace)
+        active, live = self._active[issue_id], self._library.viewed(issue_id)
+        if live is not None:
+            is_read = active.spans and active.spans.timeline is live.run.timeline
+            is_hopeless = live.is_loaded and not _can_have_turns(live)
             is_done = is_hopeless or (is_read and not active.changed)
             if not is_done or now - active.changed_at <= self._delays.idle_s:
                 return
-        self._known[issue_id].left = (active.size, _has_open_work(trace)) if trace else None
+        self._known[issue_id].left = (active.size, _has_open_work(live)) if live else None
         del self._active[issue_id]
         active.hold.close()
 
 
-def _can_have_turns(trace: LiveRun) -> bool:
-    return trace.run.parser.agent is not None and not trace.error
+def _can_have_turns(live: LiveRun) -> bool:
+    return live.run.parser.agent is not None and not live.error
 
 
-def _has_open_work(trace: LiveRun) -> bool:
-    timeline = trace.run.timeline
+def _has_open_work(live: LiveRun) -> bool:
+    timeline = live.run.timeline
     is_open = bool(timeline.sessions.busy) or timeline.calls.by_status["running"] > 0
-    return is_open and not trace.run.stale
+    return is_open and not live.run.stale

@@ -5,7 +5,7 @@ import pytest
 from tests.support import claude
 from tests.support.claude import assistant, outcome, use, user
 from tests.support.lines import call, done, encode, prompt, result, under
-from traceviz.export.otlp.live_run import Delays, LiveSpans, SentSpans
+from traceviz.export.otlp.live_spans import Delays, LiveSpans, SentSpans
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.parser import Parser
 
@@ -27,7 +27,7 @@ class Live:
     def after(self, seconds, stale=False):
         self.now += seconds
         bodies = Bodies(lambda start, stop: self.data[start:stop], self.parser.agent.decoder)
-        spans = self.spans.spans(self.spans.due(self.now, stale=stale), bodies, stale=stale)
+        spans = self.spans.build(self.spans.due(self.now, stale=stale), bodies, stale=stale)
         return [span.attributes for span in spans if span]
 
 

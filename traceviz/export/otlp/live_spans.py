@@ -161,7 +161,7 @@ class LiveSpans:
                 due.append(group)
         return sorted(due, key=lambda group: group.turn.row if group.turn else 0)
 
-    def spans(
+    def build(
         self, groups: list[TurnGroup], bodies: Bodies, *, stale: bool
     ) -> Iterator[Span | None]:
         """Yield the groups' unsent spans. None marks a place to pause in long work."""
