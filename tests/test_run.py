@@ -50,7 +50,7 @@ def test_a_line_is_decoded_once_for_the_timeline_and_the_diagnosis(path, decoded
 
 def test_so_it_is_for_a_viewed_run(path, decoded):
     async def view():
-        library = Library(FileCatalog(open_source(path), "T-1"), poll=True)
+        library = Library(FileCatalog({"T-1": open_source(path)}), poll=True)
         library.start()
         with library.viewing("T-1"):
             viewed = await library.find("T-1")

@@ -19,7 +19,7 @@ from traceviz.model.requests import Request as ModelRequest
 # What exists only for a client: its connection, its feeds, and the events that it asked for.
 FOR_CLIENTS = {
     *("Request", "WebSocket", "Client", "RowsFeed", "EventsFeed", "TicketsFeed", "DiagnosisFeed"),
-    *("SharedFeed", "LiveRun", "SourceTail", "Query", "Streamed", "ByteStore"),
+    *("ClientMessage", "SharedFeed", "LiveRun", "SourceTail", "Query", "Streamed", "ByteStore"),
 }
 
 

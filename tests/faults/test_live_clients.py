@@ -19,12 +19,12 @@ from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import Throttle
 from traceviz.render.page_data import row_metadata
 from traceviz.run import Run
-from traceviz.sources.tail import PIECE_BYTES
+from traceviz.sources.tail import PIECE_BYTES, tail_of
 from traceviz.timeline.records import to_records
 from traceviz.timeline.stream import Stream
 from traceviz.web import responses
 from traceviz.web.lorenz import EventsFeed
-from traceviz.web.rows_feed import RowsFeed
+from traceviz.web.page_feeds import RowsFeed
 
 
 class Client:
@@ -147,7 +147,7 @@ def test_a_subagent_that_begins_between_two_reads_is_nested_under_its_call(tmp_p
             claude.write(child, claude.of_agent("a", claude.user("Look"), claude.assistant("Seen")))
 
     async def read_once():
-        trace = LiveRun("A", str(path), FolderCatalog(tmp_path).tail, Throttle(), lambda *_: None)
+        trace = LiveRun("A", lambda: tail_of(str(path)), Throttle(), lambda *_: None)
         await trace.catch_up()
         return trace.run.timeline.rows.all[-1]
 

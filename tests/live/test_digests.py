@@ -59,7 +59,7 @@ def fed(monkeypatch):
 @pytest.mark.parametrize("path", RUNS)
 def test_figures_health_and_findings_are_those_of_a_whole_reading(path):
     whole = Run.open(path)
-    [trace] = digested(FileCatalog(open_source(path), whole.issue_id))
+    [trace] = digested(FileCatalog({whole.issue_id: open_source(path)}))
     diagnosis = whole.diagnosis()
     assert trace.summary == msgspec.structs.replace(whole.stats(), tool_breakdown=[])
     assert trace.digest.health == diagnosis.health.score
@@ -198,7 +198,7 @@ def test_a_broken_trace_is_tried_again_only_when_it_changes(tmp_path, monkeypatc
 
     async def play():
         run, reader = catalog.scan()["A"], scheduler.ReadScheduler(announced.append)
-        trace = ListedRun(run.id, run.path, catalog.tail, Throttle())
+        trace = ListedRun(run.id, run.path, lambda: catalog.tail(run.path), Throttle())
         trace.seen = run.signature
         with monkeypatch.context() as patch:
             patch.setattr(Stream, "feed", lambda *_: 1 / 0)

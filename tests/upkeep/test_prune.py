@@ -1,4 +1,3 @@
-import asyncio
 import gzip
 import json
 import os
@@ -35,14 +34,14 @@ def prune_after(folder, monkeypatch):
     """Prunes in this process, with something happening between the reading and the deleting."""
 
     def prune_after(meanwhile):
-        read = command._read
+        load_library = command.load_library
 
-        async def read_and_then(catalog):
-            traces = await read(catalog)
-            await asyncio.to_thread(meanwhile)
-            return traces
+        def load_and_then(catalog):
+            library = load_library(catalog)
+            meanwhile()
+            return library
 
-        monkeypatch.setattr(command, "_read", read_and_then)
+        monkeypatch.setattr(command, "load_library", load_and_then)
         monkeypatch.setattr("traceviz.cli.folders.log_to_stderr", lambda: None)
         result = CliRunner().invoke(command.prune, [str(folder), *OLD, "--yes", "--json"])
         return result.exit_code, json.loads(result.stdout)

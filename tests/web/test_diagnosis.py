@@ -11,7 +11,7 @@ from traceviz import create_app
 from traceviz.analysis.analysis import Analysis
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.web import diagnosis_feed
+from traceviz.web import page_feeds
 
 TICKETS = "/api/v1/tickets"
 
@@ -78,7 +78,7 @@ def diagnoses(folder):
 
 
 def test_a_silent_call_becomes_a_hang_with_no_new_line(tmp_path, monkeypatch):
-    monkeypatch.setattr(diagnosis_feed, "_WHILE_RUNNING_S", 0.1)
+    monkeypatch.setattr(page_feeds, "_WHILE_RUNNING_S", 0.1)
     start = datetime.now(UTC) - timedelta(minutes=9)
     append(tmp_path / "T-1" / "trace.jsonl", [prompt(), call("a")], start=start)
     with diagnoses(tmp_path) as sent:

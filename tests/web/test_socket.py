@@ -12,8 +12,8 @@ from websockets.sync.client import connect
 from tests.support.lines import append, call, done, encode, prompt, result, say, tokens, under
 from tests.support.processes import PATIENCE_S, run_json
 from traceviz import create_app
-from traceviz.web import lorenz, views
-from traceviz.web.rows_feed import ROWS_PER_MESSAGE
+from traceviz.web import broadcast, lorenz
+from traceviz.web.page_feeds import ROWS_PER_MESSAGE
 
 
 class Client:
@@ -195,7 +195,7 @@ def test_the_table_follows_the_latest_request_and_the_files(new_client, path, tm
 def test_pages_with_one_view_share_its_rendering_and_get_only_changes(path, monkeypatch):
     # Each rendering is told from the others by its number.
     numbers = iter(range(10**9))
-    monkeypatch.setattr(views, "render_totals", lambda _: next(numbers))
+    monkeypatch.setattr(broadcast, "render_totals", lambda _: next(numbers))
     app = create_app(path.parents[1], silent_after_s=3600)
     with TestClient(app) as client, ExitStack() as stack:
         address = "ws://localhost/ws?client=page"

@@ -1,20 +1,25 @@
 """The overview, laid out in a terminal's cells. `status` prints it, and the board draws it."""
 
-from collections.abc import Iterable
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from traceviz.fleet.snapshot import Totals
-from traceviz.render.overview_words import HEADINGS, NOT_RECORDED, NUMBERS, Cells, figures_of
+from traceviz.cli.results import colour_of, styled
+from traceviz.fleet.snapshot import Snapshot, Totals
+from traceviz.render.overview_words import (
+    HEADINGS,
+    NOT_RECORDED,
+    NUMBERS,
+    Cells,
+    cells_of,
+    figures_of,
+    still_reading,
+)
 
 GAP = "  "
-_COLOURS = {
-    **dict.fromkeys(("failed", "unreadable"), "red"),
-    **dict.fromkeys(("attention", "looping", "silent", "stale"), "yellow"),
-    "running": "cyan",
-    "completed": "green",
-}
 # The columns of free text are cut, down to these widths, before any column is left out.
 _LEAST = {"title": 20, "activity": 20}
 _MOST_AGENT = 16
@@ -22,15 +27,12 @@ _FIRST_TO_GO = ("agent", "turns", "health", "tokens", "errors", "activity", "age
 
 # By column, from left to right.
 Widths = dict[str, int]
+_INDENT = "  "
 
 
 class Span(NamedTuple):
     text: str
     colour: str | None = None
-
-
-def colour_of(status: str | None) -> str | None:
-    return _COLOURS.get(status or "")
 
 
 def showable(text: str, encoding: str) -> str:
@@ -110,3 +112,39 @@ def wrapped(text: str, width: int, encoding: str) -> list[str]:
         else:
             lines += chop_cells(word, max(2, width))
     return lines
+
+
+def print_status(snapshot: Snapshot) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    for spans in _status_lines(snapshot, width, sys.stdout.encoding):
+        print("".join(styled(*span) for span in spans).rstrip())
+
+
+def _status_lines(snapshot: Snapshot, width: int | None, encoding: str) -> Iterator[list[Span]]:
+    def sentence(text: str, indent: str = "", colour: str | None = None) -> list[list[Span]]:
+        lines = wrapped(text, (width or sys.maxsize) - len(indent), encoding)
+        return [[Span(indent + line, colour)] for line in lines]
+
+    if not snapshot.ranked:
+        yield from sentence("No traces yet.")
+        return
+    yield from totals_lines(snapshot.totals, width)
+    yield from sentence(still_reading(snapshot.totals))
+    yield []
+    rows = snapshot.rows(snapshot.ranked)
+    table = list(map(cells_of, rows))
+    natural = natural_widths(table, encoding)
+    widths = natural if width is None else fitted(natural, width)
+    yield row_spans(HEADINGS, widths, encoding)
+    for row, cells in zip(rows, table, strict=True):
+        room = widths.get("activity", 0)
+        is_cut = natural_widths([cells], encoding)["activity"] > room
+        # Why a run needs a person is never cut.
+        if is_cut and (row.attention or row.status == "unreadable"):
+            yield row_spans(cells._replace(activity=""), widths, encoding)
+            yield from sentence(cells.activity, _INDENT, colour_of(cells.status))
+        else:
+            yield row_spans(cells, widths, encoding)
+    if left_out := [getattr(HEADINGS, name).lower() for name in natural if name not in widths]:
+        yield []
+        yield from sentence(f"No room for {', '.join(left_out)}. A pipe gets every column.")

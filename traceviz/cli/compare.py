@@ -3,26 +3,27 @@
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 
 from traceviz.analysis.compare.comparison import compare_runs
 from traceviz.analysis.compare.groups import GROUPINGS, RunFigures, groups_of, run_figures
 from traceviz.analysis.compare.runs import ComparedRun
-from traceviz.cli import completion
 from traceviz.cli.compare_text import print_comparison, print_groups
-from traceviz.cli.compare_view import view_comparison
+from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import warn
-from traceviz.cli.results import json_option, print_json, read_and_warn
-from traceviz.cli.serving import ServerOptions, server_options
+from traceviz.cli.results import print_json, read_and_warn
+from traceviz.cli.serving import ServerOptions, serve_files, server_options
 from traceviz.errors import TracevizError
 from traceviz.run import Run
 from traceviz.sources.discovery import runs_in
 from traceviz.sources.source import open_source
+from traceviz.web.access import is_loopback
 
 
 @click.command()
-@click.argument("names", metavar="A B | DIR", nargs=-1, shell_complete=completion.files)
+@click.argument("names", metavar="A B | DIR", nargs=-1, shell_complete=complete_files)
 @click.option("--by", type=click.Choice(GROUPINGS), help="Group the runs in DIR, and give medians.")
 @json_option
 @click.option("--view", is_flag=True, help="Show A and B in the browser; the options below apply.")
@@ -50,15 +51,25 @@ def compare(
     if by:
         _compare_folder(Path(names[0]), by, as_json)
     elif view:
-        view_comparison(names[0], names[1], ServerOptions(**given))
+        _view(names[0], names[1], ServerOptions(**given))
     else:
-        a, b = (_run_of(read_and_warn(name, diagnose=True)) for name in names)
+        a, b = (_compared_run(read_and_warn(name, diagnose=True)) for name in names)
         (print_json if as_json else print_comparison)(compare_runs(a, b))
 
 
-def _run_of(run: Run) -> ComparedRun:
-    events = run.events
-    return ComparedRun(run.stats(), run.diagnosis(), events, run.bodies)
+def _view(file_a: str, file_b: str, options: ServerOptions) -> None:
+    a, b = open_source(file_a), open_source(file_b)
+    id_a, id_b = Run.peek(a).issue_id, Run.peek(b).issue_id
+    if id_a == id_b:  # Two tries at one issue, which is what people most often compare.
+        id_b += "+"
+    address = f"compare?{urlencode({'a': id_a, 'b': id_b})}"
+    # A link with a token goes to the list page, which gets the cookie and then goes on.
+    has_token = options.token or not is_loopback(options.host)
+    serve_files({id_a: a, id_b: b}, options, f"#/{address}" if has_token else address)
+
+
+def _compared_run(run: Run) -> ComparedRun:
+    return ComparedRun(run.stats(), run.diagnosis(), run.events, run.bodies)
 
 
 def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
@@ -67,7 +78,7 @@ def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
     members, unreadable = [], []
     for found in runs_in([folder]).values():
         try:
-            members.append(_member_at(found.path, by))
+            members.append(_figures_at(found.path, by))
         except (TracevizError, OSError) as error:
             warn(f"left out {error}")
             unreadable.append(found.id)
@@ -80,7 +91,7 @@ def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
         print_groups(by, groups, len(unreadable))
 
 
-def _member_at(path: str, by: str) -> RunFigures:
+def _figures_at(path: str, by: str) -> RunFigures:
     """Not `read_and_warn`, which keeps what it has read from ever being collected."""
     source = open_source(path)
     with closing(source.store):
@@ -89,4 +100,4 @@ def _member_at(path: str, by: str) -> RunFigures:
             raise TracevizError(f"{path}: it has no events")
         for warning in run.warnings():
             warn(f"{path}: {warning}")
-        return run_figures(_run_of(run), by)
+        return run_figures(_compared_run(run), by)

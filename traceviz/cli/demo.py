@@ -9,10 +9,10 @@ import msgspec
 
 from traceviz.capture.emitter import TraceEmitter
 from traceviz.cli.diagnosis_text import print_diagnosis
+from traceviz.cli.options import dir_option, json_option
 from traceviz.cli.output import warn
-from traceviz.cli.results import json_option, print_json, read_and_warn
+from traceviz.cli.results import print_json, read_and_warn
 from traceviz.cli.serving import ServerOptions, serve_trace, server_options
-from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.simulation.playback import claim_issue, playing, write_at_once
 from traceviz.simulation.scenarios import SCENARIOS

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from traceviz.cli import completion
 from traceviz.cli.diagnosis_text import print_diagnosis
+from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import warn
-from traceviz.cli.results import json_option, print_json, read_and_warn
+from traceviz.cli.results import print_json, read_and_warn
 from traceviz.errors import TracevizError
 
 _EXIT_CODES = {"fine": 0, "warning": 1, "critical": 2}
@@ -15,7 +15,7 @@ _CANNOT_TELL = 3
 
 
 @click.command()
-@click.argument("file", shell_complete=completion.files)
+@click.argument("file", shell_complete=complete_files)
 @json_option
 @click.option(
     "--check",

@@ -9,17 +9,14 @@ from traceviz.model.diagnosis import Diagnosis, Finding, Measure, Work
 from traceviz.model.stats import Stats
 from traceviz.text import money, one_line, plural
 
-_AS_STATUS = {"critical": "failed", "warning": "unfinished", "info": "running"}
-
 
 def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     print(one_line(" · ".join(filter(None, (stats.identifier, stats.title)))))
     if stats.status == "failed":
         how = "failed" if stats.outcome == "failed" else f"was {stats.outcome}"
         print(f"The run {how}; `traceviz events --errors` shows where.")
-    print(
-        f"\n{plural(len(diagnosis.findings), 'finding') if diagnosis.findings else 'No findings'}"
-    )
+    count = len(diagnosis.findings)
+    print(f"\n{plural(count, 'finding') if count else 'No findings'}")
     for number, finding in enumerate(diagnosis.findings, 1):
         _print_finding(number, finding)
     if diagnosis.note:
@@ -35,7 +32,7 @@ def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
 
 
 def _print_finding(number: int, finding: Finding) -> None:
-    severity = coloured(finding.severity.upper(), _AS_STATUS[finding.severity])
+    severity = coloured(finding.severity.upper(), finding.severity)
     print(f"\n  {number}. {severity} {finding.kind}, {place_of(finding)}")
     print(f"    {finding.summary}")
     if finding.evidence:

@@ -1,6 +1,5 @@
 """`traceviz doctor`"""
 
-import asyncio
 import os
 import time
 from collections.abc import Callable
@@ -11,8 +10,9 @@ import click
 
 from traceviz.agents.registry import transcript_agents
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.cli.folders import catalog_of, folder_argument, loaded_library
-from traceviz.cli.results import coloured, json_option, print_json
+from traceviz.cli.folders import catalog_of, folder_argument, load_library
+from traceviz.cli.options import json_option
+from traceviz.cli.results import coloured, print_json
 from traceviz.cli.serving import DEFAULT_PORT
 from traceviz.errors import TracevizError
 from traceviz.model.times import iso_time_of
@@ -30,7 +30,7 @@ from traceviz.upkeep.checks import (
 from traceviz.upkeep.hook_checks import check_errors, check_installation
 from traceviz.upkeep.system_checks import check_port, check_transcripts, folder_checks, parse_port
 from traceviz.upkeep.trace_checks import TraceChecks
-from traceviz.upkeep.trace_files import TraceFile, trace_files_in
+from traceviz.upkeep.trace_files import trace_files_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,8 +40,6 @@ _PARSERS: dict[str, Callable[[str], float]] = {
     "COUNT": parse_count,
     "PORT": parse_port,
 }
-# Each status takes the colour of this status of a run.
-_COLOURED_AS = {"ok": "completed", "warn": "unfinished", "critical": "failed"}
 
 
 def _threshold(option: str, kind: str, default: str, about: str) -> Callable[[F], F]:
@@ -97,13 +95,14 @@ def doctor(
         print_json(about | {"status": status, "checks": checks})
     else:
         _print(checks)
-        click.echo(f"\n{_coloured(status)}: {one_line(str(folder))}")
+        click.echo(f"\n{coloured(status, status)}: {one_line(str(folder))}")
     click.get_current_context().exit(EXIT_CODES[status])
 
 
 def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
     try:
-        found = TraceChecks(asyncio.run(_read(folder)), _now_ms())
+        catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
+        found = TraceChecks(trace_files_in(load_library(catalog)), _now_ms())
     except (TracevizError, OSError):
         problem = "cannot be read" if os.path.lexists(folder) else "does not exist"
         found = TraceChecks([], _now_ms(), f"the folder {problem}")
@@ -114,12 +113,6 @@ def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
         check_against("retentionSize", limits["max_size"], "at most {}", found.size),
         check_against("retentionAge", limits["max_age"], "at most {} old", found.oldest),
     ]
-
-
-async def _read(folder: Path) -> list[TraceFile]:
-    catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
-    async with loaded_library(catalog) as library:
-        return trace_files_in(library)
 
 
 def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> list[Check]:
@@ -144,14 +137,10 @@ def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> 
 def _print(checks: list[Check]) -> None:
     status_width, name_width = len("critical"), max(len(it.name) for it in checks)
     for it in checks:
-        lead = f"{_coloured(it.status, status_width)}  {it.name:<{name_width}}"
+        lead = f"{coloured(it.status.ljust(status_width), it.status)}  {it.name:<{name_width}}"
         click.echo(f"{lead}  {it.measurement}  [threshold: {it.threshold}]")
         if it.advice:
             click.echo(" " * (status_width + name_width + 4) + it.advice)
-
-
-def _coloured(status: str, width: int = 0) -> str:
-    return coloured(status.ljust(width), _COLOURED_AS.get(status))
 
 
 def _now_ms() -> int:

@@ -17,8 +17,8 @@ from traceviz.capture.envelope import LINE_KEYS, InvalidUpdate, dropped_update, 
 from traceviz.capture.files import WriteFailed, append_lines, trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.capture.paths import resolve_trace_dir
+from traceviz.cli.options import dir_option
 from traceviz.cli.output import warn
-from traceviz.cli.trace_folder import dir_option
 from traceviz.errors import TracevizError
 from traceviz.limits import TOO_DEEP, TOO_LONG
 from traceviz.redaction.redactor import Redactor

@@ -2,15 +2,15 @@
 
 import click
 
-from traceviz.cli import completion
-from traceviz.cli.events_text import Filters, Listing
-from traceviz.cli.results import json_option, read_and_warn
+from traceviz.cli.events_text import EventPrinter
+from traceviz.cli.options import complete_files, json_option
+from traceviz.cli.results import read_and_warn
 from traceviz.text import as_typed
 from traceviz.timeline.search import Query
 
 
 @click.command()
-@click.argument("file", shell_complete=completion.files)
+@click.argument("file", shell_complete=complete_files)
 @json_option
 @click.option("--errors", is_flag=True, help="Only what failed, was interrupted or never finished.")
 @click.option("--tool", "tools", multiple=True, metavar="NAME", help="Only this tool. Repeatable.")
@@ -35,12 +35,12 @@ def events(
     """
     query = None if grep is None else Query(as_typed(grep))
     names = {as_typed(tool).casefold() for tool in tools}
-    listing = Listing(Filters(errors, names, query), as_json)
+    printer = EventPrinter(as_json, errors, names, query)
     if follow:
         from traceviz.cli.events_follow import follow_file
 
-        follow_file(file, listing)
+        follow_file(file, printer)
         return
     run = read_and_warn(file)
-    listing.print_all(run.parser.timeline.rows.top_level, run.bodies, stale=run.stale)
+    printer.print_all(run)
     run.check_unchanged()

@@ -6,18 +6,27 @@ from typing import NamedTuple
 
 from traceviz.cli.results import coloured, print_json
 from traceviz.model.events import Event, ToolCall
-from traceviz.timeline.bodies import Bodies
+from traceviz.run import Run
 from traceviz.timeline.plain_text import line_of
 from traceviz.timeline.records import to_records
 from traceviz.timeline.search import Query, went_wrong
 
 
-class Filters(NamedTuple):
+class EventPrinter(NamedTuple):
+    as_json: bool
     errors: bool
     tools: set[str]
     query: Query | None
 
-    def select(self, events: Iterable[Event], bodies: Bodies, *, stale: bool) -> Iterable[Event]:
+    def print_all(self, run: Run) -> None:
+        if self.as_json and not (self.errors or self.tools or self.query):
+            for record in run.records(run.events):
+                print_json(record)
+        else:
+            self.print_each(run, with_nested(run.events))
+
+    def print_each(self, run: Run, events: Iterable[Event]) -> None:
+        bodies, stale = run.bodies, run.stale
         if self.errors:
             events = (event for event in events if went_wrong(event, stale=stale))
         if self.tools:
@@ -25,22 +34,6 @@ class Filters(NamedTuple):
             events = (call for call in calls if call.tool.casefold() in self.tools)
         if self.query:
             events = chain.from_iterable(hits for _, hits in self.query.search(events, bodies))
-        return events
-
-
-class Listing(NamedTuple):
-    filters: Filters
-    as_json: bool
-
-    def print_all(self, top_level: Sequence[Event], bodies: Bodies, *, stale: bool) -> None:
-        if self.as_json and not any(self.filters):
-            for record in chain.from_iterable(to_records(top_level, bodies, stale=stale)):
-                print_json(record)
-        else:
-            self.print_each(with_nested(top_level), bodies, stale=stale)
-
-    def print_each(self, events: Iterable[Event], bodies: Bodies, *, stale: bool) -> None:
-        events = self.filters.select(events, bodies, stale=stale)
         if self.as_json:
             for record in chain.from_iterable(to_records(events, bodies, stale=stale, nest=False)):
                 print_json(record)

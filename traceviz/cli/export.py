@@ -8,10 +8,10 @@ import click
 from msgspec.structs import replace
 
 from traceviz.agents.trace.provenance import export_notes
-from traceviz.cli import completion
-from traceviz.cli.export_target import STDOUT, named_by, opened, refuse_inputs
+from traceviz.cli.export_target import STDOUT, open_output, parse_output_name, refuse_inputs
+from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import progress_line, warn
-from traceviz.cli.results import json_option, print_json
+from traceviz.cli.results import print_json
 from traceviz.export import otlp
 from traceviz.export.dry_run import list_removals
 from traceviz.export.formats import size_advice, write_prepared
@@ -23,12 +23,12 @@ from traceviz.text import one_line, plural
 
 
 @click.command()
-@click.argument("file", shell_complete=completion.files)
+@click.argument("file", shell_complete=complete_files)
 @click.option(
     "-o",
     "--output",
     metavar="OUT",
-    shell_complete=completion.files,
+    shell_complete=complete_files,
     help="The file to write, or - for standard output.",
 )
 @click.option(
@@ -93,7 +93,7 @@ def export(
     elif output == STDOUT and as_json:
         raise click.UsageError("--json needs standard output, so name a file with -o.")
     else:
-        stem, form, zipped = named_by(output, chosen)
+        stem, form, zipped = parse_output_name(output, chosen)
         if options.content and form != "otlp":
             raise click.UsageError("--content is for --format otlp and --endpoint.")
         _write(file, replace(options, format=form, zip=zipped), output, stem, as_json)
@@ -111,7 +111,7 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
     if options.format == "otlp":
         otlp.check_installed()
     is_binary = options.zip or options.format == "jsonl.gz"
-    with progress_line() as progress, opened(output, is_binary=is_binary) as out:
+    with progress_line() as progress, open_output(output, is_binary=is_binary) as out:
         prepared = _prepare(file, options, progress)
         refuse_inputs(output, [sys.stdin.fileno()] if file == "-" else [*prepared.original.paths])
         provenance = write_prepared(prepared, options, out, progress, stem)

@@ -16,7 +16,7 @@ from traceviz.export.options import ExportError, Format
 STDOUT = "-"
 
 
-def named_by(output: str, chosen: Format | None) -> tuple[str, Format, bool]:
+def parse_output_name(output: str, chosen: Format | None) -> tuple[str, Format, bool]:
     """The name's stem, the format, and whether it is zipped. A bare `.zip` holds a trace."""
     name = os.path.basename(output)
     zipped = name.lower().endswith(".zip")
@@ -49,7 +49,7 @@ def _is_same(target: os.stat_result, given: os.stat_result) -> bool:
 
 
 @contextmanager
-def opened(output: str, *, is_binary: bool) -> Iterator[BinaryIO]:
+def open_output(output: str, *, is_binary: bool) -> Iterator[BinaryIO]:
     if output == STDOUT:
         if is_binary and sys.stdout.isatty():
             raise ExportError("this format is not for a terminal; name a file with -o")

@@ -1,14 +1,13 @@
 """What the commands that run a folder of traces share: its name, and reading all of it once."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from traceviz.cli import completion
+from traceviz.cli.options import complete_folders
 from traceviz.cli.output import log_to_stderr, progress_line
 from traceviz.errors import TracevizError
 from traceviz.fleet.attention import SILENT_AFTER_S
@@ -37,7 +36,7 @@ class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only
 DURATION = Quantity("duration", parse_seconds)
 
 folder_argument = click.argument(
-    "folder", metavar="[DIR]", required=False, type=Path, shell_complete=completion.folders
+    "folder", metavar="[DIR]", required=False, type=Path, shell_complete=complete_folders
 )
 silence_option = click.option(
     "--silent-after",
@@ -61,21 +60,21 @@ def catalog_of(
     return FolderCatalog(*([folder] if folder else user_folders()), wanted=wanted)
 
 
-@asynccontextmanager
-async def loaded_library(catalog: FolderCatalog) -> AsyncIterator[Library]:
-    """A library in which every trace has its digest."""
+def load_library(catalog: FolderCatalog) -> Library:
+    """Read every run of the catalog for its digest, showing progress. Nothing is watched after."""
     log_to_stderr()
     library = Library(catalog, poll=True)
-    library.start()
-    try:
+    asyncio.run(_read_all(library))
+    if library.error:
+        raise TracevizError("the folder cannot be read")
+    return library
+
+
+async def _read_all(library: Library) -> None:
+    async with library.running():
         reading = asyncio.create_task(library.current(None))
         with progress_line() as progress:
             while not (await asyncio.wait([reading], timeout=_PROGRESS_S))[0]:
                 done = sum(listed.digest is not None for listed in library.runs.values())
                 progress("Reading", done / max(1, len(library.runs)))
         await reading
-        if library.error:
-            raise TracevizError("the folder cannot be read")
-        yield library
-    finally:
-        await library.stop()

@@ -6,18 +6,13 @@ import click
 
 from traceviz.agents.claude.hooks import installation
 from traceviz.agents.claude.hooks.installation import hook_command, read_settings, settings_path
+from traceviz.cli.options import dir_option, issue_option
 from traceviz.cli.output import warn
-from traceviz.cli.trace_folder import dir_option
 
 
 @click.command()
 @dir_option
-@click.option(
-    "--issue",
-    "issue_id",
-    metavar="ID",
-    help="Record every session in this issue's trace.  [default: a trace for each session]",
-)
+@issue_option
 @click.option(
     "--install", is_flag=True, help="Add the hook, with these options, to Claude Code's settings."
 )

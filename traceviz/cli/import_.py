@@ -14,12 +14,11 @@ import filelock
 
 from traceviz.capture.files import make_private_folder, trace_path
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.cli import completion
+from traceviz.cli.options import complete_files, dir_option, json_option
 from traceviz.cli.output import warn
-from traceviz.cli.results import json_option, print_json
-from traceviz.cli.trace_folder import dir_option
+from traceviz.cli.results import print_json
 from traceviz.errors import TracevizError
-from traceviz.importing import find_runs as importable
+from traceviz.importing import find_runs
 from traceviz.importing.importer import Importer, SourceChanged
 from traceviz.model.times import iso_time
 from traceviz.redaction.redactor import Redactor
@@ -32,7 +31,7 @@ _WATCH_S = 0.25
 
 
 @click.command("import")
-@click.argument("file", required=False, shell_complete=completion.files)
+@click.argument("file", required=False, shell_complete=complete_files)
 @click.option("--session", metavar="PREFIX", help="The run whose id begins so.")
 @click.option("--project", metavar="NAME", help="Only runs in the folder of this name or path.")
 @click.option("--all", "every", is_flag=True, help="Every run, not only the newest.")
@@ -67,9 +66,9 @@ def import_(
     """
     if every and (watch or issue):
         raise click.UsageError("--all cannot go with --watch or --issue.")
-    runs = importable.runs_at(file)
-    runs = importable.in_project(runs, project) if project else runs
-    runs = importable.with_id(runs, session) if session else runs
+    runs = find_runs.runs_at(file)
+    runs = find_runs.in_project(runs, project) if project else runs
+    runs = find_runs.with_id(runs, session) if session else runs
     if listing:
         _list(runs, as_json)
     if not runs:
@@ -80,9 +79,9 @@ def import_(
         warn(problem)
     if listing:
         return
-    if session and not every and len(set(map(importable.own_id, runs))) > 1:
+    if session and not every and len(set(map(find_runs.own_id, runs))) > 1:
         raise TracevizError(f"{len(runs)} runs begin with {session}; `--list` shows their ids")
-    job = _Job(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
+    job = _ImportJob(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
     if every:
         job.import_all(runs)
     else:
@@ -93,25 +92,19 @@ def _list(runs: list[RunFile], as_json: bool) -> None:
     for run in runs:
         assert run.detected is not None
         updated = datetime.fromtimestamp(run.modified_ns / 1e9, UTC)
-        session, project, title = (
-            importable.own_id(run),
-            importable.project_of(run),
-            importable.title_of(run),
-        )
+        session = find_runs.own_id(run)
+        project, title = find_runs.project_of(run), find_runs.title_of(run)
         if as_json:
             facts = {"sessionId": session, "format": run.detected.agent.name, "path": run.path}
-            print_json(
-                mend_all(
-                    facts | {"project": project, "title": title, "updatedAt": iso_time(updated)}
-                )
-            )
+            labels = {"project": project, "title": title, "updatedAt": iso_time(updated)}
+            print_json(mend_all(facts | labels))
         else:
             about = "  ".join(one_line(text) for text in (project, title) if text)
             when = f"{updated.astimezone():%Y-%m-%d %H:%M}"
             print(f"{when}  {run.detected.agent.name:<11}  {one_line(session)}  {about}")
 
 
-class _Job:
+class _ImportJob:
     def __init__(self, folder: Path, redactor: Redactor | None, as_json: bool) -> None:
         self._folder = folder
         self._redactor = redactor
@@ -140,11 +133,11 @@ class _Job:
         watch: bool = False,
         progress: Callable[[int], None] = lambda _: None,
     ) -> None:
-        issue_id = importable.issue_id_of(run) if issue_id is None else issue_id
+        issue_id = find_runs.issue_id_of(run) if issue_id is None else issue_id
         trace = trace_path(self._folder, issue_id)
         source = open_source(run.path)
-        with _alone_in(trace):
-            importer = Importer(source, importable.own_id(run), issue_id, trace, self._redactor)
+        with _import_lock(trace):
+            importer = Importer(source, find_runs.own_id(run), issue_id, trace, self._redactor)
             importer.catch_up(live=watch, progress=progress)
             self._report(importer, run, issue_id, trace)
             if watch:
@@ -169,7 +162,7 @@ class _Job:
 
 
 @contextmanager
-def _alone_in(trace: Path) -> Iterator[None]:
+def _import_lock(trace: Path) -> Iterator[None]:
     """Two imports of one run would each write what is new."""
     if os.path.islink(trace.parent):
         raise TracevizError(f"{trace.parent} is a symbolic link, which traceviz does not follow")

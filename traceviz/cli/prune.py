@@ -1,6 +1,5 @@
 """`traceviz prune`"""
 
-import asyncio
 import os
 import time
 from pathlib import Path
@@ -9,9 +8,10 @@ import click
 from msgspec import Struct
 
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, loaded_library
+from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, load_library
+from traceviz.cli.options import json_option
 from traceviz.cli.output import warn
-from traceviz.cli.results import json_option, print_json
+from traceviz.cli.results import print_json
 from traceviz.errors import TracevizError
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.quantities import parse_bytes
@@ -68,7 +68,7 @@ def prune(
         raise click.UsageError("Give --older-than, --max-size or both.")
     place = resolve_trace_dir(folder)
     # Until something is recorded there is no default folder, which is no failure.
-    traces = asyncio.run(_read(_catalog(place))) if folder or place.exists() else []
+    traces = trace_files_in(load_library(_catalog(place))) if folder or place.exists() else []
     now_ms = time.time_ns() // 1_000_000
     report = Report(folder=mend(os.path.realpath(place)), dry_run=not yes)
     _carry_out(make_plan(traces, now_ms, older_than, max_size), report, now_ms)
@@ -98,11 +98,6 @@ def _catalog(folder: Path) -> FolderCatalog:
     return catalog
 
 
-async def _read(catalog: FolderCatalog) -> list[TraceFile]:
-    async with loaded_library(catalog) as library:
-        return trace_files_in(library)
-
-
 def _carry_out(plan: PrunePlan, report: Report, now_ms: int) -> None:
     def row(trace: TraceFile, reason: str | None) -> Row:
         age_ms = max(0, now_ms - trace.touched_ms)
@@ -116,9 +111,8 @@ def _carry_out(plan: PrunePlan, report: Report, now_ms: int) -> None:
             spared = None if report.dry_run else delete(trace)
         except OSError as error:
             warn(str(error))
-            report.failed.append(
-                row(trace, os.strerror(error.errno) if error.errno else str(error))
-            )
+            cause = os.strerror(error.errno) if error.errno else str(error)
+            report.failed.append(row(trace, cause))
         else:
             (report.kept if spared else report.traces).append(row(trace, spared))
     report.freed_bytes = sum(it.size_bytes for it in report.traces)

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import click
 
-from traceviz.cli.folders import DURATION, catalog_of, folder_argument, loaded_library
+from traceviz.cli.folders import DURATION, catalog_of, folder_argument, load_library
+from traceviz.cli.options import json_option
 from traceviz.cli.output import warn
-from traceviz.cli.results import json_option, print_json
+from traceviz.cli.results import print_json
 from traceviz.fleet import recall as journal
-from traceviz.fleet.recall import Observation, RecallQuery, RecallResult
+from traceviz.fleet.recall import Observation, RecallQuery
+from traceviz.live.catalogs import FolderCatalog
 from traceviz.model.times import elapsed_ms
 from traceviz.sources.discovery import RunFile
 from traceviz.text import as_typed, one_line, roughly
@@ -53,8 +55,8 @@ def recall(
     """
     words = list(map(as_typed, tags))
     named = issue and as_typed(issue)
-    question = RecallQuery(words, journal.since(since), as_typed(contains), named, limit)
-    recalled = asyncio.run(_ask(folder, question))
+    query = RecallQuery(words, journal.since(since), as_typed(contains), named, limit)
+    recalled = asyncio.run(journal.recall(load_library(_catalog(folder, query)), query))
     if as_json:
         print_json(recalled)
     elif recalled.observations:
@@ -63,17 +65,13 @@ def recall(
         warn(f"no observation matches, of {recalled.scanned:,}")
 
 
-async def _ask(folder: Path | None, question: RecallQuery) -> RecallResult:
+def _catalog(folder: Path | None, query: RecallQuery) -> FolderCatalog:
     def is_recent(run: RunFile) -> bool:
-        return run.signature is None or run.modified_ns // 1_000_000 >= question.since_ms
+        return run.signature is None or run.modified_ns // 1_000_000 >= query.since_ms
 
     # An identifier is known only once its trace is read, but an id spares reading the others.
-    is_id = question.issue is not None and question.issue in catalog_of(folder).scan()
-    catalog = catalog_of(
-        folder, lambda run: is_recent(run) and (not is_id or run.id == question.issue)
-    )
-    async with loaded_library(catalog) as library:
-        return await journal.recall(library, question)
+    is_id = query.issue is not None and query.issue in catalog_of(folder).scan()
+    return catalog_of(folder, lambda run: is_recent(run) and (not is_id or run.id == query.issue))
 
 
 def _line(observation: Observation) -> str:

@@ -8,9 +8,8 @@ import os
 import click
 
 from traceviz.capture.acp.proxy import exit_as, run_proxy, run_unrecorded
-from traceviz.cli import completion
+from traceviz.cli.options import DIR_HELP, complete_folders, issue_option
 from traceviz.cli.output import warn
-from traceviz.cli.trace_folder import DIR_HELP
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
@@ -19,18 +18,12 @@ from traceviz.cli.trace_folder import DIR_HELP
     "trace_dir",
     default="",
     metavar="DIR",
-    shell_complete=completion.folders,
+    shell_complete=complete_folders,
     help=DIR_HELP,
 )
-@click.option(
-    "--issue",
-    "issue_id",
-    default="",
-    metavar="ID",
-    help="Record every session in this issue's trace.  [default: a trace for each session]",
-)
+@issue_option
 @click.argument("command", nargs=-1, required=True, metavar="-- AGENT COMMAND...")
-def record(trace_dir: str, issue_id: str, command: tuple[str, ...]) -> None:
+def record(trace_dir: str, issue_id: str | None, command: tuple[str, ...]) -> None:
     """Run an Agent Client Protocol agent, and record its sessions.
 
     Put this in front of the agent's command in an editor or a daemon. Its streams, signals and
@@ -45,4 +38,4 @@ def record(trace_dir: str, issue_id: str, command: tuple[str, ...]) -> None:
         # Editors run the same command in a terminal to log in, and that needs the terminal itself.
         warn("not recording, because the agent is run from a terminal and not by an ACP client")
         exit_as(run_unrecorded(command))
-    exit_as(run_proxy(command, trace_dir, issue_id))
+    exit_as(run_proxy(command, trace_dir, issue_id or ""))

@@ -12,17 +12,15 @@ from traceviz.cli.output import warn
 from traceviz.run import Run
 from traceviz.timeline.keep import Keep
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
 # JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
 _CONTROL = re.compile(rb"\xc2[\x80-\x9f]|\x7f")
+# By the status of a run, an event or a check, or the severity of a finding.
 _COLOURS = {
-    "completed": "green",
-    "running": "cyan",
-    "failed": "red",
-    "unfinished": "yellow",
-    "interrupted": "yellow",
-    "cancelled": "yellow",
+    **dict.fromkeys(("completed", "ok"), "green"),
+    **dict.fromkeys(("running", "info"), "cyan"),
+    **dict.fromkeys(("failed", "unreadable", "critical"), "red"),
+    **dict.fromkeys(("unfinished", "interrupted", "cancelled", "warn", "warning"), "yellow"),
+    **dict.fromkeys(("attention", "looping", "silent", "stale"), "yellow"),
 }
 
 
@@ -44,7 +42,15 @@ def print_json(value: object) -> None:
     sys.stdout.buffer.write(data + b"\n")
 
 
-def coloured(text: str, status: str | None) -> str:
-    if status not in _COLOURS or os.environ.get("NO_COLOR") or not sys.stdout.isatty():
+def colour_of(status: str | None) -> str | None:
+    return _COLOURS.get(status or "")
+
+
+def styled(text: str, colour: str | None) -> str:
+    if colour is None or os.environ.get("NO_COLOR") or not sys.stdout.isatty():
         return text
-    return click.style(text, fg=_COLOURS[status])
+    return click.style(text, fg=colour)
+
+
+def coloured(text: str, status: str | None) -> str:
+    return styled(text, colour_of(status))

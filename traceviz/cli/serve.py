@@ -1,13 +1,14 @@
 """`traceviz serve`"""
 
-from contextlib import ExitStack, closing
+from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from traceviz.cli import completion
 from traceviz.cli.folders import folder_argument, silence_option
+from traceviz.cli.options import complete_files
 from traceviz.cli.output import warn
 from traceviz.cli.serving import ServerOptions, run_server, server_options
 from traceviz.errors import TracevizError
@@ -17,9 +18,6 @@ from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.sources.discovery import user_folders
-
-if TYPE_CHECKING:
-    from traceviz.export.otlp.forwarder import Forwarder
 
 
 @click.command()
@@ -35,7 +33,7 @@ if TYPE_CHECKING:
     "--state-file",
     type=Path,
     metavar="PATH",
-    shell_complete=completion.files,
+    shell_complete=complete_files,
     help="Keep a small JSON file for `status --line`.",
 )
 @click.option(
@@ -82,17 +80,16 @@ def serve(
         if state_file is not None:
             from traceviz.fleet.state_file import StateFile  # Its lock is slow to import.
 
-            library.background_jobs.append(
-                held.enter_context(StateFile(fleet, state_file.expanduser())).run
-            )
+            writer = held.enter_context(StateFile(fleet, state_file.expanduser()))
+            library.background_jobs.append(writer.run)
         if on_alert:
             library.background_jobs.append(Alerts(fleet, on_alert).run)
         if otlp_endpoint is not None:
-            held.enter_context(closing(_forwarder(library, otlp_endpoint, content=otlp_content)))
+            held.callback(_forward(library, otlp_endpoint, content=otlp_content))
         run_server(fleet, options)
 
 
-def _forwarder(library: Library, endpoint: str, *, content: bool) -> "Forwarder":
+def _forward(library: Library, endpoint: str, *, content: bool) -> Callable[[], None]:
     check_installed()
     from traceviz.export.otlp.backend import Backend
     from traceviz.export.otlp.forwarder import Forwarder
@@ -101,4 +98,4 @@ def _forwarder(library: Library, endpoint: str, *, content: bool) -> "Forwarder"
     backend = Backend(endpoint)
     told = "with redacted content" if content else "without content"
     warn(f"forwarding the turns that end from now on to {backend.name}, {told}")
-    return Forwarder(library, Outbox(backend), content=content)
+    return Forwarder(library, Outbox(backend), content=content).close

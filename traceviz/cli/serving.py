@@ -7,6 +7,7 @@ import socket
 import threading
 import webbrowser
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -135,11 +136,18 @@ def run_server(fleet: Fleet, options: ServerOptions, fragment: str = "") -> None
     _Server(config, on_listening).run([listener])
 
 
+def serve_files(sources: dict[str, Source], options: ServerOptions, fragment: str) -> None:
+    """Serve only these runs, by id, and keep their events in memory throughout."""
+    library = Library(FileCatalog(sources), poll=options.poll)
+    with ExitStack() as held:
+        for issue_id in sources:
+            held.enter_context(library.viewing(issue_id))
+        run_server(Fleet(library), options, fragment)
+
+
 def serve_trace(source: Source, issue_id: str, options: ServerOptions) -> None:
-    """Serve one trace, with a link straight to it."""
-    library = Library(FileCatalog(source, issue_id), poll=options.poll)
-    with library.viewing(issue_id):
-        run_server(Fleet(library), options, f"#/trace/{quote(issue_id, safe='')}")
+    """Serve one run, with a link straight to it."""
+    serve_files({issue_id: source}, options, f"#/trace/{quote(issue_id, safe='')}")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -2,8 +2,8 @@
 
 import click
 
-from traceviz.cli import completion
-from traceviz.cli.results import coloured, json_option, print_json, read_and_warn
+from traceviz.cli.options import complete_files, json_option
+from traceviz.cli.results import coloured, print_json, read_and_warn
 from traceviz.model.stats import ToolStats
 from traceviz.text import one_line
 from traceviz.timeline.keep import Keep
@@ -11,7 +11,7 @@ from traceviz.timeline.plain_text import facts_of, known_duration
 
 
 @click.command()
-@click.argument("file", shell_complete=completion.files)
+@click.argument("file", shell_complete=complete_files)
 @json_option
 def stats(file: str, as_json: bool) -> None:
     """Print a trace's status, turns, tool calls and tokens.

@@ -1,17 +1,14 @@
 """`traceviz status`. With `--line` it never gets this far; see `__main__`."""
 
-import asyncio
 import sys
 from pathlib import Path
 
 import click
 
-from traceviz.cli import completion
-from traceviz.cli.folders import catalog_of, folder_argument, loaded_library, silence_option
-from traceviz.cli.results import json_option, print_json
+from traceviz.cli.folders import catalog_of, folder_argument, load_library, silence_option
+from traceviz.cli.options import complete_files, json_option
+from traceviz.cli.results import print_json
 from traceviz.fleet.fleet import Fleet
-from traceviz.fleet.snapshot import Snapshot
-from traceviz.live.catalogs import FolderCatalog
 
 
 @click.command()
@@ -27,7 +24,7 @@ from traceviz.live.catalogs import FolderCatalog
 @click.option(
     "--state-file",
     metavar="PATH",
-    shell_complete=completion.files,
+    shell_complete=complete_files,
     help="For --line: what `serve --state-file` keeps.",
 )
 @silence_option
@@ -56,20 +53,12 @@ def status(
         from traceviz.cli.board import run_board
 
         run_board(catalog_of(folder), silent_after)
-    else:
-        _print(asyncio.run(_snapshot(catalog_of(folder), silent_after)), as_json)
-
-
-async def _snapshot(catalog: FolderCatalog, silent_after: float) -> Snapshot:
-    async with loaded_library(catalog) as library:
-        return Fleet(library, silent_after).snapshot()
-
-
-def _print(snapshot: Snapshot, as_json: bool) -> None:
+        return
+    snapshot = Fleet(load_library(catalog_of(folder)), silent_after).snapshot()
     if as_json:
         about = {"generatedAt": snapshot.generated_at, "totals": snapshot.totals}
         print_json(about | {"traces": snapshot.rows(snapshot.ranked)})
     else:
-        from traceviz.cli.status_table import print_status
+        from traceviz.cli.columns import print_status
 
         print_status(snapshot)

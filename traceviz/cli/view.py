@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from traceviz.cli import completion
+from traceviz.cli.options import complete_files
 from traceviz.cli.serving import ServerOptions, serve_trace, server_options
 from traceviz.errors import TracevizError
 from traceviz.run import Run
@@ -13,7 +13,7 @@ from traceviz.sources.source import open_source
 
 
 @click.command()
-@click.argument("file", required=False, shell_complete=completion.files)
+@click.argument("file", required=False, shell_complete=complete_files)
 @click.option("--last", is_flag=True, help="Open this user's newest run, behind an access token.")
 @server_options
 def view(file: str | None, last: bool, **given: Any) -> None:

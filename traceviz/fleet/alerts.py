@@ -23,8 +23,8 @@ class Alerts:
     def __init__(self, fleet: Fleet, command: str) -> None:
         self._fleet = fleet
         self._command = command
-        # By trace and kind: which silence, or which loop, was last told.
-        self._told: dict[tuple[str, str], tuple[str | None, str | None]] = {}
+        # By run and kind: which silence, or which loop, was last sent.
+        self._last_sent: dict[tuple[str, str], tuple[str | None, str | None]] = {}
 
     async def run(self) -> None:
         waiting: asyncio.Queue[bytes] = asyncio.Queue(_MAX_WAITING)
@@ -40,27 +40,27 @@ class Alerts:
         snapshot = self._fleet.snapshot()
         for row, need in snapshot.alerts:
             key, which = (row.issue_id, need.kind), (need.since, need.event_id)
-            if self._told.get(key) != which and not waiting.full():
-                self._told[key] = which
+            if self._last_sent.get(key) != which and not waiting.full():
+                self._last_sent[key] = which
                 about = msgspec.to_builtins(row) | {"attention": need}
                 del about["ageMs"]
                 alert = about | msgspec.to_builtins(need) | {"generatedAt": snapshot.generated_at}
                 waiting.put_nowait(msgspec.json.encode(alert) + b"\n")
-        if len(self._told) > 2 * snapshot.totals.traces:
+        if len(self._last_sent) > 2 * snapshot.totals.traces:
             traces = self._fleet.library.runs
-            self._told = {key: it for key, it in self._told.items() if key[0] in traces}
+            self._last_sent = {key: it for key, it in self._last_sent.items() if key[0] in traces}
 
     async def _work(self, waiting: asyncio.Queue[bytes]) -> None:
         while True:
             try:
-                if status := await self._call(await waiting.get()):
+                if status := await self._run_command(await waiting.get()):
                     _log.warning("the --on-alert command exited with %d", status)
             except TimeoutError:
                 _log.warning("the --on-alert command was ended after %d s", TIMEOUT_S)
             except OSError as error:
                 _log.warning("the --on-alert command could not be run: %s", error)
 
-    async def _call(self, alert: bytes) -> int | None:
+    async def _run_command(self, alert: bytes) -> int | None:
         # The server's own stdout holds only its link.
         process = await asyncio.create_subprocess_shell(
             self._command, stdin=asyncio.subprocess.PIPE, stdout=2, start_new_session=True
@@ -70,12 +70,12 @@ class Alerts:
                 await process.communicate(alert)
         finally:
             if process.returncode is None:
-                _end(process)
+                _kill(process)
                 await process.wait()
         return process.returncode
 
 
-def _end(process: asyncio.subprocess.Process) -> None:
+def _kill(process: asyncio.subprocess.Process) -> None:
     with suppress(OSError):
         if sys.platform == "win32":
             process.kill()

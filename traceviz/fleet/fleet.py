@@ -17,7 +17,7 @@ from traceviz.live.library import Library
 from traceviz.live.listed_run import ListedRun
 from traceviz.model.times import epoch_ms_in, iso_time_of
 
-# How old a shared answer may be: while traces are changing, and while only the clock is.
+# How old a shared answer may be: while runs are changing, and while only the clock is.
 _BUSY_MS, _QUIET_MS = 100, 900
 
 
@@ -55,7 +55,7 @@ class Fleet:
         version, made_at, items = self._feeds.get(tab, (-1, 0, []))
         is_shared = not fresh and 0 <= _now_ms() - made_at < 2 * _BUSY_MS
         if version != self.library.version and not is_shared:
-            items = _merged(list(self.library.runs.values()), tab)
+            items = _merge_feeds(list(self.library.runs.values()), tab)
             self._feeds[tab] = self.library.version, _now_ms(), items
         return items
 
@@ -67,19 +67,20 @@ class Fleet:
         for listed in self.library.runs.values():
             digest, entry = listed.digest, known.get(listed)
             if entry is None or entry[0] is not digest:
-                entry = digest, _ranked(listed)
+                entry = digest, _ranked_row(listed)
             self._ranked[listed] = entry
             it = entry[1]
             if digest and it.row.status == "running":
                 it = self._at_present(it, digest, now_ms, alerts)
-            if digest and digest.spending and digest.spending[-1][0] > window_start:
-                spent += sum(n for at, n in digest.spending if window_start < at <= now_ms + 1000)
+            if digest and digest.recent_tokens and digest.recent_tokens[-1][0] > window_start:
+                spent += sum(
+                    n for at, n in digest.recent_tokens if window_start < at <= now_ms + 1000
+                )
             ranked.append(it)
         ranked.sort(key=lambda it: it.rank)
         totals = totals_of([it.row for it in ranked], spent)
-        return Snapshot(
-            iso_time_of(now_ms) or "", now_ms, totals, self.library.error, ranked, alerts
-        )
+        generated_at = iso_time_of(now_ms) or ""
+        return Snapshot(generated_at, now_ms, totals, self.library.error, ranked, alerts)
 
     def _at_present(
         self, it: RankedRow, digest: Digest, now_ms: int, alerts: list[tuple[Row, Attention]]
@@ -97,7 +98,7 @@ def _now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def _ranked(listed: ListedRun) -> RankedRow:
+def _ranked_row(listed: ListedRun) -> RankedRow:
     row, digest = row_of(listed), listed.digest
     names = row.issue_id, row.identifier, row.title, row.project, row.agent, row.model
     active_ms = digest.active_ms if digest else 0
@@ -108,7 +109,7 @@ def _ranked(listed: ListedRun) -> RankedRow:
     return RankedRow(row, active_ms, rank, "\n".join(filter(None, names)).casefold())
 
 
-def _merged(runs: list[ListedRun], tab: Tab) -> list[FeedItem]:
+def _merge_feeds(runs: list[ListedRun], tab: Tab) -> list[FeedItem]:
     """Only the traces that can have one of the newest entries are unpacked."""
     newest = ((at, n, it) for n, it in enumerate(runs) if (at := it.newest_ms(tab)) is not None)
     # The oldest is on top. Of entries at one moment, the later event is the newer.
@@ -122,10 +123,10 @@ def _merged(runs: list[ListedRun], tab: Tab) -> list[FeedItem]:
                 heapq.heappush(kept, item)
             elif heapq.heappushpop(kept, item) is item:
                 break
-    return [_item(entry, listed) for *_, entry, listed in sorted(kept, reverse=True)]
+    return [feed_item(entry, listed) for *_, entry, listed in sorted(kept, reverse=True)]
 
 
-def _item(entry: Entry, listed: ListedRun) -> FeedItem:
+def feed_item(entry: Entry, listed: ListedRun) -> FeedItem:
     identifier, time_text = brief(listed.summary.identifier), iso_time_of(entry.time_ms)
     facts = entry.kind, entry.text, entry.status, entry.duration_ms
     return FeedItem(listed.issue_id, identifier, entry.event_id, time_text, *facts)

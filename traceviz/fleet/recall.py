@@ -68,49 +68,51 @@ def since(seconds: float | None) -> float:
 _Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, ListedRun]
 
 
-async def recall(library: Library, question: RecallQuery) -> RecallResult:
+async def recall(library: Library, query: RecallQuery) -> RecallResult:
     """From what the library holds, and from a file only where that does not go back far enough."""
-    runs = [it for it in library.runs.values() if it.digest and question.is_about(it)]
+    runs = [it for it in library.runs.values() if it.digest and query.is_about(it)]
     newest = {it: at for it in runs if (at := it.newest_ms("notes")) is not None}
     found: list[_Found] = []
     # For each trace that has older observations than it holds: when the oldest held was made.
-    horizons: dict[ListedRun, int] = {}
+    oldest_held: dict[ListedRun, int] = {}
     for listed in sorted(newest, key=newest.__getitem__, reverse=True):
-        if newest[listed] < _cutoff(found, question):
+        if newest[listed] < _cutoff(found, query):
             break
         notes = listed.notes()
-        found = _with(found, listed, notes.newest, question)
+        found = _merge_matches(found, listed, notes.newest, query)
         if notes.count > len(notes.newest):
-            horizons[listed] = listed.sort_time_ms(notes.newest[-1].time_ms)
+            oldest_held[listed] = listed.sort_time_ms(notes.newest[-1].time_ms)
         await asyncio.sleep(0)
-    for listed in sorted(horizons, key=horizons.__getitem__, reverse=True):
-        if horizons[listed] >= _cutoff(found, question):
-            older = await _read_again(listed, question)
-            found = _with([it for it in found if it[2] is not listed], listed, older, question)
+    for listed in sorted(oldest_held, key=oldest_held.__getitem__, reverse=True):
+        if oldest_held[listed] >= _cutoff(found, query):
+            older = await _read_again(listed, query)
+            found = _merge_matches(
+                [it for it in found if it[2] is not listed], listed, older, query
+            )
     observations = [_observation(note, listed) for _, note, listed in found]
     return RecallResult(sum(it.note_count for it in runs), len(observations), observations)
 
 
-def _cutoff(found: list[_Found], question: RecallQuery) -> float:
+def _cutoff(found: list[_Found], query: RecallQuery) -> float:
     """Nothing older than this can be part of the answer."""
-    if len(found) < question.limit:
-        return question.since_ms
+    if len(found) < query.limit:
+        return query.since_ms
     return found[-1][0][0] if found else float("inf")
 
 
-def _with(
-    found: list[_Found], listed: ListedRun, notes: list[Note], question: RecallQuery
+def _merge_matches(
+    found: list[_Found], listed: ListedRun, notes: list[Note], query: RecallQuery
 ) -> list[_Found]:
     own = [
         ((listed.sort_time_ms(note.time_ms), listed.issue_id, note.order, note.part), note, listed)
-        for note in filter(question.matches, notes)
+        for note in filter(query.matches, notes)
     ]
-    own = [it for it in own if it[0][0] >= question.since_ms]
-    return sorted(found + own, key=lambda it: it[0], reverse=True)[: question.limit]
+    own = [it for it in own if it[0][0] >= query.since_ms]
+    return sorted(found + own, key=lambda it: it[0], reverse=True)[: query.limit]
 
 
-async def _read_again(listed: ListedRun, question: RecallQuery) -> list[Note]:
-    reader = listed.new_reader(lambda: Journal(question.limit, question.matches))
+async def _read_again(listed: ListedRun, query: RecallQuery) -> list[Note]:
+    reader = listed.new_reader(lambda: Journal(query.limit, query.matches))
     while await reader.read_some(8 * MIB):
         pass
     return reader.notes.newest

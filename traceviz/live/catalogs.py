@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
 
 from traceviz.sources.discovery import RunFile, runs_in
 from traceviz.sources.signature import signature_of
@@ -11,18 +10,8 @@ from traceviz.sources.source import Source
 from traceviz.sources.tail import PathTail, SourceTail, Tail, tail_of
 
 
-class Catalog(Protocol):
-    # The folders to get notifications from, and whether from those below them too.
-    watched_folders: list[Path]
-    recursive: bool
-
-    def scan(self) -> dict[str, RunFile]:
-        """The traces by id. It blocks on the disk, and may raise `OSError`."""
-
-    def tail(self, path: str) -> Tail: ...
-
-
 class FolderCatalog:
+    # Whether changes below `watched_folders` are watched for too.
     recursive = True
 
     def __init__(self, *roots: Path, wanted: Callable[[RunFile], bool] | None = None) -> None:
@@ -30,10 +19,8 @@ class FolderCatalog:
         self.watched_folders = [Path(os.path.realpath(root)) for root in roots]
 
     def scan(self) -> dict[str, RunFile]:
-        found = runs_in(self.watched_folders)
-        return (
-            {run.id: run for run in filter(self._wanted, found.values())} if self._wanted else found
-        )
+        found = runs_in(self.watched_folders).values()
+        return {run.id: run for run in filter(self._wanted, found)}
 
     def tail(self, path: str) -> Tail:
         return tail_of(path)
@@ -42,20 +29,25 @@ class FolderCatalog:
 class FileCatalog:
     recursive = False
 
-    def __init__(self, source: Source, issue_id: str) -> None:
-        self._source = source
-        self._issue_id = issue_id
-        self._path = source.path and source.path.absolute()
-        self.watched_folders = [self._path.parent] if self._path else []
+    def __init__(self, sources: dict[str, Source]) -> None:
+        self._sources = sources
+        # Compressed and piped input is read from a copy, which has no path and cannot change.
+        self._copies = {it.name: it for it in sources.values() if it.path is None}
+        folders = {it.path.absolute().parent for it in sources.values() if it.path}
+        self.watched_folders = list(folders)
 
     def scan(self) -> dict[str, RunFile]:
-        if self._path is None:
-            return {self._issue_id: RunFile(self._issue_id, self._source.name, None)}
-        signature = signature_of(self._path, follow_symlinks=True)
-        found = RunFile(self._issue_id, str(self._path), signature)
-        return {found.id: found} if signature else {}
+        found = {}
+        for issue_id, source in self._sources.items():
+            if source.path is None:
+                found[issue_id] = RunFile(issue_id, source.name, None)
+            elif signature := signature_of(source.path, follow_symlinks=True):
+                found[issue_id] = RunFile(issue_id, str(source.path.absolute()), signature)
+        return found
 
     def tail(self, path: str) -> Tail:
-        if self._path is None:
-            return SourceTail(self._source)
-        return PathTail(str(self._path), follow_symlinks=True)
+        copy = self._copies.get(path)
+        return SourceTail(copy) if copy else PathTail(path, follow_symlinks=True)
+
+
+Catalog = FolderCatalog | FileCatalog

@@ -34,16 +34,16 @@ class Diagnoser:
         if not self._lock.locked() and (before := self._run.analysis_due()):
             async with self._lock:
                 with suppress(Exception):
-                    await self._digest(before, gives_way=False)
+                    await self._digest(before, waits_for_clients=False)
 
     async def diagnosis(self) -> Diagnosis:
         """Return the run's diagnosis. If cancelled, the next call goes on from the same place."""
         async with self._lock:
             for _ in range(_PASSES):
-                await self._digest(None, gives_way=True)
+                await self._digest(None, waits_for_clients=True)
             return self._run.diagnosis()
 
-    async def _digest(self, before: int | None, *, gives_way: bool) -> None:
+    async def _digest(self, before: int | None, *, waits_for_clients: bool) -> None:
         try:
             await self._finish_step()
             if not self._pending:
@@ -52,7 +52,7 @@ class Diagnoser:
                 loop = asyncio.get_running_loop()
                 self._step = loop.run_in_executor(None, self._digest_some, self._run.bodies)
                 await self._finish_step()
-                if self._pending and gives_way:
+                if self._pending and waits_for_clients:
                     await self._throttle.wait_for_clients()
         except Exception:
             # It has missed events, so the next try begins again.

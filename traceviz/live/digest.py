@@ -46,7 +46,7 @@ class Digest(Struct, kw_only=True, gc=False):
     activity: Activity | None = None
     loop: Loop | None = None
     # Times, and the tokens spent at each, for its last minute.
-    spending: list[tuple[int, int]] = []
+    recent_tokens: list[tuple[int, int]] = []
 
     @property
     def active_ms(self) -> int:

@@ -40,7 +40,7 @@ class DigestBuilder:
         # Rows other than calls: those that went wrong, and those that will have if abandoned.
         self._wrong: set[int] = set()
         self._running: set[int] = set()
-        self._spending: deque[tuple[int, int]] = deque()
+        self._recent_tokens: deque[tuple[int, int]] = deque()
         # The tokens already noted for each of the latest requests.
         self._noted: dict[Request, int] = {}
         self._loop: tuple[Streak, int, Loop] | None = None
@@ -61,7 +61,7 @@ class DigestBuilder:
                 self._journal.add_event(event)
                 self._dropped += _dropped_by(event)
         self._count_errors(changed)
-        self._note_spending()
+        self._count_recent_tokens()
         events = self._analysis.collect()
         for start in range(0, len(events), _EVENTS_AT_ONCE):
             yield
@@ -79,7 +79,7 @@ class DigestBuilder:
         digest.last_line_ms = epoch_ms(timeline.last_at) if timeline.is_timed else None
         digest.activity = self._activities.now(stale=digest.stale)
         digest.loop = None if digest.stale else self._ongoing_loop()
-        digest.spending = list(self._spending)
+        digest.recent_tokens = list(self._recent_tokens)
         return digest
 
     def hangs_at(self) -> Iterator[int]:
@@ -102,16 +102,13 @@ class DigestBuilder:
     def _count_errors(self, changed: set[Event]) -> None:
         for event in changed:
             if event.status is not None and event.kind not in ("tool_call", "turn_started"):
-                is_wrong = went_wrong(event, stale=False)
-                for rows, is_in in (
-                    (self._wrong, is_wrong),
-                    (self._running, event.status == "running"),
-                ):
-                    (rows.add if is_in else rows.discard)(event.row)
+                is_wrong, is_running = went_wrong(event, stale=False), event.status == "running"
+                (self._wrong.add if is_wrong else self._wrong.discard)(event.row)
+                (self._running.add if is_running else self._running.discard)(event.row)
 
-    def _note_spending(self) -> None:
+    def _count_recent_tokens(self) -> None:
         """Tokens are summed by the second, so a minute has few entries however busy it was."""
-        recent, latest = self._spending, epoch_ms(self._timeline.last_at) or 0
+        recent, latest = self._recent_tokens, epoch_ms(self._timeline.last_at) or 0
         requests = self._timeline.requests
         noted, self._noted = self._noted, dict(list(self._noted.items())[-_REQUESTS_KEPT:])
         for request in dict.fromkeys(requests.revised + requests.all):

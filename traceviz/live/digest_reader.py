@@ -27,7 +27,6 @@ class DigestReader(RunFollower):
     def __init__(
         self,
         issue_id: str,
-        path: str,
         make_tail: MakeTail,
         throttle: Throttle,
         make_journal: Callable[[], Journal] = Journal,
@@ -36,7 +35,7 @@ class DigestReader(RunFollower):
         self.digest: Digest | None = None
         self._make_journal = make_journal
         self._began = datetime.now(UTC)
-        super().__init__(issue_id, path, make_tail, throttle)
+        super().__init__(issue_id, make_tail, throttle)
 
     def _start_over(self) -> None:
         super()._start_over()
@@ -46,10 +45,11 @@ class DigestReader(RunFollower):
     @property
     def notes(self) -> Notes:
         if self._notes is None:
-            self._notes = self.builder.notes(None if self.run.is_stale_now() else datetime.now(UTC))
+            now = None if self.run.is_stale_now() else datetime.now(UTC)
+            self._notes = self.builder.notes(now)
         return self._notes
 
-    def packed(self) -> PackedHistory:
+    def pack_history(self) -> PackedHistory:
         return PackedHistory.of({tab: self.builder.feed.entries(tab) for tab in TABS}, self.notes)
 
     def refresh(self) -> None:
@@ -58,7 +58,7 @@ class DigestReader(RunFollower):
         run.stale = run.is_stale_now()
         digest = Digest(
             stats=run.summary(),
-            url=self.run.timeline.info.url,
+            url=run.timeline.info.url,
             error=self.error,
             losses=[] if self.error else run.losses(),
             stale=run.stale,
@@ -70,7 +70,7 @@ class DigestReader(RunFollower):
             digest.valid_until_ms = self._next_change(now.timestamp() * 1000)
         self.digest, self._notes = self.builder.fill_in(digest, now), None
 
-    def has_grown(self) -> None:
+    def note_growth(self) -> None:
         """Since an earlier survey, so it is alive whatever the times of its lines say."""
         self.run.written_at = datetime.now(UTC)
         self.refresh()

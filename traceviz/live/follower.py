@@ -12,7 +12,7 @@ from traceviz.run import Run
 from traceviz.sources.signature import Replaced, Signature
 from traceviz.sources.tail import Tail
 
-MakeTail = Callable[[str], Tail]
+MakeTail = Callable[[], Tail]
 # Done once a run has been read as far as it went when the caller asked.
 Waiter = asyncio.Future[None]
 
@@ -20,9 +20,8 @@ Waiter = asyncio.Future[None]
 class RunFollower(ABC):
     """Keeps `run` up to date with its files. If one is replaced, `run` is a new one."""
 
-    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, throttle: Throttle) -> None:
+    def __init__(self, issue_id: str, make_tail: MakeTail, throttle: Throttle) -> None:
         self.issue_id = issue_id
-        self.path = path
         self.error: str | None = None
         # The file as it was last read.
         self.signature: Signature | None = None
@@ -32,9 +31,10 @@ class RunFollower(ABC):
         self._throttle = throttle
         self._read_at = 0.0
         self._start_over()
+        self.path = self.run.tail.name
 
     def _start_over(self) -> None:
-        self.run = Run(self._make_tail(self.path), issue_id=self.issue_id)
+        self.run = Run(self._make_tail(), issue_id=self.issue_id)
         # False until the reading has once reached the end of every file.
         self.is_loaded = False
         self._is_at_end = False
@@ -69,7 +69,7 @@ class RunFollower(ABC):
             self.run.written_at = written_at
             return True
         except FileNotFoundError:
-            return False  # The next sweep of the folder drops it.
+            return False  # The next scan of the folder drops it.
         except (OSError, SourceError) as error:
             self.failed, self.signature = isinstance(error, OSError), self.run.tail.signature
             cause = getattr(error, "strerror", None) or str(error)

@@ -4,15 +4,16 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 
 from traceviz.live import cache
 from traceviz.live.catalogs import Catalog
 from traceviz.live.listed_run import ListedRun
 from traceviz.live.live_run import LiveRun
 from traceviz.live.scheduler import ReadScheduler
-from traceviz.live.throttle import GarbageCollector, Throttle
+from traceviz.live.throttle import GarbageCollector, Throttle, wait_at_most
 from traceviz.model.events import Event
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.notifications import notify_changes
@@ -21,12 +22,10 @@ from traceviz.sources.signature import Signature, signature_of
 _log = logging.getLogger("traceviz")
 
 POLL_S = 0.5
-# Long enough that a reload or a reconnection finds the events still there.
-KEEP_EVENTS_S = 30.0
 _LIST_WAITS_S = 1.5
-# So many traces cannot be read in that time, so the answer waits only for the first few.
-_HOPELESS_WAIT = 500
-# Sweeping gets one part in so many of the time: in a quiet folder, and in one that has news.
+# So many runs cannot be read in that time, so the answer waits only for the first few.
+_TOO_MANY_TO_AWAIT = 500
+# Scanning gets one part in so many of the time: in a quiet folder, and in one that has news.
 _QUIET_SHARE, _BUSY_SHARE = 50, 10
 
 # Gets the issue id and the events that changed, which may be none. It must not block.
@@ -39,15 +38,16 @@ class Library:
     def __init__(self, catalog: Catalog, *, poll: bool = False) -> None:
         self.runs: dict[str, ListedRun] = {}
         self.error: str | None = None
-        # Counts the changes to the traces and their digests.
+        # Counts the changes to the runs and their digests.
         self.version = 0
         self.has_scanned = False
-        self.keep_events_s = KEEP_EVENTS_S
+        # Long enough that a reload or a reconnection finds a run's events still there.
+        self.keep_events_s = 30.0
         self.catalog = catalog
         self.collector = GarbageCollector()
         # Each runs for as long as the watching does.
         self.background_jobs: list[Callable[[], Coroutine[None, None, None]]] = []
-        # The traces of a folder are digested at once; a file that was named, only if asked.
+        # The runs of a folder are digested at once; a file that was named, only if asked.
         self._makes_digests = catalog.recursive
         self._poll = poll
         self._listeners: set[Listener] = set()
@@ -79,6 +79,14 @@ class Library:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._scheduler.stop()
 
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self.start()
+        try:
+            yield
+        finally:
+            await self.stop()
+
     @contextmanager
     def listening(self, listener: Listener) -> Iterator[None]:
         self._listeners.add(listener)
@@ -87,7 +95,7 @@ class Library:
         finally:
             self._listeners.discard(listener)
 
-    # One trace, with its events.
+    # One run, with its events.
 
     @contextmanager
     def viewing(self, issue_id: str) -> Iterator[None]:
@@ -122,7 +130,7 @@ class Library:
         """The traces, newest first, after a wait for those that are still being read."""
         self._makes_digests = True
         if waiters := [self._scheduler.caught_up(listed) for listed in await self.rescan()]:
-            if patience_s and len(waiters) > _HOPELESS_WAIT:
+            if patience_s and len(waiters) > _TOO_MANY_TO_AWAIT:
                 patience_s /= 10
             await asyncio.wait(waiters, timeout=patience_s)
             for waiter in waiters:
@@ -170,7 +178,9 @@ class Library:
 
         entries = await asyncio.to_thread(load) if self._makes_digests else [None] * len(runs)
         for run, saved in zip(runs, entries, strict=True):
-            listed = ListedRun(run.id, run.path, self.catalog.tail, self.throttle)
+            listed = ListedRun(
+                run.id, run.path, partial(self.catalog.tail, run.path), self.throttle
+            )
             self.runs[run.id] = self._by_path[run.path] = listed
             self.version += 1
             if saved:
@@ -190,13 +200,8 @@ class Library:
 
     def _view(self, listed: ListedRun) -> LiveRun:
         if listed.live is None:
-            listed.live = LiveRun(
-                listed.issue_id,
-                listed.path,
-                self.catalog.tail,
-                self.throttle,
-                self._announce_events,
-            )
+            announce = self._announce_events
+            listed.live = LiveRun(listed.issue_id, listed.make_tail, self.throttle, announce)
             if listed.reader:
                 listed.live.run.written_at = listed.reader.run.written_at
             listed.live.wake()
@@ -248,10 +253,8 @@ class Library:
             await self.rescan()
             took = time.monotonic() - started
             await asyncio.sleep(min(POLL_S, (_BUSY_SHARE - 1) * took))
-            with suppress(TimeoutError):
-                wait = max(POLL_S, min(_QUIET_SHARE * took, 10 * POLL_S))
-                async with asyncio.timeout(started + wait - time.monotonic()):
-                    await self._scan_soon.wait()
+            wait = max(POLL_S, min(_QUIET_SHARE * took, 10 * POLL_S))
+            await wait_at_most(self._scan_soon, started + wait - time.monotonic())
 
     async def _keep_polling(self) -> None:
         """A large folder is swept seldom, so the traces in use are polled by themselves."""

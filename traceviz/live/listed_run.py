@@ -1,4 +1,4 @@
-"""One trace of a library: its digest, and while it is at work the survey that keeps that current.
+"""One trace of a library: its digest, and while it is at work the reader that keeps that current.
 
 A trace at rest has no parser. If it grows again it is read from its start, and its old digest
 stands meanwhile.
@@ -19,16 +19,15 @@ from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
+from traceviz.run import Run
 from traceviz.sources.signature import Signature
 from traceviz.sources.tail import CompressedTail
-from traceviz.timeline.parser import Parser
-from traceviz.timeline.stats import summarize
 
 _log = logging.getLogger("traceviz")
 
 _SUBAGENTS_EVERY_S = 2.0
 _MAX_WARNINGS = 100
-# A trace that was seen to grow within this time keeps its survey, however many others do.
+# A run that was seen to grow within this time keeps its reader, however many others do.
 _ACTIVE_S = 600
 
 
@@ -41,7 +40,7 @@ class ListedRun:
         self.digest: Digest | None = None
         self.reader: DigestReader | None = None
         self.live: LiveRun | None = None
-        # The file at the last sweep, and as the digest knows it.
+        # The file at the last scan, and as the digest knows it.
         self.seen: Signature | None = None
         self.signature: Signature | None = None
         # The same, for its subagents' files.
@@ -59,17 +58,17 @@ class ListedRun:
             return self.digest.stats
         if self.live is not None:
             return self.live.summary
-        parser = self.reader.run.parser if self.reader else Parser()
-        return summarize(parser, self.issue_id, stale=False)
+        run = self.reader.run if self.reader else Run(self.make_tail(), issue_id=self.issue_id)
+        return run.summary()
 
     @property
     def modified_ms(self) -> int:
-        swept = self.seen.modified_ns // 1_000_000 if self.seen else 0
-        return max(swept, self.digest.modified_ms if self.digest else 0)
+        scanned = self.seen.modified_ns // 1_000_000 if self.seen else 0
+        return max(scanned, self.digest.modified_ms if self.digest else 0)
 
     @property
     def is_active(self) -> bool:
-        """Whether it is likely to grow, or has subagents whose files only a survey looks at."""
+        """Whether it is likely to grow, or has subagents whose files only a reader looks at."""
         if (reader := self.reader) is None:
             return False
         grew = (at := reader.run.written_at) and time.time() - at.timestamp() < _ACTIVE_S
@@ -128,7 +127,7 @@ class ListedRun:
         return self.modified_ms if time_ms is None else min(time_ms, self.modified_ms)
 
     def new_reader(self, make_journal: Callable[[], Journal] = Journal) -> DigestReader:
-        return DigestReader(self.issue_id, self.path, self.make_tail, self._throttle, make_journal)
+        return DigestReader(self.issue_id, self.make_tail, self._throttle, make_journal)
 
     async def read_some(self, limit: int) -> bool:
         """Read about so many bytes, and say whether more are left."""
@@ -138,20 +137,20 @@ class ListedRun:
         if self.reader is None:
             self.reader = self.new_reader()
         reader, before, is_first = self.reader, self.digest, not self.reader.is_loaded
-        subagents_checksum = self.subagents_seen
+        checksum = self.subagents_seen
         if await reader.read_some(limit):
             return True
-        self._subagents_read = subagents_checksum
+        self._subagents_read = checksum
         was, now = self.signature, reader.signature
         if is_first and was and now and now.inode == was.inode and now.size > was.size:
-            reader.has_grown()
+            reader.note_growth()
         if reader.digest and (reader.digest.valid_until_ms or float("inf")) <= time.time() * 1000:
             reader.refresh()
         self.signature = reader.signature
         if reader.digest is not None and reader.digest is not before:
             self._show(reader.digest, None)
         if isinstance(reader.run.tail, CompressedTail) and reader.is_loaded and not reader.failed:
-            self.release_reader()  # It cannot grow, and its survey holds a plain copy open.
+            self.release_reader()  # It cannot grow, and its reader holds a plain copy open.
         return False
 
     def restore(self, saved: cache.CacheEntry) -> None:
@@ -164,18 +163,16 @@ class ListedRun:
         cause = f"cannot be read: {type(error).__name__}"
         digest = Digest(stats=self.summary, error=cause, modified_ms=self.modified_ms)
         self.reader, self.signature, self.digest, self._packed = None, self.seen, digest, None
-        self._subagents_read, self._failed_on = (
-            self.subagents_seen,
-            (self.seen, self.subagents_seen),
-        )
+        self._subagents_read = self.subagents_seen
+        self._failed_on = self.seen, self.subagents_seen
 
     def save(self) -> None:
         """Pack its history, and put that in the cache."""
         reader, digest = self.reader, self.digest
         if self._packed or not (reader and reader.is_loaded and digest and digest is reader.digest):
             return
-        self._packed = reader.packed()
-        # A subagent's file may be waiting for its call, which only a survey knows.
+        self._packed = reader.pack_history()
+        # A subagent's file may be waiting for its call, which only a reader knows.
         is_unsure = reader.failed or (reader.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
             saved = cache.CacheEntry(

@@ -21,12 +21,11 @@ class LiveRun(RunFollower):
     def __init__(
         self,
         issue_id: str,
-        path: str,
         make_tail: MakeTail,
         throttle: Throttle,
         announce: Callable[["LiveRun", set[Event]], None],
     ) -> None:
-        super().__init__(issue_id, path, make_tail, throttle)
+        super().__init__(issue_id, make_tail, throttle)
         self.viewed_at = time.monotonic()
         self.summary: Stats = self.run.summary()
         self._announce = announce

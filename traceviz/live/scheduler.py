@@ -11,10 +11,10 @@ from traceviz.live.follower import Waiter, new_waiter, resolve
 from traceviz.live.listed_run import ListedRun
 
 _READ_BYTES = 2 * MIB
-# A busy trace is read this often, so that many lines share the cost of one reading.
+# A busy run is read this often, so that many lines share the cost of one reading.
 _APPENDS_S = 0.15
 _MAX_BEGUN = 8
-# Of the traces that have not grown lately, so many keep their surveys: with an open turn, and not.
+# Of the runs that have not grown lately, so many keep their readers: with an open turn, and not.
 _OPEN_KEPT, _READERS_KEPT = 200, 32
 
 
@@ -23,10 +23,10 @@ class ReadScheduler:
 
     def __init__(self, announce: Callable[[ListedRun], None]) -> None:
         self._announce = announce
-        # The traces that are waiting or being read, and whether each has been asked for since.
+        # The runs that are waiting or being read, and whether each has been asked for since.
         self._busy: dict[ListedRun, bool] = {}
         self._waiters: dict[ListedRun, list[Waiter]] = {}
-        # Those with no survey, the newest first; and those that are partly read, in turn.
+        # Those with no reader, the newest first; and those that are partly read, in turn.
         self._unread: list[tuple[int, int, ListedRun]] = []
         self._begun: deque[ListedRun] = deque()
         self._order = count()

@@ -3,13 +3,14 @@
 import asyncio
 import gc
 import time
+from contextlib import suppress
 
 # About as long as a browser takes from one request of a page load to the next.
 _PAGE_LOAD_S = 0.35
 # A jump asks for rows and then for a body, and the browser needs a processor to draw them.
 _JUMP_S = 0.2
 # A collection holds up every client, so it gets at most one part in so many of the time.
-_SHARE = 20
+_COLLECTION_SHARE = 20
 
 
 class Throttle:
@@ -54,4 +55,10 @@ class GarbageCollector:
         if self._is_wanted and time.monotonic() >= self._not_before:
             self._is_wanted, started = False, time.thread_time()
             gc.collect()
-            self._not_before = time.monotonic() + _SHARE * (time.thread_time() - started)
+            self._not_before = time.monotonic() + _COLLECTION_SHARE * (time.thread_time() - started)
+
+
+async def wait_at_most(event: asyncio.Event, timeout_s: float | None) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(timeout_s):
+            await event.wait()

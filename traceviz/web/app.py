@@ -2,8 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
+from collections.abc import Iterable
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
@@ -14,7 +13,7 @@ from traceviz.fleet.attention import SILENT_AFTER_S
 from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.web import compare, export, lorenz, overview, page
+from traceviz.web import export, lorenz, overview, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.broadcast import Broadcast
 from traceviz.web.responses import HTTPError, error_response
@@ -35,27 +34,15 @@ def create_app(
     it. `poll` does without the operating system's notifications, for a network folder. An open
     turn with no line for `silent_after_s` needs attention.
     """
-    folder = resolve_trace_dir(trace_dir)
-    fleet = Fleet(Library(FolderCatalog(folder), poll=poll), silent_after_s)
-    return app_for(fleet, allow_hosts, token)
+    library = Library(FolderCatalog(resolve_trace_dir(trace_dir)), poll=poll)
+    return app_for(Fleet(library, silent_after_s), allow_hosts, token)
 
 
 def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Starlette:
-    library = fleet.library
-
-    @asynccontextmanager
-    async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        library.start()
-        try:
-            yield
-        finally:
-            await library.stop()
-
     hosts = [allow_hosts] if isinstance(allow_hosts, str) else list(allow_hosts)
     app = Starlette(
         routes=[
             *page.ROUTES,
-            *compare.ROUTES,
             *export.ROUTES,
             *lorenz.ROUTES,
             *overview.ROUTES,
@@ -63,10 +50,10 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
         ],
         middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
         exception_handlers={HTTPError: error_response},
-        lifespan=lifespan,
+        lifespan=lambda _: fleet.library.running(),
     )
     app.router.redirect_slashes = False  # Behind a proxy, it would not know where to point.
-    app.state.library, app.state.fleet = library, fleet
+    app.state.library, app.state.fleet = fleet.library, fleet
     app.state.broadcast = Broadcast(fleet)
     app.state.exporting = asyncio.Lock()
     return app

@@ -1,21 +1,22 @@
-"""The overview on the socket. Each view is rendered once, however many pages show it, and is sent
-only when it differs from the last. With no page open, nothing runs.
-"""
+"""What a page can ask to see of the overview. Views that are equal have the same message."""
 
 import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
-from starlette.requests import HTTPConnection
-
+from traceviz.analysis.overview.feed import Tab
 from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.snapshot import Filter, Snapshot, Sort
+from traceviz.live.throttle import wait_at_most
 from traceviz.model.events import Event
+from traceviz.render.overview import render_entries, render_totals, render_traces
 from traceviz.web.responses import encode
-from traceviz.web.views import View
 
+TRACES_PER_PAGE = 100
 _log = logging.getLogger("traceviz")
 
 # Ages grow, and runs turn silent, with no line written.
@@ -23,6 +24,59 @@ _CLOCK_S = 1.0
 # Rendering gets at most one part in so many of the time, so that reading keeps up.
 _SHARE = 3
 _LEAST_REST_S = 0.02
+
+
+@dataclass(frozen=True)
+class TableView:
+    """The totals, and one page of the table. Past the end, that is the last page."""
+
+    # A view is rendered at most this often.
+    pace_s: ClassVar[float] = 0.15
+    query: str
+    status: Filter | None
+    sort: Sort | None
+    descending: bool
+    offset: int
+
+    def message(self, _: Fleet, snapshot: Snapshot) -> dict[str, Any]:
+        found = snapshot.select(self.query, self.status, self.sort, descending=self.descending)
+        offset = self.offset
+        if offset >= len(found):
+            offset = max(0, len(found) - 1) // TRACES_PER_PAGE * TRACES_PER_PAGE
+        return {
+            "type": "traces",
+            "total": len(found),
+            "offset": offset,
+            "pageSize": TRACES_PER_PAGE,
+            "error": snapshot.error,
+            "totals": snapshot.totals,
+            "totalsHtml": render_totals(snapshot.totals),
+            "html": render_traces(snapshot.rows(found[offset : offset + TRACES_PER_PAGE])),
+        }
+
+
+@dataclass(frozen=True)
+class ActivityView:
+    # A busy folder replaces the whole feed many times a second, which no one could read.
+    pace_s: ClassVar[float] = 0.4
+    tab: Tab
+
+    def message(self, fleet: Fleet, _: Snapshot) -> dict[str, Any]:
+        html = render_entries(fleet.feed(self.tab), self.tab)
+        return {"type": "activity", "tab": self.tab, "html": html}
+
+
+@dataclass(frozen=True)
+class AttentionView:
+    """For the title of a trace's page."""
+
+    pace_s: ClassVar[float] = 1.0
+
+    def message(self, _: Fleet, snapshot: Snapshot) -> dict[str, Any]:
+        return {"type": "attention", "count": snapshot.totals.attention}
+
+
+View = TableView | ActivityView | AttentionView
 
 
 class SharedFeed:
@@ -88,10 +142,8 @@ class Broadcast:
                 started = time.monotonic()
                 self._render([it for it in self._channels if self._due_at(it) <= started], started)
                 await asyncio.sleep(max(_LEAST_REST_S, (_SHARE - 1) * (time.monotonic() - started)))
-                with suppress(TimeoutError):
-                    due_at = min(map(self._due_at, self._channels))
-                    async with asyncio.timeout(due_at - time.monotonic()):
-                        await self._news.wait()
+                due_at = min(map(self._due_at, self._channels))
+                await wait_at_most(self._news, due_at - time.monotonic())
 
     def _due_at(self, view: View) -> float:
         channel = self._channels[view]
@@ -119,8 +171,3 @@ class Broadcast:
                 channel.message = message
                 for feed in channel.feeds:
                     feed.offer(message)
-
-
-def broadcast_of(connection: HTTPConnection) -> Broadcast:
-    broadcast: Broadcast = connection.app.state.broadcast
-    return broadcast

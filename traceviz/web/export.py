@@ -32,10 +32,6 @@ _OPTIONS_HEADER, _REPORT_HEADER = "Traceviz-Options", "Traceviz-Report"
 _STEM = "trace"
 
 
-class _ClientLeft(Exception):
-    pass
-
-
 async def export(request: Request) -> Response:
     from traceviz.export.formats import file_name, size_advice  # Few servers ever need it.
 
@@ -51,8 +47,6 @@ async def export(request: Request) -> Response:
         async with request.app.state.exporting:
             source = await _source_of(listed)
             file, provenance = await asyncio.to_thread(_write, source, options, left)
-    except _ClientLeft:
-        raise HTTPError(400, "the export was cancelled") from None
     except TracevizError as error:
         raise HTTPError(422, str(error)) from None
     except OSError as error:
@@ -75,9 +69,8 @@ def _options(request: Request) -> Options:
         text = unquote_to_bytes(request.headers.get(_OPTIONS_HEADER, ""))
         return msgspec.json.decode(text, type=Options)
     except ValueError as error:
-        raise HTTPError(
-            400, f"the {_OPTIONS_HEADER} header must hold the options: {error}"
-        ) from None
+        problem = f"the {_OPTIONS_HEADER} header must hold the options: {error}"
+        raise HTTPError(400, problem) from None
 
 
 async def _until_gone(request: Request) -> None:
@@ -87,7 +80,7 @@ async def _until_gone(request: Request) -> None:
 
 async def _source_of(listed: ListedRun) -> Source:
     try:
-        return await asyncio.to_thread(listed.make_tail(listed.path).source)
+        return await asyncio.to_thread(listed.make_tail().source)
     except (FileNotFoundError, Replaced):
         raise HTTPError(404, "the trace's file is gone, or was just replaced") from None
 
@@ -97,7 +90,7 @@ def _write(source: Source, options: Options, left: threading.Event) -> tuple[Bin
 
     def stop_if_left(*_: object) -> None:
         if left.is_set():
-            raise _ClientLeft
+            raise HTTPError(400, "the export was cancelled")
 
     stop_if_left()
     file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115  # Closed once it is sent.

@@ -69,17 +69,13 @@ def _issue(listed: ListedRun) -> dict[str, Any]:
     }
 
 
-def _encoded(live: LiveRun, events: Sequence[Event]) -> Iterator[bytes]:
-    """A JSON array of the events, in pieces. It reads the disk as it goes."""
-    batches = to_records(events, live.run.bodies, stale=live.run.stale) if events else iter(())
-
-    def pieces() -> Iterator[bytes]:
-        yield b"["
-        for number, records in enumerate(batches):
-            yield (b"," if number else b"") + encode(records)[1:-1]
-        yield b"]"
-
-    return pieces()
+def _json_array(run: Run, events: Sequence[Event]) -> Iterator[bytes]:
+    """Yield the events as a JSON array, in pieces. It reads the disk as it goes."""
+    yield b"["
+    batches = to_records(events, run.bodies, stale=run.stale) if events else ()
+    for number, records in enumerate(batches):
+        yield (b"," if number else b"") + encode(records)[1:-1]
+    yield b"]"
 
 
 def _issue_id(request: Request) -> str:
@@ -115,8 +111,7 @@ async def exists(request: Request) -> Response:
 
 
 async def stats(request: Request) -> Response:
-    live = await _fully_read(request)
-    return json_response(live.run.stats())
+    return json_response((await _fully_read(request)).run.stats())
 
 
 async def diagnosis(request: Request) -> Response:
@@ -130,10 +125,10 @@ async def events(request: Request) -> Response:
     offset = count_parameter(request, "offset", 0)
     limit = count_parameter(request, "limit", sys.maxsize)
     live = await _fully_read(request)
-    everything = live.run.timeline.rows.top_level
+    everything = live.run.events
     about = {"issueId": live.issue_id, "identifier": live.summary.identifier}
     opening = encode(about | {"total": len(everything)})[:-1] + b',"events":'
-    pieces = _encoded(live, everything[offset : offset + limit])
+    pieces = _json_array(live.run, everything[offset : offset + limit])
 
     def body() -> Generator[bytes, None, None]:
         yield opening
@@ -180,7 +175,7 @@ class TicketsFeed:
 
     def note(self, issue_id: str, _: set[Event]) -> bool:
         listed = self._library.runs.get(issue_id)
-        # A viewer hears of an append before the trace's summary has it.
+        # A viewer hears of an append before the run's summary has it.
         if listed and listed.digest and listed.digest is self._told.get(issue_id):
             return False
         if listed:
@@ -199,9 +194,9 @@ class TicketsFeed:
             yield encode({"type": "init", "tickets": list(map(_ticket, runs))})
         changed, self._changed = self._changed, {}
         if changed:
-            listed = msgspec.Raw(encode(list(map(_ticket, self._library.newest_first()))))
+            tickets = msgspec.Raw(encode(list(map(_ticket, self._library.newest_first()))))
             for issue_id in changed:
-                yield encode({"type": "update", "issueId": issue_id, "tickets": listed})
+                yield encode({"type": "update", "issueId": issue_id, "tickets": tickets})
 
 
 class EventsFeed:
@@ -210,7 +205,7 @@ class EventsFeed:
     def __init__(self, library: Library, issue_id: str) -> None:
         self._library = library
         self._issue_id = issue_id
-        # What the client's list was made from; None for a trace that does not exist.
+        # What the client's list was made from; None for a run that does not exist.
         self._sent: Run | bool | None = False
         self._was_stale = False
         self._from_index: int | None = None
@@ -244,8 +239,8 @@ class EventsFeed:
             why = f"The trace is over {MAX_SNAPSHOT_BYTES // MIB} MiB; page through its /events"
             yield encode(about | {"type": "error", "code": "snapshot_too_large", "message": why})
             raise FeedEnded
-        suffix = live.run.timeline.rows.top_level[about.get("fromIndex", 0) :] if live else []
-        array = await asyncio.to_thread(b"".join, _encoded(live, suffix)) if live else b"[]"
+        suffix = live.run.events[about.get("fromIndex", 0) :] if live else []
+        array = await asyncio.to_thread(b"".join, _json_array(live.run, suffix)) if live else b"[]"
         yield encode(about | {"events": msgspec.Raw(array)})
 
 

@@ -13,7 +13,7 @@ from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import FILTERS, SORTS
 from traceviz.quantities import BadQuantity, parse_seconds
 from traceviz.timeline.search import MAX_QUERY_CHARS
-from traceviz.web.responses import bad_parameter, count_parameter, fleet_of, json_response
+from traceviz.web.responses import bad_parameter, count_parameter, json_response, library_of
 
 T = TypeVar("T", bound=str)
 
@@ -21,8 +21,8 @@ PAGE_SIZE, MAX_PAGE_SIZE = 20, 200
 
 
 async def _current(request: Request) -> Fleet:
-    fleet = fleet_of(request)
-    await fleet.library.current()
+    await library_of(request).current()
+    fleet: Fleet = request.app.state.fleet
     return fleet
 
 
@@ -50,14 +50,11 @@ async def overview(request: Request) -> Response:
 async def traces(request: Request) -> Response:
     offset = count_parameter(request, "offset", 0)
     limit = min(count_parameter(request, "limit", PAGE_SIZE), MAX_PAGE_SIZE)
-    chosen = (
-        _text(request, "q"),
-        _choice(request, "status", FILTERS),
-        _choice(request, "sort", SORTS),
-    )
+    query = _text(request, "q")
+    status, sort = _choice(request, "status", FILTERS), _choice(request, "sort", SORTS)
     descending = _choice(request, "order", ("asc", "desc")) == "desc"
     snapshot = (await _current(request)).snapshot(fresh=True)
-    found = snapshot.select(*chosen, descending=descending)
+    found = snapshot.select(query, status, sort, descending=descending)
     page = {"total": len(found), "offset": offset, "limit": limit}
     rows = snapshot.rows(found[offset : offset + limit])
     return json_response({"generatedAt": snapshot.generated_at, **page, "traces": rows})
@@ -65,9 +62,8 @@ async def traces(request: Request) -> Response:
 
 async def recent_events(request: Request) -> Response:
     tab, limit = _choice(request, "tab", TABS), count_parameter(request, "limit", MAX_ENTRIES)
-    return json_response(
-        {"events": (await _current(request)).feed(tab or "all", fresh=True)[:limit]}
-    )
+    feed = (await _current(request)).feed(tab or "all", fresh=True)
+    return json_response({"events": feed[:limit]})
 
 
 async def observations(request: Request) -> Response:
@@ -76,14 +72,14 @@ async def observations(request: Request) -> Response:
         since_ms = recall.since(parse_seconds(ago) if ago else None)
     except BadQuantity as error:
         raise bad_parameter(f"since: {error}") from None
-    question = recall.RecallQuery(
+    query = recall.RecallQuery(
         request.query_params.getlist("tag"),
         since_ms,
         _text(request, "contains"),
         request.query_params.get("issue") or None,
         min(count_parameter(request, "limit", recall.DEFAULT_LIMIT), recall.MAX_LIMIT),
     )
-    return json_response(await recall.recall((await _current(request)).library, question))
+    return json_response(await recall.recall((await _current(request)).library, query))
 
 
 ROUTES = [

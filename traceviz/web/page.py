@@ -9,9 +9,13 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
+from traceviz.analysis.compare.comparison import compare_runs
+from traceviz.analysis.compare.runs import ComparedRun
+from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.render.assets import MEDIA_TYPES, static_files
+from traceviz.render.compare import render_comparison, render_refusal
 from traceviz.render.fragments import render_body, render_page, render_raw, render_row
 from traceviz.render.sections import section_text
 from traceviz.timeline.bodies import Bodies
@@ -98,23 +102,43 @@ async def search(request: Request) -> Response:
     events = live.run.timeline.rows.all[position:]
     batches = query.search(events, live.run.bodies) if events else iter(())
 
-    def step(until: float) -> tuple[list[int], int]:
-        hits, searched = [], 0
+    def lines() -> Generator[bytes, None, None]:
+        hits, searched, until = [], 0, time.monotonic() + _SEARCH_STEP_S
         for batch_size, found in batches:
             hits += [event.row for event in found]
             searched += batch_size
-            if time.monotonic() > until:
-                break
-        return hits, searched
-
-    def lines() -> Generator[bytes, None, None]:
-        searched = 0
-        while searched < len(events):
-            hits, count = step(time.monotonic() + _SEARCH_STEP_S)
-            searched += count
-            yield encode({"hits": hits, "searched": position + searched}) + b"\n"
+            if searched == len(events) or time.monotonic() > until:
+                yield encode({"hits": hits, "searched": position + searched}) + b"\n"
+                hits, until = [], time.monotonic() + _SEARCH_STEP_S
 
     return Streamed(lines(), "application/x-ndjson")
+
+
+async def compare(request: Request) -> Response:
+    a, b = (request.query_params.get(name) for name in "ab")
+    library = library_of(request)
+    try:
+        if not (a and b):
+            raise HTTPError(400, "Pick two traces in the list, and then Compare.")
+        with library.viewing(a), library.viewing(b):
+            runs = await _compared_run(library, a), await _compared_run(library, b)
+            comparison = await asyncio.to_thread(compare_runs, *runs)
+    except HTTPError as refusal:
+        # A person follows this link, so the answer is a page.
+        return HTMLResponse(render_refusal(str(refusal.error)), refusal.status)
+    return HTMLResponse(render_comparison(comparison))
+
+
+async def _compared_run(library: Library, issue_id: str) -> ComparedRun:
+    if (live := await library.find(issue_id)) is None:
+        raise HTTPError(404, f"There is no trace with the id {issue_id}.")
+    await live.catch_up()
+    if live.error or not live.run.timeline.rows.all:
+        raise HTTPError(422, f"{issue_id}: {live.error or 'it has no events yet'}")
+    diagnosis = await live.diagnosis()
+    # A copy, since the run may grow while the thread reads.
+    events = list(live.run.events)
+    return ComparedRun(live.summary, diagnosis, events, live.run.bodies)
 
 
 ROUTES = [
@@ -124,4 +148,5 @@ ROUTES = [
     Route("/page/body", body),
     Route("/page/text", text),
     Route("/page/search", search),
+    Route("/compare", compare),
 ]

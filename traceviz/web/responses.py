@@ -9,7 +9,6 @@ from starlette.requests import HTTPConnection, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from traceviz.fleet.fleet import Fleet
 from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.text import mend_all
@@ -65,12 +64,6 @@ def library_of(connection: HTTPConnection) -> Library:
     library: Library = connection.app.state.library
     library.start()
     return library
-
-
-def fleet_of(connection: HTTPConnection) -> Fleet:
-    library_of(connection)
-    fleet: Fleet = connection.app.state.fleet
-    return fleet
 
 
 async def find_live_run(request: Request, issue_id: str) -> LiveRun:

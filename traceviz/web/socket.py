@@ -14,11 +14,18 @@ from traceviz.analysis.overview.feed import Tab
 from traceviz.fleet.snapshot import Filter, Sort
 from traceviz.model.events import Event
 from traceviz.timeline.search import MAX_QUERY_CHARS
-from traceviz.web.broadcast import Broadcast, SharedFeed, broadcast_of
-from traceviz.web.diagnosis_feed import DiagnosisFeed
+from traceviz.web.broadcast import (
+    TRACES_PER_PAGE,
+    ActivityView,
+    AttentionView,
+    Broadcast,
+    SharedFeed,
+    TableView,
+    View,
+)
 from traceviz.web.lorenz import EventsFeed, FeedEnded, TicketsFeed
-from traceviz.web.rows_feed import RowsFeed
-from traceviz.web.views import TRACES_PER_PAGE, ActivityView, AttentionView, TableView, View
+from traceviz.web.page_feeds import DiagnosisFeed, RowsFeed
+from traceviz.web.responses import library_of
 
 MAX_MESSAGE_BYTES = 64 * 1024
 MAX_FEEDS = 64
@@ -49,10 +56,10 @@ class ClientMessage(msgspec.Struct, rename="camel"):
 
 
 class Client:
-    def __init__(self, socket: WebSocket, broadcast: Broadcast) -> None:
+    def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
-        self._broadcast = broadcast
-        self._library = broadcast.fleet.library
+        self._broadcast: Broadcast = socket.app.state.broadcast
+        self._library = library_of(socket)
         self._feeds: dict[tuple[str, str | None], tuple[SocketFeed, ExitStack]] = {}
         self._news = asyncio.Event()
 
@@ -162,6 +169,5 @@ class Client:
 
 
 async def socket_route(socket: WebSocket) -> None:
-    broadcast = broadcast_of(socket)
     await socket.accept()
-    await Client(socket, broadcast).serve()
+    await Client(socket).serve()

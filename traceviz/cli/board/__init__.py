@@ -27,7 +27,7 @@ def run_board(catalog: Catalog, silent_after_s: float) -> None:
         raise TracevizError("the board failed; `traceviz status` prints the same table")
 
 
-class _Held(logging.Handler):
+class _WarningBuffer(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.latest: deque[str] = deque(maxlen=_WARNINGS_KEPT)
@@ -41,7 +41,7 @@ class _Held(logging.Handler):
 @contextmanager
 def _warnings_held() -> Iterator[None]:
     """They are printed once the screen has been given back."""
-    held = _Held()
+    held = _WarningBuffer()
     logging.getLogger().addHandler(held)
     try:
         yield

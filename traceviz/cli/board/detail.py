@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from traceviz.analysis.overview.feed import Tab
 from traceviz.cli import columns
 from traceviz.cli.board.lines import Area, Line, entry_lines, tabs_line
-from traceviz.fleet.fleet import FeedItem
+from traceviz.cli.results import colour_of
+from traceviz.fleet.fleet import feed_item
 from traceviz.fleet.snapshot import Snapshot
 from traceviz.live.listed_run import ListedRun
-from traceviz.model.times import iso_time_of
 from traceviz.render.overview_words import HEADINGS, NO_ENTRIES, cells_of
 from traceviz.text import one_line
 
@@ -22,7 +22,7 @@ def detail_lines(listed: ListedRun | None, snapshot: Snapshot, tab: Tab, area: A
         return [area.line("This trace was deleted.")]
     [row] = snapshot.rows(found)
     cells = cells_of(row)
-    colour = columns.colour_of(cells.status)
+    colour = colour_of(cells.status)
     lines = _paragraph(cells.title, area, "bold")
     lines += _paragraph(f"{HEADINGS.status}: {cells.status}", area, colour=colour)
     for alerted, need in snapshot.alerts:
@@ -58,12 +58,6 @@ def _findings(listed: ListedRun, area: Area) -> list[Line]:
 
 
 def _activity(listed: ListedRun, tab: Tab, area: Area) -> list[Line]:
-    items = [
-        FeedItem(
-            *(listed.issue_id, "", it.event_id, iso_time_of(it.time_ms)),
-            *(it.kind, it.text, it.status, it.duration_ms),
-        )
-        for it in listed.entries(tab)
-    ]
+    items = [feed_item(entry, listed) for entry in listed.entries(tab)]
     entries = entry_lines(items, area, named=False) or [area.line(NO_ENTRIES[tab])]
     return [Line([]), tabs_line(tab, area), *entries]

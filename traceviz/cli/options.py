@@ -3,10 +3,21 @@
 from pathlib import Path
 
 import click
+from click.shell_completion import CompletionItem
 
 from traceviz.capture.paths import resolve_trace_dir
 
 DIR_HELP = "The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]"
+
+
+def complete_files(_: click.Context, __: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    return [CompletionItem(incomplete, type="file")]
+
+
+def complete_folders(
+    _: click.Context, __: click.Parameter, incomplete: str
+) -> list[CompletionItem]:
+    return [CompletionItem(incomplete, type="dir")]
 
 
 def _folder_in(_: click.Context, __: click.Parameter, text: str | None) -> Path | None:
@@ -22,3 +33,10 @@ dir_option = click.option(
     metavar="DIR",
     help=DIR_HELP,
 )
+issue_option = click.option(
+    "--issue",
+    "issue_id",
+    metavar="ID",
+    help="Record every session in this issue's trace.  [default: a trace for each session]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
