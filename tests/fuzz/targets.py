@@ -17,7 +17,6 @@ from tests.support.places import SAMPLES
 from traceviz.agents.json_lines import BadLine, load_object
 from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.analysis.analysis import Analysis
-from traceviz.analysis.overview.feed import TABS
 from traceviz.analysis.overview.journal import Journal
 from traceviz.export.scrubber import Scrubber
 from traceviz.live.digest import Digest, PackedHistory
@@ -72,7 +71,7 @@ def _digest(data):
             list(builder.add_new_events(bodies_of(parser, data)))
     digest = builder.fill_in(Digest(stats=summarize(parser, "T-1", stale=False)), NOW)
     msgspec.json.encode([digest, list(builder.hangs_at())])
-    PackedHistory.of({tab: builder.feed.entries(tab) for tab in TABS}, builder.notes(NOW)).notes()
+    PackedHistory.of(builder.feed, builder.notes(NOW)).notes()
 
 
 def redact(data):

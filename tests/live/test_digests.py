@@ -198,7 +198,7 @@ def test_a_broken_trace_is_tried_again_only_when_it_changes(tmp_path, monkeypatc
 
     async def play():
         run, reader = catalog.scan()["A"], scheduler.ReadScheduler(announced.append)
-        trace = ListedRun(run.id, run.path, lambda: catalog.tail(run.path), Throttle())
+        trace = ListedRun(run, catalog, Throttle())
         trace.seen = run.signature
         with monkeypatch.context() as patch:
             patch.setattr(Stream, "feed", lambda *_: 1 / 0)

@@ -48,6 +48,8 @@ COMMANDS = [name for section in SECTIONS.values() for name in section]
 
 
 class Commands(click.Group):
+    """The group of commands. It imports each only when needed, and takes a file for `view`."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return COMMANDS
 
@@ -65,7 +67,7 @@ class Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
-        """The commands, none of which is imported for it; or a file, for `traceviz FILE`."""
+        """Complete a command, importing none for it; or a file, for `traceviz FILE`."""
         from click.shell_completion import CompletionItem
 
         if incomplete.startswith("-"):
@@ -81,7 +83,7 @@ class Commands(click.Group):
 
 
 def _may_be_view_argument(word: str) -> bool:
-    """A bare word that names no file is a mistyped command."""
+    """Return whether it is for `view`. A bare word that names no file is a mistyped command."""
     return not word.isalpha() or os.path.exists(word)
 
 

@@ -31,12 +31,14 @@ _INDENT = "  "
 
 
 class Span(NamedTuple):
+    """A piece of a line, in one colour."""
+
     text: str
     colour: str | None = None
 
 
 def showable(text: str, encoding: str) -> str:
-    """What the encoding lacks is replaced now, since that changes the text's width."""
+    """Replace what the encoding lacks. It is done early, since it changes the text's width."""
     if text.isascii() or encoding.lower().startswith("utf"):
         return text
     return text.replace("…", "...").encode(encoding, "replace").decode(encoding)
@@ -61,7 +63,7 @@ def natural_widths(rows: Iterable[Cells], encoding: str) -> Widths:
 
 
 def fitted(natural: Widths, width: int) -> Widths:
-    """The columns that a line of this width has room for. The title is always among them."""
+    """Return the columns that a line of this width has room for. The title is always among them."""
     widths = {name: min(it, _LEAST.get(name, _MOST_AGENT)) for name, it in natural.items()}
 
     def spare() -> int:
@@ -87,7 +89,7 @@ def row_spans(cells: Cells, widths: Widths, encoding: str) -> list[Span]:
 
 
 def totals_lines(totals: Totals, width: int | None) -> list[list[Span]]:
-    """A line is broken only between figures."""
+    """Lay out the totals. A line is broken only between figures."""
     lines: list[list[Span]] = []
     used = 0
     for figure in figures_of(totals):
@@ -104,7 +106,7 @@ def totals_lines(totals: Totals, width: int | None) -> list[list[Span]]:
 
 
 def wrapped(text: str, width: int, encoding: str) -> list[str]:
-    """Broken at spaces, and inside a word only if that is wider than a line."""
+    """Break text into lines at spaces, and inside a word only if that is wider than a line."""
     lines: list[str] = []
     for word in showable(text, encoding).split():
         if lines and cell_len(f"{lines[-1]} {word}") <= width:
@@ -115,6 +117,7 @@ def wrapped(text: str, width: int, encoding: str) -> list[str]:
 
 
 def print_status(snapshot: Snapshot) -> None:
+    """Print the overview: fitted to a terminal, or whole, a line for each run, for a pipe."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     for spans in _status_lines(snapshot, width, sys.stdout.encoding):
         print("".join(styled(*span) for span in spans).rstrip())

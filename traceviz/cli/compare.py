@@ -92,7 +92,7 @@ def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
 
 
 def _figures_at(path: str, by: str) -> RunFigures:
-    """Not `read_and_warn`, which keeps what it has read from ever being collected."""
+    """Read one run's figures. Not with `read_and_warn`, whose runs are never collected."""
     source = open_source(path)
     with closing(source.store):
         run = Run.open(source, diagnose=True)

@@ -60,7 +60,7 @@ def print_groups(by: str, groups: Sequence[Group], unreadable: int) -> None:
 
 
 def _shortened(name: str, groups: Sequence[Group]) -> str:
-    """Goals made from one template begin alike, so each is shown from where it differs."""
+    """Shorten a name. Goals from one template begin alike, so it is shown from where it differs."""
     others = (each.name for each in groups if each.name and each.name != name)
     alike = [other for other in others if other.startswith(name[:_NAME_CHARS])]
     if alike and len(name) > _NAME_CHARS:
@@ -77,7 +77,7 @@ def _median(group: Group, name: str) -> str:
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    """The first column is set to the left, and the others to the right."""
+    """Print rows with the first column set to the left, and the others to the right."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]

@@ -1,7 +1,6 @@
 """`traceviz doctor`"""
 
 import os
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,6 +14,7 @@ from traceviz.cli.options import json_option
 from traceviz.cli.results import coloured, print_json
 from traceviz.cli.serving import DEFAULT_PORT
 from traceviz.errors import TracevizError
+from traceviz.fleet.fleet import clock_ms
 from traceviz.model.times import iso_time_of
 from traceviz.quantities import parse_bytes, parse_seconds
 from traceviz.text import mend, one_line
@@ -91,7 +91,7 @@ def doctor(
     ]
     status = overall(checks)
     if as_json:
-        about = {"generatedAt": iso_time_of(_now_ms()), "folder": mend(str(folder))}
+        about = {"generatedAt": iso_time_of(clock_ms()), "folder": mend(str(folder))}
         print_json(about | {"status": status, "checks": checks})
     else:
         _print(checks)
@@ -102,10 +102,10 @@ def doctor(
 def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
     try:
         catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
-        found = TraceChecks(trace_files_in(load_library(catalog)), _now_ms())
+        found = TraceChecks(trace_files_in(load_library(catalog)), clock_ms())
     except (TracevizError, OSError):
         problem = "cannot be read" if os.path.lexists(folder) else "does not exist"
-        found = TraceChecks([], _now_ms(), f"the folder {problem}")
+        found = TraceChecks([], clock_ms(), f"the folder {problem}")
     return [
         check_against("newestTrace", limits["newest_within"], "at most {} old", found.newest),
         check_against("unreadableLines", limits["warn_unreadable"], "below {}", found.unreadable),
@@ -123,7 +123,7 @@ def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> 
             "hookErrors",
             limits["errors_within"],
             "none in the last {}",
-            lambda window: check_errors(window, _now_ms(), is_installed=bool(hook.value)),
+            lambda window: check_errors(window, clock_ms(), is_installed=bool(hook.value)),
         ),
     ]
     for agent in transcript_agents():
@@ -141,7 +141,3 @@ def _print(checks: list[Check]) -> None:
         click.echo(f"{lead}  {it.measurement}  [threshold: {it.threshold}]")
         if it.advice:
             click.echo(" " * (status_width + name_width + 4) + it.advice)
-
-
-def _now_ms() -> int:
-    return time.time_ns() // 1_000_000

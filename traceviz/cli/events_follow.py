@@ -65,7 +65,7 @@ class _LivePrinter:
             sys.stdout.flush()
 
     def _has_changed(self, event: Event) -> bool:
-        """Whether the event would now be printed differently."""
+        """Return whether the event would now be printed differently, and note it as printed."""
         is_whole = self._printer.as_json or self._printer.query
         state = event.status, event.stop if is_whole else event.preview
         before = self._printed.get(event.row)

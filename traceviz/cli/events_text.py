@@ -13,6 +13,8 @@ from traceviz.timeline.search import Query, went_wrong
 
 
 class EventPrinter(NamedTuple):
+    """Prints the events that pass the filters of `traceviz events`."""
+
     as_json: bool
     errors: bool
     tools: set[str]

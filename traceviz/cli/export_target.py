@@ -17,7 +17,7 @@ STDOUT = "-"
 
 
 def parse_output_name(output: str, chosen: Format | None) -> tuple[str, Format, bool]:
-    """The name's stem, the format, and whether it is zipped. A bare `.zip` holds a trace."""
+    """Return the name's stem, the format, and whether it is zipped. A bare `.zip` holds a trace."""
     name = os.path.basename(output)
     zipped = name.lower().endswith(".zip")
     name = name[: -len(".zip")] if zipped else name
@@ -34,7 +34,7 @@ def parse_output_name(output: str, chosen: Format | None) -> tuple[str, Format, 
 
 
 def refuse_inputs(output: str, inputs: list[str | int]) -> None:
-    """An input is a path or an open file. Links and other spellings count as the same file."""
+    """Raise if the output is one of these paths or open files, by whatever link or spelling."""
     try:
         target = os.stat(sys.stdout.fileno() if output == STDOUT else output)
     except OSError:

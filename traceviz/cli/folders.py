@@ -10,7 +10,7 @@ import click
 from traceviz.cli.options import complete_folders
 from traceviz.cli.output import log_to_stderr, progress_line
 from traceviz.errors import TracevizError
-from traceviz.fleet.attention import SILENT_AFTER_S
+from traceviz.fleet.rows import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.quantities import BadQuantity, parse_seconds
@@ -20,6 +20,8 @@ _PROGRESS_S = 0.1
 
 
 class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only in the newest click.
+    """An option's type for a number with a unit, such as `30d` or `1GB`."""
+
     def __init__(self, name: str, parse: Callable[[str], float]) -> None:
         self.name = name
         self._parse = parse
@@ -52,7 +54,7 @@ silence_option = click.option(
 def catalog_of(
     folder: Path | None, wanted: Callable[[RunFile], bool] | None = None
 ) -> FolderCatalog:
-    """With no folder, the same places as `serve` shows."""
+    """Return the catalog of a folder, or with no folder of the same places as `serve` shows."""
     if folder and not folder.is_dir():
         raise TracevizError(
             f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist"

@@ -111,7 +111,7 @@ class _ImportJob:
         self._as_json = as_json
 
     def import_all(self, runs: list[RunFile]) -> None:
-        """One run that cannot be imported stops no other."""
+        """Import each run. One that cannot be imported stops no other."""
         failures = 0
         total = sum(run.signature.size for run in runs if run.signature)
         label = f"Importing {plural(len(runs), 'run')}"
@@ -139,7 +139,12 @@ class _ImportJob:
         with _import_lock(trace):
             importer = Importer(source, find_runs.own_id(run), issue_id, trace, self._redactor)
             importer.catch_up(live=watch, progress=progress)
-            self._report(importer, run, issue_id, trace)
+            if self._as_json:
+                facts = {"issueId": issue_id, "path": str(trace), "source": run.path}
+                print_json(mend_all(facts | {"linesWritten": importer.written}))
+            else:
+                print(one_line(str(trace)))
+            sys.stdout.flush()
             if watch:
                 signal.signal(signal.SIGTERM, signal.default_int_handler)
                 with suppress(KeyboardInterrupt):
@@ -152,18 +157,10 @@ class _ImportJob:
         if importer.dropped:
             warn(f"{run.path}: {plural(importer.dropped, 'update')} too large to store")
 
-    def _report(self, importer: Importer, run: RunFile, issue_id: str, trace: Path) -> None:
-        if self._as_json:
-            facts = {"issueId": issue_id, "path": str(trace), "source": run.path}
-            print_json(mend_all(facts | {"linesWritten": importer.written}))
-        else:
-            print(one_line(str(trace)))
-        sys.stdout.flush()
-
 
 @contextmanager
 def _import_lock(trace: Path) -> Iterator[None]:
-    """Two imports of one run would each write what is new."""
+    """Lock a trace, since two imports of one run would each write what is new."""
     if os.path.islink(trace.parent):
         raise TracevizError(f"{trace.parent} is a symbolic link, which traceviz does not follow")
     make_private_folder(trace.parent)

@@ -1,4 +1,4 @@
-"""The option that says where a command writes traces."""
+"""Options that several commands share, and shell completion for those that name files."""
 
 from pathlib import Path
 
@@ -21,7 +21,7 @@ def complete_folders(
 
 
 def _folder_in(_: click.Context, __: click.Parameter, text: str | None) -> Path | None:
-    """It stays None if left out: an installed hook then follows Claude Code's $TRACEVIZ_DIR."""
+    """Resolve `--dir`. Left out it is None, so an installed hook follows $TRACEVIZ_DIR."""
     return resolve_trace_dir(text) if text else None
 
 

@@ -14,7 +14,7 @@ _TERMINAL_S, _LOG_S = 0.1, 5.0
 
 
 def warn(message: str) -> None:
-    """One line on stderr. The message may quote a trace or a file name."""
+    """Print a warning as one safe line on stderr, since it may quote a trace or a file name."""
     print(f"traceviz: {one_line(message)}", file=sys.stderr, flush=True)
 
 
@@ -29,6 +29,7 @@ def log_to_stderr() -> None:
 
 @contextmanager
 def progress_line() -> Iterator[Callable[[str, float], None]]:
+    """Give a function that shows progress, once the work has taken long enough to wonder."""
     is_terminal = sys.stderr.isatty()
     due, width = time.monotonic() + _QUIET_S, 0
 

@@ -1,7 +1,6 @@
 """`traceviz prune`"""
 
 import os
-import time
 from pathlib import Path
 
 import click
@@ -13,6 +12,7 @@ from traceviz.cli.options import json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
 from traceviz.errors import TracevizError
+from traceviz.fleet.fleet import clock_ms
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.quantities import parse_bytes
 from traceviz.sources.discovery import RunFile
@@ -22,6 +22,8 @@ from traceviz.upkeep.trace_files import TraceFile, size_text, trace_files_in
 
 
 class Row(Struct, rename="camel", omit_defaults=True):
+    """One trace in the report."""
+
     issue_id: str
     path: str
     size_bytes: int
@@ -30,6 +32,8 @@ class Row(Struct, rename="camel", omit_defaults=True):
 
 
 class Report(Struct, rename="camel", kw_only=True):
+    """What was deleted and what was kept, as `--json` prints it."""
+
     folder: str
     dry_run: bool
     # Those that went, or in a dry run would go.
@@ -69,7 +73,7 @@ def prune(
     place = resolve_trace_dir(folder)
     # Until something is recorded there is no default folder, which is no failure.
     traces = trace_files_in(load_library(_catalog(place))) if folder or place.exists() else []
-    now_ms = time.time_ns() // 1_000_000
+    now_ms = clock_ms()
     report = Report(folder=mend(os.path.realpath(place)), dry_run=not yes)
     _carry_out(make_plan(traces, now_ms, older_than, max_size), report, now_ms)
     if max_size is not None:

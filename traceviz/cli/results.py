@@ -1,4 +1,4 @@
-"""Results on stdout: JSON, or text that is coloured only on a terminal."""
+"""Reading a run for a command, and its results on stdout: JSON, or text coloured on a terminal."""
 
 import gc
 import os

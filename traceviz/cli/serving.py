@@ -35,6 +35,8 @@ _EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 @dataclass
 class ServerOptions:
+    """The values of `server_options`."""
+
     host: str
     port: int | None
     no_open: bool
@@ -97,7 +99,7 @@ class _Server(uvicorn.Server):
 
 
 def access_for(address: str, options: ServerOptions) -> tuple[str | None, list[str]]:
-    """The token to require, if any, and the host names to answer to."""
+    """Return the token to require, if any, and the host names to answer to."""
     hosts = list(options.allow_host)
     if is_loopback(address):
         return options.token or (secrets.token_urlsafe(24) if options.private else None), hosts

@@ -1,1 +1,1 @@
-"""Many traces at once. All of it derives from their digests; there is no second store."""
+"""Many runs at once. All of it derives from their digests; there is no second store."""

@@ -1,4 +1,4 @@
-"""`serve --on-alert`: the user's command, once for each alert. Trace text is only in its stdin."""
+"""`serve --on-alert`"""
 
 import asyncio
 import logging
@@ -20,6 +20,8 @@ _MAX_WAITING = 1000
 
 
 class Alerts:
+    """Runs the user's command once for each alert. Trace text reaches it only on its stdin."""
+
     def __init__(self, fleet: Fleet, command: str) -> None:
         self._fleet = fleet
         self._command = command
@@ -36,7 +38,7 @@ class Alerts:
                 await asyncio.sleep(_CHECK_S)
 
     def _queue_new(self, waiting: asyncio.Queue[bytes]) -> None:
-        """One that finds the queue full is not marked as told, so it comes later."""
+        """Queue the alerts that were not sent yet. One that finds the queue full comes later."""
         snapshot = self._fleet.snapshot()
         for row, need in snapshot.alerts:
             key, which = (row.issue_id, need.kind), (need.since, need.event_id)

@@ -1,4 +1,4 @@
-"""A library's snapshots and its merged feed. Callers that ask together share the work."""
+"""The overview of a library's runs."""
 
 import heapq
 import time
@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from traceviz.analysis.overview.brief import brief
 from traceviz.analysis.overview.feed import MAX_ENTRIES, Entry, Tab
-from traceviz.fleet.attention import SILENT_AFTER_S, Attention, attention_for
-from traceviz.fleet.rows import Row, activity_at, row_of
+from traceviz.fleet.rows import SILENT_AFTER_S, Attention, Row, activity_at, attention_for, row_of
 from traceviz.fleet.snapshot import RankedRow, Snapshot, totals_of
 from traceviz.live.digest import Digest
 from traceviz.live.digest_builder import RATE_WINDOW_MS
@@ -22,6 +21,8 @@ _BUSY_MS, _QUIET_MS = 100, 900
 
 
 class FeedItem(Struct, rename="camel"):
+    """An entry of the activity feed, with the run that it is from."""
+
     issue_id: str
     identifier: str
     event_id: str
@@ -33,6 +34,8 @@ class FeedItem(Struct, rename="camel"):
 
 
 class Fleet:
+    """Makes snapshots and the merged feed. Callers that ask together share one, unless `fresh`."""
+
     def __init__(self, library: Library, silent_after_s: float = SILENT_AFTER_S) -> None:
         self.library = library
         self.silent_after_s = silent_after_s
@@ -41,7 +44,7 @@ class Fleet:
         self._feeds: dict[Tab, tuple[int, int, list[FeedItem]]] = {}
 
     def snapshot(self, *, fresh: bool = False) -> Snapshot:
-        now_ms = _now_ms()
+        now_ms = clock_ms()
         if self._snapshot and not fresh:
             version, snapshot = self._snapshot
             shared_ms = _QUIET_MS if version == self.library.version else _BUSY_MS
@@ -51,12 +54,12 @@ class Fleet:
         return self._snapshot[1]
 
     def feed(self, tab: Tab = "all", *, fresh: bool = False) -> list[FeedItem]:
-        """The newest entries of all traces, the newest first."""
+        """Return the newest entries of all runs, the newest first."""
         version, made_at, items = self._feeds.get(tab, (-1, 0, []))
-        is_shared = not fresh and 0 <= _now_ms() - made_at < 2 * _BUSY_MS
+        is_shared = not fresh and 0 <= clock_ms() - made_at < 2 * _BUSY_MS
         if version != self.library.version and not is_shared:
             items = _merge_feeds(list(self.library.runs.values()), tab)
-            self._feeds[tab] = self.library.version, _now_ms(), items
+            self._feeds[tab] = self.library.version, clock_ms(), items
         return items
 
     def _take_snapshot(self, now_ms: int) -> Snapshot:
@@ -72,10 +75,8 @@ class Fleet:
             it = entry[1]
             if digest and it.row.status == "running":
                 it = self._at_present(it, digest, now_ms, alerts)
-            if digest and digest.recent_tokens and digest.recent_tokens[-1][0] > window_start:
-                spent += sum(
-                    n for at, n in digest.recent_tokens if window_start < at <= now_ms + 1000
-                )
+            if digest and (recent := digest.recent_tokens) and recent[-1][0] > window_start:
+                spent += sum(n for at, n in recent if window_start < at <= now_ms + 1000)
             ranked.append(it)
         ranked.sort(key=lambda it: it.rank)
         totals = totals_of([it.row for it in ranked], spent)
@@ -94,7 +95,7 @@ class Fleet:
         return RankedRow(row, it.active_ms, (group, *it.rank[1:]), it.names)
 
 
-def _now_ms() -> int:
+def clock_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
@@ -110,7 +111,7 @@ def _ranked_row(listed: ListedRun) -> RankedRow:
 
 
 def _merge_feeds(runs: list[ListedRun], tab: Tab) -> list[FeedItem]:
-    """Only the traces that can have one of the newest entries are unpacked."""
+    """Return the newest entries of a tab. Only the runs that can have one are unpacked."""
     newest = ((at, n, it) for n, it in enumerate(runs) if (at := it.newest_ms(tab)) is not None)
     # The oldest is on top. Of entries at one moment, the later event is the newer.
     kept: list[tuple[int, int, int, Entry, ListedRun]] = []

@@ -1,4 +1,4 @@
-"""What happened lately: the observations of all traces, newest first."""
+"""What happened lately: the observations of all runs, newest first."""
 
 import asyncio
 import time
@@ -19,6 +19,8 @@ EVER = float("-inf")
 
 
 class Observation(Struct, rename="camel"):
+    """A note of a run's journal, in its public form."""
+
     id: str
     text: str
     # The agent, or else the format of its trace.
@@ -33,7 +35,9 @@ class Observation(Struct, rename="camel"):
 
 
 class RecallResult(Struct):
-    # How many observations the traces in question have, matching or not.
+    """The observations that match a query."""
+
+    # How many observations the runs in question have, matching or not.
     scanned: int
     count: int
     observations: list[Observation]
@@ -41,11 +45,13 @@ class RecallResult(Struct):
 
 @dataclass(frozen=True, slots=True)
 class RecallQuery:
+    """Which observations to recall."""
+
     # An observation must have every one.
     tags: Sequence[str] = ()
     since_ms: float = EVER
     contains: str = ""
-    # A trace's id or identifier.
+    # A run's id or identifier.
     issue: str | None = None
     limit: int = DEFAULT_LIMIT
 
@@ -69,11 +75,11 @@ _Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, ListedRun]
 
 
 async def recall(library: Library, query: RecallQuery) -> RecallResult:
-    """From what the library holds, and from a file only where that does not go back far enough."""
+    """Answer from the library, and read a file again only if that does not go back far enough."""
     runs = [it for it in library.runs.values() if it.digest and query.is_about(it)]
     newest = {it: at for it in runs if (at := it.newest_ms("notes")) is not None}
     found: list[_Found] = []
-    # For each trace that has older observations than it holds: when the oldest held was made.
+    # For each run that has older observations than it holds: when the oldest held was made.
     oldest_held: dict[ListedRun, int] = {}
     for listed in sorted(newest, key=newest.__getitem__, reverse=True):
         if newest[listed] < _cutoff(found, query):
@@ -85,16 +91,14 @@ async def recall(library: Library, query: RecallQuery) -> RecallResult:
         await asyncio.sleep(0)
     for listed in sorted(oldest_held, key=oldest_held.__getitem__, reverse=True):
         if oldest_held[listed] >= _cutoff(found, query):
-            older = await _read_again(listed, query)
-            found = _merge_matches(
-                [it for it in found if it[2] is not listed], listed, older, query
-            )
+            others = [it for it in found if it[2] is not listed]
+            found = _merge_matches(others, listed, await _read_again(listed, query), query)
     observations = [_observation(note, listed) for _, note, listed in found]
     return RecallResult(sum(it.note_count for it in runs), len(observations), observations)
 
 
 def _cutoff(found: list[_Found], query: RecallQuery) -> float:
-    """Nothing older than this can be part of the answer."""
+    """Return the time before which nothing can be part of the answer."""
     if len(found) < query.limit:
         return query.since_ms
     return found[-1][0][0] if found else float("inf")

@@ -1,21 +1,48 @@
-"""One trace as a row of the overview. What is not known is None."""
+"""The rows of the overview, and which runs need a person: the silent, and those in a loop."""
 
 from typing import Literal
 
 from msgspec import Struct
 
 from traceviz.analysis.overview.brief import brief
-from traceviz.fleet.attention import Attention
 from traceviz.live.digest import Digest
 from traceviz.live.listed_run import ListedRun
 from traceviz.model.times import iso_time_of
 from traceviz.text import one_line, roughly
 from traceviz.timeline.stats import TITLE_CHARS
 
+SILENT_AFTER_S = 90.0
 Status = Literal["running", "completed", "failed", "stale", "idle", "reading", "unreadable"]
 
 
+class Attention(Struct, rename="camel"):
+    """One reason that a run needs a person."""
+
+    kind: Literal["loop", "silent"]
+    reason: str
+    since: str | None
+    event_id: str | None
+
+
+def attention_for(digest: Digest, now_ms: int, silent_after_s: float) -> list[Attention]:
+    """Return why a run needs a person. A loop is first: it costs, and can be silent too."""
+    if digest.stats.status != "running" or digest.error:
+        return []
+    found = []
+    if loop := digest.loop:
+        found.append(Attention("loop", loop.summary, iso_time_of(loop.since_ms), loop.event_id))
+    if (quiet_ms := now_ms - digest.active_ms) >= 1000 * silent_after_s:
+        activity = digest.activity
+        awaited = (activity and activity.awaited) or "the model"
+        reason = f"No line for {roughly(quiet_ms)}, waiting on {awaited}."
+        event_id = activity.event_id if activity else None
+        found.append(Attention("silent", reason, iso_time_of(digest.active_ms), event_id))
+    return found
+
+
 class Row(Struct, rename="camel", kw_only=True, gc=False):
+    """One run as the overview shows it. What is not known is None."""
+
     issue_id: str
     identifier: str
     title: str | None = None
@@ -39,7 +66,7 @@ class Row(Struct, rename="camel", kw_only=True, gc=False):
 
 
 def row_of(listed: ListedRun) -> Row:
-    """All but what depends on the present time."""
+    """Return a run's row, without what depends on the present time."""
     if (digest := listed.digest) is None:
         return Row(issue_id=listed.issue_id, identifier=one_line(listed.issue_id), status="reading")
     stats, activity = digest.stats, digest.activity
@@ -65,7 +92,7 @@ def row_of(listed: ListedRun) -> Row:
 
 
 def activity_at(digest: Digest, now_ms: int) -> str | None:
-    """Such as "running `pytest` for 4 min"."""
+    """Return what a run is doing, such as "running `pytest` for 4 min"."""
     if (activity := digest.activity) is None or activity.since_ms is None:
         return activity.text if activity else None
     return f"{activity.text} for {roughly(max(0, now_ms - activity.since_ms))}"

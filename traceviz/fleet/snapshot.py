@@ -1,4 +1,4 @@
-"""Every trace at one moment. The page, the terminal, the alerts and the state file all show one."""
+"""What the page, the terminal, the alerts and the state file all show."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -8,8 +8,7 @@ from typing import Any, Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from traceviz.fleet.attention import Attention
-from traceviz.fleet.rows import Row, Status
+from traceviz.fleet.rows import Attention, Row, Status
 
 # `attention` is no status, but is chosen among them.
 Filter = Literal[Status, "attention"]
@@ -30,7 +29,7 @@ _KEYS: dict[Sort, Callable[["RankedRow"], Any]] = {
 
 
 class Totals(Struct, rename="camel", kw_only=True):
-    """While some traces are `reading`, the other figures leave those out."""
+    """Counts over all runs. While some are `reading`, the other figures leave those out."""
 
     traces: int
     running: int
@@ -46,6 +45,8 @@ class Totals(Struct, rename="camel", kw_only=True):
 
 
 class RankedRow(Struct, gc=False):
+    """A row, with what it is sorted and searched by."""
+
     row: Row
     # When it last had a line, or 0; and its place when no order is asked for.
     active_ms: int
@@ -56,6 +57,8 @@ class RankedRow(Struct, gc=False):
 
 @dataclass(frozen=True, slots=True)
 class Snapshot:
+    """Every run at one moment."""
+
     generated_at: str
     now_ms: int
     totals: Totals
@@ -74,7 +77,7 @@ class Snapshot:
         *,
         descending: bool = False,
     ) -> list[RankedRow]:
-        """Whichever way they are sorted, those with no such figure come last."""
+        """Return the rows that match. However sorted, those with no such figure come last."""
         found = self.ranked
         if status == "attention":
             found = [it for it in found if it.row.attention]

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from traceviz.atomic import atomic_write
 from traceviz.capture.files import make_private_folder
 from traceviz.errors import TracevizError
-from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.fleet import Fleet, clock_ms
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Snapshot
 from traceviz.model.times import iso_time_of
@@ -28,7 +28,7 @@ _TEXT_CHARS = 300
 
 
 def state_of(snapshot: Snapshot) -> dict[str, Any]:
-    """While a trace is unread a count can only be too low, so a zero is not known."""
+    """Return the file's content. While a run is unread a zero may be too low, so is left out."""
     if snapshot.error:
         return {"error": snapshot.error[:_TEXT_CHARS]}
     totals = snapshot.totals
@@ -45,7 +45,7 @@ def _listed(row: Row) -> dict[str, str]:
 
 
 class StateFile:
-    """The lock is the operating system's, so it goes with a writer that is killed."""
+    """Keeps the file current. Its lock is the system's, so it goes with a writer that is killed."""
 
     def __init__(self, fleet: Fleet, path: Path) -> None:
         self._fleet = fleet
@@ -88,6 +88,6 @@ class StateFile:
             await asyncio.sleep(_CHECK_S)
 
     def _write(self, now_ms: int | None, state: dict[str, Any]) -> None:
-        generated_at = iso_time_of(now_ms or time.time_ns() // 1_000_000)
+        generated_at = iso_time_of(now_ms or clock_ms())
         with atomic_write(self._path, durable=False) as file:
             file.write(msgspec.json.encode({"generatedAt": generated_at, **state}) + b"\n")

@@ -1,1 +1,1 @@
-"""Traces kept up to date as their files change: the watcher feeding the parser."""
+"""Runs kept up to date as their files change: a digest of each, and the events of viewed ones."""

@@ -1,7 +1,7 @@
-"""Digests kept between runs, so that a restart reads no unchanged trace again.
+"""Digests saved on disk, so that a restart reads no unchanged run again.
 
-It is private, and disposable: a missing, damaged or outdated entry only means that the trace is
-read. So no failure here is an error.
+It is private, and disposable: a missing, damaged or outdated entry only means that the run is read.
+So no failure here is an error.
 """
 
 import hashlib
@@ -20,12 +20,14 @@ from traceviz.live.digest import Digest, PackedHistory
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 
-# An entry for a trace that is not being watched goes once it is this old.
+# An entry for a run that is not being watched goes once it is this old.
 _KEPT_S = 30 * 24 * 3600
 _CHECK_BYTES = 16
 
 
 class CacheEntry(msgspec.Struct):
+    """A run's digest and history, with the state of the files that they were made from."""
+
     issue_id: str
     signature: Signature
     subagents_checksum: int
@@ -34,7 +36,7 @@ class CacheEntry(msgspec.Struct):
 
 
 def cache_folder() -> str:
-    """As text, since making a `Path` takes as long as reading an entry."""
+    """Return the cache's folder as text, since making a `Path` is as slow as reading an entry."""
     caches = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return os.path.join(caches, "traceviz")
 
@@ -48,11 +50,8 @@ def load(run: RunFile) -> CacheEntry | None:
         saved = _decode(data[_CHECK_BYTES:])
     except (OSError, msgspec.DecodeError):
         return None
-    is_current = (saved.issue_id, saved.signature, saved.subagents_checksum) == (
-        run.id,
-        run.signature,
-        run.subagents_checksum,
-    )
+    made_from = saved.issue_id, saved.signature, saved.subagents_checksum
+    is_current = made_from == (run.id, run.signature, run.subagents_checksum)
     return saved if is_current and os.access(run.path, os.R_OK) else None
 
 
@@ -66,13 +65,13 @@ def save(path: str, saved: CacheEntry) -> None:
 
 
 def forget(path: str) -> None:
-    """An entry quotes its trace, so it should not outlive it."""
+    """Delete a run's entry. It quotes the run, so it should not outlive it."""
     with suppress(OSError):
         os.unlink(_entry(path))
 
 
 def tidy(paths: Iterable[str]) -> None:
-    """Remove the old entries, but for those of these traces."""
+    """Remove the old entries, except those of these runs."""
     kept, oldest = set(map(_name, paths)), time.time() - _KEPT_S
     with suppress(OSError), os.scandir(cache_folder()) as entries:
         for entry in entries:
@@ -89,13 +88,13 @@ def _entry(path: str) -> str:
 
 
 def _check(data: bytes) -> bytes:
-    """It fails for a damaged entry, and for one that other code made."""
+    """Return a checksum that fails for a damaged entry, and for one that other code made."""
     return hashlib.blake2b(data, digest_size=_CHECK_BYTES, key=_code_version()).digest()
 
 
 @cache
 def _code_version() -> bytes:
-    """A change to any rule can change a digest, whether or not the version number changes."""
+    """Return a hash of our source files' sizes and times: a change to any can change a digest."""
     files = sorted(Path(__file__).parents[1].rglob("*.py"))
     sizes_and_times = [(it.st_size, it.st_mtime_ns) for it in map(os.stat, files)]
     return hashlib.sha256(repr(sizes_and_times).encode()).digest()

@@ -1,4 +1,4 @@
-"""Which traces there are: those of some folders, or the one that the user named."""
+"""Which runs there are. `scan` gives them by id; it blocks on the disk, and may raise `OSError`."""
 
 import os
 from collections.abc import Callable
@@ -11,6 +11,8 @@ from traceviz.sources.tail import PathTail, SourceTail, Tail, tail_of
 
 
 class FolderCatalog:
+    """The runs in some folders, or only those that are `wanted`."""
+
     # Whether changes below `watched_folders` are watched for too.
     recursive = True
 
@@ -27,6 +29,8 @@ class FolderCatalog:
 
 
 class FileCatalog:
+    """The files that the user named, each under the id that it is given."""
+
     recursive = False
 
     def __init__(self, sources: dict[str, Source]) -> None:

@@ -19,7 +19,7 @@ _PASSES = 2
 
 
 class Diagnoser:
-    """Make it before the run is read, so that the analysis gets its content without decoding."""
+    """Feeds a run's analysis in a thread. Made before the run is read, it spares a decoding."""
 
     def __init__(self, run: Run, throttle: Throttle) -> None:
         self._run = run

@@ -1,4 +1,4 @@
-"""All that the overview, the watchdog and the journal know of one trace. It is never changed."""
+"""What the overview, the alerts and the journal know of one run."""
 
 import zlib
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from traceviz.analysis.overview.activity import Activity
-from traceviz.analysis.overview.feed import Entry, Tab
+from traceviz.analysis.overview.feed import TABS, Entry, LatestEntries, Tab
 from traceviz.analysis.overview.journal import Note, Notes
 from traceviz.model.stats import Stats
 
@@ -16,12 +16,16 @@ T = TypeVar("T")
 
 
 class Loop(Struct, gc=False):
+    """A loop that the agent is still in."""
+
     event_id: str
     summary: str
     since_ms: int | None
 
 
 class Digest(Struct, kw_only=True, gc=False):
+    """A run's figures and state at one moment. Once published, it is never changed."""
+
     stats: Stats
     url: str | None = None
     error: str | None = None
@@ -39,7 +43,7 @@ class Digest(Struct, kw_only=True, gc=False):
     valid_until_ms: int | None = None
     health: int | None = None
     band: str | None = None
-    # Events that went wrong, as the trace's own page counts them.
+    # Events that went wrong, as the run's own page counts them.
     errors: int = 0
     # Updates that a writer recorded as lost.
     dropped: int = 0
@@ -57,15 +61,15 @@ class Digest(Struct, kw_only=True, gc=False):
 
 
 class PackedHistory(Struct, gc=False):
-    """A resting trace's feed and journal, in a tenth of the memory."""
+    """The feed and journal of a run that has no reader, compressed to a tenth of the memory."""
 
     # By tab, and "notes" for the journal, unless it is empty: the time of the newest, and all.
     parts: dict[str, tuple[int | None, bytes]]
     note_count: int
 
     @classmethod
-    def of(cls, feed: dict[Tab, list[Entry]], notes: Notes) -> "PackedHistory":
-        lists: dict[str, Sequence[Entry | Note]] = {str(tab): it for tab, it in feed.items()}
+    def of(cls, feed: LatestEntries, notes: Notes) -> "PackedHistory":
+        lists: dict[str, Sequence[Entry | Note]] = {tab: feed.entries(tab) for tab in TABS}
         parts = {
             name: (items[0].time_ms, zlib.compress(msgspec.msgpack.encode(items)))
             for name, items in (lists | {"notes": notes.newest}).items()

@@ -1,4 +1,4 @@
-"""One timeline's digest, kept current at the cost of the new events, in memory that stays flat."""
+"""Working out a digest from a timeline."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -30,6 +30,8 @@ _EVENTS_AT_ONCE = 50
 
 
 class DigestBuilder:
+    """Keeps a digest's figures current. Costs time in the new events, and memory stays flat."""
+
     def __init__(self, timeline: Timeline, journal: Journal) -> None:
         self.feed = LatestEntries()
         self._timeline = timeline
@@ -50,7 +52,7 @@ class DigestBuilder:
         return self._timeline.rows.count - self._rows_seen
 
     def add_new_events(self, bodies: Bodies) -> Iterator[None]:
-        """Take all that is new, and then trim the timeline. It yields where it can pause."""
+        """Process all that is new, and then trim the timeline. It yields where it can pause."""
         timeline = self._timeline
         new, changed = timeline.rows.since(self._rows_seen), timeline.rows.take_changed()
         self.feed.note(changed, self._rows_seen)
@@ -83,7 +85,7 @@ class DigestBuilder:
         return digest
 
     def hangs_at(self) -> Iterator[int]:
-        """When each open call will count as hung, in epoch milliseconds."""
+        """Yield when each open call will count as hung, in epoch milliseconds."""
         for session in self._timeline.sessions.values():
             for call in session.open_calls.values():
                 if began := epoch_ms(call.time):
@@ -107,7 +109,7 @@ class DigestBuilder:
                 (self._running.add if is_running else self._running.discard)(event.row)
 
     def _count_recent_tokens(self) -> None:
-        """Tokens are summed by the second, so a minute has few entries however busy it was."""
+        """Sum the last minute's tokens by the second, so even a busy one has few entries."""
         recent, latest = self._recent_tokens, epoch_ms(self._timeline.last_at) or 0
         requests = self._timeline.requests
         noted, self._noted = self._noted, dict(list(self._noted.items())[-_REQUESTS_KEPT:])
@@ -132,7 +134,7 @@ class DigestBuilder:
 
 
 def _dropped_by(event: Event) -> int:
-    """A notice of loss begins with its count, unless it is for one update."""
+    """Return how many updates a notice of loss is for. It begins with the count, unless one."""
     if event.name != "loss" or event.kind != "notification":
         return 0
     count = event.preview.partition(" ")[0].replace(",", "")

@@ -1,4 +1,4 @@
-"""One trace, read for its digest. It holds only its latest events."""
+"""Reading a run for its digest."""
 
 import asyncio
 import math
@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
-from traceviz.analysis.overview.feed import TABS
 from traceviz.analysis.overview.journal import Journal, Notes
-from traceviz.live.digest import Digest, PackedHistory
+from traceviz.live.digest import Digest
 from traceviz.live.digest_builder import DigestBuilder
 from traceviz.live.follower import MakeTail, RunFollower
 from traceviz.live.throttle import Throttle
@@ -24,6 +23,8 @@ _FILLING = timedelta(seconds=2)
 
 
 class DigestReader(RunFollower):
+    """Follows a run and keeps `digest` current. It holds only the run's latest events."""
+
     def __init__(
         self,
         issue_id: str,
@@ -49,9 +50,6 @@ class DigestReader(RunFollower):
             self._notes = self.builder.notes(now)
         return self._notes
 
-    def pack_history(self) -> PackedHistory:
-        return PackedHistory.of({tab: self.builder.feed.entries(tab) for tab in TABS}, self.notes)
-
     def refresh(self) -> None:
         """Make the digest anew, for the present time."""
         now, run = datetime.now(UTC), self.run
@@ -71,7 +69,7 @@ class DigestReader(RunFollower):
         self.digest, self._notes = self.builder.fill_in(digest, now), None
 
     def note_growth(self) -> None:
-        """Since an earlier survey, so it is alive whatever the times of its lines say."""
+        """Mark the run as alive, whatever its lines' times say: it grew since the last reader."""
         self.run.written_at = datetime.now(UTC)
         self.refresh()
 

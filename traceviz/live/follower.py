@@ -41,15 +41,15 @@ class RunFollower(ABC):
 
     @abstractmethod
     async def _before_piece(self) -> None:
-        """More bytes are about to be read."""
+        """Called when more bytes are about to be read."""
 
     @abstractmethod
     async def _after_piece(self) -> None:
-        """A piece was parsed, and more follow."""
+        """Called when a piece was parsed, and more follow."""
 
     @abstractmethod
     async def _after_read(self, *, more: bool) -> None:
-        """Something has changed. Without `more`, there is no more to read for now."""
+        """Called when something has changed. Without `more`, all has been read for now."""
 
     @property
     def is_transcript(self) -> bool:
@@ -60,7 +60,7 @@ class RunFollower(ABC):
         return self.is_transcript and time.monotonic() - self._read_at >= every_s
 
     async def read_some(self, limit: int) -> bool:
-        """Read about so many bytes, and say whether more are left."""
+        """Read about `limit` bytes, and return whether more are left."""
         try:
             return await self._read(limit)
         except Replaced:

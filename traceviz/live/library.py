@@ -1,4 +1,4 @@
-"""Every trace of a catalog, kept current by polling and, sooner, by notifications."""
+"""Every run of a catalog, kept current by polling and, sooner, by notifications."""
 
 import asyncio
 import logging
@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
-from functools import partial
 
 from traceviz.live import cache
 from traceviz.live.catalogs import Catalog
@@ -33,7 +32,7 @@ Listener = Callable[[str, set[Event]], None]
 
 
 class Library:
-    """Each trace has a digest. One that is viewed is also read, apart, with all of its events."""
+    """Holds a `ListedRun` for each run. A viewed one is read a second time, with all its events."""
 
     def __init__(self, catalog: Catalog, *, poll: bool = False) -> None:
         self.runs: dict[str, ListedRun] = {}
@@ -99,7 +98,7 @@ class Library:
 
     @contextmanager
     def viewing(self, issue_id: str) -> Iterator[None]:
-        """Keep the trace's events in memory meanwhile, even if it has yet to appear."""
+        """Keep the run's events in memory meanwhile, even if it has yet to appear."""
         self._viewers[issue_id] += 1
         if issue_id in self.runs:
             self._view(self.runs[issue_id])
@@ -120,14 +119,14 @@ class Library:
         return self.runs.get(issue_id)
 
     async def find(self, issue_id: str) -> LiveRun | None:
-        """Its events are read from now on, and kept for a while."""
+        """Return the run with its events, which are read from now on and kept for a while."""
         listed = await self.lookup(issue_id)
         return self._view(listed) if listed else None
 
     # All of them.
 
     async def current(self, patience_s: float | None = _LIST_WAITS_S) -> list[ListedRun]:
-        """The traces, newest first, after a wait for those that are still being read."""
+        """Return the runs, newest first, after a wait for those that are still being read."""
         self._makes_digests = True
         if waiters := [self._scheduler.caught_up(listed) for listed in await self.rescan()]:
             if patience_s and len(waiters) > _TOO_MANY_TO_AWAIT:
@@ -141,7 +140,7 @@ class Library:
         return sorted(self.runs.values(), key=lambda listed: (-listed.modified_ms, listed.issue_id))
 
     async def rescan(self) -> list[ListedRun]:
-        """Compare the catalog with what is known, and give back the traces that are behind."""
+        """Compare the catalog with what is known, and return the runs that are behind."""
         async with self._scanning:
             found = await self._scan()
             for issue_id, listed in list(self.runs.items()):
@@ -178,9 +177,7 @@ class Library:
 
         entries = await asyncio.to_thread(load) if self._makes_digests else [None] * len(runs)
         for run, saved in zip(runs, entries, strict=True):
-            listed = ListedRun(
-                run.id, run.path, partial(self.catalog.tail, run.path), self.throttle
-            )
+            listed = ListedRun(run, self.catalog, self.throttle)
             self.runs[run.id] = self._by_path[run.path] = listed
             self.version += 1
             if saved:
@@ -257,7 +254,7 @@ class Library:
             await wait_at_most(self._scan_soon, started + wait - time.monotonic())
 
     async def _keep_polling(self) -> None:
-        """A large folder is swept seldom, so the traces in use are polled by themselves."""
+        """Poll the runs that are in use, since a large folder is seldom scanned."""
         while True:
             await asyncio.sleep(POLL_S)
             self.collector.collect_if_due()

@@ -1,7 +1,7 @@
-"""One trace of a library: its digest, and while it is at work the reader that keeps that current.
+"""One run of a library.
 
-A trace at rest has no parser. If it grows again it is read from its start, and its old digest
-stands meanwhile.
+An idle run has no reader. If it grows again it is read from its start, and its old digest stands
+meanwhile.
 """
 
 import logging
@@ -12,6 +12,7 @@ from collections.abc import Callable
 from traceviz.analysis.overview.feed import Entry, Tab
 from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.live import cache
+from traceviz.live.catalogs import Catalog
 from traceviz.live.digest import Digest, PackedHistory
 from traceviz.live.digest_reader import DigestReader
 from traceviz.live.follower import MakeTail
@@ -20,6 +21,7 @@ from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
 from traceviz.run import Run
+from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 from traceviz.sources.tail import CompressedTail
 
@@ -32,10 +34,12 @@ _ACTIVE_S = 600
 
 
 class ListedRun:
-    def __init__(self, issue_id: str, path: str, make_tail: MakeTail, throttle: Throttle) -> None:
-        self.issue_id = issue_id
-        self.path = path
-        self.make_tail = make_tail
+    """A run's digest, the `reader` that keeps it current, and its `live` events while viewed."""
+
+    def __init__(self, file: RunFile, catalog: Catalog, throttle: Throttle) -> None:
+        self.issue_id = file.id
+        self.path = file.path
+        self.make_tail: MakeTail = lambda: catalog.tail(file.path)
         # None until it has been read to its end.
         self.digest: Digest | None = None
         self.reader: DigestReader | None = None
@@ -53,7 +57,7 @@ class ListedRun:
 
     @property
     def summary(self) -> Stats:
-        """As far as it is known."""
+        """The run's stats, as far as they are known."""
         if self.digest is not None:
             return self.digest.stats
         if self.live is not None:
@@ -79,7 +83,7 @@ class ListedRun:
         return self.digest is not None and self.digest.valid_until_ms is not None
 
     def is_named(self, query: str) -> bool:
-        """Whether the query is part of its id, identifier, title or project, in any letter case."""
+        """Return whether the query is in its id, identifier, title or project, in any case."""
         summary = self.summary
         names = self.issue_id, summary.identifier, summary.title, summary.project
         return any(query.strip().casefold() in name.casefold() for name in names if name)
@@ -111,16 +115,16 @@ class ListedRun:
         return self._packed.note_count if self._packed else self.notes().count
 
     def newest_ms(self, what: str) -> int | None:
-        """No entry of that tab, or no note, is later than this. None if there is none."""
+        """Return a time that no entry of that tab, or of "notes", is after. None if it has none."""
         if self.digest is None or (self._packed and what not in self._packed.parts):
             return None
         packed = self._packed.parts[what][0] if self._packed else None
         return self.sort_time_ms(packed or self.digest.last_line_ms)
 
     def sort_time_ms(self, time_ms: int | None) -> int:
-        """Where an event goes among other traces': no later than its file, whatever its clock said.
+        """Return the time by which an event is sorted among other runs' events.
 
-        One with no time goes at the run's start.
+        It is no later than its file, whatever its clock said. With no time, it is the run's start.
         """
         if time_ms is None:
             time_ms = epoch_ms_in(self.summary.started_at)
@@ -130,7 +134,7 @@ class ListedRun:
         return DigestReader(self.issue_id, self.make_tail, self._throttle, make_journal)
 
     async def read_some(self, limit: int) -> bool:
-        """Read about so many bytes, and say whether more are left."""
+        """Read about `limit` bytes, and return whether more are left."""
         if self._failed_on == (self.seen, self.subagents_seen):
             return False
         self._failed_on = None
@@ -158,7 +162,7 @@ class ListedRun:
         self._show(saved.digest, saved.history)
 
     def fail(self, error: Exception) -> None:
-        """One odd trace must not stop the others. It is tried again when it changes."""
+        """Show the run as unreadable until it changes. One odd run must not stop the others."""
         _log.error("%s: could not be read", self.path, exc_info=error)
         cause = f"cannot be read: {type(error).__name__}"
         digest = Digest(stats=self.summary, error=cause, modified_ms=self.modified_ms)
@@ -171,7 +175,7 @@ class ListedRun:
         reader, digest = self.reader, self.digest
         if self._packed or not (reader and reader.is_loaded and digest and digest is reader.digest):
             return
-        self._packed = reader.pack_history()
+        self._packed = PackedHistory.of(reader.builder.feed, reader.notes)
         # A subagent's file may be waiting for its call, which only a reader knows.
         is_unsure = reader.failed or (reader.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
@@ -185,7 +189,7 @@ class ListedRun:
         self.reader = None
 
     def warn_of(self, problems: list[str]) -> None:
-        """Each is logged once."""
+        """Log each problem, once."""
         for problem in problems:
             self._logged = self._logged or set()
             if problem not in self._logged and len(self._logged) < _MAX_WARNINGS:

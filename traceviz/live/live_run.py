@@ -1,4 +1,4 @@
-"""One trace with every event, for as long as someone is looking at it."""
+"""A run with every event in memory, for as long as someone is looking at it."""
 
 import asyncio
 import time
@@ -18,6 +18,8 @@ _READ_BYTES = 8 * MIB
 
 
 class LiveRun(RunFollower):
+    """Follows a run in a task of its own, and calls `announce` with the events that change."""
+
     def __init__(
         self,
         issue_id: str,

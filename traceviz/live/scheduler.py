@@ -1,4 +1,4 @@
-"""Whose turn it is to be read. An append never waits, and an enormous trace holds up no other."""
+"""Which run is read next. An append never waits, and an enormous run holds up no other."""
 
 import asyncio
 import heapq
@@ -19,7 +19,7 @@ _OPEN_KEPT, _READERS_KEPT = 200, 32
 
 
 class ReadScheduler:
-    """`announce` is called whenever a trace has a new digest."""
+    """Reads runs for their digests, a slice at a time, and calls `announce` with each new one."""
 
     def __init__(self, announce: Callable[[ListedRun], None]) -> None:
         self._announce = announce
@@ -38,7 +38,7 @@ class ReadScheduler:
         }
 
     def wake(self, listed: ListedRun) -> None:
-        """Look at the trace soon."""
+        """Have the run read soon."""
         if listed in self._busy:
             self._busy[listed] = True
             return
@@ -52,7 +52,7 @@ class ReadScheduler:
             self._has_work.set()
 
     def caught_up(self, listed: ListedRun) -> Waiter:
-        """Done once everything that is in the file now has been read."""
+        """Return a future that is done once everything that is in the file now has been read."""
         self.wake(listed)
         return new_waiter(self._waiters.setdefault(listed, []))
 
@@ -103,7 +103,7 @@ class ReadScheduler:
             self._finish(listed)
 
     async def _read_some(self, listed: ListedRun) -> bool:
-        """Say whether more is left, in which case the trace is queued for it."""
+        """Read a slice, and return whether more is left, in which case the run is queued again."""
         if listed not in self._busy:
             return False
         self._busy[listed], waiters, before = False, self._waiters.pop(listed, []), listed.digest

@@ -1,4 +1,4 @@
-"""Sharing the processor among the traces being read, and with the pages being served."""
+"""Sharing the processor between background work and the clients being served."""
 
 import asyncio
 import gc
@@ -14,15 +14,17 @@ _COLLECTION_SHARE = 20
 
 
 class Throttle:
+    """Makes background work wait while a client is being answered."""
+
     def __init__(self) -> None:
         self._busy_until = self._asked_until = 0.0
 
     def note_page_load(self) -> None:
-        """Its first rows matter more than the indexing of the last."""
+        """Hold up loading for a moment: a page's first rows matter more than the run's last."""
         self._busy_until = time.monotonic() + _PAGE_LOAD_S
 
     def note_request(self) -> None:
-        """For rows or a body, which matter more than a diagnosis or a digest."""
+        """Hold up diagnoses and digests for a moment: a client is waiting for rows or a body."""
         self._asked_until = time.monotonic() + _JUMP_S
 
     async def wait_for_page_load(self) -> None:

@@ -44,7 +44,7 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
 
 
 def _host_name(authority: str) -> str:
-    """The name in `name:port` or in a whole URL."""
+    """Return the name in `name:port` or in a whole URL."""
     try:
         return urlsplit(authority if "//" in authority else f"//{authority}").hostname or ""
     except ValueError:
@@ -52,6 +52,8 @@ def _host_name(authority: str) -> str:
 
 
 class AccessChecks:
+    """Middleware that checks the host, the origin and the token, and adds security headers."""
+
     def __init__(self, app: ASGIApp, allow_hosts: Iterable[str], token: str | None) -> None:
         self._app = app
         self._hosts = {host if _address(host) else _host_name(host) for host in allow_hosts} - {""}
@@ -84,7 +86,7 @@ class AccessChecks:
         await app(scope, receive, send_with_headers)
 
     def _cookie_for(self, scope: Scope) -> str:
-        """Under a prefix, the host's other applications are not sent the token."""
+        """Return the token's cookie. Under a prefix, the host's other apps are not sent it."""
         value, path = quote(self._token or "", safe=""), quote(scope.get("root_path") or "/")
         secure = "Secure; " if scope.get("scheme") == "https" else ""
         return f"{self._cookie}={value}; Path={path}; {secure}HttpOnly; SameSite=Strict"
@@ -100,7 +102,9 @@ class AccessChecks:
             is_ours = origin.partition("://")[2].lower() == host.lower()
             if not is_ours and _host_name(origin) not in self._hosts:
                 return 403, "This origin is not allowed"
-        if self._token is None or self._is_health_check(connection.scope):
+        # Servers differ on whether the path includes the root path.
+        path = connection.scope["path"].removeprefix(connection.scope.get("root_path", ""))
+        if self._token is None or path == "/health":
             return None
         offered = (
             connection.query_params.get("token"),
@@ -110,11 +114,6 @@ class AccessChecks:
         if not any(map(self._is_token, offered)):
             return 401, "An access token is needed; open the link that traceviz printed"
         return None
-
-    @staticmethod
-    def _is_health_check(scope: Scope) -> bool:
-        """Servers differ on whether the path includes the root path."""
-        return bool(scope["path"].removeprefix(scope.get("root_path", "")) == "/health")
 
     def _is_token(self, offered: str | None) -> bool:
         if not (self._token and offered):

@@ -9,8 +9,8 @@ from starlette.middleware import Middleware
 from starlette.routing import WebSocketRoute
 
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.fleet.attention import SILENT_AFTER_S
 from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.rows import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.web import export, lorenz, overview, page
@@ -28,7 +28,7 @@ def create_app(
     poll: bool = False,
     silent_after_s: float = SILENT_AFTER_S,
 ) -> Starlette:
-    """The viewer for a folder of traces, which need not exist yet. It can be mounted anywhere.
+    """Return the viewer for a folder of traces, which need not exist yet. It mounts anywhere.
 
     Only loopback names and `allow_hosts` are answered. With a `token`, every request must carry
     it. `poll` does without the operating system's notifications, for a network folder. An open

@@ -1,4 +1,4 @@
-"""What a page can ask to see of the overview. Views that are equal have the same message."""
+"""The overview on the socket: the views that a page can ask for, and sending them."""
 
 import asyncio
 import logging
@@ -57,6 +57,8 @@ class TableView:
 
 @dataclass(frozen=True)
 class ActivityView:
+    """One tab of the activity feed."""
+
     # A busy folder replaces the whole feed many times a second, which no one could read.
     pace_s: ClassVar[float] = 0.4
     tab: Tab
@@ -68,7 +70,7 @@ class ActivityView:
 
 @dataclass(frozen=True)
 class AttentionView:
-    """For the title of a trace's page."""
+    """How many runs need attention, for the title of a run's page."""
 
     pace_s: ClassVar[float] = 1.0
 
@@ -80,7 +82,7 @@ View = TableView | ActivityView | AttentionView
 
 
 class SharedFeed:
-    """One client's end. It holds only the latest message, so a slow client skips some."""
+    """One client's end of a view. It holds only the latest message, so a slow client skips some."""
 
     def __init__(self, wake: Callable[[], None]) -> None:
         self._wake = wake
@@ -109,6 +111,11 @@ class _Channel:
 
 
 class Broadcast:
+    """Renders each view once, however many pages show it, and sends it only when it differs.
+
+    Views that are equal have the same message. With no page open, nothing runs.
+    """
+
     def __init__(self, fleet: Fleet) -> None:
         self.fleet = fleet
         self._channels: dict[View, _Channel] = {}
@@ -154,7 +161,7 @@ class Broadcast:
 
     def _render(self, views: list[View], now: float) -> None:
         library = self.fleet.library
-        # Until its first sweep, any folder looks empty.
+        # Until its first scan, any folder looks empty.
         snapshot = self.fleet.snapshot(fresh=True) if views and library.has_scanned else None
         for view in views:
             channel = self._channels[view]

@@ -165,7 +165,7 @@ ROUTES = [
 
 
 class TicketsFeed:
-    """`init`, then an `update` for each trace that has changed."""
+    """Sends `init`, and then an `update` for each run that has changed."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
@@ -200,7 +200,7 @@ class TicketsFeed:
 
 
 class EventsFeed:
-    """`events`, then `events_append` from the first event that has changed."""
+    """Sends `events`, and then `events_append` from the first event that has changed."""
 
     def __init__(self, library: Library, issue_id: str) -> None:
         self._library = library

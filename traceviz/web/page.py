@@ -1,4 +1,4 @@
-"""The page, and the fragments that it asks for. These routes change together with the page."""
+"""The pages, and the fragments that they ask for. These routes change together with the pages."""
 
 import asyncio
 import time
@@ -62,7 +62,7 @@ async def index(request: Request) -> Response:
 
 
 async def static_file(request: Request) -> Response:
-    """From memory: a trip to a thread for each file would wait behind the indexing."""
+    """Serve a file from memory: a trip to a thread for each would wait behind the reading."""
     name = request.path_params["name"]
     if (content := static_files().get(name)) is None:
         raise HTTPError(404, "File not found")
@@ -92,7 +92,7 @@ async def text(request: Request) -> Response:
 
 
 async def search(request: Request) -> Response:
-    """Lines of `{hits, searched}`: matching rows, and how many rows have been looked at."""
+    """Stream lines of `{hits, searched}`: matching rows, and how many rows have been looked at."""
     live = await _live_run(request)
     position = count_parameter(request, "from", 0)
     try:
@@ -115,6 +115,7 @@ async def search(request: Request) -> Response:
 
 
 async def compare(request: Request) -> Response:
+    """Show the runs `a` and `b` side by side, as they are when the page is asked for."""
     a, b = (request.query_params.get(name) for name in "ab")
     library = library_of(request)
     try:

@@ -1,4 +1,4 @@
-"""What our own page gets on the socket: a trace's row metadata."""
+"""What our own page gets on the socket for one run: its rows' metadata, and its diagnosis."""
 
 import asyncio
 import logging
@@ -27,7 +27,7 @@ _REST_RATIO, _LONGEST_REST_S = 9, 2.0
 
 
 class RowsFeed:
-    """Each row once, in batches, and again whenever it changes."""
+    """Sends each row once, in batches, and again whenever it changes."""
 
     def __init__(self, library: Library, issue_id: str) -> None:
         self._library = library
@@ -92,7 +92,10 @@ class RowsFeed:
 
 
 class DiagnosisFeed:
-    """A diagnosis whenever it differs from the last, and never before the rows that it names."""
+    """Sends the diagnosis whenever it differs from the last, never before the rows that it names.
+
+    It is worked out in `keep_current`, a task of its own, so that it holds up no rows.
+    """
 
     def __init__(
         self, library: Library, issue_id: str, rows: RowsFeed, wake: Callable[[], None]

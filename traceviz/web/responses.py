@@ -15,6 +15,8 @@ from traceviz.text import mend_all
 
 
 class HTTPError(Exception):
+    """Raised by a route to answer with this status and `{"error": error}`."""
+
     def __init__(self, status: int, error: object) -> None:
         self.status, self.error = status, error
 
@@ -40,7 +42,7 @@ def json_response(value: Any, status: int = 200) -> Response:
 
 
 class Streamed(StreamingResponse):
-    """Each piece is made in a thread, once the client has taken the last."""
+    """A response whose pieces are each made in a thread, once the client has taken the last."""
 
     def __init__(
         self,

@@ -34,14 +34,18 @@ _PACE_S = 0.02
 
 
 class SocketFeed(Protocol):
+    """One stream of messages that a client has asked for."""
+
     def note(self, issue_id: str, changed: set[Event], /) -> bool:
         """Remember a change, and say whether it concerns this feed."""
 
     def messages(self) -> AsyncIterator[bytes]:
-        """What the client has not been told yet."""
+        """Yield what the client has not been sent yet."""
 
 
 class ClientMessage(msgspec.Struct, rename="camel"):
+    """What a client can ask for. Which fields count depends on `type`."""
+
     type: str
     issue_id: str | None = None
     query: str = ""
@@ -56,6 +60,8 @@ class ClientMessage(msgspec.Struct, rename="camel"):
 
 
 class Client:
+    """One connection, and its feeds by kind and run."""
+
     def __init__(self, socket: WebSocket) -> None:
         self._socket = socket
         self._broadcast: Broadcast = socket.app.state.broadcast
@@ -68,10 +74,8 @@ class Client:
         if self._socket.query_params.get("client") != "page":
             self._open("tickets", None, TicketsFeed(self._library))
         with self._library.listening(self._note):
-            tasks = [
-                asyncio.create_task(work)
-                for work in (self._receive_messages(), self._send_messages())
-            ]
+            jobs = self._receive_messages(), self._send_messages()
+            tasks = list(map(asyncio.create_task, jobs))
             try:
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 with suppress(WebSocketDisconnect):
@@ -152,7 +156,7 @@ class Client:
             self._open("diagnosis", issue_id, feed).callback(task.cancel)
 
     def _open(self, kind: str, issue_id: str | None, feed: SocketFeed) -> ExitStack:
-        """What it gives back is unwound when the feed closes."""
+        """Start a feed, in place of any like it. Return a stack that is unwound when it closes."""
         self._close((kind, issue_id))
         if len(self._feeds) >= MAX_FEEDS:
             self._close(next(key for key in self._feeds if key[1] is not None))

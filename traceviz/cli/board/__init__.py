@@ -40,7 +40,7 @@ class _WarningBuffer(logging.Handler):
 
 @contextmanager
 def _warnings_held() -> Iterator[None]:
-    """They are printed once the screen has been given back."""
+    """Hold back warnings, and print them once the screen has been given back."""
     held = _WarningBuffer()
     logging.getLogger().addHandler(held)
     try:
@@ -55,7 +55,7 @@ def _warnings_held() -> Iterator[None]:
 
 @contextmanager
 def _drawing_on_stdout() -> Iterator[None]:
-    """Textual draws on stderr, which may have been sent to a file."""
+    """Point stderr at the terminal. Textual draws on it, and it may have been sent to a file."""
     stderr = os.dup(2)
     os.dup2(1, 2)
     try:

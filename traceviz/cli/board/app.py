@@ -1,4 +1,4 @@
-"""The board's keys and its clock. One widget shows whichever lines the present screen has."""
+"""The board's Textual application."""
 
 import asyncio
 import signal
@@ -27,6 +27,8 @@ _FAR = 10**9
 
 
 class LinesWidget(Widget):
+    """The board's only widget. It shows whichever lines the present screen has."""
+
     DEFAULT_CSS = "LinesWidget { width: 100%; height: 100%; }"
     ALLOW_SELECT = False
 
@@ -53,6 +55,8 @@ class LinesWidget(Widget):
 
 
 class Board(App[None]):
+    """Handles the keys, and redraws as the runs change."""
+
     ENABLE_COMMAND_PALETTE = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(keys, action, priority=True)
@@ -160,7 +164,7 @@ class Board(App[None]):
         return self._table.lines(snapshot, self.fleet.feed(tab), tab, area)
 
     def _keys(self, width: int) -> str:
-        """As many as fit, the most needed first."""
+        """Return as many hints for keys as fit, the most needed first."""
         if self._opened is None:
             position = self._table.position(self._snapshot)
             hints = ["q quit", "Enter detail", position, "arrows move", "Tab activity"]

@@ -16,7 +16,7 @@ _INDENT = "  "
 
 
 def detail_lines(listed: ListedRun | None, snapshot: Snapshot, tab: Tab, area: Area) -> list[Line]:
-    """All of them, however high the room is."""
+    """Return all the lines of the screen, however high the area is."""
     found = [it for it in snapshot.ranked if listed and it.row.issue_id == listed.issue_id]
     if listed is None or not found:
         return [area.line("This trace was deleted.")]

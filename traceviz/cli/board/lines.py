@@ -15,12 +15,16 @@ _ROOMY = 60
 
 
 class Line(NamedTuple):
+    """One line of the screen."""
+
     spans: list[Span]
     # In Rich's words, and always our own.
     style: str = ""
 
 
 class Area(NamedTuple):
+    """The space that there is to draw in, in cells."""
+
     width: int
     height: int
     encoding: str

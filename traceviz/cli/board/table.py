@@ -1,4 +1,4 @@
-"""The board's first screen: totals, table and tape. Only the rows in sight are laid out."""
+"""The board's first screen: the totals, the table of runs and the activity feed."""
 
 from traceviz.analysis.overview.feed import Tab
 from traceviz.cli import columns
@@ -17,6 +17,8 @@ _FOR_MARKS = 8
 
 
 class Table:
+    """The screen's cursor and scroll position. Only the rows in sight are laid out."""
+
     def __init__(self) -> None:
         # The cursor is on this run wherever it moves. Until a key is pressed, it is on the top row.
         self.chosen: str | None = None
@@ -46,7 +48,7 @@ class Table:
         return above + filled(rows, height) + below
 
     def _find_cursor(self, snapshot: Snapshot) -> None:
-        """If its run has gone, it takes the run that is now in its place."""
+        """Move the cursor to where its run is now, or if that has gone to the run in its place."""
         if self.chosen is None or not snapshot.ranked:
             return
         places = (n for n, it in enumerate(snapshot.ranked) if it.row.issue_id == self.chosen)
@@ -74,7 +76,7 @@ class Table:
         return lines
 
     def _reason(self, snapshot: Snapshot, area: Area) -> list[Line]:
-        """The last activity of the run under the cursor, which its row may have had to cut."""
+        """Return the last activity of the run under the cursor, which its row may have cut."""
         if area.height < _FOR_REASON:
             return []
         row = snapshot.ranked[self._cursor].row
