@@ -102,4 +102,4 @@ def test_the_work_stops_when_the_client_leaves(tmp_path, monkeypatch):
 
     monkeypatch.setattr(formats, "write_export", endless)
     asyncio.run(ask_and_leave())
-    assert [each.__name__ for each in outcomes] == ["_ClientLeft"]
+    assert [each.__name__ for each in outcomes] == ["HTTPError"]
