@@ -15,8 +15,14 @@ from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.render.assets import MEDIA_TYPES, static_files
-from traceviz.render.compare import render_comparison, render_refusal
-from traceviz.render.fragments import render_body, render_page, render_raw, render_row
+from traceviz.render.fragments import (
+    render_body,
+    render_comparison,
+    render_page,
+    render_raw,
+    render_refusal,
+    render_row,
+)
 from traceviz.render.sections import section_text
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.search import BadQuery, Query

@@ -10,8 +10,7 @@ from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import wait_at_most
 from traceviz.model.events import Event
-from traceviz.render.diagnosis import page_diagnosis
-from traceviz.render.metadata import ChartSamples, about_trace, row_metadata
+from traceviz.render.page_data import ChartSamples, about_trace, page_diagnosis, row_metadata
 from traceviz.run import Run
 from traceviz.web.responses import encode
 
