@@ -12,7 +12,6 @@ from starlette.routing import Route
 from traceviz.analysis.compare.comparison import compare_runs
 from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.live.library import Library
-from traceviz.live.live_run import LiveRun
 from traceviz.model.events import Event
 from traceviz.render.assets import MEDIA_TYPES, static_files
 from traceviz.render.fragments import (
@@ -24,7 +23,7 @@ from traceviz.render.fragments import (
     render_row,
 )
 from traceviz.render.sections import section_text
-from traceviz.timeline.bodies import Bodies
+from traceviz.run import Run
 from traceviz.timeline.search import BadQuery, Query
 from traceviz.web.responses import (
     HTTPError,
@@ -42,24 +41,19 @@ _MAX_ROWS = 400
 _SEARCH_STEP_S = 0.05
 
 
-async def _live_run(request: Request) -> LiveRun:
+async def _run(request: Request) -> Run:
     live = await find_live_run(request, request.query_params.get("trace", ""))
     library_of(request).throttle.note_request()
     if live.run.position == 0:  # It was let go, and is read again.
         await live.catch_up()
-    return live
+    return live.run
 
 
-def _row(live: LiveRun, number: str) -> Event:
-    rows = live.run.timeline.rows.all
+def _row(run: Run, number: str) -> Event:
+    rows = run.timeline.rows.all
     if not (number.isdecimal() and len(number) < 19 and int(number) < len(rows)):
         raise HTTPError(404, "Event not found")
     return rows[int(number)]
-
-
-async def _event(request: Request) -> tuple[Event, Bodies]:
-    live = await _live_run(request)
-    return _row(live, request.query_params.get("row", "")), live.run.bodies
 
 
 async def index(request: Request) -> Response:
@@ -76,37 +70,37 @@ async def static_file(request: Request) -> Response:
 
 
 async def rows(request: Request) -> Response:
-    live = await _live_run(request)
+    run = await _run(request)
     numbers = request.query_params.get("rows", "").split(",")[:_MAX_ROWS]
-    events = [_row(live, number) for number in numbers]
-    bodies = live.run.bodies
+    events = [_row(run, number) for number in numbers]
+    bodies = run.bodies
     return json_response(await asyncio.to_thread(lambda: [render_row(e, bodies) for e in events]))
 
 
 async def body(request: Request) -> Response:
-    event, bodies = await _event(request)
-    parameters = request.query_params
+    run, parameters = await _run(request), request.query_params
+    event = _row(run, parameters.get("row", ""))
     render = render_raw if "raw" in parameters else render_body
     whole, find = "whole" in parameters, parameters.get("find", "")
-    return json_response(await asyncio.to_thread(render, event, bodies, whole, find))
+    return json_response(await asyncio.to_thread(render, event, run.bodies, whole, find))
 
 
 async def text(request: Request) -> Response:
-    event, bodies = await _event(request)
-    section = request.query_params.get("section", "")
-    return PlainTextResponse(await asyncio.to_thread(section_text, event, bodies, section))
+    run, parameters = await _run(request), request.query_params
+    event, section = _row(run, parameters.get("row", "")), parameters.get("section", "")
+    return PlainTextResponse(await asyncio.to_thread(section_text, event, run.bodies, section))
 
 
 async def search(request: Request) -> Response:
     """Stream lines of `{hits, searched}`: matching rows, and how many rows have been looked at."""
-    live = await _live_run(request)
+    run = await _run(request)
     position = count_parameter(request, "from", 0)
     try:
         query = Query(request.query_params.get("q", ""))
     except BadQuery as error:
         raise bad_parameter(str(error)) from None
-    events = live.run.timeline.rows.all[position:]
-    batches = query.search(events, live.run.bodies) if events else iter(())
+    events = run.timeline.rows.all[position:]
+    batches = query.search(events, run.bodies) if events else iter(())
 
     def lines() -> Generator[bytes, None, None]:
         hits, searched, until = [], 0, time.monotonic() + _SEARCH_STEP_S
