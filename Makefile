@@ -7,10 +7,10 @@ BIN := $(VENV)/bin
 demo: $(VENV)/.installed
 	$(BIN)/traceviz sample_traces/SHOP-212 $(ARGS)
 
-# A worker for each core; `ARGS=-n0` runs in one process. Tests are dealt out in order, a few at a
+# In parallel; `ARGS=-n0` runs in one process. Tests are dealt out in order, a few at a
 # time, since no worker may get another kind of test after a browser test.
 test: bytecode
-	$(BIN)/pytest -n auto --maxprocesses 8 --maxschedchunk 8 $(ARGS)
+	$(BIN)/pytest -n auto --maxschedchunk 8 $(ARGS)
 
 lint: lint-python lint-page
 

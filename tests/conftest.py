@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, Phase, settings
 
@@ -17,6 +19,11 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("traceviz")
+
+
+def pytest_xdist_auto_num_workers():
+    """Use one worker more than there are cores, since tests spend time waiting for servers."""
+    return min((os.cpu_count() or 1) + 1, 8)
 
 
 @pytest.hookimpl(wrapper=True)

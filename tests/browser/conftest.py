@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
+from tests.browser.chromium import LAPTOP, LIGHTEST_FIRST, MISSING, find_chromium, launch
 from tests.browser.viewer import Viewer
 from tests.support.homes import private_environment
 from tests.support.lines import encode
@@ -32,11 +32,11 @@ def home(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser(home):
-    if not find_chromium():
+    if not find_chromium(LIGHTEST_FIRST):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(MISSING)
     expect.set_options(timeout=PATIENCE_S * 1000)
     with sync_playwright() as playwright:
-        browser = launch(playwright, env=home)
+        browser = launch(playwright, LIGHTEST_FIRST, env=home)
         yield browser
         browser.close()
 

@@ -77,6 +77,7 @@ def test_every_kind_of_secret_in_every_field(tmp_path, options):
     secrets = [secret for _, secret in TOKENS]
     source = trace_of(tmp_path, steps(map(in_every_field, secrets)), issue=f"id {GITHUB_TOKEN}")
     assert leaks(export(source, **options)[0], secrets) == []
+    source = trace_of(tmp_path, in_every_field(GITHUB_TOKEN), issue=f"id {GITHUB_TOKEN}")
     assert GITHUB_TOKEN in leaks(export(source, **options, redact=False)[0], secrets)
 
 
