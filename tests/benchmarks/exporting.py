@@ -15,7 +15,6 @@ from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
 from tests.support.corpus import CORPUS_RUN_NAMES
 from tests.support.places import CORPUS
 from traceviz.run import Run
-from traceviz.sources.subagent_files import Family
 
 ROUNDS = 3
 SMALL_S, SMALL_OPENS_S = 5, 1
@@ -75,7 +74,7 @@ def _real_sizes(page):
     for name in CORPUS_RUN_NAMES:
         if name.startswith(("claude-code/", "codex/")):
             _export(CORPUS / name, page)
-            sizes.append((_with_subagents(CORPUS / name), page.stat().st_size))
+            sizes.append((Run.open(CORPUS / name).size, page.stat().st_size))
     sources, pages = map(sum, zip(*sizes, strict=True))
     largest, its_page = max(sizes)
     measured = (
@@ -84,12 +83,6 @@ def _real_sizes(page):
     )
     work += f", {len(sizes)} real transcripts"
     return Result(work, measured, target, pages / sources < MAX_SHARE)
-
-
-def _with_subagents(path):
-    family = Family(path, Run.open(path).parser)
-    family.look()
-    return path.stat().st_size + sum(member.size for member in family.members)
 
 
 def _first_rows(browser, name, path, target_s):
