@@ -268,10 +268,10 @@ class Run:
 
     def summary(self) -> Stats:
         """Return the stats without the tool breakdown, at a cost that does not grow."""
-        return summarize(self.parser, self.issue_id, stale=self.stale)
+        return summarize(self.parser, self.issue_id, stale=self.stale, now=datetime.now(UTC))
 
     def stats(self) -> Stats:
-        return full_stats(self.parser, self.issue_id, stale=self.stale)
+        return full_stats(self.parser, self.issue_id, stale=self.stale, now=datetime.now(UTC))
 
     def records(self, events: Sequence[Event]) -> Iterator[Record]:
         """Yield the events in their public form, with their content."""

@@ -133,7 +133,6 @@ def test_a_line_past_the_limit_is_refused_in_bounded_memory():
         (b"[\n" + b",\n".join(CLEAN.splitlines()) + b"\n]\n", "JSON array"),
         (json.dumps([json.loads(each) for each in LINES], indent=2).encode(), "JSON array"),
         (rewritten(indent=2), "indented JSON"),
-        (CLEAN.replace(b"\n", b"\r"), "carriage return"),
         (b'{"level": "info", "type": "access"}\n', "no format that traceviz knows"),
         (b'{"type": "click", "sessionId": "abc"}\n' * 30, "no format that traceviz knows"),
         (b"# Notes\n", "not valid JSON"),

@@ -34,7 +34,7 @@ FAILED_HOOK = line("hook_execution", {"status": "failed", "command": "setup"}, N
         ([*attempt("a"), done("a"), exited(), FAILED_HOOK], "completed"),
         ([*attempt("a"), done("a"), prompt(session="a")], "running"),
         ([*attempt("a"), line("turn_failed", "boom", "a")], "failed"),
-        ([*attempt("a"), line("turn_cancelled", {}, "a")], "failed"),
+        ([*attempt("a"), line("turn_cancelled", {}, "a")], "idle"),
         ([*attempt("a"), exited()], "failed"),
         ([*attempt("a"), exited(), *attempt("b"), done("b")], "completed"),
         ([*attempt("a"), exited(), *attempt("b", "/elsewhere"), done("b")], "completed"),

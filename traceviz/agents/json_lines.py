@@ -1,12 +1,14 @@
 """Lines into JSON records: quickly where a line is clean, and with a cause where it is bad."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar, final
 
 import msgspec
 
+from traceviz.agents.joined_lines import split_records
 from traceviz.limits import MAX_NESTING, TOO_DEEP
 
 R = TypeVar("R")
@@ -44,15 +46,20 @@ class RecordReader(Generic[R]):
         self._relax = relax
         self._decode = msgspec.json.Decoder(shape, strict=False).decode
 
-    def read(self, lines: list[bytes]) -> list[R | Skipped]:
+    def read(self, lines: list[bytes]) -> Iterator[tuple[bytes, R | Skipped]]:
+        """Pair each line with its record. One that holds several is given in pieces."""
         records: list[R | Skipped] = []
         remaining = iter(lines)
         while len(records) < len(lines):
             try:
                 records.extend(map(self._decode, remaining))
             except (ValueError, RecursionError):
-                records.append(self._read_slowly(lines[len(records)]))
-        return records
+                done = len(records)
+                records.append(self._read_slowly(lines[done]))
+                if type(records[done]) is Skipped and len(pieces := split_records(lines[done])) > 1:
+                    records[done:] = map(self._read_slowly, pieces)
+                    lines = [*lines[:done], *pieces, *lines[done + 1 :]]
+        return zip(lines, records, strict=True)
 
     def _read_slowly(self, line: bytes) -> R | Skipped:
         if is_blank(line):
@@ -84,6 +91,17 @@ def load_object(line: bytes) -> dict[str, Any]:
         raise BadLine("not a JSON object")
     check_nesting(value)
     return value
+
+
+def first_record(line: bytes) -> dict[str, Any]:
+    """Return the line's record, or the first whole one of a line that holds several."""
+    try:
+        return load_object(line)
+    except BadLine:
+        for piece in split_records(line)[:2]:
+            with suppress(BadLine):
+                return load_object(piece)
+        raise
 
 
 def convert(value: Any, shape: type[R]) -> R:

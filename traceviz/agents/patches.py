@@ -1,30 +1,37 @@
-"""Patches, as the old and new text of each file that they change."""
+"""Patches that an agent recorded, as diffs that keep their hunks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from traceviz.model.changes import Diff
+from msgspec.structs import replace
 
-# Stands, in both texts, for the lines between two hunks.
-_ELISION = "…"
+from traceviz.model.changes import ELISION, Diff, HunkShape
+
 _FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$", re.MULTILINE)
+_MOVE = re.compile(r"^\*\*\* Move to: (.+?)\r?$", re.MULTILINE)
+
+# The hunk's first line number in the old file and the new, if known; and its lines, each of which
+# begins with a space, `-` or `+`.
+RecordedHunk = tuple[int | None, int | None, Sequence[str]]
 
 
-def diff_of_hunks(path: str, hunks: Iterable[list[str]]) -> Diff:
-    """Each line of a hunk begins with a space, `-` or `+`."""
+def diff_of_hunks(path: str, hunks: Iterable[RecordedHunk]) -> Diff:
     old: list[str] = []
     new: list[str] = []
-    for hunk in hunks:
-        if old or new:
-            old.append(_ELISION)
-            new.append(_ELISION)
-        old += [line[1:] for line in hunk if line[:1] in " -"]
-        new += [line[1:] for line in hunk if line[:1] in " +"]
-    return Diff(path, _text(old), _text(new))
+    shapes: list[HunkShape] = []
+    for old_start, new_start, given in hunks:
+        lines = [line or " " for line in given if line[:1] in " -+"]
+        if shapes:
+            old.append(ELISION)
+            new.append(ELISION)
+        old += [line[1:] for line in lines if line[0] != "+"]
+        new += [line[1:] for line in lines if line[0] != "-"]
+        shapes.append(HunkShape("".join(line[0] for line in lines), old_start, new_start))
+    return Diff(path, _text(old), _text(new), tuple(shapes))
 
 
 def diffs_of_patch(patch: str) -> list[Diff]:
-    """Reads the `*** Begin Patch` form that Codex's `apply_patch` takes."""
+    """Read a patch in the `*** Begin Patch` form, which has no line numbers."""
     _, *fields = _FILE.split(patch.partition("\n*** End Patch")[0])
     diffs = []
     for action, path, body in zip(fields[::3], fields[1::3], fields[2::3], strict=True):
@@ -34,10 +41,14 @@ def diffs_of_patch(patch: str) -> list[Diff]:
                 hunks.append([])
             elif not line.startswith("*** "):
                 hunks[-1].append(line)
-        diff = diff_of_hunks(path, filter(None, hunks))
+        diff = diff_of_hunks(path, ((None, None, lines) for lines in hunks if lines))
         if action == "Add":
             diff = Diff(path, None, diff.new_text)
-        diffs.append(Diff(path, "", None) if action == "Delete" else diff)
+        elif action == "Delete":
+            diff = Diff(path, "", None)
+        elif move := _MOVE.search(body):
+            diff = replace(diff, path=move[1], old_path=path)
+        diffs.append(diff)
     return diffs
 
 

@@ -3,7 +3,7 @@
 import re
 import shlex
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from traceviz.model.changes import Diff
 from traceviz.model.updates import Step
@@ -26,7 +26,34 @@ def subject_of(tool_input: Any) -> str | None:
         return tool_input
     if (subject := _first(tool_input, _SUBJECT_KEYS)) is None and (steps := steps_of(tool_input)):
         return progress_of(steps)
+    if subject is None and (questions := questions_of(tool_input)):
+        return " ".join(question.text for question in questions)
     return subject
+
+
+class Question(NamedTuple):
+    text: str
+    # The label and the description of each.
+    choices: list[tuple[str, str]]
+
+
+def questions_of(tool_input: Any) -> list[Question]:
+    """Return the questions that a tool puts to the user."""
+    return [
+        Question(
+            str(asked.get("question") or ""),
+            [
+                (str(choice.get("label") or ""), str(choice.get("description") or ""))
+                for choice in _objects(asked, "options")
+            ],
+        )
+        for asked in _objects(tool_input, "questions")
+    ]
+
+
+def _objects(holder: Any, key: str) -> list[dict[str, Any]]:
+    items = holder.get(key) if type(holder) is dict else None
+    return [item for item in items if type(item) is dict] if type(items) is list else []
 
 
 def glimpse_of(tool_input: Any) -> str:
@@ -38,13 +65,10 @@ def glimpse_of(tool_input: Any) -> str:
 
 def steps_of(tool_input: Any) -> list[Step]:
     """Return the plan that a planning tool was given."""
-    entries = (
-        tool_input.get("todos") or tool_input.get("plan") if type(tool_input) is dict else None
-    )
+    entries = _objects(tool_input, "todos") or _objects(tool_input, "plan")
     return [
         Step(str(entry.get("content") or entry.get("step") or ""), str(entry.get("status")))
-        for entry in (entries if type(entries) is list else ())
-        if type(entry) is dict
+        for entry in entries
     ]
 
 

@@ -16,6 +16,7 @@ from traceviz.model.updates import (
     At,
     Image,
     Info,
+    Notice,
     Role,
     Runtime,
     SessionStarted,
@@ -23,9 +24,11 @@ from traceviz.model.updates import (
     Text,
     TurnEnded,
     TurnStarted,
+    Undo,
     Unreadable,
     Update,
 )
+from traceviz.text import plural
 
 R = TypeVar("R")
 
@@ -48,6 +51,8 @@ class SharedState(Struct):
     # Whether the first file is a subagent's, opened alone. None if only its lines can tell.
     is_subagent: bool | None = None
     call_parents: dict[str, str | None] = field(default_factory=dict)
+    # By the hash of each message id, the prompt size of the first response that had it.
+    prompt_sizes: dict[int, int] = field(default_factory=dict)
 
 
 class TranscriptDecoder(ABC, Generic[R]):
@@ -75,7 +80,7 @@ class TranscriptDecoder(ABC, Generic[R]):
     def decode(self, lines: list[bytes], position: int) -> list[Update]:
         out = self._out = []
         read, stop = self._read, position
-        for raw, record in zip(lines, self._reader.read(lines), strict=True):
+        for raw, record in self._reader.read(lines):
             start = stop
             stop += len(raw)
             if type(record) is Skipped:
@@ -116,16 +121,20 @@ class TranscriptDecoder(ABC, Generic[R]):
         parent: str | None,
         images: Sequence[Image] = (),
         key: str | None = None,
-    ) -> None:
+    ) -> Text:
         """Put out a whole message. `key` tells it from others on the same line."""
         start, stop, time, session = at
-        self._out.append(
-            Text(start, stop, time, session, role, key, [text], time, parent, images, True)
-        )
+        said = Text(start, stop, time, session, role, key, [text], time, parent, images, True)
+        self._out.append(said)
+        return said
 
     def _start_turn(self, at: At, *, open_ended: bool = True) -> None:
         self._turn_open = self._has_turn = True
         self._out.append(TurnStarted(*at, open_ended))
+
+    def _undo(self, at: At, turns: int) -> None:
+        text = f"The user undid {plural(turns, 'turn')}"
+        self._out += Notice(*at, "notice", text), Undo(*at, turns)
 
     def _work(self, at: At) -> None:
         """Note that the agent is at work: in the last turn again, or in one with no prompt."""

@@ -75,8 +75,15 @@ class Action:
         return f"{self.call.tool} {self.call.relative(self.call.subject)}".strip()
 
 
+def is_open(event: Event) -> bool:
+    """Return whether it is a call whose outcome is not known yet, as in the background."""
+    return isinstance(event, ToolCall) and (event.status in OPEN or event.background)
+
+
 def agent_key(event: Event) -> tuple[str | None, str | None]:
     """Identify the main agent or subagent that an event belongs to."""
+    if isinstance(event, ToolCall) and event.step:  # It is its script's agent that took the step.
+        return event.session, (event.parent_id or "").rpartition(".")[0] or None
     return event.session, event.parent_id
 
 

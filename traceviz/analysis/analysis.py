@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from traceviz.analysis.actions import OPEN, Action, action_of, agent_key
+from traceviz.analysis.actions import OPEN, Action, action_of, agent_key, is_open
 from traceviz.analysis.rules import RULES
 from traceviz.analysis.rules.context import ContextPeaks
 from traceviz.analysis.rules.loop import ongoing_loop
@@ -75,8 +75,8 @@ class Analysis:
             unseen, new = new, []
             for event in unseen:
                 root = rows.root_of(event)
-                is_over = root.stop <= before and root.status not in OPEN
-                (new if is_over and event.status not in OPEN else self._waiting).append(event)
+                is_over = root.stop <= before and not is_open(root)
+                (new if is_over and not is_open(event) else self._waiting).append(event)
         for call in (*self._open, *new):
             if call.status in OPEN and self._following.get(call) is None:
                 self._following[call] = rows.after(call)
@@ -87,14 +87,14 @@ class Analysis:
         """Read the bodies of collected events, and pass them to the rules and scores."""
         for batch in bodies.batches(events):
             # Taken before the bodies are read, so that a call which ends meanwhile stays open.
-            states = [(event.status, event.stop) for event in batch]
-            held = [self._recent.take(it, leave=it.status in OPEN) for it in batch]
+            states = [(is_open(event), event.stop) for event in batch]
+            held = [self._recent.take(it, leave=is_open(it)) for it in batch]
             read = bodies.of_each([it for it, own in zip(batch, held, strict=True) if own is None])
-            for event, (status, stop), own in zip(batch, states, held, strict=True):
+            for event, (was_open, stop), own in zip(batch, states, held, strict=True):
                 body = next(read) if own is None else assemble(event, own)
                 if not isinstance(event, ToolCall):
                     self._add_prompt(event, body.text)
-                elif status in OPEN:
+                elif was_open:
                     self._open[event] = stop, action_of(event, body)
                 else:
                     self._open.pop(event, None)
@@ -169,6 +169,8 @@ class Analysis:
             rule.add_prompt(text)
 
     def _add_action(self, action: Action) -> None:
+        if _is_told_by_its_steps(action):
+            return
         self._repeats[agent_key(action.call)].add_action(action)
         if action.outcome != "declined":
             for rule in self._rules_for(action.call):
@@ -179,6 +181,12 @@ class Analysis:
 
 def _is_prompt_or_call(event: Event) -> bool:
     return event.kind == "tool_call" or (event.kind == "message" and event.name == "user")
+
+
+def _is_told_by_its_steps(action: Action) -> bool:
+    """Return whether it is a script, which is judged by its steps unless it failed by itself."""
+    steps = [it for it in action.call.children or () if isinstance(it, ToolCall) and it.step]
+    return bool(steps) and (not action.failed or any(it.status == "failed" for it in steps))
 
 
 def _rank(finding: Finding) -> tuple[int, list[int]]:

@@ -3,16 +3,20 @@
 from traceviz.analysis.actions import Action
 from traceviz.model.diagnosis import Finding, Work
 from traceviz.model.times import epoch_ms
+from traceviz.text import mend_all
 from traceviz.timeline.bodies import joined
+from traceviz.timeline.changes import final_paths
 from traceviz.timeline.timeline import Timeline
 
 
 class WorkTracker:
     def __init__(self) -> None:
         self._read: set[str] = set()
+        self._ran_programs = False
 
     def add(self, action: Action) -> None:
-        call = action.call
+        call, command = action.call, action.command
+        self._ran_programs |= bool(command and not (command.only_looks or command.only_waits))
         if call.tool_kind == "read" and action.path and not (action.failed or call.changes_files):
             self._read.add(action.path)
 
@@ -20,10 +24,14 @@ class WorkTracker:
         usage, changes, hit_rate = timeline.requests.usage, timeline.changes.made(), None
         if usage and usage.input and usage.cached_read is not None:
             hit_rate = round(usage.cached_read / usage.input, 3)
+        rows, paths = timeline.rows.all, final_paths(changes)
+        by_commands = {it.path for it in changes if getattr(rows[it.event_row], "shell_writes", 0)}
         return Work(
             actions=actions,
             files_read=len(self._read),
-            files_changed=len({change.path for change in changes}),
+            files_changed=len(paths),
+            changed_by_commands=mend_all(sorted(paths & by_commands)),
+            may_be_incomplete=self._ran_programs,
             lines_added=sum(change.added for change in changes),
             lines_removed=sum(change.removed for change in changes),
             cache_hit_rate=hit_rate,

@@ -43,4 +43,4 @@ def diagnose(file: str, as_json: bool, check: bool) -> None:
     else:
         print_diagnosis(run.stats(), diagnosis)
     if check:
-        sys.exit(_EXIT_CODES[diagnosis.level])
+        sys.exit(max(_EXIT_CODES[diagnosis.level], run.summary().status == "failed"))

@@ -9,6 +9,8 @@ from traceviz.model.diagnosis import Diagnosis, Finding, Measure, Work
 from traceviz.model.stats import Stats
 from traceviz.text import money, one_line, plural
 
+_PATHS_TOLD = 5
+
 
 def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     print(one_line(" · ".join(filter(None, (stats.identifier, stats.title)))))
@@ -67,4 +69,10 @@ def _work(work: Work) -> str:
         facts.append(f"cache hit rate {work.cache_hit_rate:.0%}")
     if work.cost:
         facts.append(f"cost {money(work.cost.amount, work.cost.currency)}")
-    return f"Work: {', '.join(facts)}"
+    lines = [f"Work: {', '.join(facts)}"]
+    if paths := [one_line(path) for path in work.changed_by_commands]:
+        more = f" and {len(paths) - _PATHS_TOLD:,} more" if len(paths) > _PATHS_TOLD else ""
+        lines.append(f"Changed by shell commands: {', '.join(paths[:_PATHS_TOLD])}{more}")
+    if work.may_be_incomplete:
+        lines.append("The list of changed files may be incomplete, since programs ran.")
+    return "\n".join(lines)

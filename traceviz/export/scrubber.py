@@ -15,8 +15,8 @@ from traceviz.redaction.json_values import IDS, WORDS, JsonRedactor
 from traceviz.redaction.names import secret_name
 from traceviz.redaction.redactor import placeholder
 
-_WORDS = WORDS | {"sort", "severity"}
-_IDS = IDS | {"agentId", "spawns", "key"}
+_WORDS = WORDS | {"sort", "severity", "origin", "reason"}
+_IDS = IDS | {"agentId", "spawns", "key", "callId"}
 _IS_WORD = re.compile(r"[a-z_][A-Za-z_/]{0,31}").fullmatch
 _IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
 # Most short strings, such as ids and paths, recur on many lines.

@@ -18,7 +18,10 @@ _PROGRAM = re.compile(
 )
 _SLASH_COMMAND = re.compile(r"/[\w:-]{1,40}(?!\S)|!")
 # These hold only figures, ids and folders.
-_WORDLESS = (u.TurnStarted, u.AttemptStarted, u.SessionStarted, u.ProcessExited, u.Spent, u.Context)
+_WORDLESS = (
+    *(u.TurnStarted, u.AttemptStarted, u.SessionStarted, u.ProcessExited),
+    *(u.Spent, u.Context, u.Wait, u.Undo),
+)
 
 
 class ShapeOnly:
@@ -38,13 +41,14 @@ class ShapeOnly:
         at = update.start, update.stop, update.time, update.session
         match update:
             case u.Text(role=role, message_id=key, until=until, parent=parent, whole=whole):
-                return u.Text(*at, role, key, [f"{LEFT_OUT} "], until, parent, (), whole)
+                marks = whole, update.origin, None, update.more_follows
+                return u.Text(*at, role, key, [f"{LEFT_OUT} "], until, parent, (), *marks)
             case u.Call():
                 return self._call(at, update)
             case u.Notice():
                 return self._notice(update)
             case u.TurnEnded():
-                return u.TurnEnded(*at, update.outcome, update.stop_reason)
+                return u.TurnEnded(*at, update.outcome, update.stop_reason, "", update.duration_ms)
             case u.Info():
                 return u.Info(*at, agent=update.agent, model=update.model, project=update.project)
             case u.Runtime():
@@ -69,6 +73,9 @@ class ShapeOnly:
             exit_code=call.exit_code,
             refused=call.refused,
             spawns=call.spawns,
+            background=call.background,
+            late=call.late,
+            step=call.step,
         )
 
     def _notice(self, notice: u.Notice) -> u.Notice:

@@ -146,7 +146,8 @@ class Slice:
             while self._added and self._added[0].start <= update.start:
                 yield self._added.popleft()
             if isinstance(update, u.TurnStarted) and update.start in self._turns:
-                yield replace(update, workspace=self._turns[update.start].workspace)
+                turn = self._turns[update.start]
+                yield replace(update, workspace=turn.workspace, undone=turn.undone)
             elif self._keeps(update):
                 yield update
         yield from self._added
@@ -154,7 +155,7 @@ class Slice:
     def _keeps(self, update: u.Update) -> bool:
         if isinstance(update, _OF_EVENTS):
             return update.start in self._lines
-        if isinstance(update, u.Info | u.TurnEnded):
+        if isinstance(update, u.Info | u.TurnEnded | u.Undo):
             return False
         if isinstance(update, u.AttemptStarted | u.SessionStarted) and update.start > self._end:
             return False  # What begins after the slice would take over its status.

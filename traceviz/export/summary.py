@@ -25,7 +25,7 @@ _LAST_EVENTS = 30
 _TOOLS = 12
 _SPAN_CHARS = 200
 _LINE_CHARS = 300
-_FROM_THE_TRACE = ("Project", "Agent", "Cost")
+_FROM_THE_TRACE = ("Project", "Branch", "Forked from", "Agent", "Cost")
 
 
 def summary_of(run: Run) -> str:

@@ -4,12 +4,17 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+import msgspec
+
+from traceviz.agents.joined_lines import split_records
 from traceviz.agents.json_lines import Skipped
 from traceviz.agents.trace.wire import read_lines
 from traceviz.capture.codec import decode_json
 from traceviz.export.options import Progress
 from traceviz.sources.source import Source
 from traceviz.splitting import BATCH_BYTES, Batch, LineSplitter
+
+_check_json = msgspec.json.Decoder(msgspec.Raw).decode
 
 
 def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iterator[Batch]:
@@ -24,10 +29,20 @@ def batches_of(source: Source, size: int, step: str, progress: Progress) -> Iter
 def lines_of(
     source: Source, size: int, step: str, progress: Progress
 ) -> Iterator[tuple[int, bytes]]:
+    """Yield each line with its position. One that holds several records is given in pieces."""
     for lines, position, _ in batches_of(source, size, step, progress):
         for line in lines:
-            yield position, line
-            position += len(line)
+            for piece in [line] if _is_json(line) else split_records(line):
+                yield position, piece
+                position += len(piece)
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        _check_json(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def record_of(line: bytes) -> dict[str, Any] | None:
@@ -38,7 +53,7 @@ def record_of(line: bytes) -> dict[str, Any] | None:
         return None
     except ValueError:
         # A reader passes over a byte order mark, and over bad bytes in a field that it ignores.
-        if type(read_lines([line])[0]) is Skipped:
+        if type(next(read_lines([line]))[1]) is Skipped:
             return None
         record = json.loads(line.decode("utf-8-sig", "replace"))
     return record if type(record) is dict else None

@@ -11,6 +11,7 @@ from traceviz.sources.discovery import RunFile, agent_folders, runs_in
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import open_source
 from traceviz.splitting import BATCH_BYTES
+from traceviz.timeline.names import repository_of
 
 # A transcript has its title, or at least its first prompt, this near its start.
 _TITLE_BYTES = 2 * BATCH_BYTES
@@ -57,10 +58,13 @@ def in_project(files: list[RunFile], name: str) -> list[RunFile]:
     """Filter runs by their folder's whole path or its name, or else by any part of its path."""
     wanted = os.path.abspath(name) if name in (".", "..") else name.rstrip("/\\")
     projects = [(file, project) for file in files if (project := project_of(file))]
-    exact = [
-        file for file, project in projects if wanted in (project, PureWindowsPath(project).name)
-    ]
+    exact = [file for file, project in projects if wanted in _names_of(project)]
     return exact or [file for file, project in projects if wanted.casefold() in project.casefold()]
+
+
+def _names_of(folder: str) -> set[str]:
+    folders = folder, repository_of(folder)
+    return {*folders, *(PureWindowsPath(it).name for it in folders)}
 
 
 def with_id(files: list[RunFile], prefix: str) -> list[RunFile]:

@@ -154,6 +154,9 @@ class Importer:
                 else:
                     line["traceviz"]["source"] = [file, position, count]
                     encoded.append(self._encode(line))
+            # Another version of traceviz may have made more lines of this one.
+            if (reached := self._ahead.get(file)) and reached.place[0] == position:
+                del self._ahead[file]
         if encoded:
             self._append(encoded)
 
@@ -162,12 +165,13 @@ class Importer:
         checkpoint, time = self._ahead[file], line["timestamp"]
         if isinstance(time, str):
             time = datetime.fromisoformat(time)
-        if place < checkpoint.place:
+        if place[0] < checkpoint.place[0]:
             return
         apart = abs(time - checkpoint.time) if time and checkpoint.time else timedelta()
         if place > checkpoint.place or apart >= _TIME_PRECISION:
             raise Replaced
-        del self._ahead[file]
+        if place == checkpoint.place:
+            del self._ahead[file]
 
     def _encode(self, line: Line) -> bytes:
         names = self._issue_id, self._issue_id

@@ -2,6 +2,17 @@
 
 from msgspec import Struct
 
+# Stands, in both texts of a diff, for the lines between two recorded hunks.
+ELISION = "…"
+
+
+class HunkShape(Struct, frozen=True, gc=False, rename="camel", omit_defaults=True):
+    """How a recorded hunk pairs the old lines with the new: a space, `-` or `+` for each line."""
+
+    signs: str
+    old_start: int | None = None
+    new_start: int | None = None
+
 
 class Diff(Struct, frozen=True, gc=False):
     """A change to one file. The texts may be fragments; no old text means a new file."""
@@ -9,6 +20,10 @@ class Diff(Struct, frozen=True, gc=False):
     path: str
     old_text: str | None = None
     new_text: str | None = None
+    # Where the agent recorded them. Without them, the texts are compared.
+    hunks: tuple[HunkShape, ...] = ()
+    # For a file that was moved.
+    old_path: str | None = None
 
 
 class Hunk(Struct, frozen=True, gc=False):
@@ -16,14 +31,17 @@ class Hunk(Struct, frozen=True, gc=False):
 
     added: int
     removed: int
+    old_start: int | None = None
+    new_start: int | None = None
 
 
 class FileChange(Struct, frozen=True, gc=False):
-    """What one successful call did to one file. With no hunks, only the path was recorded."""
+    """What one successful call did to one file. With no hunks, only the path is known."""
 
     path: str
     hunks: tuple[Hunk, ...]
     event_row: int
+    old_path: str | None = None
 
     @property
     def added(self) -> int:

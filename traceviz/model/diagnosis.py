@@ -91,6 +91,10 @@ class Work(JsonRecord, kw_only=True):
     actions: int
     files_read: int
     files_changed: int
+    # Those of them that shell commands changed, as far as their words tell. No lines are counted.
+    changed_by_commands: list[str]
+    # Whether programs ran, which may have changed other files too.
+    may_be_incomplete: bool
     lines_added: int
     lines_removed: int
     cache_hit_rate: float | None

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from traceviz.model.requests import Usage
 from traceviz.model.times import elapsed_ms
-from traceviz.model.updates import Status
+from traceviz.model.updates import Origin, Status, WaitReason
 
 Kind = Literal[
     "message",
@@ -54,6 +54,7 @@ class Event(Struct, eq=False, gc=False):
     parent_id: str | None = None
     children: "list[Event] | None" = None
     exit_code: int | None = None
+    origin: Origin | None = None
     earlier_spans: list[tuple[int, int]] | None = None
 
     @property
@@ -66,6 +67,13 @@ class Event(Struct, eq=False, gc=False):
     @property
     def duration_ms(self) -> int | None:
         return elapsed_ms(self.time, self.end)
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether it is a message that a person wrote. A subagent's task is not."""
+        if self.kind != "message" or self.name != "user":
+            return False
+        return self.origin != "generated" and (self.parent_id is None or self.origin is not None)
 
     @property
     def spans(self) -> list[tuple[int, int]]:
@@ -99,6 +107,8 @@ class Turn(Event):
     open_ended: bool = False
     # Whether the next turn began before it had ended.
     superseded: bool = False
+    # Whether the user later went back to before it.
+    undone: bool = False
     # The row of the event that ended it. One that goes on after an end can have several.
     end_row: int | None = None
 
@@ -120,6 +130,23 @@ class ToolCall(Event):
     parent_key: str | None = None
     # False for a result whose start was never seen.
     opened: bool = False
+    # Whether it has returned, and its work goes on with no end reported yet.
+    background: bool = False
+    # Whether it is a step of its parent, as a script's command is.
+    step: bool = False
+    # Whether its `paths` are files that its command line changes.
+    shell_writes: bool = False
+    # Whether a compaction came before its result was written.
+    result_lost: bool = False
+    # What it now waits for a person to give, and how long it has had to wait before.
+    waits_for: WaitReason | None = None
+    waited_ms: int = 0
+
+    @property
+    def duration_ms(self) -> int | None:
+        """The time that it ran, without any recorded wait for a person."""
+        whole = elapsed_ms(self.time, self.end)
+        return whole and max(0, whole - self.waited_ms)
 
     @property
     def tool(self) -> str:

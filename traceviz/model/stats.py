@@ -45,10 +45,16 @@ class Stats(Figures, kw_only=True):
     format: str | None
     agent: str | None
     model: str | None
+    # The repository, and the folder that the agent worked in, which may be a worktree of it.
     project: str | None
+    workspace: str | None
+    branch: str | None
+    forked_from: str | None
     status: TraceStatus
     # How the latest attempt ended, or `stale` for an open turn that was abandoned.
     outcome: str | None
+    # What a running run needs from a person: `question`, `plan` or `permission`.
+    waiting_for: str | None
     started_at: str | None
     duration_ms: int | None
     total_events: int

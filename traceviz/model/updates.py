@@ -18,6 +18,10 @@ from traceviz.model.requests import Usage
 
 Role = Literal["user", "agent", "thought"]
 Status = Literal["running", "completed", "failed", "cancelled", "interrupted", "unfinished"]
+# How a user's message came, unless as a prompt: typed during a turn, typed into a refusal, given
+# in answer to a question, or written by the agent's program in the user's name.
+Origin = Literal["queued", "refusal", "answer", "generated"]
+WaitReason = Literal["question", "plan", "permission"]
 Sort = Literal[
     "plan",
     "permission",
@@ -29,6 +33,8 @@ Sort = Literal[
     "notice",
     "loss",
 ]
+# The label of a runtime line which says only that a call is still going, with nothing to show.
+HEARTBEAT = "heartbeat"
 
 
 class Image(Struct, frozen=True, gc=False):
@@ -65,6 +71,11 @@ class Text(Update):
     parent: str | None = None
     images: Sequence[Image] = ()
     whole: bool = False
+    origin: Origin | None = None
+    # The position of an earlier line that holds its text, where this one only delivers it.
+    text_span: tuple[int, int] | None = None
+    # Whether it is known not to be the agent's last word.
+    more_follows: bool = False
 
 
 class Call(Update):
@@ -90,6 +101,11 @@ class Call(Update):
     refused: bool = False
     # Whether it starts a subagent.
     spawns: bool = False
+    # Whether its work goes on after this result, until a `late` one, which opens no call.
+    background: bool = False
+    late: bool = False
+    # Whether it is a step of its parent, as a script's command is. Stats count only the parent.
+    step: bool = False
 
 
 class Notice(Update):
@@ -112,17 +128,39 @@ class Notice(Update):
     aside: bool = False
 
 
+class Wait(Update):
+    """A call begins to wait for a person or, with no `reason`, has stopped waiting.
+
+    With no `call_id`, it is the latest open call of that `tool`. A wait that is over ended
+    `ran_ms` before this line.
+    """
+
+    call_id: str | None
+    reason: WaitReason | None = None
+    tool: str | None = None
+    ran_ms: int = 0
+
+
+class Undo(Update):
+    """The user went back, so that the latest turns are no longer part of the conversation."""
+
+    turns: int
+
+
 class TurnStarted(Update):
     """A turn's start. An `open_ended` one may get no end, and its agent may work again."""
 
     open_ended: bool = False
     workspace: str | None = None
+    undone: bool = False
 
 
 class TurnEnded(Update):
     outcome: Status
     stop_reason: str | None = None
     text: str = ""
+    # Where the agent gives it, and the lines have no times.
+    duration_ms: int | None = None
 
 
 class AttemptStarted(Update):
@@ -143,6 +181,7 @@ class Spent(Update):
     usage: Usage
     request_id: str | None = None
     parent: str | None = None
+    model: str | None = None
 
 
 class Context(Update):
@@ -165,6 +204,9 @@ class Info(Update):
     agent: str | None = None
     model: str | None = None
     project: str | None = None
+    branch: str | None = None
+    # The id of the session that this one was forked or continued from.
+    forked_from: str | None = None
     export: Provenance | None = None
 
 

@@ -5,7 +5,6 @@ from markupsafe import Markup, escape
 from traceviz.timeline.diffs import shared_ends
 
 _TAGS = {"+": "ins", "-": "del"}
-_SKIP = '<span class="skip">⋯\n</span>'
 
 
 def diff_html(text: str) -> Markup:
@@ -20,7 +19,10 @@ def diff_html(text: str) -> Markup:
             if around[1:3] == "-+" and around[0] != "-" and around[3:] != "+" and removed >= 0:
                 content = _stressed(line, lines[2 * removed + 1 - number])
         tag = _TAGS.get(line[:1], "span")
-        html.append(_SKIP if line == "@@" else f"<{tag}>{content}\n</{tag}>")
+        if line.startswith("@@"):
+            html.append(f'<span class="skip">{"⋯" if line == "@@" else content}\n</span>')
+        else:
+            html.append(f"<{tag}>{content}\n</{tag}>")
     return Markup("".join(html))
 
 

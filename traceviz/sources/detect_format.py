@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from traceviz.agents.agent import Agent, Head
 from traceviz.agents.files import stem_of
-from traceviz.agents.json_lines import BadLine, load_object
+from traceviz.agents.json_lines import BadLine, first_record
 from traceviz.agents.registry import recognise
 from traceviz.limits import MAX_LINE_BYTES
 from traceviz.sources.signature import Signature
@@ -68,7 +68,7 @@ def _records(file: BinaryIO, damage: tuple[type[Exception], ...]) -> Iterator[di
             if len(line) == MAX_LINE_BYTES or (size := size + len(line)) > _MAX_BYTES:
                 return
             try:
-                record = load_object(line)
+                record = first_record(line)
             except BadLine:
                 continue
             yield record

@@ -122,8 +122,11 @@ def _add_notice(body: Body, notice: u.Notice) -> None:
 def _call(call: ToolCall, updates: list[u.Call]) -> Body:
     body = Body()
     terminal: list[str] = []
-    output = display = result = None
+    output = display = result = ending = None
     for update in updates:
+        if update.late and update.display:
+            ending = update.display
+            continue
         body.text = update.title or body.text
         body.diffs = update.diffs or body.diffs
         body.images = update.images or body.images
@@ -144,6 +147,8 @@ def _call(call: ToolCall, updates: list[u.Call]) -> Body:
     body.output = max(output or "", "".join(terminal), key=len) or _stand_in(body, display, result)
     if body.output is None:
         body.output = output
+    if ending:  # How its background work ended.
+        body.output = f"{body.output}\n\n{ending}" if body.output else ending
     return body
 
 

@@ -5,13 +5,16 @@ from typing import get_args
 
 from traceviz.agents.tool_inputs import glimpse_of, path_of, subject_of
 from traceviz.model.events import PREVIEW_CHARS, ToolCall
-from traceviz.model.updates import Call, Status
+from traceviz.model.times import elapsed_ms
+from traceviz.model.updates import Call, Status, Wait
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.sessions import Session
 
 # Late news of a call follows it closely, so a summary remembers only so many that have finished.
 _RECENT_CALLS = 256
 _GOING_ON = ("running", "completed")
+# Hooks and a shell's start-up can hold a call up this long, with no person involved.
+_SHORTEST_WAIT_MS = 3000
 
 
 class Calls:
@@ -20,6 +23,8 @@ class Calls:
     def __init__(self, keep: Keep) -> None:
         self.all: list[ToolCall] = []
         self.by_status: dict[Status | None, int] = dict.fromkeys(get_args(Status), 0)
+        # The open calls that wait for a person, the earliest first.
+        self.waiting: dict[ToolCall, None] = {}
         self._describes = keep is Keep.EVENTS
         self._forgets = keep is Keep.SUMMARY
 
@@ -28,7 +33,7 @@ class Calls:
         call = ToolCall(
             "tool_call", session.id, update.time, update.start, update.stop, None, "", key
         )
-        call.parent_key = update.parent
+        call.parent_key, call.step = update.parent, update.step
         session.calls[key] = call
         # One that arrives finished has no known duration, so it gets no end.
         status = update.status or "running"
@@ -39,10 +44,10 @@ class Calls:
                 status = "unfinished"
                 session.cut_off.setdefault(update.parent, []).append(call)
         call.status = status
-        self.by_status[status] += 1
+        self.by_status[status] += not call.step
         if self._forgets:
             _forget_old(session)
-        else:
+        elif not call.step:
             self.all.append(call)
         return call
 
@@ -55,15 +60,45 @@ class Calls:
             call.tool_kind = intern(update.kind)
         if update.title:
             call.title = update.title[:PREVIEW_CHARS]
-        if update.spawns:
-            call.spawns, session.spawners[update.call_id] = True, call
+        if update.spawns or update.background:
+            call.spawns |= update.spawns
+            session.awaited[update.call_id] = call
         if self._describes:
             _describe(call, update)
         status = update.status
-        if status is not None and status != "running" and status != call.status:
+        if status is not None and status != "running":
+            call.background = update.background
             if call.status == "running" or call.status == "unfinished":
                 call.end = update.time
-            self._mark(session, call, status)
+                # These take no time to run, so all of theirs was the person's.
+                if call.waits_for in ("question", "plan") or (update.refused and call.waits_for):
+                    call.waited_ms = elapsed_ms(call.time, call.end) or 0
+            if status != call.status:
+                self._mark(session, call, status)
+
+    def wait(self, session: Session, update: Wait) -> ToolCall | None:
+        """Begin or end a call's wait for a person, and return the call."""
+        named = (it for it in reversed(session.open_calls.values()) if it.name == update.tool)
+        call = session.calls.get(update.call_id) if update.call_id else next(named, None)
+        if call is None or (update.reason and call.status != "running"):
+            return None
+        if update.reason:
+            call.waits_for, self.waiting[call] = call.waits_for or update.reason, None
+        elif call.waits_for in (None, "permission"):
+            waited = (elapsed_ms(call.time, update.time) or 0) - update.ran_ms
+            if waited >= (1 if call.waits_for else _SHORTEST_WAIT_MS):
+                call.waited_ms = waited
+            call.waits_for = None
+            self.waiting.pop(call, None)
+        return call
+
+    def lose_results(self, session: Session, parent_key: str | None) -> list[ToolCall]:
+        """Mark unfinished the calls of an agent that compacts its context, and return them."""
+        lost = [call for call in session.open_calls.values() if call.parent_key == parent_key]
+        for call in lost:
+            call.result_lost = True
+            self._mark(session, call, "unfinished")
+        return lost + self._cut_off(session) if lost else []
 
     def abandon(self, session: Session, *, background_too: bool) -> list[ToolCall]:
         """Mark open calls unfinished, and give them back.
@@ -106,13 +141,16 @@ class Calls:
         return ended
 
     def _mark(self, session: Session, call: ToolCall, status: Status) -> None:
-        self.by_status[call.status] -= 1
-        self.by_status[status] += 1
+        if not call.step:
+            self.by_status[call.status] -= 1
+            self.by_status[status] += 1
         call.status = status
         if status == "running":
             session.open_calls[call.key or ""] = call
         else:
             session.open_calls.pop(call.key or "", None)
+            if call.waits_for:
+                self.waiting.pop(call, None)
 
 
 def is_another_call(known: ToolCall, session: Session, update: Call) -> bool:
@@ -132,7 +170,7 @@ def _describe(call: ToolCall, update: Call) -> None:
     if update.diffs:
         call.has_diffs = True
         call.paths = tuple(dict.fromkeys(diff.path for diff in update.diffs))
-    elif update.paths and not call.has_diffs:
+    elif update.paths and not (call.has_diffs or call.shell_writes):
         call.paths = tuple(update.paths)
     if update.exit_code is not None:
         call.exit_code = update.exit_code
@@ -145,7 +183,7 @@ def _describe(call: ToolCall, update: Call) -> None:
 def _goes_on(session: Session, call: ToolCall) -> bool:
     """Return whether a subagent's call can still be running, going by the call above it."""
     key = call.parent_key or ""
-    parent = session.calls.get(key) or session.spawners.get(key)
+    parent = session.calls.get(key) or session.awaited.get(key)
     return parent is None or parent.status in _GOING_ON
 
 

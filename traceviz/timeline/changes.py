@@ -1,12 +1,13 @@
 """The changes that a run's calls made to files, as records without their text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from traceviz.agents.tool_inputs import diffs_of, path_of
+from traceviz.agents.tool_inputs import command_of, diffs_of, folder_of, path_of
 from traceviz.model.changes import Diff, FileChange, Hunk
 from traceviz.model.events import ToolCall
 from traceviz.model.updates import Call
-from traceviz.timeline.diffs import line_counts
+from traceviz.timeline.diffs import hunks_of
+from traceviz.timeline.shell_changes import files_changed_by
 
 
 class Changes:
@@ -26,17 +27,36 @@ class Changes:
         """Take in news of a call, once the call itself has."""
         if update.diffs:
             self._asked[call] = update.diffs
+        elif call.tool_kind == "execute" and not call.has_diffs:
+            self._note_command(call, update)
         elif call.tool_kind in ("edit", None) and not call.has_diffs and path_of(update.input):
             self._asked[call] = diffs_of(update.input)
         elif call.changes_files and call not in self._by_call:
             self._asked.setdefault(call, ())
         if call.status not in ("running", "unfinished") and call in self._asked:
             diffs = self._asked.pop(call)
-            if call.changes_files and call.status == "completed":
+            if (call.changes_files or call.shell_writes) and call.status == "completed":
                 self._by_call[call] = _changes_of(call, diffs)
 
     def trim(self) -> None:
         self._by_call = {}
+
+    def _note_command(self, call: ToolCall, update: Call) -> None:
+        if command := command_of(update.input):
+            given = folder_of(update.input)
+            folder = given if isinstance(given, str) else call.turn and call.turn.workspace
+            if touched := files_changed_by(command, folder):
+                call.shell_writes, call.paths = True, tuple(dict(touched))
+                self._asked[call] = [Diff(path, old_path=old) for path, old in touched if old]
+
+
+def final_paths(changes: Iterable[FileChange]) -> set[str]:
+    """Return the changed files, each once, by the name that it had in the end."""
+    paths: set[str] = set()
+    for change in changes:
+        paths.discard(change.old_path or "")
+        paths.add(change.path)
+    return paths
 
 
 def _succeeded(call: ToolCall) -> bool:
@@ -46,5 +66,6 @@ def _succeeded(call: ToolCall) -> bool:
 def _changes_of(call: ToolCall, diffs: Sequence[Diff]) -> list[FileChange]:
     hunks: dict[str, list[Hunk]] = {path: [] for path in call.paths}
     for diff in diffs:
-        hunks.setdefault(diff.path, []).append(Hunk(*line_counts(diff)))
-    return [FileChange(path, tuple(own), call.row) for path, own in hunks.items()]
+        hunks.setdefault(diff.path, []).extend(hunks_of(diff))
+    moved = {diff.path: diff.old_path for diff in diffs if diff.old_path}
+    return [FileChange(path, tuple(own), call.row, moved.get(path)) for path, own in hunks.items()]

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from traceviz.model.changes import Diff
+from traceviz.model.changes import Diff, Hunk
 
 # difflib can take time in proportion to the product of the two lengths. Past this product, the
 # changed stretch is shown as removed and added whole.
@@ -25,7 +25,9 @@ class Patch(NamedTuple):
 
 
 def patch_of(diff: Diff) -> Patch:
-    """Return a change as a unified diff. Hunks have no line numbers: a text may be a fragment."""
+    """Return a change as a unified diff. Only recorded hunks have line numbers."""
+    if recorded := _recorded_patch(diff):
+        return recorded
     old, new = _lines(diff.old_text), _lines(diff.new_text)
     same_start, same_end = shared_ends(old, new)
     before = old[max(0, same_start - _CONTEXT) : same_start]
@@ -39,8 +41,42 @@ def patch_of(diff: Diff) -> Patch:
     return Patch([f" {line}" for line in before] + middle + [f" {line}" for line in after])
 
 
+def _recorded_patch(diff: Diff) -> Patch | None:
+    """Lay the texts out by their recorded hunks, unless a redaction has changed their lines."""
+    old, new = _lines(diff.old_text), _lines(diff.new_text)
+    signs = " ".join(hunk.signs for hunk in diff.hunks)
+    if (len(signs) - signs.count("+"), len(signs) - signs.count("-")) != (len(old), len(new)):
+        return None
+    olds, news, lines = iter(old), iter(new), []
+    for number, hunk in enumerate(diff.hunks):
+        if number:
+            next(olds), next(news)  # The elision.
+        if hunk.old_start is not None and hunk.new_start is not None:
+            sizes = (len(hunk.signs) - hunk.signs.count(it) for it in "+-")
+            lines.append("@@ -{0},{2} +{1},{3} @@".format(hunk.old_start, hunk.new_start, *sizes))
+        elif number:
+            lines.append("@@")
+        for sign in hunk.signs:
+            was, now = (None if sign == "+" else next(olds)), (None if sign == "-" else next(news))
+            lines.append(f"{sign}{was if now is None else now}")
+    return Patch(lines) if diff.hunks else None
+
+
+def hunks_of(diff: Diff) -> list[Hunk]:
+    """Return the recorded hunks, or else the whole change as one."""
+    if diff.hunks:
+        return [
+            Hunk(it.signs.count("+"), it.signs.count("-"), it.old_start, it.new_start)
+            for it in diff.hunks
+        ]
+    return [Hunk(*line_counts(diff))] if diff.old_text or diff.new_text else []
+
+
 def line_counts(diff: Diff) -> tuple[int, int]:
     """Return the numbers of lines added and removed. Most edits need no matching."""
+    if diff.hunks:
+        signs = "".join(hunk.signs for hunk in diff.hunks)
+        return signs.count("+"), signs.count("-")
     old, new = changed_lines(diff)
     if set(old).isdisjoint(new):
         return len(new), len(old)

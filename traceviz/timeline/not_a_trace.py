@@ -35,6 +35,6 @@ def why_not_a_trace(head: bytes, first_problem: str | None) -> str:
         return "the file is one JSON array, not JSON lines; `jq -c '.[]'` converts it"
     if first_line == b"{":
         return "the file is indented JSON, not JSON lines; `jq -c .` converts it"
-    if b"}\r{" in first_line:
+    if b"}\r{" in first_line:  # They are read, unless they add up to more than a line may hold.
         return "the file's lines end in a carriage return alone; save it with LF or CRLF"
     return f"not a trace: no line could be read ({first_problem})"

@@ -16,7 +16,9 @@ NOT_RECORDED = "not recorded"
 def facts_of(figures: Stats) -> list[tuple[str, str]]:
     status: str = figures.status
     if figures.outcome not in (None, status):
-        status += f" ({figures.outcome})"
+        status = "cancelled" if figures.outcome == "cancelled" else f"{status} ({figures.outcome})"
+    elif figures.waiting_for:
+        status = f"waiting for a person ({figures.waiting_for})"
     turns = f"{figures.total_turns:,}"
     if figures.total_sessions > 1:
         turns += f" in {figures.total_sessions:,} sessions"
@@ -35,6 +37,10 @@ def facts_of(figures: Stats) -> list[tuple[str, str]]:
     ]
     if agent := ", ".join(filter(None, (figures.agent, figures.model))):
         facts.insert(0, ("Agent", one_line(agent)))
+    if figures.forked_from:
+        facts.insert(0, ("Forked from", one_line(figures.forked_from)))
+    if figures.branch:
+        facts.insert(0, ("Branch", one_line(figures.branch)))
     if figures.project:
         facts.insert(0, ("Project", one_line(figures.project)))
     if cost := figures.cost:
@@ -77,6 +83,9 @@ def line_of(
     if isinstance(event, Turn):
         name, text, status = f"turn {event.number}", f"session {event.session_number}", None
         text += f", attempt {event.attempt}" if event.attempt > 1 else ""
+        text += ", undone" if event.undone else ""
+    elif event.origin:
+        text = f"({event.origin}) {text}"
     elif event.kind in ("turn_completed", "turn_failed"):
         name = "turn end"
         if (turn := event.turn) and turn.end_row == event.row:
@@ -87,11 +96,12 @@ def line_of(
     elif status is not None:
         if isinstance(event, ToolCall):
             name, text = event.tool, event.subject
+            facts += [f"waited {duration(event.waited_ms)}"] if event.waited_ms else []
         facts += [f"exit {event.exit_code}"] if event.exit_code else []
         facts += [] if event.duration_ms is None else [duration(event.duration_ms)]
         if status == "failed":
             facts += filter(None, [telling_line(bodies.of(event).output or "")])
-    text = one_line(text) + ("…" if len(text) == PREVIEW_CHARS else "")
+    text = one_line(text) + ("…" if len(text) >= PREVIEW_CHARS else "")
     outcome = f"  [{', '.join([coloured(status, status), *facts])}]" if status else ""
     indent = "  " * event.id.count(".")
     return f"{event.id:>6}  {time}  {indent}{one_line(name):<10} {text}{outcome}".rstrip()

@@ -3,21 +3,24 @@
 These extend Lorenz's events. Fields may be added; none is ever renamed.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from msgspec import Struct
 
+from traceviz.model.changes import Diff, HunkShape
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.stats import TokenUsage
 from traceviz.model.times import elapsed_ms, iso_time
-from traceviz.model.updates import Status, Step
+from traceviz.model.updates import Origin, Status, Step
 from traceviz.text import mend, mend_all
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.stats import token_usage
 
 
-class Record(Struct, rename="camel", kw_only=True):
+class Record(Struct, rename="camel", kw_only=True, omit_defaults=True):
+    """The fields of every event. In JSON, one that has a default is left out unless it differs."""
+
     kind: str
     index: int
     id: str
@@ -30,16 +33,19 @@ class ImageRecord(Struct, rename="camel"):
     data: str
 
 
-class DiffRecord(Struct, rename="camel"):
+class DiffRecord(Struct, rename="camel", omit_defaults=True):
     path: str
     old_text: str | None
     new_text: str | None
+    hunks: Sequence[HunkShape] = ()
+    old_path: str | None = None
 
 
 class MessageRecord(Record, kw_only=True):
     role: str
     text: str
     images: list[ImageRecord]
+    origin: Origin | None = None
 
 
 class CallRecord(Record, kw_only=True):
@@ -58,6 +64,7 @@ class CallRecord(Record, kw_only=True):
     diffs: list[DiffRecord]
     images: list[ImageRecord]
     nested_events: list[Record]
+    waited_ms: int = 0
 
 
 class TurnStartRecord(Record, kw_only=True):
@@ -67,6 +74,7 @@ class TurnStartRecord(Record, kw_only=True):
     status: Status | None
     usage: TokenUsage | None
     nested_events: list[Record]
+    undone: bool = False
 
 
 class TurnEndRecord(Record, kw_only=True):
@@ -128,10 +136,13 @@ def _record(event: Event, body: Body, nested_bodies: Bodies | None, stale: bool)
             turn_index=event.number,
             session_number=event.session_number,
             attempt=event.attempt,
+            undone=event.undone,
         )
     if event.kind in ("message", "thought"):
         role = "user" if event.name == "user" else "agent"
-        return MessageRecord(**common, role=role, text=mend(body.text), images=_images(body))
+        return MessageRecord(
+            **common, role=role, text=mend(body.text), images=_images(body), origin=event.origin
+        )
     if event.kind in ("turn_completed", "turn_failed"):
         return _turn_end(event, body, common)
     if event.kind == "unknown":
@@ -179,9 +190,15 @@ def _call(call: ToolCall, body: Body, common: dict[str, Any]) -> Record:
         input=mend_all(tool_input),
         output=mend_all(body.output),
         paths=mend_all(call.paths),
-        diffs=[DiffRecord(*mend_all([d.path, d.old_text, d.new_text])) for d in body.diffs],
+        diffs=list(map(_diff, body.diffs)),
+        waited_ms=call.waited_ms,
         images=_images(body),
     )
+
+
+def _diff(diff: Diff) -> DiffRecord:
+    path, old, new, old_path = mend_all([diff.path, diff.old_text, diff.new_text, diff.old_path])
+    return DiffRecord(path, old, new, diff.hunks, old_path)
 
 
 def _images(body: Body) -> list[ImageRecord]:

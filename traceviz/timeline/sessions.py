@@ -47,8 +47,8 @@ class Session(Struct, eq=False):
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
     # Calls that are unfinished only because the call above them is, by that call's id.
     cut_off: dict[str | None, list[ToolCall]] = field(default_factory=dict)
-    # A subagent's file may be read long after its call, so a summary never forgets these.
-    spawners: dict[str, ToolCall] = field(default_factory=dict)
+    # Calls that start a subagent or background work. A summary never forgets these.
+    awaited: dict[str, ToolCall] = field(default_factory=dict)
     notices: dict[str, Event] = field(default_factory=dict)
 
 
@@ -74,9 +74,7 @@ class Sessions(dict[str | None, Session]):
     def outcome(self) -> Status | None:
         """How the latest attempt ended. Of parallel ones, a bad ending is the one to tell."""
         outcomes = [attempt.outcome for attempt in self._latest if attempt.outcome]
-        return next(
-            (each for each in outcomes if each != "completed"), outcomes[0] if outcomes else None
-        )
+        return min(outcomes, key=lambda it: (it == "completed", it == "cancelled"), default=None)
 
     def prepare(self, workspace: str | None) -> list[Session]:
         earlier = self._by_workspace.get(workspace)

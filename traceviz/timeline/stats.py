@@ -2,28 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from traceviz.model.events import ToolCall
 from traceviz.model.requests import Usage
 from traceviz.model.stats import ContextWindow, Stats, TokenUsage, ToolStats
 from traceviz.model.times import elapsed_ms, iso_time
 from traceviz.text import mend, one_line
-from traceviz.timeline.liveness import status_of
+from traceviz.timeline.liveness import standing_of
+from traceviz.timeline.names import repository_of, title_from
 from traceviz.timeline.parser import Parser
 
 TITLE_CHARS = 120
 
 
-def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
+def summarize(parser: Parser, issue_id: str, *, stale: bool, now: datetime | None = None) -> Stats:
     """Return the stats without the tool breakdown, at a cost that does not grow with the run."""
     timeline = parser.timeline
     info, calls, context = timeline.info, timeline.calls.by_status, timeline.context.latest
-    prompt = timeline.first_prompt.preview if timeline.first_prompt else ""
-    title = info.title or info.session_title or prompt.partition("\n")[0]
-    outcome: str | None = timeline.sessions.outcome
-    if timeline.sessions.busy:
-        outcome = "stale" if stale else None
+    prompts = (prompt.preview for prompt in timeline.first_prompts)
+    title = info.title or info.session_title or title_from(prompts)
+    status, outcome = standing_of(timeline, stale=stale, now=now)
+    waiting = next(iter(timeline.calls.waiting), None) if status == "running" else None
+    timed_ms = elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
     return Stats(
         issue_id=mend(issue_id),
         identifier=mend(info.identifier or issue_id),
@@ -31,13 +32,15 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
         format=parser.agent.name if parser.agent else None,
         agent=info.agent and mend(info.agent),
         model=info.model and mend(info.model),
-        project=info.project and mend(info.project),
-        status=status_of(timeline, stale=stale),
+        project=info.project and mend(repository_of(info.project)),
+        workspace=info.project and mend(info.project),
+        branch=info.branch and mend(info.branch),
+        forked_from=info.forked_from and mend(info.forked_from),
+        status=status,
         outcome=outcome,
+        waiting_for=waiting.waits_for if waiting else None,
         started_at=iso_time(timeline.started_at),
-        duration_ms=elapsed_ms(
-            timeline.started_at, timeline.last_at if timeline.is_timed else None
-        ),
+        duration_ms=timeline.recorded_ms if timed_ms is None else timed_ms,
         total_events=timeline.rows.top_level_count,
         total_turns=timeline.turns.count,
         total_sessions=timeline.sessions.count,
@@ -53,8 +56,8 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
     )
 
 
-def full_stats(parser: Parser, issue_id: str, *, stale: bool) -> Stats:
-    stats = summarize(parser, issue_id, stale=stale)
+def full_stats(parser: Parser, issue_id: str, *, stale: bool, now: datetime | None = None) -> Stats:
+    stats = summarize(parser, issue_id, stale=stale, now=now)
     stats.tool_breakdown = tool_breakdown(parser.timeline.calls.all)
     return stats
 
@@ -68,12 +71,15 @@ def tool_breakdown(calls: Iterable[ToolCall]) -> list[ToolStats]:
     for name, own in by_tool.items():
         spans = [call.end - call.time for call in own if call.end and call.time]
         took = sum((span for span in spans if span.days >= 0), timedelta())
+        took -= timedelta(milliseconds=sum(call.waited_ms for call in own if call.end))
         tools.append(
             ToolStats(
                 tool_name=mend(name),
                 count=len(own),
                 error_count=[call.status for call in own].count("failed"),
-                total_duration_ms=round(took / timedelta(milliseconds=1)) if spans else None,
+                total_duration_ms=max(0, round(took / timedelta(milliseconds=1)))
+                if spans
+                else None,
             )
         )
     return sorted(tools, key=lambda tool: (-tool.count, tool.tool_name))

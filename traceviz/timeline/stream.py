@@ -1,11 +1,11 @@
 """One file's bytes, as updates. A bad line never costs a good one: it is reported and skipped."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Callable
 from itertools import accumulate
 
 from traceviz.agents.agent import Agent, Decoder
-from traceviz.agents.json_lines import BadLine, is_blank, load_object
+from traceviz.agents.json_lines import BadLine, first_record, is_blank, load_object
 from traceviz.agents.registry import recognise
 from traceviz.agents.transcript import SharedState, TranscriptDecoder
 from traceviz.limits import TOO_LONG
@@ -103,7 +103,7 @@ class Stream:
             for update in updates:
                 if isinstance(update, Unreadable):
                     self._report(
-                        batch.first_number + bisect_left(starts, update.start), update.cause
+                        batch.first_number + bisect_right(starts, update.start) - 1, update.cause
                     )
             updates = [update for update in updates if not isinstance(update, Unreadable)]
         self._read_any = self._read_any or bool(updates)
@@ -128,7 +128,7 @@ class Stream:
 
     def _choose_by(self, line: Batch) -> bool:
         """Choose the decoder by this line, if it can be. A record of an unknown type waits."""
-        record = load_object(line.lines[0])
+        record = first_record(line.lines[0])
         if (found := recognise(record)) is None:
             if "type" not in record or len(self._undecided) == _MAX_UNDECIDED:
                 raise BadLine(_FOREIGN)

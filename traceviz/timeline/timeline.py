@@ -19,6 +19,7 @@ from traceviz.timeline.sessions import Lane, Session, Sessions
 from traceviz.timeline.turns import Turns
 
 MAX_SUBAGENT_DEPTH = 32
+_TITLE_PROMPTS = 4
 
 _WORK = ("message", "thought", "tool_call")
 _FACTS = u.Info.__struct_fields__[len(u.Update.__struct_fields__) :]
@@ -38,14 +39,25 @@ class Timeline:
         self.calls = Calls(keep)
         self.turns = Turns(self.rows, self.sessions, self.calls)
         self.info = u.Info(0, 0, None, None)
-        self.first_prompt: Event | None = None
+        # Enough of them to take a title from.
+        self.first_prompts: list[Event] = []
         self.started_at: datetime | None = None
         self.last_at: datetime | None = None
+        # The sum of the durations that turns gave, for lines that have no times.
+        self.recorded_ms: int | None = None
+        # The time of the latest heartbeat, and of the last other line before it.
+        self._beat_at: datetime | None = None
+        self._before_beats: datetime | None = None
+
+    @property
+    def active_at(self) -> datetime | None:
+        """The time of the latest line that was more than a heartbeat."""
+        return self._before_beats if self._beat_at == self.last_at else self.last_at
 
     @property
     def is_timed(self) -> bool:
         """Whether its lines have times. Some formats give one only for the file as a whole."""
-        untimed_prompt = self.first_prompt is not None and self.first_prompt.time is None
+        untimed_prompt = bool(self.first_prompts) and self.first_prompts[0].time is None
         return self.last_at is not None and not (untimed_prompt and self.last_at == self.started_at)
 
     def apply(self, updates: Iterable[u.Update]) -> None:
@@ -56,6 +68,10 @@ class Timeline:
                 if last_at is None:
                     self.started_at, last_at = update.time, time
                 elif time > last_at:
+                    if type(update) is u.Runtime and update.label == u.HEARTBEAT:
+                        if self._beat_at != last_at:
+                            self._before_beats = last_at
+                        self._beat_at = time
                     last_at = time
             _HANDLERS[type(update)](self, sessions[update.session], update)
         self.last_at = last_at
@@ -72,7 +88,7 @@ class Timeline:
         if parent_key is None:
             return session.main
         if (lane := session.lanes.get(parent_key)) is None:
-            places = session.calls, session.spawners, session.notices
+            places = session.calls, session.awaited, session.notices
             parent = next((each[parent_key] for each in places if parent_key in each), None)
             if parent is None or parent.id.count(".") >= MAX_SUBAGENT_DEPTH:
                 return session.main
@@ -105,8 +121,8 @@ class Timeline:
             kind: Kind = "thought" if role == "thought" else "message"
             event = Event(kind, session.id, text.time, text.start, text.stop, role, "", key)
             self._add(session, lane, event)
-            if self.recent and role == "user":
-                self.recent.begin(event)
+            if role == "user":
+                self._begin_user_message(event, text)
             if text.whole:
                 lane.last = None
             elif key is not None:
@@ -117,16 +133,27 @@ class Timeline:
         if self.recent:
             self.recent.add(event, text)
         event.end = text.until or event.end
-        if lane.parent is None:
-            if role == "user":
-                self.first_prompt = self.first_prompt or event
-            elif role == "agent" and session.turn and session.turn.open_ended:
-                self.turns.answered(session, session.turn, event.end)
-        if (self.rows.keep or event is self.first_prompt) and len(event.preview) < PREVIEW_CHARS:
+        turn = session.turn
+        if turn and turn.open_ended and role == "agent" and not (lane.parent or text.more_follows):
+            self.turns.answered(session, turn, event.end)
+        is_shown = self.rows.keep or (role == "user" and event in self.first_prompts)
+        if is_shown and len(event.preview) < PREVIEW_CHARS:
             event.preview = (event.preview + "".join(text.parts)).lstrip()[:PREVIEW_CHARS]
+
+    def _begin_user_message(self, event: Event, text: u.Text) -> None:
+        event.origin = text.origin
+        if text.text_span:
+            event.earlier_spans = [text.text_span]
+        is_prompt = event.parent_id is None and text.origin in (None, "generated")
+        if is_prompt and len(self.first_prompts) < _TITLE_PROMPTS:
+            self.first_prompts.append(event)
+        if self.recent:
+            self.recent.begin(event)
 
     def _call(self, session: Session, update: u.Call) -> None:
         call = session.calls.get(update.call_id)
+        if update.late and (call := call or session.awaited.get(update.call_id)) is None:
+            return
         if call is None or (update.opens and is_another_call(call, session, update)):
             # Found first, so that a call that names itself as its parent has none.
             parent = update.parent
@@ -153,6 +180,10 @@ class Timeline:
         if call.status != status and update.call_id in session.lanes:
             self.rows.changed.update(self.calls.follow(session, call))
 
+    def _wait(self, session: Session, update: u.Wait) -> None:
+        if (call := self.calls.wait(session, update)) and self.rows.keep:
+            self.rows.changed.add(call)
+
     def _notice(self, session: Session, notice: u.Notice) -> None:
         lane = self._lane(session, notice.parent)
         if notice.aside and (turn := self.turns.at(session, notice.time)):
@@ -168,6 +199,8 @@ class Timeline:
                 session.notices[notice.key] = event
             if notice.sort == "plan":
                 lane.plan = event, (list(notice.steps), notice.detail)
+            elif notice.sort == "compaction" and notice.status in (None, "completed"):
+                self.rows.changed.update(self.calls.lose_results(session, notice.parent))
         else:
             event.add_span(notice.start, notice.stop)
             self.rows.changed.add(event)
@@ -203,6 +236,11 @@ class Timeline:
 
     def _turn_ended(self, session: Session, update: u.TurnEnded) -> None:
         self.turns.end(session, update)
+        if update.duration_ms is not None:
+            self.recorded_ms = (self.recorded_ms or 0) + update.duration_ms
+
+    def _undo(self, session: Session, update: u.Undo) -> None:
+        self.turns.undo(session, update.turns)
 
     def _attempt_started(self, _: Session, update: u.AttemptStarted) -> None:
         ended = self.sessions.prepare(update.workspace)
@@ -226,7 +264,9 @@ class Timeline:
         subagent = self._lane(session, update.parent).parent
         turn = subagent.turn if subagent else session.last_turn
         owner = subagent or turn
-        usage = self.requests.add(update, self.info.model, owner.row if owner else None)
+        usage = self.requests.add(
+            update, update.model or self.info.model, owner.row if owner else None
+        )
         if usage is not None and turn is not None:
             turn.usage = usage if turn.usage is None else turn.usage + usage
             self.rows.changed.add(turn)
@@ -243,6 +283,8 @@ class Timeline:
 _HANDLERS: dict[type[u.Update], Callable[[Timeline, Session, Any], None]] = {
     u.Text: Timeline._text,
     u.Call: Timeline._call,
+    u.Wait: Timeline._wait,
+    u.Undo: Timeline._undo,
     u.Notice: Timeline._notice,
     u.Unknown: Timeline._unknown,
     u.Runtime: Timeline._runtime,

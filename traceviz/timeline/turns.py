@@ -1,6 +1,7 @@
 """Turns: how they start and end, and what their end means for the work that is still open."""
 
 from datetime import datetime
+from itertools import islice
 
 from traceviz.model.events import PREVIEW_CHARS, Event, Turn
 from traceviz.model.updates import TurnEnded, TurnStarted, Update
@@ -12,6 +13,7 @@ from traceviz.timeline.sessions import Lane, Session, Sessions
 class Turns:
     def __init__(self, rows: Rows, sessions: Sessions, calls: Calls) -> None:
         self.count = 0
+        self.latest: Turn | None = None
         self._rows = rows
         self._sessions = sessions
         self._calls = calls
@@ -50,12 +52,13 @@ class Turns:
             parallel=parallel,
             workspace=attempt.workspace or update.workspace,
             open_ended=update.open_ended,
+            undone=update.undone,
         )
         session.main = Lane(plan=session.main.plan)
         self._rows.add(turn)
         if session.last_turn is None:
             session.first_row = turn.row
-        session.turn = session.last_turn = turn
+        session.turn = session.last_turn = self.latest = turn
 
     def end(self, session: Session, update: TurnEnded) -> None:
         turn, last = session.turn, session.last_turn
@@ -83,6 +86,14 @@ class Turns:
         self._sessions.end_turn(session, update.outcome)
         session.turn = None
         session.main = Lane(plan=session.main.plan)
+
+    def undo(self, session: Session, count: int) -> None:
+        """Mark the session's latest turns as undone. What they spent and did still counts."""
+        turns = reversed(self._rows.turns.values())
+        standing = (turn for turn in turns if turn.session == session.id and not turn.undone)
+        for turn in islice(standing, count):
+            turn.undone = True
+            self._rows.changed.add(turn)
 
     def touch_end(self, turn: Turn) -> None:
         """Mark as changed the event that ended a turn, which carries the turn's tokens."""

@@ -115,7 +115,7 @@ def test_records_written_twice_count_once():
         ([assistant(use("c")), user("More")], "running", ["interrupted"]),
         (
             [assistant("Half", **SYNTHETIC), user("[Request interrupted by user]")],
-            "failed",
+            "idle",
             ["cancelled"],
         ),
         (
@@ -178,7 +178,9 @@ def test_edits_are_diffs():
         outcome("w", toolUseResult={"filePath": "b.py", "structuredPatch": hunks}),
     ).calls
     assert asked["diffs"] == [{"path": "a.py", "oldText": "x", "newText": "y"}]
-    assert applied["diffs"] == [{"path": "b.py", "oldText": "a\nb\n…\n", "newText": "a\nc\n…\nz\n"}]
+    texts = {"oldText": "a\nb\n…\n", "newText": "a\nc\n…\nz\n"}
+    hunks = [{"signs": " -+"}, {"signs": "+"}]
+    assert applied["diffs"] == [{"path": "b.py", **texts, "hunks": hunks}]
 
 
 def test_images():

@@ -87,13 +87,13 @@ ASK, ANSWER = message("user", "Go"), message("assistant", "Done")
         (
             [STARTED, message("user", "<turn_aborted>x"), event("turn_aborted")],
             1,
-            "failed",
+            "idle",
             ["cancelled"],
         ),
         ([STARTED, event("task_complete", error={"message": "400"})], 1, "failed", ["failed"]),
         ([STARTED, ASK, event("error", message="500"), COMPLETE], 1, "failed", ["failed"]),
         ([STARTED, event("stream_error"), ANSWER, COMPLETE], 1, "completed", ["completed"]),
-        ([ASK, function("c"), message("user", "<turn_aborted>x")], 1, "failed", ["cancelled"]),
+        ([ASK, function("c"), message("user", "<turn_aborted>x")], 1, "idle", ["cancelled"]),
         (
             [event("task_started", turn_id="b"), event("turn_aborted", turn_id="a")],
             1,
@@ -183,7 +183,12 @@ def test_overlapping_calls_are_paired_by_id_and_lose_their_header():
 def test_a_patch_is_diffs(call):
     assert parse(call).calls[0]["diffs"] == [
         {"path": "new.py", "oldText": None, "newText": "one\n"},
-        {"path": "old.py", "oldText": "keep\nwas\n", "newText": "keep\nis\n"},
+        {
+            "path": "old.py",
+            "oldText": "keep\nwas\n",
+            "newText": "keep\nis\n",
+            "hunks": [{"signs": " -+"}],
+        },
         {"path": "gone.py", "oldText": "", "newText": None},
     ]
 

@@ -44,19 +44,26 @@ class ClaudeCode(Agent):
     def recognise(self, record: dict[str, Any]) -> Info | None:
         kind = record.get("type")
         is_message = kind in CONVERSATION and isinstance(record.get("message"), dict)
+        is_message |= kind in ("system", "result") and "session_id" in record  # As in stream-json.
         if is_message or (isinstance(kind, str) and _OPENERS.get(kind, "") in record):
             return Info(0, 0, None, None, agent="Claude Code")
         return None
 
     def head(self, records: Iterator[dict[str, Any]], file_name: str) -> Head | None:
         for plain in records:
+            if plain.get("subtype") == "init" or plain.get("type") == "result":
+                return Head(string_in(plain, "session_id") or "", project=string_in(plain, "cwd"))
             if plain.get("type") in CONVERSATION:
                 time, project = parse_time(plain.get("timestamp")), string_in(plain, "cwd")
                 record = convert(relax(plain), Record)
                 if not (record.is_sidechain and record.agent_id) or _is_session_file(
                     record, records, file_name
                 ):
-                    return Head(record.session_id or "", time=time, project=project)
+                    return Head(
+                        record.session_id or record.stream_session_id or "",
+                        time=time,
+                        project=project,
+                    )
                 task = text_of(record)
                 return Head(record.agent_id, record.session_id or "", task, task, time, project)
         return None

@@ -6,7 +6,7 @@ from typing import Any
 
 from traceviz.agents.claude.tools import SPAWNING_TOOLS, kind_of
 from traceviz.agents.claude.wire import Block, Record, Source, ToolResult
-from traceviz.agents.json_lines import BadLine, check_nesting
+from traceviz.agents.json_lines import BadLine, check_nesting, whole_number
 from traceviz.agents.patches import diff_of_hunks
 from traceviz.agents.tool_inputs import stated_exit_code
 from traceviz.model.updates import At, Call, Image
@@ -18,6 +18,8 @@ _REFUSAL = re.compile(
     r"|This (?:Bash )?command .*requires? approval|.* was blocked\. For security"
 )
 _REFUSAL_CHARS = 600
+# The result of a call that was not run, because one that was made beside it failed.
+_NEVER_RAN = re.compile(r"(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel )")
 
 
 def blocks_of(content: str | list[Block] | None) -> list[Block]:
@@ -84,15 +86,22 @@ def call_result(at: At, block: Block, record: Record, parent: str | None) -> Cal
     elif type(content) is dict:
         check_nesting(content)
         call.result = content
+        # A tool that the API ran has no flag for an error, only a result of an error's type.
+        call.exit_code = whole_number(content.get("return_code"))
+        if call.exit_code or str(content.get("type")).endswith("_error"):
+            call.status = "failed"
     else:
         texts, call.images = texts_and_images(content)
         call.output = "\n\n".join(texts)
     detail = record.tool_use_result
-    if block.is_error:
+    if block.is_error and _NEVER_RAN.match(call.output or ""):
+        call.status = "cancelled"
+    elif block.is_error:
         call.status = "failed"
         call.exit_code = stated_exit_code(call.output or "")
         refusal = call.exit_code is None and _REFUSAL.match(call.output or "", 0, _REFUSAL_CHARS)
         call.refused = bool(record.tool_denial_kind or refusal)
     elif type(detail) is ToolResult and detail.structured_patch and detail.file_path:
-        call.diffs = [diff_of_hunks(detail.file_path, (h.lines for h in detail.structured_patch))]
+        hunks = ((it.old_start, it.new_start, it.lines) for it in detail.structured_patch)
+        call.diffs = [diff_of_hunks(detail.file_path, hunks)]
     return call

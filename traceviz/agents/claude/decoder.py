@@ -1,4 +1,4 @@
-"""The records of a Claude Code transcript, as updates.
+"""The records of a Claude Code transcript, or of its `stream-json` output, as updates.
 
 File order is kept, and calls are paired by id: `parentUuid` branches, and times can go back. A
 turn runs from one real prompt to the next, and may have no mark at its end.
@@ -6,81 +6,94 @@ turn runs from one real prompt to the next, and may have no mark at its end.
 
 from typing import Any
 
-from traceviz.agents.claude.blocks import (
-    blocks_of,
-    call_result,
-    call_start,
-    task_of,
-    text_of,
-    texts_and_images,
-)
-from traceviz.agents.claude.system import system_notice
-from traceviz.agents.claude.user_text import interpret
+from traceviz.agents.claude.background import ending, exit_code_in
+from traceviz.agents.claude.blocks import blocks_of, call_result, call_start, task_of, text_of
+from traceviz.agents.claude.headless import Result
+from traceviz.agents.claude.system import attachment_notice, system_notice
+from traceviz.agents.claude.tools import WAITING_TOOLS
+from traceviz.agents.claude.usage import ResponseCounter
+from traceviz.agents.claude.user_records import UserRecordDecoder
 from traceviz.agents.claude.wire import (
     CONVERSATION,
     READER,
-    Block,
     CostState,
-    Origin,
+    Message,
     Record,
-    Tokens,
-    ToolResult,
-    relax,
+    copied_record,
     string_in,
 )
 from traceviz.agents.json_lines import BadLine, convert, load_object
-from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
-from traceviz.model.updates import At, Call, Context, Notice, Spent, Status
+from traceviz.model.updates import HEARTBEAT, At, Call, Context, Notice, Spent, Wait
 
 _TITLES = {"ai-title": ("aiTitle", "session_title"), "custom-title": ("customTitle", "title")}
 # Stands in for the model on what Claude Code wrote itself.
 _SYNTHETIC = "<synthetic>"
 
 
-class ClaudeDecoder(TranscriptDecoder[Record]):
+class ClaudeDecoder(UserRecordDecoder):
     _reader = READER
 
     def __init__(self, *, rereading: bool = False) -> None:
         super().__init__(rereading=rereading)
         self._session_id: str | None = None
+        self._branch: str | None = None
+        self._model: str | None = None
+        self._counter = ResponseCounter()
         # Whether the file is a subagent's own, once its first message has said, and if for sure.
         self._is_subagent_file: bool | None = None
         self._is_placed = False
         # For subagents within this file, the call that each record's chain began with.
         self._chains: dict[str | None, str] = {}
-        self._request_id: str | None = None
-        self._tokens: Tokens | None = None
-        self._model: str | None = None
-        self._has_answered = False
+        # A summary may be of another session. It is this one's if the record that it names is.
+        self._uuids: set[int] = set()
+        self._summaries: dict[str, str] = {}
+        # The command that last told of its progress, and the output that it had by then.
+        self._progress: tuple[str | None, object] = None, None
+        # For `stream-json`: the tokens of the turn's responses, by their ids.
+        self._turn_usage: dict[str | None, Usage] = {}
 
     def _read(self, record: Record, raw: bytes, start: int, stop: int) -> None:
-        if record.session_id != self._session_id and record.session_id:
-            self._meet_session(record.session_id, (start, stop, record.timestamp, None))
+        is_message = record.type in CONVERSATION
+        session_id = record.session_id or record.stream_session_id
+        if session_id != self._session_id and session_id:
+            self._meet_session(session_id, (start, stop, record.timestamp, None), record)
         at: At = start, stop, record.timestamp, self.shared.session
-        parent = self._parent
-        if record.type not in CONVERSATION:
+        if not is_message:
             self._read_other(record, raw, at)
             return
         if not self._is_placed:
             self._place_file(record, raw, at)
+        parent = self._parent or record.parent_tool_use_id
         if record.is_sidechain and not self._is_subagent_file:
             parent = self._chains.get(record.parent_uuid) or self._begin_chain(record, at)
             self._chains[record.uuid or ""] = parent
-        out = self._out
-        if record.type == "assistant":
-            self._read_assistant(record, at, parent)
-        else:
-            self._read_user(record, at, parent)
-        if not out or out[-1].start != start:
+        self._read_message(record, at, parent)
+        if not self._out or self._out[-1].start != start:
             self._bookkeeping(at, record.type, raw, parent)
+        if parent is None:
+            self._note_facts(record, at)
 
-    def _meet_session(self, session_id: str, at: At) -> None:
-        """Note a session id. A file can go by several, and the latest is its own."""
-        self._session_id = session_id
+    def _read_message(self, record: Record, at: At, parent: str | None) -> None:
+        if record.message is None:
+            raise BadLine(f"a{'n' * (record.type != 'user')} {record.type} record with no message")
+        if record.type == "assistant":
+            self._read_assistant(record, record.message, at, parent)
+        else:
+            self._counter.was_answered = True
+            self._read_user(record, record.message, at, parent)
+
+    # Which session and file this is.
+
+    def _meet_session(self, session_id: str, at: At, record: Record) -> None:
+        """Note a session id. A file can go by several, and its latest message has its own."""
+        earlier = self._session_id
+        if earlier and record.type not in CONVERSATION:
+            return
+        self._session_id, self._is_headless = session_id, record.session_id is None
         self.shared.session = self.shared.session or session_id
         self.shared.ids.add(session_id)
-        self._tell(at, issue_id=session_id, identifier=session_id[:8])
+        self._tell(at, issue_id=session_id, identifier=session_id[:8], forked_from=earlier)
 
     def _place_file(self, record: Record, raw: bytes, at: At) -> None:
         """Decide if this is a subagent's file. A session's own can begin just as one does."""
@@ -93,7 +106,8 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
 
     def _introduce(self, plain: dict[str, Any], at: At) -> None:
         self._begin_session(at, string_in(plain, "cwd"))
-        self._tell(at, agent=f"Claude Code {string_in(plain, 'version') or ''}".rstrip())
+        version = string_in(plain, "version") or string_in(plain, "claude_code_version") or ""
+        self._tell(at, agent=f"Claude Code {version}".rstrip())
 
     def _begin_chain(self, record: Record, at: At) -> str:
         """Find the call of a subagent whose records are mixed in with the session's own."""
@@ -103,74 +117,72 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         self._out.append(Notice(*at, "subagent", task or "Subagent", root))
         return root
 
-    def _is_copy(self, record: Record, part: int = 0) -> bool:
-        """Return whether this text has been read before. Calls and usage have ids of their own."""
-        if self._rereading or not record.uuid:
-            return False
-        seen, count = self.shared.seen, len(self.shared.seen)
-        time = record.timestamp  # Hashing a time with a zone is slow.
-        seen.add(hash((record.uuid, part, time and (time.minute, time.second, time.microsecond))))
-        return len(seen) == count
+    def _note_facts(self, record: Record, at: At) -> None:
+        if record.git_branch != self._branch:
+            self._branch = record.git_branch
+            self._tell(at, branch=None if self._branch == "HEAD" else self._branch)
+        if type(record.forked_from) is dict:
+            self._tell(at, forked_from=string_in(record.forked_from, "sessionId"))
+        self._uuids.add(hash(record.uuid))
+        self._branches.has_chain = record.parent_uuid is not None
+        if self._summaries and record.uuid in self._summaries:
+            self._tell(at, session_title=self._summaries.pop(record.uuid))
 
-    def _is_inherited(self, key: int) -> bool:
-        """Return whether a subagent repeats a message of the session's, under a new id."""
-        return key in self.shared.history and not self._rereading
+    # Responses.
 
-    def _read_assistant(self, record: Record, at: At, parent: str | None) -> None:
-        if (message := record.message) is None:
-            raise BadLine("an assistant record with no message")
+    def _read_assistant(self, record: Record, message: Message, at: At, parent: str | None) -> None:
         if parent is None and message.model not in (self._model, _SYNTHETIC):
             self._model = message.model
             self._tell(at, model=message.model)
         content = message.content
-        if record.is_api_error_message:
+        if record.is_api_error_message or (self._is_headless and record.error):
             content = None
             self._read_api_error(record, at, parent)
-        number = 0
+        texts = 0
         for block in content if type(content) is list else blocks_of(content):
             if block.id is not None or block.type == "tool_use":
                 self._start_call(call_start(at, block, parent), at)
             elif block.tool_use_id is not None:  # The result of a tool that the API ran.
                 self._out.append(call_result(at, block, record, parent))
-            elif (text := block.text or block.thinking) and not self._is_copy(record, number):
-                if text == "No response requested." and message.model == _SYNTHETIC:
-                    continue
-                if parent is None:
-                    self._work(at)
-                    self._has_answered = bool(block.text)
-                    self.shared.history.add(hash(message.id))
-                elif message.id and self._is_inherited(hash(message.id)):
-                    continue
-                self._say(at, "agent" if block.text else "thought", text, parent, (), str(number))
-                number += 1
-        # Every line of a response repeats its usage, and the early ones hold too little output.
-        if (tokens := message.usage) and (tokens != self._tokens or message.id != self._request_id):
-            self._count(message.id, tokens, at, parent)
-        if parent is not None or not content or (number == 0 and message.stop_reason != "refusal"):
+            elif (text := block.text or block.thinking) and not self._is_copy(record, texts):
+                texts += self._read_text(text, bool(block.text), message, at, parent, texts)
+        if counts := self._counter.count(record, message, at, parent, self.shared.prompt_sizes):
+            self._out += counts
+            if self._is_headless and parent is None and type(spent := counts[0]) is Spent:
+                self._turn_usage[spent.request_id] = spent.usage
+        if parent is not None or not content or self._is_headless:
             return
         if message.stop_reason == "refusal":
             self._end_turn(at, "failed", "refusal", "The model refused")
-        elif message.stop_reason == "end_turn" and blocks_of(content)[-1].text:
+        elif message.stop_reason == "end_turn" and texts and blocks_of(content)[-1].text:
             self._end_turn(at, "completed", "end_turn")
+
+    def _read_text(
+        self, text: str, is_reply: bool, message: Message, at: At, parent: str | None, number: int
+    ) -> bool:
+        """Put out a reply or a thought, and return whether it was one to show."""
+        if text == "No response requested." and message.model == _SYNTHETIC:
+            return False
+        key = hash((message.id, text))
+        if parent is None:
+            self._work(at)
+            self._has_answered = is_reply
+            self.shared.history.add(key)
+        elif message.id and self._is_inherited(key):
+            return False
+        said = self._say(at, "agent" if is_reply else "thought", text, parent, (), str(number))
+        said.more_follows = message.stop_reason == "tool_use"
+        return True
 
     def _read_api_error(self, record: Record, at: At, parent: str | None) -> None:
         if self._is_copy(record):
             return
         if parent is None:
             self._work(at)
+        if parent is None and not self._is_headless:
             self._end_turn(at, "failed", None, text_of(record))
         else:
             self._out.append(Notice(*at, "notice", text_of(record), status="failed", parent=parent))
-
-    def _count(self, request_id: str | None, tokens: Tokens, at: At, parent: str | None) -> None:
-        read, written = tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
-        prompt = (tokens.input_tokens or 0) + (read or 0) + (written or 0)
-        usage = Usage(prompt, tokens.output_tokens or 0, read, written)
-        start, stop, time, session = at
-        self._out.append(Spent(start, stop, time, session, usage, request_id, parent))
-        if parent is None and request_id != self._request_id:
-            self._out.append(Context(*at, prompt, None))
-        self._request_id, self._tokens = request_id, tokens if request_id else None
 
     def _start_call(self, call: Call, at: At) -> None:
         parents = self.shared.call_parents
@@ -183,121 +195,107 @@ class ClaudeDecoder(TranscriptDecoder[Record]):
         if call.spawns:
             self.shared.spawns.opened(call.call_id, task_of(call))
         self._out.append(call)
+        if call.kind in ("other", "switch_mode", "execute"):
+            self._background.note_start(call)
+            if call.name in WAITING_TOOLS:
+                self._out.append(Wait(*at, call.call_id, WAITING_TOOLS[call.name]))
 
-    def _end_call(self, call: Call, record: Record) -> None:
-        shared = self.shared
-        if (
-            shared.call_parents.get(call.call_id, call.parent) != call.parent
-            and not self._rereading
-        ):
-            return  # A fork's copy of its parent's history.
-        detail = record.tool_use_result
-        if type(detail) is ToolResult and detail.agent_id:
-            shared.spawns.link(detail.agent_id, call.call_id)
-            call.spawns = True
-        elif call.call_id in shared.spawns.open_calls:
-            shared.spawns.returned(call.call_id)
-        self._out.append(call)
-
-    def _read_user(self, record: Record, at: At, parent: str | None) -> None:
-        if record.message is None:
-            raise BadLine("a user record with no message")
-        content, results = record.message.content, 0
-        if type(content) is list:
-            for block in content:
-                if block.type == "tool_result":
-                    self._end_call(call_result(at, block, record, parent), record)
-                    results += 1
-            if results == len(content):
-                return
-        if record.is_meta or self._is_copy(record):
-            return
-        key = hash((content if type(content) is str else text_of(record), record.timestamp))
-        if parent is None:
-            self.shared.history.add(key)
-        elif self._is_inherited(key):
-            return
-        if record.is_compact_summary:
-            summary = text_of(record)
-            self._out.append(
-                Notice(*at, "compaction", None, "compaction", detail=summary, parent=parent)
-            )
-        else:
-            origin = record.origin.kind if isinstance(record.origin, Origin) else record.origin
-            self._read_typed(
-                content, origin, at, parent, starts_turn=parent is None and not results
-            )
-
-    def _read_typed(
-        self,
-        content: str | list[Block] | None,
-        origin: str | None,
-        at: At,
-        parent: str | None,
-        *,
-        starts_turn: bool,
-    ) -> None:
-        texts, images = texts_and_images(content)
-        if len(texts) > 1 and interpret(texts[:1], origin).meaning == "interrupt":
-            self._read_typed(texts.pop(0), origin, at, parent, starts_turn=False)
-        meaning, text, detail, failed = interpret(texts, origin)
-        if meaning == "prompt" or (meaning == "injected" and images):
-            if starts_turn:
-                self._start_turn(at)
-                self._has_answered = False
-            self._say(at, "user", text, parent, images)
-        elif meaning == "interrupt" and parent is None:
-            self._end_turn(at, "cancelled", None, text)
-        elif meaning in ("command", "output"):
-            notice = Notice(*at, "command", text or None, "command", None, detail, parent=parent)
-            notice.begins = meaning == "command"
-            self._out.append(notice)
-            # If an agent that was done answers a command, that is a new turn.
-            self._has_turn = self._turn_open and not self._has_answered
-        elif meaning != "injected":
-            status: Status | None = "failed" if failed else None
-            self._out.append(Notice(*at, "notice", text, None, status, detail, parent=parent))
+    # Everything else.
 
     def _read_other(self, record: Record, raw: bytes, at: At) -> None:
-        parent = self._parent
+        parent, kind, attachment = self._parent, record.type, record.attachment
         if record.is_sidechain and record.parent_uuid in self._chains:
             parent = self._chains[record.uuid or ""] = self._chains[record.parent_uuid]
+        elif record.parent_uuid is not None:
+            self._branches.note_between(record.parent_uuid, record.uuid)
         count = len(self._out)
-        attachment = record.attachment
-        if attachment and attachment.type == "queued_command":
-            origin = None if attachment.command_mode == "prompt" else attachment.command_mode
-            self._read_typed(attachment.prompt, origin, at, parent, starts_turn=False)
-        elif record.type == "system":
+        if kind == "progress":
+            kind = self._read_progress(record, raw, at)
+        elif kind == "system":
             self._read_system(load_object(raw), at, parent)
-        elif record.type == "progress":
-            self._read_progress(load_object(raw), at)
-        if len(self._out) == count:
-            self._bookkeeping(at, (attachment and attachment.type) or record.type, raw, parent)
-        if record.type in _TITLES:
-            key, fact = _TITLES[record.type]
-            self._tell(at, **{fact: string_in(load_object(raw), key)})
-        elif record.type == "cost-state" and parent is None:
-            cost = convert(load_object(raw), CostState).total
+        elif kind == "queue-operation":
+            self._read_queue_operation(load_object(raw), at)
+        elif attachment and attachment.type == "queued_command":
+            self._read_queued_attachment(attachment, at, parent)
+        elif attachment and (attachment.type or "").startswith("hook_"):
+            self._out += attachment_notice(at, load_object(raw)["attachment"], parent)
+        elif kind == "result" and self._is_headless:
+            self._read_result(convert(load_object(raw), Result), at)
+        # A queue's record is reread both for its own row and for the message that it holds.
+        if len(self._out) == count or (self._rereading and kind == "queue-operation"):
+            self._bookkeeping(at, (attachment and attachment.type) or kind, raw, parent)
+        if parent is None and kind in (*_TITLES, "summary", "cost-state"):
+            self._read_about_session(kind, load_object(raw), at)
+
+    def _read_about_session(self, kind: str, plain: dict[str, Any], at: At) -> None:
+        if plain.get("sessionId", self._session_id) not in (None, *self.shared.ids):
+            return
+        if kind in _TITLES:
+            key, fact = _TITLES[kind]
+            self._tell(at, **{fact: string_in(plain, key)})
+        elif kind == "cost-state":
+            cost = convert(plain, CostState).total
             self._out.append(Context(*at, None, None, cost or None, "USD"))
+        elif (leaf := string_in(plain, "leafUuid")) and (title := string_in(plain, "summary")):
+            if hash(leaf) in self._uuids:
+                self._tell(at, session_title=title)
+            else:
+                self._summaries[leaf] = title
 
     def _read_system(self, plain: dict[str, Any], at: At, parent: str | None) -> None:
+        subtype = plain.get("subtype")
         if notice := system_notice(at, plain):
             notice.parent = parent
             self._out.append(notice)
-        elif plain.get("subtype") == "local_command":
-            self._read_typed(string_in(plain, "content"), None, at, parent, starts_turn=False)
-        elif plain.get("subtype") == "turn_duration" and parent is None:
-            self._end_turn(at, "completed")
-
-    def _read_progress(self, plain: dict[str, Any], at: At) -> None:
-        """Read the copy of a subagent's message, which serves only if it has no file."""
-        data, call_id = plain.get("data"), string_in(plain, "parentToolUseID")
-        if not (call_id and isinstance(data, dict) and isinstance(data.get("message"), dict)):
+            if notice.sort == "compaction":
+                self._branches.forget_start()
+        elif subtype == "local_command":
+            self._read_local_command(string_in(plain, "content") or "", at, parent)
+        elif parent is not None:
             return
-        if agent_id := string_in(data, "agentId"):
+        elif subtype == "turn_duration" or (subtype == "stop_hook_summary" and self._has_answered):
+            self._end_turn(at, "completed")
+        elif subtype == "init" and self._is_subagent_file is None:
+            self._is_subagent_file, self._is_placed = False, True
+            self._introduce(plain, at)
+            self._tell(at, model=string_in(plain, "model"))
+        elif subtype == "task_notification":
+            summary, status = string_in(plain, "summary") or "", str(plain.get("status"))
+            call_id = string_in(plain, "tool_use_id")
+            self._out.append(Notice(*at, "notice", summary or "A background task ended"))
+            if end := ending(at, call_id, status, exit_code_in(summary), None):
+                end.display = summary
+                self._out.append(end)
+
+    def _read_result(self, result: Result, at: At) -> None:
+        self._work(at)
+        if rest := result.uncounted(sum(self._turn_usage.values(), Usage())):
+            self._out.append(Spent(*at, rest))
+        if result.total_cost_usd:
+            self._out.append(Context(*at, None, None, result.total_cost_usd, "USD"))
+        self._out.append(result.ending(at))
+        self._turn_open = self._has_turn = False
+        self._turn_usage = {}
+
+    def _read_progress(self, record: Record, raw: bytes, at: At) -> str:
+        """Read a subagent's message or a command's progress. Return the label for a bare one."""
+        data, call_id = record.data, record.progress_of
+        if data and call_id and data.elapsed_time_seconds is not None:
+            was, self._progress = self._progress, (call_id, (data.total_lines, data.output))
+            if was[0] != call_id:  # Before it began to run, it may have waited for permission.
+                ran_ms = round(1000 * data.elapsed_time_seconds)
+                self._bookkeeping(at, "progress", raw, self._parent)
+                self._out.append(Wait(*at, call_id, ran_ms=ran_ms))
+            return HEARTBEAT if was == self._progress else "progress"
+        if data is None or data.agent_id or data.type == "agent_progress":
+            self._read_copy(raw, at)
+        return "progress"
+
+    def _read_copy(self, raw: bytes, at: At) -> None:
+        """Read the copy of a subagent's message, which serves only if it has no file."""
+        call_id, agent_id, copy = copied_record(raw)
+        if call_id and agent_id:
             self.shared.spawns.link(agent_id, call_id)
         serves = agent_id not in self.shared.with_files or call_id in self.shared.begun_from_copies
-        if serves and data["message"].get("type") in CONVERSATION:
-            record = convert(relax(data["message"]), Record)
-            read = self._read_user if record.type == "user" else self._read_assistant
-            read(record, at, call_id)
+        if call_id and copy and serves:
+            self._read_message(copy, at, call_id)

@@ -1,9 +1,11 @@
-"""The `system` records that belong in the story."""
+"""The `system` records and hooks' attachments that belong in the story."""
 
 from typing import Any
 
 from traceviz.agents.json_lines import whole_number
 from traceviz.model.updates import At, Notice
+
+_HOOK_TEXT_KEYS = ("blockingError", "content", "message", "stderr")
 
 
 def system_notice(at: At, record: dict[str, Any]) -> Notice | None:
@@ -24,6 +26,18 @@ def system_notice(at: At, record: dict[str, Any]) -> Notice | None:
             *at, "notice", content, status="failed" if record["level"] == "error" else None
         )
     return None
+
+
+def attachment_notice(at: At, attachment: dict[str, Any], parent: str | None) -> list[Notice]:
+    """Return a notice for a hook that blocked something, failed, or spoke to the agent."""
+    failed = str(attachment.get("type")).endswith(("_error", "_execution", "_continuation"))
+    if not failed and attachment.get("type") != "hook_additional_context":
+        return []
+    told = next(filter(None, map(attachment.get, _HOOK_TEXT_KEYS)), "")
+    told = told.get("blockingError", told) if isinstance(told, dict) else told
+    detail = "\n".join(map(str, told)) if isinstance(told, list) else str(told)
+    name = str(attachment.get("hookName") or attachment.get("hookEvent") or "A hook")
+    return [Notice(*at, "hook", name, None, "failed" if failed else None, detail, parent=parent)]
 
 
 def _retry_text(record: dict[str, Any]) -> str:

@@ -1,6 +1,12 @@
 """What Claude Code's tools do, for its hooks and its transcripts alike."""
 
+TYPE_CHECKING = False  # The hook loads this file, and must start quickly.
+if TYPE_CHECKING:
+    from traceviz.model.updates import WaitReason
+
 SPAWNING_TOOLS = ("Agent", "Task")
+# These return only once a person has answered.
+WAITING_TOOLS: "dict[str, WaitReason]" = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 
 _TOOLS_BY_KIND = {
     "read": ("Read", "NotebookRead"),

@@ -1,6 +1,7 @@
 """What the text of a `user` record is. Most of it was not typed by the user.
 
-A marker counts only at the start of the text, since a prompt or an output may quote one.
+A marker counts only at the start of the text, since a prompt or an output may quote one. The hook
+uses this too, so it imports nothing slow.
 """
 
 import re
@@ -8,13 +9,34 @@ from typing import Literal, NamedTuple
 
 from traceviz.agents.markup import tagged
 
-Meaning = Literal["prompt", "command", "output", "notification", "interrupt", "injected"]
+Meaning = Literal[
+    "prompt",
+    "command",
+    "output",
+    "task",  # A background task has ended.
+    "message",  # From a teammate, another agent or Claude Code itself.
+    "hook",
+    "blocked",  # A hook has stopped the prompt before it.
+    "interrupt",
+    "injected",
+]
 
-_CONTEXT = re.compile(
-    r"\s*<(system-reminder|ide_\w+|local-command-caveat|[\w-]+-hook)>.*?</\1>", re.DOTALL
-)
+_CONTEXT = r"(?s)\s*<(system-reminder|ide_\w+|local-command-caveat|[\w-]+-hook)>(.*?)</\1>"
 _OUTPUT_TAGS = ("local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr")
 _OUTPUT_MARKS = tuple(f"<{tag}>" for tag in _OUTPUT_TAGS)
+# A line or two of Claude Code's own may lead these in.
+_TASK = r"(?:\[SYSTEM NOTIFICATION[^<]{0,800})?<(?:task|agent|bash)-notification>"
+_MESSAGE = (
+    r"(?:[^\n<]{0,80} sent a message[^\n<]{0,80}:\s*)?"
+    r"<(?:teammate-message|cross-session-message|agent-message|channel)[ >]([^>]{0,300})"
+    r"|(?:Another Claude session|The coordinator) sent a message"
+)
+_HOOK = r"([\w:]+) (?:operation blocked by hook|hook (?:feedback|blocking error|error))[^\n]*:"
+_BLOCKED = r"Operation (?:stopped|blocked) by hook|UserPromptSubmit operation blocked by hook"
+_UNKNOWN_COMMAND = r"Unknown (?:skill|slash command|command): \S+\s*$"
+_SAID = r"(?s)(?:The user doesn't want to |Permission for ).{0,400}?[Tt]he user said:\s*(.+)"
+# Claude Code writes this in the user's name when they choose to talk a question over.
+_CLARIFYING = "The user wants to clarify these questions."
 
 
 class UserText(NamedTuple):
@@ -24,8 +46,9 @@ class UserText(NamedTuple):
     failed: bool = False
 
 
-def interpret(texts: list[str], origin: str | None) -> UserText:
-    text = "\n\n".join(filter(None, map(_without_context, texts)))
+def interpret(texts: list[str], origin: str | None = None) -> UserText:
+    """Say what the texts of one record are. `origin` is the sender that the record names."""
+    text = "\n\n".join(filter(None, (split_context(each)[1] for each in texts)))
     # A command that expands into a prompt leads with its message; a local one, with its name.
     if text.startswith(("<command-message>", "<command-name>")):
         name = tagged(text, "command-name") or tagged(text, "command-message")
@@ -33,26 +56,48 @@ def interpret(texts: list[str], origin: str | None) -> UserText:
         return UserText("prompt" if text.startswith("<command-message>") else "command", command)
     if text.startswith("<bash-input>") or origin == "bash":
         return UserText("command", f"! {tagged(text, 'bash-input') or text}")
+    if text.startswith("<user-memory-input>"):
+        return UserText("command", f"# {tagged(text, 'user-memory-input')}")
     if text.startswith(_OUTPUT_MARKS):
-        return UserText(
-            "output", detail="\n".join(filter(None, (tagged(text, t) for t in _OUTPUT_TAGS)))
-        )
+        outputs = (tagged(text, tag) for tag in _OUTPUT_TAGS)
+        return UserText("output", detail="\n".join(filter(None, outputs)))
     if text.startswith("[Request interrupted by user"):
         return UserText("interrupt", "Interrupted by the user")
-    if text.startswith("<task-notification>") and origin != "human":
-        summary = tagged(text, "summary") or "A background task ended"
-        return UserText(
-            "notification", summary, tagged(text, "result"), tagged(text, "status") == "failed"
-        )
     if (texts and not text) or text.startswith("Caveat: The messages below were generated"):
         return UserText("injected")
-    if origin not in (None, "human") or text.startswith("<teammate-message"):
-        return UserText("notification", f"A message from {origin or 'a teammate'}", text)
+    return UserText("prompt", text) if origin == "human" else _sent_by_another(text, origin)
+
+
+def _sent_by_another(text: str, origin: str | None) -> UserText:
+    if re.match(_TASK, text):
+        summary = tagged(text, "summary") or "A background task ended"
+        return UserText("task", summary, tagged(text, "result"), tagged(text, "status") == "failed")
+    if re.match(_BLOCKED, text):
+        return UserText("blocked", text.partition("\n")[0], text, True)
+    if hook := re.match(_HOOK, text):
+        return UserText("hook", hook[1], text[hook.end() :].strip())
+    if re.match(_UNKNOWN_COMMAND, text):
+        return UserText("message", text.strip(), None, True)
+    if (message := re.match(_MESSAGE, text)) or origin is not None:
+        named = message and re.search(r'(?:_id|from|source)="([^"]+)"', message[1] or "")
+        sender = named[1] if named else origin or "a teammate"
+        return UserText("message", f"A message from {sender}", text)
     return UserText("prompt", text)
 
 
-def _without_context(text: str) -> str:
-    start = 0
-    while context := _CONTEXT.match(text, start):
+def split_context(text: str) -> tuple[list[tuple[str, str]], str]:
+    """Return the tags and content of what was put in front of the text, and the rest."""
+    contexts, start = [], 0
+    while text[start : start + 40].lstrip()[:1] == "<":
+        if (context := re.compile(_CONTEXT).match(text, start)) is None:
+            break
+        contexts.append((context[1], context[2].strip()))
         start = context.end()
-    return text[start:].lstrip() if start else text
+    return contexts, text[start:].lstrip() if start else text
+
+
+def words_in_refusal(output: str) -> str | None:
+    """Return what the user typed when they refused a call."""
+    said = re.match(_SAID, output)
+    words = said[1].partition("<system-reminder>")[0].strip() if said else ""
+    return None if not words or words.startswith(_CLARIFYING) else words

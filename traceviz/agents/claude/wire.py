@@ -9,6 +9,7 @@ from traceviz.agents.json_lines import (
     BadLine,
     Count,
     RecordReader,
+    Skipped,
     Time,
     convert,
     parse_time,
@@ -42,6 +43,10 @@ class Tokens(Struct, gc=False):
     cache_creation_input_tokens: Count | None = None
     cache_read_input_tokens: Count | None = None
     output_tokens: Count | None = None
+    # The requests behind one response, each with its `type` and perhaps its own `model`.
+    iterations: "list[Tokens] | None" = None
+    type: str | None = None
+    model: str | None = None
 
 
 class Message(Struct, gc=False):
@@ -58,16 +63,19 @@ class Camel(Struct, rename="camel", gc=False):
 
 class Hunk(Camel):
     lines: list[str]
+    old_start: Count | None = None
+    new_start: Count | None = None
 
 
 class ToolResult(Camel):
     agent_id: str | None = None
     file_path: str | None = None
     structured_patch: list[Hunk] | None = None
-    interrupted: bool | None = None
+    background_task_id: str | None = None
+    answers: dict[str, Any] | None = None
 
 
-class Origin(Camel):
+class Sender(Camel):
     kind: str | None = None
 
 
@@ -75,6 +83,14 @@ class Attachment(Camel):
     type: str | None = None
     prompt: str | list[Block] | None = None
     command_mode: str | None = None
+
+
+class Progress(Camel):
+    type: str | None = None
+    agent_id: str | None = None
+    elapsed_time_seconds: Amount | None = None
+    total_lines: int | None = None
+    output: str | None = None
 
 
 class CostState(Struct, gc=False):
@@ -95,12 +111,32 @@ class Record(Camel):
     is_compact_summary: bool | None = None
     is_api_error_message: bool | None = None
     tool_denial_kind: str | None = None
-    origin: Origin | str | None = None
+    origin: Sender | str | None = None
     attachment: Attachment | None = None
+    request_id: str | None = None
+    git_branch: str | None = None
+    forked_from: Any = None
+    data: Progress | None = None
+    progress_of: str | None = field(default=None, name="parentToolUseID")
+    # These are how `stream-json` spells things.
+    stream_session_id: str | None = field(default=None, name="session_id")
+    parent_tool_use_id: str | None = field(default=None, name="parent_tool_use_id")
+    error: Any = None
+
+
+class _Copy(Camel):
+    agent_id: str | None = None
+    message: Record | None = None
+
+
+class _CopyRecord(Struct, gc=False):
+    call_id: str | None = field(default=None, name="parentToolUseID")
+    data: _Copy | None = None
 
 
 def relax(record: dict[str, Any]) -> dict[str, Any]:
     """Set aside what is free-form: a tool's own result, and all of a bookkeeping record."""
+    record.pop("data", None)
     record["timestamp"] = parse_time(record.get("timestamp"))
     result = record.get("toolUseResult")
     try:
@@ -120,4 +156,23 @@ def string_in(record: dict[str, Any], key: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def copied_record(raw: bytes) -> tuple[str | None, str | None, Record | None]:
+    """Return a `progress` record's call, its subagent, and its copy of that one's message."""
+    _, copy = next(_COPY_READER.read([raw]))
+    if type(copy) is Skipped:
+        raise BadLine(copy.cause)
+    data = copy.data or _Copy()
+    is_message = data.message is not None and data.message.type in CONVERSATION
+    return copy.call_id, data.agent_id, data.message if is_message else None
+
+
+def _relax_copy(record: dict[str, Any]) -> dict[str, Any]:
+    data = record["data"] if isinstance(record.get("data"), dict) else {}
+    inner = data.get("message")
+    is_message = isinstance(inner, dict) and inner.get("type") in CONVERSATION
+    copy = {"agentId": string_in(data, "agentId"), "message": relax(inner) if is_message else None}  # type: ignore[arg-type]
+    return {"parentToolUseID": string_in(record, "parentToolUseID"), "data": copy}
+
+
 READER = RecordReader(Record, relax)
+_COPY_READER = RecordReader(_CopyRecord, _relax_copy)

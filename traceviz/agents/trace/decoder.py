@@ -6,6 +6,9 @@ Four lines in five continue a streamed message, so a run of such lines becomes o
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec.structs import replace
+
+from traceviz.agents.claude.tools import WAITING_TOOLS
 from traceviz.agents.json_lines import BadLine, Skipped, convert, load_object
 from traceviz.agents.trace.content import read_blocks, read_call
 from traceviz.agents.trace.notices import LINE_NOTICES, UPDATE_NOTICES
@@ -39,9 +42,11 @@ from traceviz.model.updates import (
     Text,
     TurnEnded,
     TurnStarted,
+    Undo,
     Unknown,
     Unreadable,
     Update,
+    Wait,
 )
 
 _ROLES: dict[str, Role] = {
@@ -65,7 +70,7 @@ _RUNTIME_KINDS = {
     ),
 }
 LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
-_FACTS = ("title", "url", "agent", "model", "project", "export")
+_FACTS = ("title", "url", "agent", "model", "project", "branch", "forked_from", "export")
 _BARE_EXTENSION = Extension()
 
 
@@ -79,7 +84,7 @@ class TraceDecoder:
         run: Text | None = None
         run_key = key = run_extension = None
         stop = position
-        for raw, line in zip(lines, read_lines(lines), strict=True):
+        for raw, line in read_lines(lines):
             start = stop
             stop += len(raw)
             if type(line) is Skipped:
@@ -155,8 +160,12 @@ class TraceDecoder:
             if extension is not None:
                 _extend_call(call, extension, speaker)
             self._out.append(call)
+            if call.opens and call.name in WAITING_TOOLS:
+                self._out.append(Wait(*at, call.call_id, WAITING_TOOLS[call.name]))
         elif role := _ROLES.get(update.session_update):
             text = _text(at, role, update.message_id, update.content, parent)
+            if extension is not None:
+                text.origin, text.more_follows = extension.origin, bool(extension.more_follows)
             self._out.append(text)
             if line.timestamp and line.session_id and not (extension and extension.usage):
                 return text
@@ -170,7 +179,13 @@ class TraceDecoder:
         if facts := {name: fact for name in _FACTS if (fact := getattr(extension, name))}:
             self._out.append(Info(*at, **facts))
         if tokens := extension.usage:
-            self._out.append(Spent(*at, request_usage(tokens), tokens.request_id, parent))
+            self._out.append(
+                Spent(*at, request_usage(tokens), tokens.request_id, parent, tokens.model)
+            )
+        if wait := extension.wait:
+            self._out.append(Wait(*at, wait.call_id, wait.reason, wait.tool, wait.ran_ms))
+        if extension.undo:
+            self._out.append(Undo(*at, extension.undo))
 
     def _call_of_agent(self, agent_id: str, line: Line, at: At, speaker: Speaker) -> str | None:
         """Return the call that started a subagent. With none, the subagent gets a row."""
@@ -207,16 +222,17 @@ class TraceDecoder:
                 self._out.append(ProcessExited(*at))
 
     def _start_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
+        extension = line.traceviz or _BARE_EXTENSION
         if parent is None:
             self._speakers.prompted[speaker] = None
-            open_ended = bool(line.traceviz and line.traceviz.open_ended)
-            self._out.append(TurnStarted(*at, open_ended, line.workspace_path))
+            open_ended, undone = bool(extension.open_ended), bool(extension.undone)
+            self._out.append(TurnStarted(*at, open_ended, line.workspace_path, undone))
         speaker.api_failed = False
         speaker.tokens.count_turn_end(None)
         prompt = line.message.prompt if isinstance(line.message, Message) else line.message
         if prompt:
             text = _text(at, "user", None, prompt, parent)
-            text.whole = True
+            text.whole, text.origin = True, extension.origin
             self._out.append(text)
 
     def _end_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
@@ -228,14 +244,15 @@ class TraceDecoder:
             return
         reason = message.response.stop_reason if message.response else None
         error = message.error.get("message") if isinstance(message.error, dict) else message.error
+        extension = line.traceviz or _BARE_EXTENSION
         outcome: Status = "completed"
         if line.type == "turn_cancelled" or reason == "cancelled":
             outcome = "cancelled"
         elif line.type == "turn_failed":
-            outcome = "interrupted" if line.traceviz and line.traceviz.interrupted else "failed"
+            outcome = "interrupted" if extension.interrupted else "failed"
         elif speaker.api_failed:
             outcome, error = "failed", "The agent reported a system error"
-        self._out.append(TurnEnded(*at, outcome, reason, str(error or "")))
+        self._out.append(TurnEnded(*at, outcome, reason, str(error or ""), extension.duration_ms))
 
     def _read_update_kind(
         self, update: SessionUpdate, raw: bytes, at: At, speaker: Speaker, parent: str | None
@@ -280,6 +297,11 @@ class TraceDecoder:
 
 def _extend_call(call: Call, extension: Extension, speaker: Speaker) -> None:
     call.refused |= bool(extension.refused)
+    call.background, call.late = bool(extension.background), bool(extension.late)
+    call.step = bool(extension.step)
+    if extension.diffs and len(extension.diffs) == len(call.diffs):
+        pairs = zip(call.diffs, extension.diffs, strict=True)
+        call.diffs = [replace(diff, hunks=it.hunks, old_path=it.old_path) for diff, it in pairs]
     call.spawns |= bool(extension.spawns)
     if isinstance(extension.spawns, str):
         speaker.spawns.link(extension.spawns, call.call_id)

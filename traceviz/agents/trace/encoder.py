@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from traceviz.model import updates as u
@@ -22,7 +23,7 @@ _MILESTONES: dict[type, str] = {
     u.SessionStarted: "session_started",
     u.ProcessExited: "process_exit",
 }
-_FACTS = ("title", "url", "agent", "model", "project")
+_FACTS = ("title", "url", "agent", "model", "project", "branch", "forked_from")
 
 
 def by_source_line(updates: Iterable[u.Update]) -> Iterator[tuple[int, list[u.Update]]]:
@@ -45,9 +46,9 @@ def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
     for update, following in zip(updates, [*updates[1:], None], strict=True):
         if isinstance(update, u.TurnStarted):
             prompt = _blocks(following) if _is_prompt(following) else []
-            line = _line(
-                update, "turn_started", {"prompt": prompt}, openEnded=update.open_ended or None
-            )
+            marks = _flags(openEnded=update.open_ended, undone=update.undone)
+            origin = getattr(following, "origin", None)
+            line = _line(update, "turn_started", {"prompt": prompt}, **marks, origin=origin)
             yield line | _known(workspacePath=update.workspace)
         elif isinstance(update, u.Text):
             if not (isinstance(previous, u.TurnStarted) and _is_prompt(update)):
@@ -63,8 +64,10 @@ def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
 
 def _chunks(text: u.Text, file_key: str) -> Iterator[Line]:
     key = f"{file_key}:{text.start}:{text.message_id or 0}" if text.whole else text.message_id
+    marks = _flags(moreFollows=text.more_follows)
     for block in _blocks(text):
-        yield _notification(text, _CHUNKS[text.role], _known(messageId=key, content=block))
+        fields = _known(messageId=key, content=block)
+        yield _notification(text, _CHUNKS[text.role], fields, origin=text.origin, **marks)
     if text.until != text.time:
         ending = replace(text, time=text.until, parts=[], images=())
         yield from _chunks(ending, file_key)
@@ -79,11 +82,18 @@ def _other(update: u.Update) -> Line:
             _ENDS.get(update.outcome, "turn_failed"),
             update.outcome == "interrupted",
         )
-        return _line(update, kind, message, interrupted=interrupted or None)
+        return _line(
+            update, kind, message, interrupted=interrupted or None, durationMs=update.duration_ms
+        )
     if isinstance(update, u.Notice):
         return _line(update, "notice", _notice(update))
     if isinstance(update, u.Spent):
         return _unseen(update, "usage_update", {}, usage=_usage(update))
+    if isinstance(update, u.Wait):
+        wait = _known(callId=update.call_id, reason=update.reason, tool=update.tool)
+        return _unseen(update, "usage_update", {}, wait=wait | _flags(ranMs=update.ran_ms))
+    if isinstance(update, u.Undo):
+        return _unseen(update, "usage_update", {}, undo=update.turns)
     if isinstance(update, u.Context):
         cost = update.cost and {"amount": update.cost, "currency": update.currency}
         return _notification(
@@ -91,6 +101,7 @@ def _other(update: u.Update) -> Line:
         )
     if isinstance(update, u.Info):
         facts = {name: getattr(update, name) for name in _FACTS}
+        facts["forkedFrom"] = facts.pop("forked_from")
         return _notification(
             update, "session_info_update", _known(title=update.session_title), **facts
         )
@@ -134,9 +145,10 @@ def _call(call: u.Call) -> Line:
         _meta=meta or None,
     )
     kind = "tool_call" if call.opens else "tool_call_update"
-    return _notification(
-        call, kind, fields, spawns=call.spawns or None, refused=call.refused or None
-    )
+    marks = _flags(spawns=call.spawns, refused=call.refused, step=call.step)
+    marks |= _flags(background=call.background, late=call.late)
+    details = [_flags(hunks=to_builtins(it.hunks), oldPath=it.old_path) for it in call.diffs]
+    return _notification(call, kind, fields, **marks, diffs=details if any(details) else None)
 
 
 def _notice(notice: u.Notice) -> dict[str, Any]:
@@ -159,6 +171,7 @@ def _usage(spent: u.Spent) -> dict[str, Any]:
         return _known(requestId=spent.request_id, totalTokens=spent.usage.total)
     return _known(
         requestId=spent.request_id,
+        model=spent.model,
         inputTokens=spent.usage.input,
         outputTokens=spent.usage.output,
         cachedReadTokens=spent.usage.cached_read,
@@ -200,3 +213,7 @@ def _stamp(time: datetime | None) -> datetime | str | None:
 
 def _known(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
+
+
+def _flags(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}

@@ -8,7 +8,9 @@ from typing import Any
 from msgspec import Struct, field
 
 from traceviz.agents.json_lines import Amount, Count, RecordReader, Time, parse_time
+from traceviz.model.changes import HunkShape
 from traceviz.model.provenance import Provenance
+from traceviz.model.updates import Origin, WaitReason
 
 CHUNK_KINDS = ("agent_message_chunk", "agent_thought_chunk", "user_message_chunk")
 CALL_KINDS = ("tool_call", "tool_call_update")
@@ -49,6 +51,7 @@ class Tokens(Wire):
     cached_input_tokens: Count | None = None
     cache_write_input_tokens: Count | None = None
     request_id: str | None = None
+    model: str | None = None
 
 
 class ClaudeMeta(Wire):
@@ -131,6 +134,18 @@ class Message(Wire):
     error: Any = None
 
 
+class StoredWait(Wire):
+    call_id: str | None = None
+    reason: WaitReason | None = None
+    tool: str | None = None
+    ran_ms: Count = 0
+
+
+class DiffDetail(Wire):
+    hunks: tuple[HunkShape, ...] = ()
+    old_path: str | None = None
+
+
 class Extension(Wire):
     version: int = 1
     agent: str | None = None
@@ -138,6 +153,8 @@ class Extension(Wire):
     title: str | None = None
     url: str | None = None
     project: str | None = None
+    branch: str | None = None
+    forked_from: str | None = None
     parent_call_id: str | None = None
     agent_id: str | None = None
     spawns: str | bool | None = None
@@ -146,6 +163,16 @@ class Extension(Wire):
     interrupted: bool | None = None
     export: Provenance | None = None
     usage: Tokens | None = None
+    origin: Origin | None = None
+    more_follows: bool | None = None
+    background: bool | None = None
+    late: bool | None = None
+    step: bool | None = None
+    diffs: list[DiffDetail] | None = None
+    wait: StoredWait | None = None
+    undo: Count | None = None
+    undone: bool | None = None
+    duration_ms: Count | None = None
 
 
 class Line(Wire):

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 
 from traceviz.analysis.actions import OPEN, Action
 from traceviz.analysis.rules.rule import CRITICAL_LOST_MS, Rule, RunState
 from traceviz.analysis.wording import evidence_in, quoted, with_error
 from traceviz.model.diagnosis import Finding, Severity
-from traceviz.model.events import Event
+from traceviz.model.events import Event, ToolCall
 from traceviz.model.times import elapsed_ms
 from traceviz.text import duration
 
@@ -51,17 +52,19 @@ def unreturned_calls(run: RunState) -> Iterator[Finding]:
 
 def _unreturned(action: Action, following: Event | None, run: RunState) -> Finding | None:
     call, now, last_at = action.call, run.now, run.timeline.last_at
-    # If it waits on a subagent, the subagent's own call is the one to name.
-    if call.refused or any(child.status in OPEN for child in call.children or ()):
+    if _is_excused(call):
         return None
+    since, has_subagent = _last_progress(call), bool(call.children)
     if call.status == "running" and now is not None:
-        waited = elapsed_ms(call.time, max(now, last_at or now))
+        waited = elapsed_ms(since, max(now, last_at or now))
         if waited is None or waited < STILL_RUNNING_MS:
             return None
         return _hang(action, waited, f"has not returned after {duration(waited)}", "warning")
     turn = call.turn
     ending = turn.status if turn and call.status == "unfinished" else None
-    waited = elapsed_ms(call.time, turn.end if turn and ending else last_at)
+    waited = elapsed_ms(since, turn.end if turn and ending else last_at)
+    if has_subagent and (waited or 0) < _HANG_MS:
+        return None
     if ending == "completed":  # It may have been left running on purpose, as a server is.
         waited = elapsed_ms(call.time, following.time if following else None)
         if waited is None or waited < _HANG_MS:
@@ -74,6 +77,24 @@ def _unreturned(action: Action, following: Event | None, run: RunState) -> Findi
     when = f"{duration(waited)} later" if waited else "there"
     is_notable = ending or (waited or 0) >= _NOTABLE_WAIT_MS
     return _hang(action, waited, f"never returned: {what} {when}", None if is_notable else "info")
+
+
+def _is_excused(call: ToolCall) -> bool:
+    """Return whether something other than a hang explains that the call has no result."""
+    if call.refused or call.waits_for or call.result_lost:
+        return True
+    # An edit takes no time, and a transcript does not record that it awaits permission.
+    if call.changes_files and call.turn and call.turn.open_ended:
+        return True
+    # If it waits on a subagent, the subagent's own call is the one to name.
+    return any(child.status in OPEN for child in call.children or ())
+
+
+def _last_progress(call: ToolCall) -> datetime | None:
+    """Return when the call began to run, or when its subagent last did something."""
+    began = call.time and call.time + timedelta(milliseconds=call.waited_ms)
+    last = call.children[-1] if call.children else call
+    return max(filter(None, (began, last.end, last.time)), default=None)
 
 
 def _hang(action: Action, lost: int | None, what: str, severity: Severity | None = None) -> Finding:

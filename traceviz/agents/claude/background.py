@@ -1,0 +1,86 @@
+"""Commands and agents that go on after their call has returned. Their end is that call's end."""
+
+import re
+from collections.abc import Iterator
+
+from traceviz.agents.claude.wire import Record, ToolResult
+from traceviz.agents.json_lines import whole_number
+from traceviz.agents.markup import tagged
+from traceviz.model.updates import At, Call, Status
+
+_STARTED = re.compile(
+    r"(?:Command (?:running in|was manually|did not)|Async agent launched).{0,200}?"
+    r"(?:ID|agentId): ([\w-]+)",
+    re.DOTALL,
+)
+_NOTIFICATION = re.compile(r"<(task|agent|bash)-notification>(.*?)</\1-notification>", re.DOTALL)
+_EXIT_CODE = re.compile(r"exit code (-?\d{1,10})\b")
+_ENDINGS: dict[str, Status] = {
+    "completed": "completed",
+    "failed": "failed",
+    "killed": "cancelled",
+    "stopped": "cancelled",
+}
+# The tools that ask how a task is getting on, and the inputs that name it.
+_POLLING_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
+_TASK_KEYS = ("task_id", "bash_id", "shell_id", "agentId")
+
+
+class BackgroundTasks:
+    def __init__(self) -> None:
+        # By task id, the call that started it; and by the id of each open poll, its task.
+        self._calls: dict[str, str] = {}
+        self._polls: dict[str, str] = {}
+
+    def note_start(self, call: Call) -> None:
+        if call.name in _POLLING_TOOLS and isinstance(call.input, dict):
+            named = (call.input[key] for key in _TASK_KEYS if key in call.input)
+            self._polls[call.call_id] = str(next(named, ""))
+
+    def note_result(self, call: Call, record: Record) -> Call | None:
+        """Mark a call that went into the background. For a poll, return its task's end, if any."""
+        output, detail = call.output or "", record.tool_use_result
+        task = detail.background_task_id if type(detail) is ToolResult else None
+        if task or (output.startswith(("Command ", "Async ")) and (task := _task_in(output))):
+            self._calls[task], call.background = call.call_id, True
+            return None
+        if not (self._polls or self._calls):
+            return None
+        header, _, printed = output.partition("<output>")
+        polled = self._polls.pop(call.call_id, None)
+        is_report = polled or output.startswith("<retrieval_status>")
+        task = (tagged(header, "task_id") or polled) if is_report else None
+        at = call.start, call.stop, call.time, call.session
+        code = whole_number(tagged(header, "exit_code") or None)
+        told = printed.rpartition("</output>")[0].strip("\n") or output
+        return ending(at, self._calls.get(task or ""), tagged(header, "status"), code, told)
+
+    def endings_in(self, at: At, text: str) -> Iterator[Call]:
+        """Yield the end of each task that a notification tells of."""
+        for _, body in _NOTIFICATION.findall(text):
+            task = next(
+                filter(None, (tagged(body, f"{it}-id") for it in ("task", "agent", "shell"))), ""
+            )
+            call_id = tagged(body, "tool-use-id") or self._calls.get(task)
+            summary = tagged(body, "summary")
+            if end := ending(at, call_id, tagged(body, "status"), exit_code_in(summary), None):
+                end.display = "\n".join(filter(None, (summary, tagged(body, "result"))))
+                yield end
+
+
+def ending(
+    at: At, call_id: str | None, status: str, code: int | None, output: str | None
+) -> Call | None:
+    """Return the update that ends a task's call, or None if the task is unknown or goes on."""
+    if call_id is None or status not in _ENDINGS:
+        return None
+    outcome = "failed" if code and status == "completed" else _ENDINGS[status]
+    return Call(*at, call_id, False, outcome, output=output, exit_code=code, late=True)
+
+
+def exit_code_in(summary: str) -> int | None:
+    return int(codes[-1]) if (codes := _EXIT_CODE.findall(summary)) else None
+
+
+def _task_in(output: str) -> str | None:
+    return started[1] if (started := _STARTED.match(output)) else None
