@@ -84,6 +84,10 @@ class Agent(ABC):
         """Return the id of the call that started a subagent, if that is kept beside its file."""
         return None
 
+    def outside_title(self, path: str, session_id: str) -> str | None:
+        """Return the session's title, if that is kept outside its file. Every scan asks for it."""
+        return None
+
     def resume_command(self, session_id: str) -> list[str] | None:
         """Return the words of the command that takes the session up again in the agent."""
         return None

@@ -9,6 +9,7 @@ from traceviz.model.changes import ELISION, Diff, HunkShape
 
 _FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$", re.MULTILINE)
 _MOVE = re.compile(r"^\*\*\* Move to: (.+?)\r?$", re.MULTILINE)
+_HUNK = re.compile(r"^@@ -(\d{1,10})(?:,\d+)? \+(\d{1,10})(?:,\d+)? @@.*\n?", re.MULTILINE)
 
 # The hunk's first line number in the old file and the new, if known; and its lines, each of which
 # begins with a space, `-` or `+`.
@@ -28,6 +29,15 @@ def diff_of_hunks(path: str, hunks: Iterable[RecordedHunk]) -> Diff:
         new += [line[1:] for line in lines if line[0] != "-"]
         shapes.append(HunkShape("".join(line[0] for line in lines), old_start, new_start))
     return Diff(path, _text(old), _text(new), tuple(shapes))
+
+
+def diff_of_unified(path: str, text: str) -> Diff:
+    """Read one file's unified diff. Whatever comes before its first hunk is left out."""
+    _, *fields = _HUNK.split(text)
+    hunks = zip(fields[::3], fields[1::3], fields[2::3], strict=True)
+    return diff_of_hunks(
+        path, ((int(old), int(new), body.rstrip("\n").split("\n")) for old, new, body in hunks)
+    )
 
 
 def diffs_of_patch(patch: str) -> list[Diff]:

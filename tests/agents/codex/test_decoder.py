@@ -193,26 +193,6 @@ def test_a_patch_is_diffs(call):
     ]
 
 
-def test_a_script_s_commands_nest_under_it_and_are_not_counted_as_calls():
-    ran = {
-        "type": "CommandExecution",
-        "id": "other",
-        "command": ["sh", "-c", "make"],
-        "exit_code": 2,
-    }
-    trace = parse(
-        item("custom_tool_call", call_id="c", name="exec", input="run()"),
-        event("item_completed", item=ran),
-    )
-    [inner] = trace.calls[0]["nestedEvents"]
-    assert (inner["text"], inner["status"], inner["exitCode"], trace.stats["toolCalls"]) == (
-        "make",
-        "failed",
-        2,
-        1,
-    )
-
-
 def test_tokens_are_differences_of_a_total_that_repeats_and_can_restart():
     usage = {"input_tokens": 100, "output_tokens": 10}
     trace = parse(
@@ -251,16 +231,6 @@ def test_the_oldest_layout_has_no_envelope_times_or_tokens():
         (None, None),
         None,
     )
-
-
-@pytest.mark.parametrize(
-    ("text", "status"),
-    [("Done", "failed"), ("Chunk ID: a\nProcess running with session ID 4\nOutput:", "completed")],
-)
-def test_a_failure_after_the_result_counts_unless_a_poll_would_count_it(text, status):
-    late = event("exec_command_end", call_id="c", exit_code=2)
-    [call] = parse(function("c"), output("c", text), late).calls
-    assert (call["status"], call["exitCode"]) == (status, 2)
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Codex's rollouts. The story is built from response items; events add detail to it."""
+"""Codex's rollouts, and the output of `codex exec --json`."""

@@ -8,6 +8,8 @@ from typing import Any
 
 from traceviz.agents.agent import Agent, Head, HeadOf
 from traceviz.agents.codex.decoder import CodexDecoder
+from traceviz.agents.codex.exec_output import EXEC_EVENTS
+from traceviz.agents.codex.titles import thread_name
 from traceviz.agents.codex.wire import SessionMeta, is_old_header
 from traceviz.agents.files import files_in
 from traceviz.agents.json_lines import convert, parse_time
@@ -26,17 +28,18 @@ class Codex(Agent):
 
     def recognise(self, record: dict[str, Any]) -> Info | None:
         has_envelope = record.get("type") in _ENVELOPES and isinstance(record.get("payload"), dict)
-        is_rollout = has_envelope or is_old_header(record)
-        return Info(0, 0, None, None, agent="Codex") if is_rollout else None
+        is_known = has_envelope or is_old_header(record) or record.get("type") in EXEC_EVENTS
+        return Info(0, 0, None, None, agent="Codex") if is_known else None
 
     def head(self, records: Iterator[dict[str, Any]], file_name: str) -> Head | None:
         record = next(records)
+        if record.get("type") == "thread.started":
+            return Head(str(record.get("thread_id") or ""))
         if record.get("type") != "session_meta" and not is_old_header(record):
             return Head("")
         meta = convert(record.get("payload", record), SessionMeta)
-        parent, label = meta.spawn.get("parent_thread_id"), meta.spawn.get("agent_nickname")
         time = parse_time(record.get("timestamp"))
-        return Head(meta.id, parent and str(parent), None, label and str(label), time, meta.cwd)
+        return Head(meta.id, meta.parent_id, None, meta.label, time, meta.cwd)
 
     def subagent_files(self, path: Path, ids: set[str], head_of: HeadOf) -> dict[str, Head]:
         files = (it for folder in _folders_near(path) for it in files_in(folder) if it != str(path))
@@ -46,6 +49,9 @@ class Codex(Agent):
             found |= {file: heads.pop(file) for file in children}
             ids = {found[file].id for file in children}
         return found
+
+    def outside_title(self, path: str, session_id: str) -> str | None:
+        return thread_name(path, session_id)
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["codex", "resume", session_id]

@@ -1,10 +1,9 @@
-"""A rollout's own share of its history and its tokens. A fork begins by replaying its parent."""
+"""A rollout's own share of its history. A fork begins by replaying its parent."""
 
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from traceviz.agents.codex.wire import Record, SessionMeta, TokenInfo, Tokens
-from traceviz.model.requests import Usage
+from traceviz.agents.codex.wire import Record, SessionMeta
 
 # A replay is written in one burst.
 _PAUSE = timedelta(seconds=2)
@@ -53,28 +52,3 @@ class Replay:
         last, self._last_time = self._last_time, record.timestamp
         paused = last and record.timestamp and record.timestamp - last > _PAUSE
         return bool(paused) and not self._has_turns
-
-
-class TokenCounter:
-    """Turns the running totals of `token_count` events into the tokens spent between them."""
-
-    def __init__(self, *, inherits: bool = False) -> None:
-        self._total: Usage | None = None if inherits else Usage()
-        # Whether the agent has done anything that the next count could be for.
-        self.is_own = False
-
-    def spent(self, info: TokenInfo) -> Usage | None:
-        if info.total_token_usage is None:
-            return None
-        last, total = self._total, _usage(info.total_token_usage)
-        self._total = total
-        if last is None:  # The count goes on from one in another file.
-            return _usage(info.last_token_usage) if self.is_own else None
-        if total.input < last.input or total.output < last.output:  # It started again.
-            return total
-        return None if total == last else total - last
-
-
-def _usage(tokens: Tokens) -> Usage:
-    cached = tokens.cached_input_tokens, tokens.cache_write_input_tokens
-    return Usage(tokens.input_tokens, tokens.output_tokens, *cached)

@@ -4,11 +4,13 @@ A payload's fields depend on its type, and their names recur with other meanings
 is plain JSON at first, and is given one of these shapes once its type is known.
 """
 
+import json
 from typing import Any
 
+import msgspec
 from msgspec import Struct, field
 
-from traceviz.agents.json_lines import Count, RecordReader, Time, parse_time
+from traceviz.agents.json_lines import Count, RecordReader, Time, check_nesting, parse_time
 
 
 class Record(Struct, gc=False):
@@ -31,6 +33,7 @@ class Message(Struct, gc=False):
     author: str | None = None
     content: list[Block] | str | None = None
     summary: list[Block] | None = None
+    phase: Any = None
 
 
 class Tokens(Struct, gc=False):
@@ -57,14 +60,64 @@ class SessionMeta(Struct, gc=False):
     forked_from_id: str | None = None
     history_base: Any = None
     subagent_history_start_ordinal: int | None = None
+    parent_thread_id: str | None = None
+    session_id: Any = None
+    git: Any = None
 
     @property
-    def spawn(self) -> dict[str, Any]:
-        """For a subagent, who started it."""
-        found = self.source
-        for key in ("subagent", "thread_spawn"):
-            found = found.get(key) if isinstance(found, dict) else None
-        return found if isinstance(found, dict) else {}
+    def subagent(self) -> Any:
+        """For a subagent, its kind: a word, or an object whose one key is that word."""
+        return field_of(self.source, "subagent") or field_of(self.source, "subAgent")
+
+    @property
+    def parent_id(self) -> str | None:
+        """For a subagent or a reviewer, the thread that started it."""
+        details = self.subagent.values() if isinstance(self.subagent, dict) else ()
+        named = [field_of(each, "parent_thread_id") for each in details]
+        named += self.parent_thread_id, self.subagent and self.session_id
+        return next((it for it in named if it and isinstance(it, str) and it != self.id), None)
+
+    @property
+    def label(self) -> str | None:
+        """For a subagent, its nickname or else its job."""
+        kind = self.subagent
+        nickname = field_of(field_of(kind, "thread_spawn"), "agent_nickname")
+        job = field_of(kind, "other") or (next(iter(kind), None) if type(kind) is dict else kind)
+        if nickname or not job or job == "thread_spawn":
+            return str(nickname) if nickname else None
+        return str(job).replace("_", " ").capitalize()
+
+    @property
+    def origin_id(self) -> str | None:
+        """The thread that this one was forked from, or whose history it continues."""
+        origin = self.forked_from_id or field_of(self.history_base, "thread_id")
+        return origin if isinstance(origin, str) and origin != self.id else None
+
+
+def field_of(holder: Any, key: str) -> Any:
+    """Return a field of what may be an object."""
+    return holder.get(key) if type(holder) is dict else None
+
+
+def error_text(error: Any) -> str:
+    return str(error.get("message") or "Error") if isinstance(error, dict) else str(error)
+
+
+def json_in(text: str) -> Any:
+    """Return the value that a text spells in JSON, or None."""
+    try:
+        try:
+            value = msgspec.json.decode(text)
+        except ValueError:  # Only the standard library takes lone surrogates.
+            value = json.loads(text)
+        check_nesting(value)
+    except (ValueError, RecursionError):
+        return None
+    return value
+
+
+def object_in(text: str) -> dict[str, Any] | None:
+    return json_in(text) if text[:1] == "{" else None
 
 
 def is_old_header(record: dict[str, Any]) -> bool:

@@ -33,11 +33,11 @@ def by_source_line(updates: Iterable[u.Update]) -> Iterator[tuple[int, list[u.Up
 
 
 def _has_a_line(update: u.Update) -> bool:
-    """Return whether to write the update. A run's id, and facts from no line, are not."""
+    """Return whether to write the update. A run's id is not, nor facts from no line but a title."""
     if not isinstance(update, u.Info):
         return True
     facts = update.session_title, *(getattr(update, name) for name in _FACTS)
-    return update.stop > 0 and any(facts)
+    return any(facts) if update.stop else bool(update.title)
 
 
 def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
