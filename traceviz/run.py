@@ -13,6 +13,7 @@ from traceviz.limits import MIB
 from traceviz.model.changes import FileChange
 from traceviz.model.events import Event
 from traceviz.model.stats import Stats
+from traceviz.model.updates import Info
 from traceviz.sources.signature import Replaced
 from traceviz.sources.source import Source, fallback_id, open_source
 from traceviz.sources.subagent_files import SubagentFile, SubagentFiles
@@ -146,6 +147,7 @@ class Run:
             parser.stream.settle()
         if final:
             self._finish()
+        self._take_outside_title()
         may_wait = wait_for_calls and not self.is_stale_now()
         while file := self._next_subagent_file(may_wait):
             yield lambda: pieces.append(file.read_next())
@@ -156,6 +158,12 @@ class Run:
             self.parser.finish()
         except NotATrace as error:
             raise NotATrace(f"{self.tail.name}: {self.tail.damage or error}") from None
+
+    def _take_outside_title(self) -> None:
+        title, timeline = self.subagent_files.outside_title, self.timeline
+        if title and title != timeline.info.title and self.parser.reads_transcript:
+            session = self.parser.stream.shared.session
+            self.parser.apply([Info(0, 0, timeline.last_at, session, title=title)])
 
     def _next_subagent_file(self, may_wait: bool) -> SubagentFile | None:
         """Return a file that has more to feed, and a place in the timeline."""

@@ -5,6 +5,7 @@ it. Each line of the trace says where it came from, so only those past the last 
 """
 
 import os
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -142,6 +143,9 @@ class Importer:
     def _write_updates(self, updates: list[Update]) -> None:
         encoded = []
         for start, own in by_source_line(updates):
+            if own[0].stop == 0:
+                encoded += self._title_lines(own)
+                continue
             number, position = divmod(start, FILE_SPAN)
             file = self.run.subagent_files[number - 1].head.id if number else self._run_id
             if number and self._run_id in self._ahead:
@@ -159,6 +163,20 @@ class Importer:
                 del self._ahead[file]
         if encoded:
             self._append(encoded)
+
+    def _title_lines(self, updates: list[Update]) -> list[bytes]:
+        """Return the line for a title kept outside the transcript, unless the trace has it.
+
+        It has no position, and may be stored redacted, so its checkpoint holds its checksum.
+        """
+        file = f"{self._run_id}#title"
+        [line] = lines_of(updates, file)
+        checksum = zlib.crc32(ascii(line["traceviz"]["title"]).encode())
+        stored = self._ahead.pop(file, None)
+        if self._run_id in self._ahead or (stored and stored.place[0] == checksum):
+            return []
+        line["traceviz"]["source"] = [file, checksum, 0]
+        return [self._encode(line)]
 
     def _skip_imported(self, file: str, place: tuple[int, int], line: Line) -> None:
         """Skip a line up to the checkpoint. That must recur exactly, or this is another run."""

@@ -80,6 +80,7 @@ class RunFollower(ABC):
     async def _read(self, limit: int) -> bool:
         run, more = self.run, False
         before = announced = run.position
+        info = run.timeline.info  # A title can change while no file of the run does.
         for step in run.steps(wait_for_calls=True):
             if more := run.position >= before + limit:
                 break
@@ -96,7 +97,9 @@ class RunFollower(ABC):
         if more:
             self._is_at_end = False
             await self._after_read(more=True)
-        elif run.position > before or not self._is_at_end or self.failed:
+        elif (
+            run.position > before or run.timeline.info != info or not self._is_at_end or self.failed
+        ):
             self.failed, stream = False, run.parser.stream
             await self._reach_end(stream.refusal if stream.has_refused else None)
         return more

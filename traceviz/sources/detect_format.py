@@ -32,6 +32,9 @@ class Detected(NamedTuple):
     def is_transcript(self) -> bool:
         return self.agent.writes_transcripts
 
+    def outside_title(self, path: str) -> str | None:
+        return self.agent.outside_title(path, self.head.id)
+
     def run_id(self, path: str) -> str:
         """Return the id in the file's name, if any: that in its first lines can be another's."""
         name = os.path.basename(path)

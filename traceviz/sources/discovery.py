@@ -29,7 +29,7 @@ class RunFile(NamedTuple):
     signature: Signature | None
     # None for a `trace.jsonl`, which is listed whatever it holds.
     detected: Detected | None = None
-    # It changes whenever a file of one of its subagents does.
+    # It changes whenever a file of one of its subagents does, or a title kept outside it.
     subagents_checksum: int = 0
 
     @property
@@ -74,9 +74,10 @@ def runs_in(roots: list[Path]) -> dict[str, RunFile]:
                     *by_parent.get(run.detected.head.id, ()),
                     *_files_under(run.detected, run.path),
                 ]
-                run = run._replace(
-                    subagents_checksum=zlib.crc32(repr(sorted(files)).encode()) if files else 0
-                )
+                title = run.detected.outside_title(run.path)
+                if files or title:
+                    checksum = zlib.crc32(repr((sorted(files), title)).encode())
+                    run = run._replace(subagents_checksum=checksum)
             runs[run_id] = run if run.id == run_id else run._replace(id=run_id)
     return runs
 
