@@ -20,16 +20,35 @@ type RowMetadata = [
   number: number,
   id: string,
   kind: Kind,
+  /** A message in the user's name that nobody typed is `generated`, or a subagent's `task`. */
   name: string,
   status: Status | null,
   start: number | null,
   end: number | null,
   turn: number | null,
   parent: number | null,
-  /** For a turn, its metadata. For a call, the files that it changes. */
-  extra: TurnMetadata | string[] | null,
+  extra: TurnMetadata | CallMetadata | null,
 ];
-type TurnMetadata = [number: number, session: number, attempt: number, parallel: boolean];
+type TurnMetadata = [
+  number: number,
+  session: number,
+  attempt: number,
+  parallel: boolean,
+  undone: boolean,
+];
+
+/** What sets a call apart, from `ToolCall` in traceviz/model/events.py. */
+interface CallMetadata {
+  /** The files that it changes, and whether only its command line says so. */
+  paths?: string[];
+  byCommand?: true;
+  step?: true;
+  background?: true;
+  resultLost?: true;
+  /** Whether it began to wait for a person, and no end of that wait is recorded. */
+  waits?: true;
+  waitedMs?: number;
+}
 
 /** A point for the charts: tokens that were spent, or else the size of the context. */
 type Sample = [
@@ -48,8 +67,12 @@ interface Stats {
   agent: string | null;
   model: string | null;
   project: string | null;
+  workspace: string | null;
+  branch: string | null;
+  forkedFrom: string | null;
   status: "running" | "completed" | "failed" | "idle";
   outcome: string | null;
+  waitingFor: "question" | "plan" | "permission" | null;
   startedAt: string | null;
   durationMs: number | null;
   unreadableLines: number;
@@ -72,6 +95,7 @@ interface Cost {
 /** A run's stats and how far it has been read, from traceviz/render/page_data.py. */
 interface About {
   stats: Stats;
+  moves: [row: number, from: string, to: string][];
   loaded: boolean;
   progress: number;
   stale: boolean;
@@ -88,6 +112,8 @@ interface Diagnosis {
   level: string | null;
   findings: Finding[];
   history: [event: string, score: number][];
+  /** Whether programs ran, which may have changed files that no call names. */
+  ranPrograms: boolean;
   html: Record<"headline" | "list" | "scores" | "work", string>;
 }
 

@@ -31,8 +31,10 @@ interface RunParts {
   contextChart: HTMLElement;
   errorKinds: HTMLElement;
   files: HTMLElement;
+  filesNote: HTMLElement;
   findingList: HTMLElement;
   findings: HTMLDetailsElement;
+  fork: HTMLAnchorElement;
   found: HTMLElement;
   headline: HTMLElement;
   healthChart: HTMLElement;

@@ -19,10 +19,11 @@ from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.model.updates import Image
 from traceviz.render import excerpts, overview_words
 from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
-from traceviz.render.diffs import diff_html
+from traceviz.render.diffs import diff_html, resumed_hunk
 from traceviz.render.highlighting import highlight
 from traceviz.render.markdown import inline_markdown, markdown, open_fence
-from traceviz.render.sections import Section, raw_section, sections_of
+from traceviz.render.questions import answered_questions
+from traceviz.render.sections import Section, is_script, plan_of, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
 from traceviz.text import duration, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
@@ -46,6 +47,8 @@ class RowDetail(NamedTuple):
     error: str | None = None
     lines: tuple[int, int] | None = None
     data: str = ""
+    # What to show in place of the call's own subject.
+    subject: str = ""
 
 
 def _image_url(image: Image) -> str | None:
@@ -108,6 +111,7 @@ def _templates() -> jinja2.Environment:
         "thousands": "{:,}".format,
         "url_part": lambda text: quote(text, safe=""),
     }
+    environment.tests["script"] = is_script
     return environment
 
 
@@ -133,19 +137,25 @@ def render_row(event: Event, bodies: Bodies, body: Body | None = None) -> str:
 
 
 def _row_detail(event: Event, read_body: Callable[[], Body]) -> RowDetail:
+    subject = ""
+    if isinstance(event, ToolCall) and event.tool_kind == "switch_mode":
+        heading = (plan_of(read_body().data) or "").lstrip("# \n").partition("\n")[0]
+        subject = heading[:PREVIEW_CHARS]
     if event.kind in ("tool_call", "notification") and event.status == "failed":
-        return RowDetail(error=telling_line(read_body().output or ""))
+        return RowDetail(error=telling_line(read_body().output or ""), subject=subject)
     if isinstance(event, ToolCall) and event.changes_files:
         if diffs := read_body().diffs:
             added, removed = zip(*map(line_counts, diffs), strict=True)
-            return RowDetail(lines=(sum(added), sum(removed)))
+            if len(diffs) == 1 and (old_path := diffs[0].old_path):
+                subject = f"{event.relative(old_path)} → {event.relative(diffs[0].path)}"
+            return RowDetail(lines=(sum(added), sum(removed)), subject=subject[:PREVIEW_CHARS])
     elif event.kind in ("runtime", "unknown") and not event.preview:
         data = read_body().data
         shown = data.get("message", data) if event.kind == "unknown" and data else data
         return RowDetail(
             data=json.dumps(shown, ensure_ascii=False)[:PREVIEW_CHARS] if shown else ""
         )
-    return RowDetail()
+    return RowDetail(subject=subject)
 
 
 def render_body(event: Event, bodies: Bodies, whole: bool = False, find: str = "") -> str:
@@ -164,10 +174,13 @@ def render_sections(
     for section in sections:
         text, usual = _text_and_budget(section)
         pieces = excerpts.excerpt(text, excerpts.WHOLE if whole else usual, find)
-        if section.kind == "markdown":
-            pieces = _with_fences_reopened(text, pieces)
+        if section.kind in ("markdown", "diff"):
+            pieces = _resumed(text, pieces, resumed_hunk if section.kind == "diff" else open_fence)
         shown.append((section, pieces, excerpts.fits(text, excerpts.WHOLE)))
-    return render_macro("body.html", "body", event, shown, body.steps, body.images, whole, find)
+    questions = answered_questions(body) if isinstance(event, ToolCall) else []
+    return render_macro(
+        "body.html", "body", event, shown, questions, body.steps, body.images, whole, find
+    )
 
 
 def is_cut(section: Section) -> bool:
@@ -180,12 +193,14 @@ def _text_and_budget(section: Section) -> tuple[str, excerpts.Budget]:
     return text.rstrip("\n"), excerpts.PROSE if section.kind == "markdown" else excerpts.USUAL
 
 
-def _with_fences_reopened(text: str, pieces: list[str | excerpts.Gap]) -> list[str | excerpts.Gap]:
-    """Reopen the code block that a piece begins in, whose end would else read as a start."""
+def _resumed(
+    text: str, pieces: list[str | excerpts.Gap], opening_at: Callable[[str, int], str]
+) -> list[str | excerpts.Gap]:
+    """Begin each piece with what the cut before it took: a code fence, or a hunk's header."""
     reopened: list[str | excerpts.Gap] = []
     start = 0
     for piece in pieces:
-        reopened.append(open_fence(text, start) + piece if isinstance(piece, str) else piece)
+        reopened.append(opening_at(text, start) + piece if isinstance(piece, str) else piece)
         start += len(piece) if isinstance(piece, str) else piece.chars
     return reopened
 

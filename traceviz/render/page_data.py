@@ -10,6 +10,7 @@ from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms
 from traceviz.render.fragments import render_macro
 from traceviz.run import Run
+from traceviz.text import mend
 from traceviz.timeline.timeline import Timeline
 
 MAX_FINDINGS = 200
@@ -21,7 +22,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
     if diagnosis is None:
         blank = dict.fromkeys(("list", "scores", "work"), "")
         html = blank | {"headline": render_macro(_TEMPLATE, "failure")}
-        return {"level": None, "findings": [], "history": [], "html": html}
+        return {"level": None, "findings": [], "history": [], "html": html, "ranPrograms": False}
     shown = diagnosis.findings[:MAX_FINDINGS]
     counts = Counter(finding.severity for finding in diagnosis.findings)
     by_severity = [(severity, counts[severity]) for severity in SEVERITIES if counts[severity]]
@@ -29,6 +30,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
         "level": diagnosis.level,
         "findings": list(map(_place, shown)),
         "history": [(point.event, point.score) for point in diagnosis.history],
+        "ranPrograms": diagnosis.work.may_be_incomplete,
         "html": {
             "headline": render_macro(_TEMPLATE, "headline", diagnosis, by_severity),
             "list": render_macro(
@@ -58,11 +60,11 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
     name = event.name
     extra: Any = None
     if type(event) is ToolCall:
-        name = event.tool
-        if event.changes_files:
-            extra = [event.relative(path) for path in event.paths]
+        name, extra = event.tool, _call_metadata(event)
     elif type(event) is Turn:
-        extra = event.number, event.session_number, event.attempt, event.parallel
+        extra = event.number, event.session_number, event.attempt, event.parallel, event.undone
+    elif name == "user" and event.kind == "message" and not event.is_typed:
+        name = "generated" if event.parent_id is None else "task"
     return (
         event.row,
         event.id,
@@ -75,6 +77,32 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
         event.parent_row,
         extra,
     )
+
+
+def _call_metadata(call: ToolCall) -> dict[str, Any] | None:
+    """Return what sets a call apart. Most have nothing."""
+    by_command = call.shell_writes and not call.exit_code
+    facts = {
+        "paths": (call.changes_files or by_command) and list(map(call.relative, call.paths)),
+        "byCommand": by_command,
+        "step": call.step,
+        "background": call.background,
+        "resultLost": call.result_lost,
+        "waits": call.waits_for is not None,
+        "waitedMs": call.waited_ms,
+    }
+    return {name: fact for name, fact in facts.items() if fact} or None
+
+
+def _moves(timeline: Timeline) -> list[tuple[int, str, str]]:
+    """Return each move of a file: the row of its call, the old path and the new."""
+    moves = []
+    for change in timeline.changes.made():
+        if change.old_path:
+            call = timeline.rows.all[change.event_row]
+            old, new = call.relative(change.old_path), call.relative(change.path)
+            moves.append((call.row, mend(old), mend(new)))
+    return moves
 
 
 class ChartSamples:
@@ -119,6 +147,7 @@ def about_trace(run: Run, stats: Stats) -> dict[str, Any]:
     return {
         "stats": stats,
         "url": info.url,
+        "moves": _moves(run.timeline),
         "loaded": True,
         "progress": 1,
         "stale": run.stale,

@@ -9,6 +9,7 @@ from traceviz.agents.tool_inputs import command_of, path_of
 from traceviz.model.changes import Diff
 from traceviz.model.events import Event, ToolCall
 from traceviz.render.highlighting import language_of
+from traceviz.render.questions import answered_questions
 from traceviz.render.terminal import as_left_on_screen
 from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body
@@ -18,6 +19,7 @@ from traceviz.timeline.diffs import patch_of
 _SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path", "patch")
 _SHOWN_BY_COMMAND = ("command", "cmd")
 _SHOWN_BY_PLAN = ("todos", "plan")
+_SHOWN_BY_QUESTIONS = ("questions", "answers")
 # Input within these limits is a line of names and values, not a box of JSON.
 _MAX_FIELDS = 8
 _MAX_FIELD_CHARS = 200
@@ -86,22 +88,42 @@ def _call_sections(call: ToolCall, body: Body) -> Iterator[Section]:
         rest = _without(rest, _SHOWN_BY_COMMAND)
     for number, diff in enumerate(body.diffs):
         patch = patch_of(diff)
-        title = call.relative(diff.path) + _what_became_of(diff)
+        names = (call.relative(path) for path in (diff.old_path, diff.path) if path)
+        title = " → ".join(names) + _what_became_of(diff)
         text = "\n".join(patch.lines)
         boxes.append(Section(f"diff{number}", title, "diff", text, "", patch.added, patch.removed))
         rest = _without(rest, _SHOWN_BY_DIFF)
     if body.steps:
         rest = _without(rest, _SHOWN_BY_PLAN)
+    elif plan := plan_of(rest):
+        boxes.append(Section("plan", "", "markdown", plan))
+        rest = _without(rest, ("plan",))
+    if asks := answered_questions(body):
+        rest = _without(rest, _SHOWN_BY_QUESTIONS)
     if rest:
         boxes += _input_sections(rest)
-    elif body.text and not boxes:
+    elif body.text and not (boxes or asks):
         boxes.append(Section("input", "Title", "code", body.text))
     yield from sorted(boxes, key=lambda section: section.kind != "fields")
     if body.output:
         yield _output_section(call, body, body.output)
 
 
+def plan_of(tool_input: Any) -> str | None:
+    """Return the plan, in Markdown, that a call asks the user to approve."""
+    plan = tool_input.get("plan") if isinstance(tool_input, dict) else None
+    return plan if isinstance(plan, str) else None
+
+
+def is_script(event: Event) -> bool:
+    """Return whether the rows inside an event are its steps, and not a subagent's work."""
+    first = event.children[0] if event.children else None
+    return isinstance(first, ToolCall) and first.step
+
+
 def _what_became_of(diff: Diff) -> str:
+    if diff.old_path:
+        return " (moved)"
     return " (new file)" if diff.old_text is None else " (deleted)" if diff.new_text is None else ""
 
 
@@ -141,7 +163,7 @@ def _output_section(call: ToolCall, body: Body, output: str) -> Section:
     if call.status != "failed" and "\x1b" not in output:
         if call.tool_kind == "read" and path:
             return Section("output", title, "code", output, language_of(path))
-        if call.children:
+        if call.children and not is_script(call):
             return Section("output", title, "markdown", output)
         if output.startswith(("{", "[")):
             try:

@@ -11,6 +11,7 @@ import { excerpt, fits } from "./excerpts.js";
 const CONTROL = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 /** @type {Record<string, "ins" | "del" | undefined>} */
 const DIFF_TAGS = { "+": "ins", "-": "del" };
+const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
 
 /**
  * @param {Entry} entry
@@ -71,14 +72,30 @@ function fromTemplate(selector) {
 function plainText(text, section) {
   const box = fromTemplate(".content");
   if (!section.matches(".diff")) box.append(text);
-  else for (const line of text.replace(/\n$/, "").split("\n")) box.append(diffLine(line));
+  else for (const line of diffLines(text)) box.append(line);
   return box;
 }
 
-/** @param {string} line */
-function diffLine(line) {
-  if (line === "@@") return create("span", "skip", "⋯\n");
-  return create(DIFF_TAGS[line[0]] ?? "span", "", `${line}\n`);
+/**
+ * Yields a diff's lines, numbered from each hunk's header as in traceviz/render/diffs.py.
+ * @param {string} text
+ */
+function* diffLines(text) {
+  /** @type {number[] | undefined} */
+  let next;
+  for (const line of text.replace(/\n$/, "").split("\n")) {
+    if (line.startsWith("@@")) {
+      next = HUNK_HEADER.exec(line)?.slice(1).map(Number);
+      yield create("span", "skip", `${line === "@@" ? "⋯" : line}\n`);
+      continue;
+    }
+    const element = create(DIFF_TAGS[line[0]] ?? "span", "", `${line}\n`);
+    if (next) {
+      element.dataset.old = line[0] === "+" ? "" : String(next[0]++);
+      element.dataset.new = line[0] === "-" ? "" : String(next[1]++);
+    }
+    yield element;
+  }
 }
 
 /**

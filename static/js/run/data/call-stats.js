@@ -11,16 +11,21 @@ export function callStats({ model, view, time }) {
   const inScope = scopeFilter(model, view, time);
   /** @type {Map<string, {name: string, calls: number, errors: number, ms: number | null}>} */
   const tools = new Map();
-  /** @type {Map<string, number>} */
+  /** @type {Map<string, {changes: number, byCommands: number}>} */
   const files = new Map();
   /** @type {TimedCall[]} */
   let slowest = [];
   for (const row of model.rows) {
     if (row.kind !== "tool_call" || !inScope(row)) continue;
     const status = model.statusOf(row, time);
-    const isOpen = status === "running" || status === "unfinished";
-    const end = isOpen ? Math.min(row.runsUntil, time ?? model.end) : row.end;
-    const ms = row.start === null || end === null ? null : Math.max(0, end - row.start);
+    for (const path of (status === "completed" && row.files) || []) {
+      const file = files.get(path) ?? { changes: 0, byCommands: 0 };
+      files.set(path, file);
+      file.changes += 1;
+      if (row.call.byCommand) file.byCommands += 1;
+    }
+    if (row.call.step) continue;
+    const ms = model.timeTaken(row, time, model.end);
     const tool = tools.get(row.name) ?? { name: row.name, calls: 0, errors: 0, ms: null };
     tools.set(row.name, tool);
     tool.calls += 1;
@@ -29,13 +34,10 @@ export function callStats({ model, view, time }) {
     if (ms !== null && (slowest.length < SLOWEST || ms > slowest[SLOWEST - 1].ms)) {
       slowest = [...slowest, { row, ms, status }].sort((a, b) => b.ms - a.ms).slice(0, SLOWEST);
     }
-    if (row.files && status === "completed") {
-      for (const path of row.files) files.set(path, (files.get(path) ?? 0) + 1);
-    }
   }
   return {
     tools: [...tools.values()].sort((a, b) => (b.ms ?? 0) - (a.ms ?? 0) || b.calls - a.calls),
-    files: [...files].sort((a, b) => b[1] - a[1]),
+    files: [...files].sort((a, b) => b[1].changes - a[1].changes),
     slowest,
   };
 }

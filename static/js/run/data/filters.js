@@ -1,5 +1,7 @@
 // Turns the view's filters into tests that a row passes or fails.
 
+const PROMPTS = ["user", "generated"];
+
 /**
  * Returns a test for the chosen range and session, which the panels obey too.
  * @param {RunModel} model
@@ -29,7 +31,7 @@ export function rowFilter(model, view, hits, time) {
   /** @type {(false | "" | ((row: Row) => boolean))[]} */
   const chosen = [
     view.errors && ((row) => model.isError(row, time)),
-    view.kind === "prompt" && ((row) => row.kind === "message" && row.name === "user"),
+    view.kind === "prompt" && ((row) => row.kind === "message" && PROMPTS.includes(row.name)),
     view.kind && view.kind !== "prompt" && ((row) => row.kind === view.kind),
     view.tool && ((row) => row.kind === "tool_call" && row.name === view.tool),
     view.file && ((row) => row.files?.includes(view.file) ?? false),

@@ -3,7 +3,7 @@
 import { clock, elapsed } from "../../lib/format.js";
 import { clamp } from "../../lib/numbers.js";
 import { required } from "../../lib/required.js";
-import { Row } from "./row.js";
+import { PLAIN_CALL, Row } from "./row.js";
 
 // The shortest wait that counts as a gap. A shorter one is the model thinking.
 const GAP_MS = 30_000;
@@ -34,6 +34,10 @@ export class RunModel {
   timed = false;
   start = 0;
   end = 0;
+  /** @type {Map<string, string>} For each file that was moved, the path that it first had. */
+  firstPaths = new Map();
+  /** @type {Row | null} The last turn, if it looks completed but the run goes on. */
+  #continuing = null;
 
   /** Each finding with its first and last rows, if both have arrived. */
   get findingSpans() {
@@ -66,7 +70,7 @@ export class RunModel {
       row.end = end;
       row.version += 1;
       if (row.isTurn) this.#describeTurn(row, /** @type {TurnMetadata} */ (extra));
-      else row.files = /** @type {string[] | null} */ (extra);
+      else row.call = /** @type {CallMetadata | null} */ (extra) ?? PLAIN_CALL;
     }
     for (const sample of samples) this.samples.push(sample);
     this.about = about;
@@ -75,8 +79,9 @@ export class RunModel {
   /** Works out what depends on all the rows. Call it before drawing, after any `apply`. */
   recompute() {
     const {
-      stats: { startedAt, durationMs },
+      stats: { startedAt, durationMs, status },
       loaded,
+      moves,
     } = required(this.about);
     const first = this.rows.find((row) => row.start !== null)?.start ?? null;
     this.timed = first !== null;
@@ -89,6 +94,11 @@ export class RunModel {
       this.end = Math.max(this.end, row.end ?? when);
       if (row.kind === "tool_call") this.tools.add(row.name);
     }
+    const turns = this.topRows.filter((row) => row.isTurn);
+    const goesOn = loaded && status === "running" && turns.every((it) => it.status !== "running");
+    this.#continuing =
+      goesOn && turns.at(-1)?.status === "completed" ? required(turns.at(-1)) : null;
+    this.#followMoves(moves);
     this.#findGaps(this.topRows, this.start, "gap");
     this.#findGaps(this.topRows, this.start, "runtimeGap");
   }
@@ -100,8 +110,42 @@ export class RunModel {
    */
   statusOf(row, time) {
     if (row.status === null) return null;
-    if (time !== null && time < row.runsUntil) return "running";
+    if (row === this.#continuing || (time !== null && time < row.runsUntil)) return "running";
     return row.status === "running" && this.about?.stale ? "unfinished" : row.status;
+  }
+
+  /**
+   * Returns a row's status as it is shown, which for a call can be finer.
+   * @param {Row} row
+   * @param {number | null} time
+   * @returns {Status | "waiting" | "background" | "lost" | null}
+   */
+  stateOf(row, time) {
+    const status = this.statusOf(row, time);
+    const { waits, waitedMs = 0, background, resultLost } = row.call;
+    if (status === "running") {
+      const isReplayedWait = time !== null && time < row.when + waitedMs;
+      return isReplayedWait || (waits && row.end === null) ? "waiting" : status;
+    }
+    if (status === "unfinished" && resultLost) return "lost";
+    return status === "completed" && background ? "background" : status;
+  }
+
+  /**
+   * Returns how long a row has run, without its wait for a person, or null if that is not known.
+   * @param {Row} row
+   * @param {number | null} time
+   * @param {number} now
+   */
+  timeTaken(row, time, now) {
+    const state = this.stateOf(row, time);
+    const isOpen = state === "running" || state === "unfinished";
+    const isUnknown = state === "waiting" || state === "background" || state === "lost";
+    if (isUnknown || (state === "unfinished" && row.call.waits)) return null;
+    const until = row === this.#continuing ? Infinity : row.runsUntil;
+    const end = isOpen ? Math.min(until, time ?? now) : row.end;
+    if (row.start === null || end === null) return null;
+    return Math.max(0, end - row.start - (row.call.waitedMs ?? 0));
   }
 
   /**
@@ -149,8 +193,8 @@ export class RunModel {
    * @param {Row} row
    * @param {TurnMetadata} metadata
    */
-  #describeTurn(row, [number, session, attempt, parallel]) {
-    row.turnInfo = { number, session };
+  #describeTurn(row, [number, session, attempt, parallel, undone]) {
+    row.turnInfo = { number, session, undone };
     if (!this.sessions.has(session)) this.sessions.set(session, { attempt, parallel });
     if (!parallel || row.version > 1) return;
 
@@ -158,6 +202,29 @@ export class RunModel {
     const other = this.topRows.findLast((each) => each.isTurn && each.session !== session);
     for (const each of [session, other?.session ?? session]) {
       required(this.sessions.get(each)).parallel = true;
+    }
+  }
+
+  /**
+   * Names each call's files by the paths that they have in the end.
+   * @param {About["moves"]} moves
+   */
+  #followMoves(moves) {
+    const left = [...moves].sort((a, b) => a[0] - b[0]);
+    /** @type {Map<string, string>} */
+    const lastPaths = new Map();
+    /** @param {string} path */
+    const last = (path) => lastPaths.get(path) ?? path;
+    this.firstPaths.clear();
+    for (let number = this.rows.length - 1; number >= 0; number -= 1) {
+      while ((left.at(-1)?.[0] ?? -1) >= number) {
+        const [, from, to] = required(left.pop());
+        this.firstPaths.set(last(to), from);
+        lastPaths.set(from, last(to));
+      }
+      const row = this.rows[number];
+      const { paths = null } = row.call;
+      row.files = paths && lastPaths.size ? [...new Set(paths.map(last))] : paths;
     }
   }
 

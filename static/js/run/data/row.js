@@ -1,5 +1,8 @@
 // The metadata of one event of the timeline, with no HTML.
 
+/** @type {Readonly<CallMetadata>} */
+export const PLAIN_CALL = Object.freeze({});
+
 export class Row {
   name = "";
   /** @type {Status | null} */
@@ -8,11 +11,13 @@ export class Row {
   start = null;
   /** @type {number | null} */
   end = null;
-  /** @type {string[] | null} For a call that changes files, their paths. */
+  /** For a call, what sets it apart. */
+  call = PLAIN_CALL;
+  /** @type {string[] | null} For a call that changes files, their paths after any later moves. */
   files = null;
   /**
    * For a turn, its own number and its session's.
-   * @type {{number: number, session: number} | null}
+   * @type {{number: number, session: number, undone: boolean} | null}
    */
   turnInfo = null;
   /** @type {Row[] | null} For a turn or a subagent's call, the rows inside it. */
@@ -61,6 +66,11 @@ export class Row {
   /** @returns {number | null} */
   get session() {
     return (this.isTurn ? this : this.turn)?.turnInfo?.session ?? null;
+  }
+
+  /** @returns {boolean} Whether it is, or is in, a turn that the user took back. */
+  get isUndone() {
+    return this.turnInfo?.undone ?? this.container?.isUndone ?? false;
   }
 
   /** When it stopped running: Infinity if it still runs, its turn's end if it never finished. */

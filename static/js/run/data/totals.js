@@ -20,12 +20,12 @@ export class Totals {
   constructor(model, time) {
     const until = time ?? Infinity;
     for (const row of model.rows) {
-      if (row.when > until) continue;
+      if (row.when > until || row.call.step) continue;
       if (row.isTurn) this.turns += 1;
       if (row.kind === "tool_call") this.#add(row.container, "calls", 1);
       if (model.isError(row, time)) {
         this.#add(row.container, "errors", 1);
-        const kind = errorKind(row, model.statusOf(row, time));
+        const kind = errorKind(row, model.stateOf(row, time));
         this.errors.set(kind, (this.errors.get(kind) ?? 0) + 1);
       }
     }
@@ -58,9 +58,10 @@ export class Totals {
 
 /**
  * @param {Row} row
- * @param {Status | null} status
+ * @param {string | null} status
  */
 function errorKind(row, status) {
+  if (status === "lost") return "lost result";
   if (row.kind === "tool_call") return `${status} call`;
   return row.kind === "turn_failed" ? `${status} turn` : "other failure";
 }

@@ -4,6 +4,14 @@ import { create, findRequired, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { setPageName } from "../../lib/tab-title.js";
 
+const WAITING = {
+  question: "waiting for your answer",
+  plan: "waiting for you to approve a plan",
+  permission: "waiting for your permission",
+};
+// Enough of a session's id to tell it by, as its own header shows it.
+const UUID_START = /^([0-9a-f]{8})-[0-9a-f-]{27}$/;
+
 /**
  * @param {RunPage} page
  * @param {About} about
@@ -14,13 +22,14 @@ export function drawHeader(page, about) {
   setText(parts.identifier, stats.identifier);
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", stats.title);
-  setText(parts.origin, format.join(stats.agent, stats.model, stats.project));
+  drawOrigin(page, stats);
   parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
   setPageName(stats.identifier);
 
   const status = statusOf(page, about);
-  setText(parts.status, status);
-  setAttribute(parts.status, "data-status", status);
+  const waitingFor = status === "running" && stats.waitingFor;
+  setText(parts.status, waitingFor ? WAITING[waitingFor] : status);
+  setAttribute(parts.status, "data-status", waitingFor ? "waiting" : status);
   parts.progress.hidden = loaded;
   parts.progress.value = progress;
 
@@ -28,6 +37,24 @@ export function drawHeader(page, about) {
   parts.notes.hidden = notes.length === 0;
   setText(parts.notes, ["This is an export.", ...notes].join(" "));
   drawLosses(page, about);
+}
+
+/**
+ * Says who ran it and where, and which run it came from. An export has no other run to link to.
+ * @param {RunPage} page
+ * @param {Stats} stats
+ */
+function drawOrigin({ parts: { origin, fork } }, stats) {
+  const { agent, model, project, workspace, branch, forkedFrom } = stats;
+  const text = format.join(agent, model, project, branch && `branch ${branch}`);
+  setText(origin, text);
+  setAttribute(origin, "title", format.join(text, workspace !== project && `in ${workspace}`));
+  fork.hidden = !forkedFrom;
+  if (!forkedFrom) return;
+  const { prefix } = fork.dataset;
+  setText(fork, `Continues ${forkedFrom.replace(UUID_START, "$1")}`);
+  setAttribute(fork, "title", `Forked or continued from ${forkedFrom}`);
+  setAttribute(fork, "href", prefix ? prefix + encodeURIComponent(forkedFrom) : null);
 }
 
 /**

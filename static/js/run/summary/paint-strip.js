@@ -63,7 +63,8 @@ function drawTurns(model, { context, setColour }, x) {
   context.font = "9px system-ui";
   for (const { turn, lane, left, width } of bands) {
     const status = model.statusOf(turn, null);
-    setColour(status === "completed" || status === "running" ? "band" : "band-bad");
+    if (status === "cancelled" || turn.isUndone) setColour("line");
+    else setColour(status === "completed" || status === "running" ? "band" : "band-bad");
     context.fillRect(
       left,
       lane * height,

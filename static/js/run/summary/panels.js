@@ -17,6 +17,7 @@ const MAX_DIFFS_OPENED = 20;
  * @typedef {object} PanelEntry
  * @property {string} label
  * @property {string} [figure]
+ * @property {string} [note] A line under the label.
  * @property {number} [errors]
  * @property {number} [share] The length of its bar, from 0 to 1.
  * @property {boolean} [pressed]
@@ -71,12 +72,17 @@ export class Panels {
       pressed: page.view.tool === tool.name,
       onClick: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
     }));
-    this.#list("files", files, "No files changed", ([path, count]) => ({
+    this.#list("files", files, "No files changed", ([path, { changes, byCommands }]) => ({
       label: path,
-      figure: format.plural(count, "change"),
+      figure: format.plural(changes, "change"),
+      note: format.join(
+        page.model.firstPaths.has(path) && `moved from ${page.model.firstPaths.get(path)}`,
+        byCommands > 0 && `${byCommands < changes ? `${byCommands} ` : ""}by shell command`,
+      ),
       pressed: page.view.file === path,
       onClick: () => this.#showChanges(path),
     }));
+    page.parts.filesNote.hidden = !page.model.diagnosis?.ranPrograms;
     this.#slowest = slowest;
     this.drawSlowest();
   }
@@ -159,13 +165,14 @@ function entryElement(entry, item = create("li", "", create("button"))) {
   button.style.setProperty("--share", String(entry.share ?? 0));
   setAttribute(button, "aria-pressed", entry.pressed ?? null);
   const errors = entry.errors ? format.plural(entry.errors, "error") : "";
-  if (button.textContent !== entry.label + errors + (entry.figure ?? "")) {
+  if (button.textContent !== entry.label + errors + (entry.figure ?? "") + (entry.note ?? "")) {
     button.title = entry.label;
     const label = create("span", "label", create("bdi", "", entry.label));
     button.replaceChildren(
       label,
       create("span", "bad", errors),
       create("span", "figure", entry.figure ?? ""),
+      ...(entry.note ? [create("small", "", entry.note)] : []),
     );
   }
   return item;

@@ -20,6 +20,13 @@ const LOADING_BODY = '<p class="note">Loading…</p>';
 const FAILED_BODY = '<p class="note">This could not be loaded. Trying again…</p>';
 const GONE_BODY = '<p class="note">The trace was deleted, so this cannot be read.</p>';
 
+/** @type {Record<string, string | undefined>} The states that their names do not explain. */
+const STATE_WORDS = {
+  waiting: "waiting for you",
+  background: "still in the background",
+  lost: "result lost at a compaction",
+};
+
 const MARKED = ".label, .what, .error, .content";
 
 /** @type {WeakMap<HTMLElement, Record<"line" | "body" | "gap" | "loop", HTMLElement>>} */
@@ -67,9 +74,10 @@ export function drawRow(page, row, item) {
     "data-name",
     row.kind === "message" || row.kind === "notification" ? row.name : null,
   );
-  setAttribute(item, "data-status", status);
+  setAttribute(item, "data-status", model.stateOf(row, time));
   item.style.setProperty("--depth", String(row.depth));
   item.classList.toggle("selected", row.id === view.event);
+  item.classList.toggle("undone", row.isUndone);
   item.classList.toggle("hit", find !== "");
   item.classList.toggle("open", opened !== undefined);
   item.classList.toggle("folded", page.folded.has(row.id));
@@ -77,7 +85,7 @@ export function drawRow(page, row, item) {
   item.classList.toggle("before-result", status === "running" && row.status !== "running");
 
   setHtml(parts.line, htmlCache.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
-  drawHead(page, row, parts.line, status);
+  drawHead(page, row, parts.line);
   if (opened) {
     setHtml(
       parts.body,
@@ -159,9 +167,8 @@ function setHtml(element, html, find) {
  * @param {RunPage} page
  * @param {Row} row
  * @param {HTMLElement} line
- * @param {Status | null} status
  */
-function drawHead(page, row, line, status) {
+function drawHead(page, row, line) {
   const head = line.querySelector(".head");
   if (!head) return;
   const { model, view } = page;
@@ -177,8 +184,15 @@ function drawHead(page, row, line, status) {
   }
   setAttribute(head, "aria-current", isSelected || null);
   drawTime(page, head, row);
-  setText(head.querySelector(".state"), status ?? "");
-  setText(head.querySelector(".took"), durationText(page, row, status));
+  const state = model.stateOf(row, page.time) ?? "";
+  const { waitedMs } = row.call;
+  const hasWaited = waitedMs && state !== "waiting";
+  setText(head.querySelector(".state"), STATE_WORDS[state] ?? state);
+  setText(
+    head.querySelector(".waited"),
+    hasWaited ? `waited ${format.duration(waitedMs)} for you` : "",
+  );
+  setText(head.querySelector(".took"), durationText(page, row, state));
   if (row.turnInfo && model.sessions.size > 1) {
     setText(head.querySelector(".session"), model.sessionLabel(row.turnInfo.session));
   }
@@ -188,17 +202,14 @@ function drawHead(page, row, line, status) {
 /**
  * @param {RunPage} page
  * @param {Row} row
- * @param {Status | null} status
+ * @param {string} state
  */
-function durationText({ model, time }, row, status) {
-  if (row.start === null || status === null) return "";
-  if (status === "running") {
-    const now = Math.max(model.end, model.about?.takenAt ?? Date.now());
-    return format.duration((time ?? now) - row.start);
-  }
-  if (status === "unfinished")
-    return `≥ ${format.duration(Math.min(row.runsUntil, model.end) - row.start)}`;
-  return row.end === null ? "" : format.duration(row.end - row.start);
+function durationText({ model, time }, row, state) {
+  if (row.start === null || !state) return "";
+  const now = Math.max(model.end, model.about?.takenAt ?? Date.now());
+  if (state === "waiting") return format.duration((time ?? now) - row.start);
+  const ms = model.timeTaken(row, time, state === "running" ? now : model.end);
+  return ms === null ? "" : `${state === "unfinished" ? "≥ " : ""}${format.duration(ms)}`;
 }
 
 /**
@@ -206,6 +217,10 @@ function durationText({ model, time }, row, status) {
  * @param {Row} row
  */
 function totalsText(page, row) {
+  if (!row.isTurn && row.children?.[0].call.step) {
+    const until = page.time ?? Infinity;
+    return format.plural(row.children.filter((step) => step.when <= until).length, "step");
+  }
   const { calls, errors, tokens } = page.totals.of(row);
   return format.join(
     tokens !== null && format.plural(tokens, "token"),
