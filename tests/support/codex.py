@@ -59,3 +59,11 @@ def write(path, records, **options):
     with path.open("ab") as file:
         file.write(encode(records, **options))
     return path
+
+
+def completed(kind, item_id, **fields):
+    return event("item_completed", item={"type": kind, "id": item_id, **fields})
+
+
+def turn(*records, asked="Go"):
+    return [event("task_started"), message("user", asked), *records, event("task_complete")]
