@@ -23,7 +23,9 @@ DONE = message("assistant", "Done")
 
 
 def said(trace):
-    return [(it["text"], it.get("origin")) for it in trace.of_kind("message") if it["role"] == "user"]
+    return [
+        (it["text"], it.get("origin")) for it in trace.of_kind("message") if it["role"] == "user"
+    ]
 
 
 def test_a_message_that_steers_a_turn(tell):

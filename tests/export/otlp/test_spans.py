@@ -28,6 +28,7 @@ from tests.support.processes import run
 from traceviz import read_trace
 from traceviz.export.options import ExportError
 from traceviz.export.otlp.content import MAX_CHARS
+from traceviz.run import Run
 
 RUN = [
     prompt("Fix the cart"),
@@ -173,8 +174,11 @@ def test_each_run_keeps_its_figures(path):
     spans, stats = exported(path, content=True), read_trace(path).stats
     assert len(tree(spans)) == len({span.id for span in spans}) == len(spans)
     assert len(of_kind(spans, "turn")) == stats.total_turns
-    assert len(of_kind(spans, "call")) == stats.tool_calls
-    assert sum(span.is_error for span in of_kind(spans, "call")) == stats.failed_tool_calls
+    # A script's steps have spans, though stats count only the script.
+    steps = [row.status for row in Run.open(path).timeline.rows.all if getattr(row, "step", False)]
+    assert len(of_kind(spans, "call")) == stats.tool_calls + len(steps)
+    errors = sum(span.is_error for span in of_kind(spans, "call"))
+    assert errors == stats.failed_tool_calls + steps.count("failed")
     assert tokens_in(spans) == (stats.token_usage.total_tokens or 0)
     assert all(0 < span.start_ns <= span.end_ns for span in spans)
 
