@@ -47,9 +47,7 @@ def test_answers_to_questions(tell):
 @pytest.mark.parametrize(
     "blocks",
     [
-        [
-            "# Context from my IDE setup:\n\n## Active file: a.py\n\n## My request for Codex:\nFix a\n"
-        ],
+        ["# Context from my IDE setup:\n\na.py\n\n## My request for Codex:\nFix a\n"],
         ["# Selected text:\n\na.py\n\n## My request for Codex:\nFix a"],
         ["# Files mentioned by the user:\n\n## a.py: /a.py\n\n## My request:\nFix a"],
         ["# Context from my IDE setup:\n\n## Active file: a.py", "Fix a"],
@@ -59,7 +57,8 @@ def test_an_editor_s_context_is_a_notice(tell, blocks):
     trace = tell(message("user", *blocks), DONE)
     [(_, notice)] = trace.notices
     assert (trace.prompts, trace.stats["title"]) == (["Fix a"], "Fix a")
-    assert notice.startswith("From the editor") and "a.py" in notice
+    assert notice.startswith("From the editor")
+    assert "a.py" in notice
 
 
 def test_injected_news_is_a_notice_for_each_block(tell):
