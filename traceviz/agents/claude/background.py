@@ -3,26 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from traceviz.agents.claude.task_reports import outcome_of, reports_in
+from traceviz.agents.claude.tools import POLLING_TOOLS
 from traceviz.agents.claude.wire import Record, ToolResult
 from traceviz.agents.json_lines import whole_number
 from traceviz.agents.markup import tagged
-from traceviz.model.updates import At, Call, Status
+from traceviz.model.updates import At, Call
 
 _STARTED = re.compile(
     r"(?:Command (?:running in|was manually|did not)|Async agent launched).{0,200}?"
     r"(?:ID|agentId): ([\w-]+)",
     re.DOTALL,
 )
-_NOTIFICATION = re.compile(r"<(task|agent|bash)-notification>(.*?)</\1-notification>", re.DOTALL)
-_EXIT_CODE = re.compile(r"exit code (-?\d{1,10})\b")
-_ENDINGS: dict[str, Status] = {
-    "completed": "completed",
-    "failed": "failed",
-    "killed": "cancelled",
-    "stopped": "cancelled",
-}
-# The tools that ask how a task is getting on, and the inputs that name it.
-_POLLING_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
+# The inputs by which a polling tool names its task.
 _TASK_KEYS = ("task_id", "bash_id", "shell_id", "agentId")
 
 
@@ -33,7 +26,7 @@ class BackgroundTasks:
         self._polls: dict[str, str] = {}
 
     def note_start(self, call: Call) -> None:
-        if call.name in _POLLING_TOOLS and isinstance(call.input, dict):
+        if call.name in POLLING_TOOLS and isinstance(call.input, dict):
             named = (call.input[key] for key in _TASK_KEYS if key in call.input)
             self._polls[call.call_id] = str(next(named, ""))
 
@@ -57,14 +50,10 @@ class BackgroundTasks:
 
     def endings_in(self, at: At, text: str) -> Iterator[Call]:
         """Yield the end of each task that a notification tells of."""
-        for _, body in _NOTIFICATION.findall(text):
-            task = next(
-                filter(None, (tagged(body, f"{it}-id") for it in ("task", "agent", "shell"))), ""
-            )
-            call_id = tagged(body, "tool-use-id") or self._calls.get(task)
-            summary = tagged(body, "summary")
-            if end := ending(at, call_id, tagged(body, "status"), exit_code_in(summary), None):
-                end.display = "\n".join(filter(None, (summary, tagged(body, "result"))))
+        for report in reports_in(text):
+            call_id = report.call_id or self._calls.get(report.task_id)
+            if end := ending(at, call_id, report.status, report.exit_code, None):
+                end.display = report.text
                 yield end
 
 
@@ -72,14 +61,9 @@ def ending(
     at: At, call_id: str | None, status: str, code: int | None, output: str | None
 ) -> Call | None:
     """Return the update that ends a task's call, or None if the task is unknown or goes on."""
-    if call_id is None or status not in _ENDINGS:
+    if call_id is None or (outcome := outcome_of(status, code)) is None:
         return None
-    outcome = "failed" if code and status == "completed" else _ENDINGS[status]
     return Call(*at, call_id, False, outcome, output=output, exit_code=code, late=True)
-
-
-def exit_code_in(summary: str) -> int | None:
-    return int(codes[-1]) if (codes := _EXIT_CODE.findall(summary)) else None
 
 
 def _task_in(output: str) -> str | None:

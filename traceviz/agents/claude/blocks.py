@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from traceviz.agents.claude.tools import SPAWNING_TOOLS, kind_of
+from traceviz.agents.claude.tools import NEVER_RAN, SPAWNING_TOOLS, kind_of
 from traceviz.agents.claude.wire import Block, Record, Source, ToolResult
 from traceviz.agents.json_lines import BadLine, check_nesting, whole_number
 from traceviz.agents.patches import diff_of_hunks
@@ -18,8 +18,6 @@ _REFUSAL = re.compile(
     r"|This (?:Bash )?command .*requires? approval|.* was blocked\. For security"
 )
 _REFUSAL_CHARS = 600
-# The result of a call that was not run, because one that was made beside it failed.
-_NEVER_RAN = re.compile(r"(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel )")
 
 
 def blocks_of(content: str | list[Block] | None) -> list[Block]:
@@ -94,7 +92,7 @@ def call_result(at: At, block: Block, record: Record, parent: str | None) -> Cal
         texts, call.images = texts_and_images(content)
         call.output = "\n\n".join(texts)
     detail = record.tool_use_result
-    if block.is_error and _NEVER_RAN.match(call.output or ""):
+    if block.is_error and re.match(NEVER_RAN, call.output or ""):
         call.status = "cancelled"
     elif block.is_error:
         call.status = "failed"

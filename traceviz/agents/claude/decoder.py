@@ -6,10 +6,11 @@ turn runs from one real prompt to the next, and may have no mark at its end.
 
 from typing import Any
 
-from traceviz.agents.claude.background import ending, exit_code_in
+from traceviz.agents.claude.background import ending
 from traceviz.agents.claude.blocks import blocks_of, call_result, call_start, task_of, text_of
 from traceviz.agents.claude.headless import Result
 from traceviz.agents.claude.system import attachment_notice, system_notice
+from traceviz.agents.claude.task_reports import exit_code_in
 from traceviz.agents.claude.tools import WAITING_TOOLS
 from traceviz.agents.claude.usage import ResponseCounter
 from traceviz.agents.claude.user_records import UserRecordDecoder

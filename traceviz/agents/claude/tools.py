@@ -7,6 +7,12 @@ if TYPE_CHECKING:
 SPAWNING_TOOLS = ("Agent", "Task")
 # These return only once a person has answered.
 WAITING_TOOLS: "dict[str, WaitReason]" = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
+# How the hook's notice of a permission request begins. The tool's name follows.
+PERMISSION_REQUESTED = "Permission requested: "
+# These ask how a background task is getting on.
+POLLING_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
+# The pattern of the result of a call that was not run, because one made beside it failed.
+NEVER_RAN = r"(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel )"
 
 _TOOLS_BY_KIND = {
     "read": ("Read", "NotebookRead"),

@@ -8,14 +8,18 @@ from traceviz.agents.claude.background import BackgroundTasks
 from traceviz.agents.claude.blocks import call_result, text_of, texts_and_images
 from traceviz.agents.claude.branches import Branches
 from traceviz.agents.claude.queue import MessageQueue
-from traceviz.agents.claude.user_text import UserText, interpret, split_context, words_in_refusal
+from traceviz.agents.claude.user_text import (
+    PLAN_PROMPT,
+    UserText,
+    interpret,
+    split_context,
+    words_in_refusal,
+)
 from traceviz.agents.claude.wire import Attachment, Block, Message, Record, Sender, ToolResult
 from traceviz.agents.json_lines import convert
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.updates import At, Call, Image, Notice, Origin, Status, Wait
 
-# Claude Code writes this prompt when a plan is approved with a fresh context.
-_PLAN_PROMPT = "Implement the following plan:"
 _EARLIER_TRANSCRIPT = re.compile(r"read the full transcript at: .*?([0-9a-f-]{36})\.jsonl")
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?: |$)")
 _CONTEXT_CHARS = 300
@@ -97,7 +101,7 @@ class UserRecordDecoder(TranscriptDecoder[Record]):
         self._start_turn(at)
         self._has_answered = False
         prompt = self._say(at, "user", said.text, None, images)
-        if said.text.startswith(_PLAN_PROMPT):
+        if said.text.startswith(PLAN_PROMPT):
             prompt.origin = "generated"
             self._note_earlier_session(said.text, at)
 

@@ -38,6 +38,9 @@ _SAID = r"(?s)(?:The user doesn't want to |Permission for ).{0,400}?[Tt]he user 
 # Claude Code writes this in the user's name when they choose to talk a question over.
 _CLARIFYING = "The user wants to clarify these questions."
 
+# Claude Code writes this prompt when a plan is approved with a fresh context.
+PLAN_PROMPT = "Implement the following plan:"
+
 
 class UserText(NamedTuple):
     meaning: Meaning

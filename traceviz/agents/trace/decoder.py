@@ -3,15 +3,17 @@
 Four lines in five continue a streamed message, so a run of such lines becomes one update.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from traceviz.agents.claude.tools import WAITING_TOOLS
+from traceviz.agents.claude.tools import PERMISSION_REQUESTED, WAITING_TOOLS
 from traceviz.agents.json_lines import BadLine, Skipped, convert, load_object
 from traceviz.agents.trace.content import read_blocks, read_call
 from traceviz.agents.trace.notices import LINE_NOTICES, UPDATE_NOTICES
+from traceviz.agents.trace.pairing import CallFinder
 from traceviz.agents.trace.sessions import Speaker, Speakers
 from traceviz.agents.trace.tokens import TokenCounter, request_usage
 from traceviz.agents.trace.wire import (
@@ -77,6 +79,9 @@ _BARE_EXTENSION = Extension()
 class TraceDecoder:
     def __init__(self, *, rereading: bool = False) -> None:
         self._speakers = Speakers()
+        self._finders: dict[str | None, CallFinder] = defaultdict(CallFinder)
+        # Those whose turn is open, so that an interrupt would cancel it.
+        self._working: set[Speaker] = set()
         self._out: list[Update] = []
 
     def decode(self, lines: list[bytes], position: int) -> list[Update]:
@@ -153,13 +158,20 @@ class TraceDecoder:
                 self._out.append(Spent(*at, spent, None, parent))
 
         if update is None:
+            if extension is not None and extension.interrupted and line.type != "turn_failed":
+                self._interrupt(at, speaker, parent)
             self._read_line_type(line, raw, at, speaker, parent)
         elif update.session_update in CALL_KINDS:
             call = read_call(start, stop, line.timestamp, speaker.session, update)
             call.parent = parent
             if extension is not None:
                 _extend_call(call, extension, speaker)
+            self._finders[speaker.session].note(call)
             self._out.append(call)
+            if call.opens and parent is None:
+                self._working.add(speaker)
+            elif extension is not None and extension.interrupted:
+                self._interrupt(at, speaker, parent)
             if call.opens and call.name in WAITING_TOOLS:
                 self._out.append(Wait(*at, call.call_id, WAITING_TOOLS[call.name]))
         elif role := _ROLES.get(update.session_update):
@@ -207,24 +219,47 @@ class TraceDecoder:
         elif line.type in TURN_TYPES:
             self._end_turn(line, at, speaker, parent)
         elif line.type in LINE_NOTICES:
-            self._place(LINE_NOTICES[line.type](load_object(raw).get("message")), at, parent)
+            self._read_notice(line, load_object(raw).get("message"), at, parent)
         elif line.type not in _RUNTIME_TYPES:
             self._out.append(Unknown(*at, line.type, load_object(raw)))
         else:
             content = line.message if type(line.message) is str else load_object(raw).get("message")
-            self._out.append(_runtime(at, line.type, content, parent))
-            if line.type == "workspace_prepared":
+            self._out.append(runtime := _runtime(at, line.type, content, parent))
+            if runtime.label == "session/request_permission" and not _marks_wait(line):
+                self._out += self._finders[speaker.session].asked_over_acp(at)
+            elif runtime.label == "SessionStart" and _is_resumption(runtime.content):
+                self._working.discard(speaker)  # A turn that is still open died with its process.
+            elif line.type == "workspace_prepared":
                 self._out.append(AttemptStarted(*at, line.workspace_path))
             elif line.type == "session_started":
                 self._out.append(SessionStarted(*at, line.workspace_path))
             elif line.type == "process_exit":
                 self._speakers.prompted.clear()
+                self._working.discard(speaker)
                 self._out.append(ProcessExited(*at))
+
+    def _read_notice(self, line: Line, message: Any, at: At, parent: str | None) -> None:
+        notice = LINE_NOTICES[line.type](message)
+        self._place(notice, at, parent)
+        if notice.sort != "permission" or _marks_wait(line):
+            return
+        finder, text = self._finders[at[3]], notice.text or ""
+        if line.type == "approval_required":
+            self._out += finder.answered_over_acp(at, message)
+        elif text.startswith(PERMISSION_REQUESTED):
+            self._out += finder.asked_by_hook(at, text.removeprefix(PERMISSION_REQUESTED), parent)
+
+    def _interrupt(self, at: At, speaker: Speaker, parent: str | None) -> None:
+        """Cancel the turn, if it is still open. Several lines can tell of one interrupt."""
+        if parent is None and speaker in self._working:
+            self._working.remove(speaker)
+            self._out.append(TurnEnded(*at, "cancelled", None, "Interrupted by the user"))
 
     def _start_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
         extension = line.traceviz or _BARE_EXTENSION
         if parent is None:
             self._speakers.prompted[speaker] = None
+            self._working.add(speaker)
             open_ended, undone = bool(extension.open_ended), bool(extension.undone)
             self._out.append(TurnStarted(*at, open_ended, line.workspace_path, undone))
         speaker.api_failed = False
@@ -242,6 +277,7 @@ class TraceDecoder:
         self._speakers.prompted.pop(speaker, None)
         if parent is not None:
             return
+        self._working.discard(speaker)
         reason = message.response.stop_reason if message.response else None
         error = message.error.get("message") if isinstance(message.error, dict) else message.error
         extension = line.traceviz or _BARE_EXTENSION
@@ -309,6 +345,14 @@ def _extend_call(call: Call, extension: Extension, speaker: Speaker) -> None:
         speaker.spawns.opened(call.call_id)
     if call.status not in (None, "running"):
         speaker.spawns.returned(call.call_id)
+
+
+def _marks_wait(line: Line) -> bool:
+    return line.traceviz is not None and line.traceviz.wait is not None
+
+
+def _is_resumption(session_start: Any) -> bool:
+    return isinstance(session_start, dict) and session_start.get("source") == "resume"
 
 
 def _runtime(at: At, label: str, content: Any, parent: str | None) -> Runtime:

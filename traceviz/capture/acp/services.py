@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable
 
 from traceviz.capture.acp.calls import call_asked_about
-from traceviz.capture.acp.json_values import Json, as_object, as_objects, as_text
+from traceviz.capture.acp.json_values import Json, as_id, as_object, as_objects, as_text
 from traceviz.capture.acp.session import Session
 
 # Called with the result, which is None if the request failed or was never answered.
@@ -17,6 +17,8 @@ OnResult = Callable[[Json | None], None]
 def _permission(session: Session, params: Json) -> OnResult:
     call, options = call_asked_about(params), as_objects(params.get("options"))
     session.calls.introduce(call)
+    if call_id := as_id(call.get("toolCallId")):
+        session.writer.note(wait={"callId": call_id, "reason": "permission"})
     session.writer.runtime("session/request_permission", call.get("title"))
     request = {"sessionId": session.writer.session_id, "toolCall": call, "options": options}
     if description := as_text(params.get("description")):
@@ -30,6 +32,7 @@ def _permission(session: Session, params: Json) -> OnResult:
         selected = chosen and next((o for o in options if o.get("optionId") == chosen), chosen)
         if not selected or as_text(as_object(selected).get("kind")).startswith("reject"):
             session.calls.refuse(call)
+        session.writer.note(wait=call_id and {"callId": call_id})
         session.writer.line("approval_required", {"request": request, "selected": selected})
 
     return answered

@@ -18,7 +18,7 @@ def check_story(trace, calls):
     figures = ("totalTurns", "toolCalls", "failedToolCalls", "unfinishedToolCalls", "status")
     assert [trace.stats[name] for name in figures] == [4, calls, 2, 1, "failed"]
     endings = [event["sort"] for event in trace.of_kind("turn_completed", "turn_failed")]
-    assert endings == ["completed", "completed", "interrupted", "failed"]
+    assert endings == ["completed", "completed", "cancelled", "failed"]
     assert [each["input"]["command"] for each in trace.calls if each["refused"]] == ["rm README.md"]
     assert sorted(each["toolName"] for each in trace.calls if each["diffs"]) == ["Edit", "Write"]
     [parent] = [event for event in trace.events if event.get("nestedEvents")]

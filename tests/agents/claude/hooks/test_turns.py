@@ -21,13 +21,20 @@ def test_the_project_is_where_claude_code_started(tmp_path, monkeypatch):
     assert '"project":"/shop"' in (tmp_path / "T-1" / "trace.jsonl").read_text()
 
 
-@pytest.mark.parametrize("after", [prompt("Never mind."), payload("SessionEnd")])
-def test_an_interrupt_shows_only_once_something_follows_it(tmp_path, after):
+@pytest.mark.parametrize(
+    ("after", "ending"),
+    [
+        (prompt("Never mind."), "cancelled"),
+        (payload("SessionEnd", reason="prompt_input_exit"), "cancelled"),
+        (payload("SessionEnd", reason="other"), "interrupted"),
+    ],
+)
+def test_an_interrupt_shows_only_once_something_follows_it(tmp_path, after, ending):
     waiting = timeline(tmp_path, prompt(), start(call(command="sleep 99")))
     assert (waiting.stats["status"], waiting.calls[0]["status"]) == ("running", "running")
     trace = timeline(tmp_path, after)
     assert trace.calls[0]["status"] == "unfinished"
-    assert [event["sort"] for event in trace.of_kind("turn_failed")] == ["interrupted"]
+    assert [event["sort"] for event in trace.of_kind("turn_failed")] == [ending]
 
 
 @pytest.mark.parametrize(
@@ -63,11 +70,12 @@ def test_each_compaction_is_a_row_inside_its_turn(tmp_path):
     assert (trace.stats["status"], trace.stats["totalTurns"]) == ("completed", 1)
 
 
-def test_a_stop_that_repeats_ends_the_turn_once(tmp_path):
+def test_work_that_a_stop_hook_asks_for_is_part_of_the_turn(tmp_path):
     trace = timeline(tmp_path, prompt(), stop(), stop("Linted too.", stop_hook_active=True))
     assert trace.replies == ["Mended.", "Linted too."]
-    assert len(trace.of_kind("turn_completed")) == 1
-    assert "Stop hook" in trace.events[-1]["text"]
+    assert (trace.stats["totalTurns"], trace.stats["status"]) == (1, "completed")
+    assert trace.events[-1]["kind"] == "turn_completed"
+    assert "Stop hook" in trace.events[-2]["text"]
 
 
 def test_an_unknown_event_is_kept_but_makes_no_row(tmp_path):

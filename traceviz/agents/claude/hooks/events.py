@@ -1,18 +1,23 @@
 """Translates each hook event into updates. A payload is read alone, with no state.
 
-An interrupted turn or call sends no event, so none is written; the reader closes what was left
-open. An event with no translator is kept as a runtime line.
+An interrupt may send no event. So a line that can only follow one, if a turn is still open, is
+marked `interrupted`, and the reader cancels that turn.
+
+An event with no translator is kept as a runtime line.
 """
 
 import os
 from collections.abc import Callable, Iterator
 
 from traceviz.agents.claude.hooks import calls
-from traceviz.agents.claude.hooks.calls import Update, session_update
 from traceviz.agents.claude.hooks.payloads import JsonObject
+from traceviz.agents.claude.hooks.updates import Update, marked, notice, session_update
+from traceviz.agents.claude.tools import PERMISSION_REQUESTED
 from traceviz.capture.envelope import text_block
 
 _IN_EVERY_PAYLOAD = ("hook_event_name", "session_id", "cwd")
+# The reasons for a session's end that are the user's own doing.
+_LEFT_BY_USER = ("clear", "resume", "logout", "prompt_input_exit")
 
 
 def updates_for(payload: JsonObject) -> Iterator[Update]:
@@ -37,12 +42,15 @@ def _session_start(payload: JsonObject) -> Iterator[Update]:
 
 
 def _session_end(payload: JsonObject) -> Iterator[Update]:
-    yield {"type": "process_exit", "message": {"reason": payload.text("reason") or None}}
+    reason = payload.text("reason") or None
+    update = {"type": "process_exit", "message": {"reason": reason}}
+    yield marked(update, interrupted=reason in _LEFT_BY_USER)
 
 
 def _prompt(payload: JsonObject) -> Iterator[Update]:
-    text = payload.text("prompt")
-    yield {"type": "turn_started", "message": {"prompt": [text_block(text)] if text else []}}
+    from traceviz.agents.claude.hooks.prompts import on_prompt  # No tool call waits for this.
+
+    return on_prompt(payload)
 
 
 def _reply(payload: JsonObject) -> Iterator[Update]:
@@ -57,10 +65,9 @@ def _reply(payload: JsonObject) -> Iterator[Update]:
 def _stop(payload: JsonObject) -> Iterator[Update]:
     yield from _reply(payload)
     if payload.get("stop_hook_active") is True:
-        # The turn's end was written at its first stop, which another hook then overruled.
-        yield _notice("notice", "Stopped again, after a Stop hook had asked for more work")
-    else:
-        yield {"type": "turn_completed", "message": {"response": {"stopReason": "end_turn"}}}
+        # Another hook overruled the first stop, and the work since has reopened the turn.
+        yield notice("notice", "Stopped again, after a Stop hook had asked for more work")
+    yield {"type": "turn_completed", "message": {"response": {"stopReason": "end_turn"}}}
 
 
 def _stop_failure(payload: JsonObject) -> Iterator[Update]:
@@ -69,7 +76,7 @@ def _stop_failure(payload: JsonObject) -> Iterator[Update]:
     if (category := payload.text("error")) not in ("", "unknown"):
         text = f"{category}: {text}"
     if payload.text("agent_id"):  # The turn outlives its subagent.
-        yield _notice("notice", text, status="failed")
+        yield notice("notice", text, status="failed")
     else:
         yield {"type": "turn_failed", "message": text}
 
@@ -81,14 +88,14 @@ def _subagent_stop(payload: JsonObject) -> Iterator[Update]:
 
 
 def _permission_request(payload: JsonObject) -> Iterator[Update]:
-    # No event gives the answer; it shows in how the call ends.
-    yield _notice("permission", f"Permission requested: {payload.text('tool_name') or 'a tool'}")
+    # It names no call, which the reader finds. The answer shows only in how that call ends.
+    yield notice("permission", PERMISSION_REQUESTED + (payload.text("tool_name") or "a tool"))
 
 
 def _compaction(payload: JsonObject) -> Iterator[Update]:
     trigger = payload.text("trigger")
     text = f"Context compacted ({trigger})" if trigger else "Context compacted"
-    yield _notice("compaction", text, status="completed", detail=payload.text("compact_summary"))
+    yield notice("compaction", text, status="completed", detail=payload.text("compact_summary"))
 
 
 _TRANSLATORS: dict[str, Callable[[JsonObject], Iterator[Update]]] = {
@@ -108,8 +115,3 @@ _TRANSLATORS: dict[str, Callable[[JsonObject], Iterator[Update]]] = {
     "SessionEnd": _session_end,
 }
 RECORDED_EVENTS = tuple(_TRANSLATORS)
-
-
-def _notice(sort: str, text: str, **fields: str) -> Update:
-    given = {name: value for name, value in fields.items() if value}
-    return {"type": "notice", "message": {"sort": sort, "text": text, **given}}

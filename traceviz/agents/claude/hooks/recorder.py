@@ -4,10 +4,10 @@ import json
 import os
 from pathlib import Path
 
-from traceviz.agents.claude.hooks.calls import Update
 from traceviz.agents.claude.hooks.error_log import log_error
 from traceviz.agents.claude.hooks.events import updates_for
 from traceviz.agents.claude.hooks.payloads import JsonObject, read_payloads
+from traceviz.agents.claude.hooks.updates import Update
 from traceviz.capture.envelope import InvalidUpdate, dropped_update
 from traceviz.capture.files import append_lines, trace_path
 from traceviz.capture.lines import UnwritableUpdate, encode_line

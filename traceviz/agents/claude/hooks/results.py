@@ -38,6 +38,22 @@ def result_fields(payload: JsonObject) -> dict[str, Any]:
     return {"rawOutput": payload.get("tool_response")}
 
 
+def recorded_diff(response: JsonObject) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """Return an edit's recorded hunks, if any, as its `content` and its `traceviz.diffs`."""
+    hunks = [
+        (hunk["oldStart"], hunk["newStart"], list(map(str, hunk["lines"])))
+        for hunk in response.children("structuredPatch")
+        if [type(hunk.get(key)) for key in ("oldStart", "newStart", "lines")] == [int, int, list]
+    ]
+    if not (hunks and response.text("filePath")):
+        return {}, []
+    from traceviz.agents.patches import diff_of_hunks  # Only an edit waits for this.
+
+    diff = diff_of_hunks(response["filePath"], hunks)
+    texts = {"oldText": diff.old_text, "newText": diff.new_text}
+    return {"content": [{"type": "diff", "path": diff.path, **texts}]}, [{"hunks": diff.hunks}]
+
+
 def text_of(answer: object) -> str:
     """Return the text of a string or of a list of content blocks."""
     if isinstance(answer, str):
