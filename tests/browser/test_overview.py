@@ -1,11 +1,13 @@
 """The front page's totals, its call for attention, and its feed."""
 
+import re
 from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations
 from tests.browser.chromium import PHONE
+from tests.support import claude
 from tests.support.lines import append, call, done, prompt, result, say, tokens, under
 from tests.support.runs import sh, stuck_rounds, turn
 
@@ -36,6 +38,22 @@ def test_attention_comes_first_with_its_reason_in_any_theme_and_size(visit, star
     expect(page).to_have_title("(2) quiet · traceviz")
     append(tmp_path / "quiet" / "trace.jsonl", [result("1"), done()], "quiet")
     expect(page).to_have_title("(1) quiet · traceviz")
+
+
+def test_a_row_has_its_branch_its_parent_and_its_wait(visit, start_server, tmp_path):
+    fork, now = claude.SESSION.replace("0a1b", "ffff"), datetime.now(UTC)
+    stopped = [claude.user("Mend the cart"), claude.user("[Request interrupted by user]")]
+    claude.write(tmp_path / f"{claude.SESSION}.jsonl", stopped)
+    facts = {"gitBranch": "drip-lines", "forkedFrom": {"sessionId": claude.SESSION}}
+    asks = [claude.user("Plan it", **facts), claude.assistant(claude.use("t", "ExitPlanMode"))]
+    claude.write(tmp_path / f"{fork}.jsonl", asks, session=fork, start=now)
+    page = visit(start_server("serve", tmp_path).url).page
+    expect(page.locator("td .status")).to_have_text(["waiting", "cancelled"])
+    assert serious_violations(page) == []
+    page.get_by_role("searchbox").fill("drip-li")
+    expect(page.locator("td.agent small")).to_have_text(["shop · drip-lines"])
+    page.get_by_role("link", name="fork", exact=True).click()
+    expect(page).to_have_url(re.compile(f"#/trace/{claude.SESSION}"))
 
 
 def test_time_passes_with_no_line_written(visit, start_server, tmp_path):

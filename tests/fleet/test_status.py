@@ -54,6 +54,7 @@ def test_those_that_need_attention_come_first(folder):
         "attention": 2,
         "failed": 1,
         "completed": 1,
+        "cancelled": 0,
         "stale": 1,
         "idle": 0,
         "unreadable": 1,
@@ -85,13 +86,7 @@ def test_the_server_says_the_same(folder, start_server):
     ("updates", "awaited"),
     [
         ([say("Hm")], "the model"),
-        ([call("c", "rm -rf build"), ASKS], "permission for `rm -rf build`"),
         ([call("c", "rm -rf build"), ASKS, result("c"), call("d", "make")], "`make`"),
-        (
-            [call("c", "ls"), line("notice", {"sort": "permission", "text": "Asked: Bash"})],
-            "permission for `ls`",
-        ),
-        ([line("turn_input_required", "Which branch?")], "an answer to `Which branch?`"),
         ([call("task", name="Agent"), under("task", call("c", "sleep 999"))], "`sleep 999`"),
         ([call("c", name="Read", kind="read", rawInput={"path": "a.py"})], "Read `a.py`"),
         ([call("c", f"login {GITHUB_TOKEN}")], "`login [REDACTED:github-token]`"),
@@ -101,6 +96,27 @@ def test_silence_names_what_is_waited_on(tmp_path, updates, awaited):
     write(tmp_path, "A", [prompt(), *updates], 200)
     [row] = status(tmp_path)["traces"]
     assert row["attention"]["reason"] == f"No line for 3 min, waiting on {awaited}."
+
+
+@pytest.mark.parametrize("ago_s", [0, 200])
+@pytest.mark.parametrize(
+    ("updates", "awaited"),
+    [
+        ([call("c", "rm -rf build"), ASKS], "permission for `rm -rf build`"),
+        (
+            [call("c", "ls"), line("notice", {"sort": "permission", "text": "Asked: Bash"})],
+            "permission for `ls`",
+        ),
+        ([line("turn_input_required", "Which branch?")], "an answer to `Which branch?`"),
+        ([call("c", name="ExitPlanMode")], "approval of a plan"),
+    ],
+)
+def test_a_wait_for_a_person_is_flagged_at_once_and_is_no_silence(
+    tmp_path, updates, awaited, ago_s
+):
+    write(tmp_path, "A", [prompt(), *updates], ago_s)
+    need = status(tmp_path)["traces"][0]["attention"]
+    assert (need["kind"], need["reason"]) == ("waiting", f"Waiting on {awaited}.")
 
 
 def test_how_long_is_silence_can_be_set(tmp_path):

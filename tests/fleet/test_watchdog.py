@@ -110,9 +110,9 @@ def test_a_trace_cannot_be_the_state_file(tmp_path):
 
 def test_what_is_not_known_is_left_out():
     rows = [Row(issue_id=it, identifier=it, status=it) for it in ("reading", "failed")]
-    snapshot = Snapshot("", 0, totals_of(rows, 0), None, [], [])
+    snapshot = Snapshot("", 0, totals_of(rows, 0, 0), None, [], [])
     assert state_of(snapshot) == {"counts": {"traces": 2, "failed": 1, "reading": 1}}
-    assert state_of(Snapshot("", 0, totals_of([], 0), "denied", [], [])) == {"error": "denied"}
+    assert state_of(Snapshot("", 0, totals_of([], 0, 0), "denied", [], [])) == {"error": "denied"}
 
 
 @pytest.mark.parametrize(

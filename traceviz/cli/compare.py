@@ -11,6 +11,7 @@ from traceviz.analysis.compare.comparison import compare_runs
 from traceviz.analysis.compare.groups import GROUPINGS, RunFigures, groups_of, run_figures
 from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.cli.compare_text import print_comparison, print_groups
+from traceviz.cli.folders import without_copies
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json, read_and_warn
@@ -76,7 +77,7 @@ def _compare_folder(folder: Path, by: str, as_json: bool) -> None:
     if not folder.is_dir():
         raise TracevizError(f"{folder} is not a folder; --by needs a folder of runs")
     members, unreadable = [], []
-    for found in runs_in([folder]).values():
+    for found in without_copies(list(runs_in([folder]).values())):
         try:
             members.append(_figures_at(found.path, by))
         except (TracevizError, OSError) as error:

@@ -1,6 +1,7 @@
 """What the commands that run a folder of traces share: its name, and reading all of it once."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from traceviz.cli.options import complete_folders
 from traceviz.cli.output import log_to_stderr, progress_line
 from traceviz.errors import TracevizError
 from traceviz.fleet.rows import SILENT_AFTER_S
-from traceviz.live.catalogs import FolderCatalog
+from traceviz.live.catalogs import FolderCatalog, FoundCatalog
 from traceviz.live.library import Library
+from traceviz.live.session_parts import first_session_name
 from traceviz.quantities import BadQuantity, parse_seconds
 from traceviz.sources.discovery import RunFile, user_folders
 
@@ -70,6 +72,25 @@ def load_library(catalog: FolderCatalog) -> Library:
     if library.error:
         raise TracevizError("the folder cannot be read")
     return library
+
+
+def read_quietly(files: list[RunFile]) -> Library:
+    """Read these runs for their digests, and leave it to the caller to warn of their losses."""
+    library = Library(FoundCatalog(files), poll=True)
+    logging.disable(logging.WARNING)
+    try:
+        asyncio.run(_read_all(library))
+    finally:
+        logging.disable(logging.NOTSET)
+    return library
+
+
+def without_copies(files: list[RunFile]) -> list[RunFile]:
+    """Return the files that would be listed. They are read only if two name the same session."""
+    if len(set(map(first_session_name, files))) == len(files):
+        return files
+    listed = {run.issue_id for run in read_quietly(files).listed()}
+    return [file for file in files if file.id in listed]
 
 
 async def _read_all(library: Library) -> None:

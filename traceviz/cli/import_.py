@@ -14,10 +14,12 @@ import filelock
 
 from traceviz.capture.files import make_private_folder, trace_path
 from traceviz.capture.paths import resolve_trace_dir
+from traceviz.cli.folders import read_quietly, without_copies
 from traceviz.cli.options import complete_files, dir_option, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
 from traceviz.errors import TracevizError
+from traceviz.fleet.rows import row_of
 from traceviz.importing import find_runs
 from traceviz.importing.importer import Importer, SourceChanged
 from traceviz.model.times import iso_time
@@ -83,17 +85,19 @@ def import_(
         raise TracevizError(f"{len(runs)} runs begin with {session}; `--list` shows their ids")
     job = _ImportJob(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
     if every:
-        job.import_all(runs)
+        job.import_all(without_copies(runs))
     else:
-        job.import_one(runs[0], issue, watch=watch)
+        newest = [run for run in runs if run.session_id() == runs[0].session_id()]
+        job.import_one(without_copies(newest)[0], issue, watch=watch)
 
 
 def _list(runs: list[RunFile], as_json: bool) -> None:
-    for run in runs:
+    titles = {it.issue_id: row_of(it).title for it in read_quietly(runs).listed()}
+    for run in (it for it in runs if it.id in titles):
         assert run.detected is not None
         updated = datetime.fromtimestamp(run.modified_ns / 1e9, UTC)
         session = find_runs.own_id(run)
-        project, title = find_runs.project_of(run), find_runs.title_of(run)
+        project, title = find_runs.project_of(run), titles[run.id]
         if as_json:
             facts = {"sessionId": session, "format": run.detected.agent.name, "path": run.path}
             labels = {"project": project, "title": title, "updatedAt": iso_time(updated)}

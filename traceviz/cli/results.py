@@ -20,7 +20,7 @@ _COLOURS = {
     **dict.fromkeys(("running", "info"), "cyan"),
     **dict.fromkeys(("failed", "unreadable", "critical"), "red"),
     **dict.fromkeys(("unfinished", "interrupted", "cancelled", "warn", "warning"), "yellow"),
-    **dict.fromkeys(("attention", "looping", "silent", "stale"), "yellow"),
+    **dict.fromkeys(("attention", "waiting", "looping", "silent", "stale"), "yellow"),
 }
 
 

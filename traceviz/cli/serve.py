@@ -27,7 +27,7 @@ from traceviz.sources.discovery import user_folders
 @click.option(
     "--on-alert",
     metavar="COMMAND",
-    help="Run this shell command once for each silent or looping run, with JSON on its stdin.",
+    help="Run this shell command for each wait, loop or silence, with JSON on its stdin.",
 )
 @click.option(
     "--state-file",

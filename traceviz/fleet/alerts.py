@@ -25,7 +25,7 @@ class Alerts:
     def __init__(self, fleet: Fleet, command: str) -> None:
         self._fleet = fleet
         self._command = command
-        # By run and kind: which silence, or which loop, was last sent.
+        # By run and kind: which wait, silence or loop was last sent.
         self._last_sent: dict[tuple[str, str], tuple[str | None, str | None]] = {}
 
     async def run(self) -> None:
@@ -41,15 +41,19 @@ class Alerts:
         """Queue the alerts that were not sent yet. One that finds the queue full comes later."""
         snapshot = self._fleet.snapshot()
         for row, need in snapshot.alerts:
-            key, which = (row.issue_id, need.kind), (need.since, need.event_id)
+            # A wait that a copy recorded gets its event only once the listed run has the call.
+            which = need.since, None if need.kind == "waiting" and need.since else need.event_id
+            key = row.issue_id, need.kind
+            # It may have been sent for a copy, while that was the listed run.
+            if any(self._last_sent.get((copy, need.kind)) == which for copy in row.copies):
+                self._last_sent[key] = which
             if self._last_sent.get(key) != which and not waiting.full():
                 self._last_sent[key] = which
                 about = msgspec.to_builtins(row) | {"attention": need}
                 del about["ageMs"]
                 alert = about | msgspec.to_builtins(need) | {"generatedAt": snapshot.generated_at}
                 waiting.put_nowait(msgspec.json.encode(alert) + b"\n")
-        if len(self._last_sent) > 2 * snapshot.totals.traces:
-            traces = self._fleet.library.runs
+        if len(self._last_sent) > 3 * len(traces := self._fleet.library.runs):
             self._last_sent = {key: it for key, it in self._last_sent.items() if key[0] in traces}
 
     async def _work(self, waiting: asyncio.Queue[bytes]) -> None:

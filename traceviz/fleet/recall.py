@@ -77,6 +77,14 @@ _Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, ListedRun]
 async def recall(library: Library, query: RecallQuery) -> RecallResult:
     """Answer from the library, and read a file again only if that does not go back far enough."""
     runs = [it for it in library.runs.values() if it.digest and query.is_about(it)]
+    # A copy answers only when it is asked for by a name that no listed run has.
+    listed_runs = list(filter(library.copies.is_listed, runs))
+    runs = listed_runs or (runs[:1] if query.issue else [])
+
+    def own(listed: ListedRun, notes: list[Note]) -> list[Note]:
+        elsewhere = () if query.issue else library.copies.sessions_elsewhere(listed)
+        return [note for note in notes if note.session not in elsewhere]
+
     newest = {it: at for it in runs if (at := it.newest_ms("notes")) is not None}
     found: list[_Found] = []
     # For each run that has older observations than it holds: when the oldest held was made.
@@ -85,14 +93,15 @@ async def recall(library: Library, query: RecallQuery) -> RecallResult:
         if newest[listed] < _cutoff(found, query):
             break
         notes = listed.notes()
-        found = _merge_matches(found, listed, notes.newest, query)
+        found = _merge_matches(found, listed, own(listed, notes.newest), query)
         if notes.count > len(notes.newest):
             oldest_held[listed] = listed.sort_time_ms(notes.newest[-1].time_ms)
         await asyncio.sleep(0)
     for listed in sorted(oldest_held, key=oldest_held.__getitem__, reverse=True):
         if oldest_held[listed] >= _cutoff(found, query):
             others = [it for it in found if it[2] is not listed]
-            found = _merge_matches(others, listed, await _read_again(listed, query), query)
+            older = own(listed, await _read_again(listed, query))
+            found = _merge_matches(others, listed, older, query)
     observations = [_observation(note, listed) for _, note, listed in found]
     return RecallResult(sum(it.note_count for it in runs), len(observations), observations)
 

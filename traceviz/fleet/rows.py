@@ -1,9 +1,12 @@
-"""The rows of the overview, and which runs need a person: the silent, and those in a loop."""
+"""The rows of the overview, and which runs need a person: the waiting, looping and silent."""
 
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from traceviz.analysis.overview.activity import Waiting
 from traceviz.analysis.overview.brief import brief
 from traceviz.live.digest import Digest
 from traceviz.live.listed_run import ListedRun
@@ -12,26 +15,50 @@ from traceviz.text import one_line, roughly
 from traceviz.timeline.stats import TITLE_CHARS
 
 SILENT_AFTER_S = 90.0
-Status = Literal["running", "completed", "failed", "stale", "idle", "reading", "unreadable"]
+Status = Literal[
+    "running", "completed", "failed", "cancelled", "stale", "idle", "reading", "unreadable"
+]
 
 
 class Attention(Struct, rename="camel"):
     """One reason that a run needs a person."""
 
-    kind: Literal["loop", "silent"]
+    kind: Literal["waiting", "loop", "silent"]
     reason: str
     since: str | None
     event_id: str | None
 
 
-def attention_for(digest: Digest, now_ms: int, silent_after_s: float) -> list[Attention]:
-    """Return why a run needs a person. A loop is first: it costs, and can be silent too."""
-    if digest.stats.status != "running" or digest.error:
-        return []
+def wait_in_copy(digest: Digest, copy: Digest) -> Waiting | None:
+    """Return a wait that only a copy records, as a hook does for permission, unless it is over."""
+    own = {part.key for part in digest.sessions}
+    shared = {part.session for part in copy.sessions if part.key in own}
+    for wait in (it for it in copy.waits if it.session in shared):
+        event_id = digest.open_calls.get(wait.call_key or "")
+        if event_id or (digest.last_line_ms or 0) <= (wait.since_ms or 0):
+            return replace(wait, event_id=event_id)
+    return None
+
+
+def attention_for(
+    digest: Digest,
+    wait: Waiting | None,
+    elsewhere: Collection[str | None],
+    now_ms: int,
+    silent_after_s: float,
+) -> list[Attention]:
+    """Return why a running run needs a person, but not for the sessions listed `elsewhere`.
+
+    A wait is first, since nothing happens until it ends; then a loop, which can be silent too.
+    """
     found = []
-    if loop := digest.loop:
+    if wait:
+        reason = f"Waiting on {wait.awaited}."
+        found.append(Attention("waiting", reason, iso_time_of(wait.since_ms), wait.event_id))
+    if (loop := digest.loop) and loop.session not in elsewhere:
         found.append(Attention("loop", loop.summary, iso_time_of(loop.since_ms), loop.event_id))
-    if (quiet_ms := now_ms - digest.active_ms) >= 1000 * silent_after_s:
+    owes_a_line = not (wait or digest.may_go_on)
+    if owes_a_line and (quiet_ms := now_ms - digest.active_ms) >= 1000 * silent_after_s:
         activity = digest.activity
         awaited = (activity and activity.awaited) or "the model"
         reason = f"No line for {roughly(quiet_ms)}, waiting on {awaited}."
@@ -49,6 +76,11 @@ class Row(Struct, rename="camel", kw_only=True, gc=False):
     agent: str | None = None
     model: str | None = None
     project: str | None = None
+    workspace: str | None = None
+    branch: str | None = None
+    # The ids of the listed run that it was forked or continued from, and of its other files.
+    forked_from: str | None = None
+    copies: Sequence[str] = ()
     status: Status
     attention: Attention | None = None
     started_at: str | None = None
@@ -77,6 +109,8 @@ def row_of(listed: ListedRun) -> Row:
         agent=stats.agent and brief(stats.agent),
         model=stats.model and brief(stats.model),
         project=stats.project and brief(stats.project),
+        workspace=stats.workspace and brief(stats.workspace),
+        branch=stats.branch and brief(stats.branch),
         status=_status(digest),
         started_at=stats.started_at,
         updated_at=iso_time_of(digest.active_ms or None),
@@ -101,4 +135,6 @@ def activity_at(digest: Digest, now_ms: int) -> str | None:
 def _status(digest: Digest) -> Status:
     if digest.error:
         return "unreadable"
+    if digest.stats.outcome == "cancelled":
+        return "cancelled"
     return "stale" if digest.stats.outcome == "stale" else digest.stats.status

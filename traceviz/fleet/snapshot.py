@@ -36,6 +36,7 @@ class Totals(Struct, rename="camel", kw_only=True):
     attention: int
     failed: int
     completed: int
+    cancelled: int
     stale: int
     idle: int
     unreadable: int
@@ -51,7 +52,7 @@ class RankedRow(Struct, gc=False):
     # When it last had a line, or 0; and its place when no order is asked for.
     active_ms: int
     rank: tuple[int, int, int, str]
-    # Its id, title, project and agent, in lower case.
+    # Its ids, title, project, branch and agent, in lower case.
     names: str
 
 
@@ -66,7 +67,7 @@ class Snapshot:
     error: str | None
     # Those that need attention, those running, the rest, and those yet to be read; newest first.
     ranked: list[RankedRow]
-    # A run can be both silent and in a loop, and its row shows only the first.
+    # A run can be in a loop and also silent or waiting, and its row shows only the first.
     alerts: list[tuple[Row, Attention]]
 
     def select(
@@ -98,13 +99,14 @@ class Snapshot:
         ]
 
 
-def totals_of(rows: list[Row], tokens_per_minute: int) -> Totals:
+def totals_of(rows: list[Row], surplus_tokens: int, tokens_per_minute: int) -> Totals:
+    """Add up the rows, less the tokens that several of them count."""
     counts = Counter([row.status for row in rows])
     tokens = [row.tokens for row in rows if row.tokens is not None]
     return Totals(
         traces=len(rows),
         attention=sum(row.attention is not None for row in rows),
-        tokens=sum(tokens) if tokens else None,
+        tokens=sum(tokens) - surplus_tokens if tokens else None,
         tokens_per_minute=tokens_per_minute if tokens else None,
         **{status: counts[status] for status in get_args(Status)},
     )

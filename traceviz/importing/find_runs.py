@@ -1,7 +1,6 @@
 """Finds the runs that can be imported, and filters them."""
 
 import os
-from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from traceviz.errors import TracevizError
@@ -10,13 +9,7 @@ from traceviz.sources.detect_format import detect
 from traceviz.sources.discovery import RunFile, agent_folders, runs_in
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import open_source
-from traceviz.splitting import BATCH_BYTES
-from traceviz.text import one_line
 from traceviz.timeline.names import repository_of
-from traceviz.timeline.stats import TITLE_CHARS
-
-# A transcript has its title, or at least its first prompt, this near its start.
-_TITLE_BYTES = 2 * BATCH_BYTES
 
 
 def runs_at(name: str | None) -> list[RunFile]:
@@ -71,11 +64,3 @@ def _names_of(folder: str) -> set[str]:
 
 def with_id(files: list[RunFile], prefix: str) -> list[RunFile]:
     return [file for file in files if own_id(file).startswith(prefix)]
-
-
-def title_of(file: RunFile) -> str | None:
-    if file.detected and (title := file.detected.outside_title(file.path)):
-        return one_line(title[:TITLE_CHARS])
-    with suppress(TracevizError):
-        return Run.peek(open_source(file.path), _TITLE_BYTES).title
-    return None

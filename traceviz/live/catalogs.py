@@ -28,6 +28,17 @@ class FolderCatalog:
         return tail_of(path)
 
 
+class FoundCatalog(FolderCatalog):
+    """Runs that were found already, for a command that reads them once."""
+
+    def __init__(self, files: list[RunFile]) -> None:
+        super().__init__()
+        self._files = files
+
+    def scan(self) -> dict[str, RunFile]:
+        return {file.id: file._replace(path=os.path.realpath(file.path)) for file in self._files}
+
+
 class FileCatalog:
     """The files that the user named, each under the id that it is given."""
 

@@ -7,9 +7,11 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from traceviz.analysis.overview.activity import Activity
+from traceviz.analysis.overview.activity import Activity, Waiting
 from traceviz.analysis.overview.feed import TABS, Entry, LatestEntries, Tab
 from traceviz.analysis.overview.journal import Note, Notes
+from traceviz.live.forks import PackedRequests
+from traceviz.live.session_parts import SessionPart
 from traceviz.model.stats import Stats
 
 T = TypeVar("T")
@@ -21,6 +23,7 @@ class Loop(Struct, gc=False):
     event_id: str
     summary: str
     since_ms: int | None
+    session: str | None
 
 
 class Digest(Struct, kw_only=True, gc=False):
@@ -39,7 +42,12 @@ class Digest(Struct, kw_only=True, gc=False):
     modified_ms: int = 0
     # Whether its file was seen to grow, which shows life whatever its writer's clock says.
     is_growing: bool = False
-    # From then on it is out of date though no line is added: a call becomes a hang, a run stale.
+    # If its latest lines are mere heartbeats: when the last other line came.
+    beats_since_ms: int | None = None
+    # Whether it is running only because its last word may not be its last.
+    may_go_on: bool = False
+    # From then on it is out of date though no line is added: a call becomes a hang, a run stale,
+    # or a last word the answer.
     valid_until_ms: int | None = None
     health: int | None = None
     band: str | None = None
@@ -49,11 +57,21 @@ class Digest(Struct, kw_only=True, gc=False):
     dropped: int = 0
     activity: Activity | None = None
     loop: Loop | None = None
+    waits: list[Waiting] = []
+    # The open calls that are not known to have begun to run: their events' ids, by their own.
+    open_calls: dict[str, str] = {}
+    sessions: list[SessionPart] = []
+    requests: PackedRequests | None = None
     # Times, and the tokens spent at each, for its last minute.
     recent_tokens: list[tuple[int, int]] = []
 
     @property
     def active_ms(self) -> int:
+        """When it last had a line that was more than a heartbeat."""
+        return self.beats_since_ms or self.written_ms
+
+    @property
+    def written_ms(self) -> int:
         """When it last had a line. No line is later than its file, whatever its clock said."""
         if self.is_growing or self.last_line_ms is None:
             return self.modified_ms

@@ -14,6 +14,8 @@ from traceviz.analysis.rules import hang
 from traceviz.analysis.rules.loop import loop_finding
 from traceviz.analysis.rules.repeats import Streak
 from traceviz.live.digest import Digest, Loop
+from traceviz.live.forks import RequestLog
+from traceviz.live.session_parts import SessionTally
 from traceviz.model.events import Event
 from traceviz.model.requests import Request
 from traceviz.model.times import epoch_ms
@@ -34,6 +36,8 @@ class DigestBuilder:
 
     def __init__(self, timeline: Timeline, journal: Journal) -> None:
         self.feed = LatestEntries()
+        self.sessions = SessionTally(timeline)
+        self._requests = RequestLog()
         self._timeline = timeline
         self._journal = journal
         self._analysis = Analysis(timeline, self._add_action)
@@ -57,6 +61,8 @@ class DigestBuilder:
         new, changed = timeline.rows.since(self._rows_seen), timeline.rows.take_changed()
         self.feed.note(changed, self._rows_seen)
         self._activities.note(new, changed)
+        self.sessions.note(new, changed)
+        self._requests.note({*timeline.requests.revised, *timeline.requests.all})
         self._rows_seen = timeline.rows.count
         for event in new:
             if event.kind != "tool_call":
@@ -82,6 +88,12 @@ class DigestBuilder:
         digest.activity = self._activities.now(stale=digest.stale)
         digest.loop = None if digest.stale else self._ongoing_loop()
         digest.recent_tokens = list(self._recent_tokens)
+        if stats.status == "running":
+            digest.may_go_on, digest.waits = not timeline.sessions.busy, self._activities.waits()
+            calls = (call for it in timeline.sessions.busy for call in it.open_calls.values())
+            digest.open_calls = {it.key: it.id for it in calls if it.key and not it.waited_ms}
+        opening = stats.workspace, [it.opening for it in digest.sessions[:1]]
+        digest.requests = self._requests.packed(ascii(opening))
         return digest
 
     def hangs_at(self) -> Iterator[int]:
@@ -128,7 +140,7 @@ class DigestBuilder:
             return None
         if self._loop is None or self._loop[:2] != (streak, streak.rounds):
             summary = redacted(loop_finding(streak).summary)
-            loop = Loop(streak.first.id, summary, epoch_ms(streak.first.time))
+            loop = Loop(streak.first.id, summary, epoch_ms(streak.first.time), streak.first.session)
             self._loop = streak, streak.rounds, loop
         return self._loop[2]
 

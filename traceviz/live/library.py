@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 from traceviz.live import cache
 from traceviz.live.catalogs import Catalog
+from traceviz.live.copies import Copies
 from traceviz.live.listed_run import ListedRun
 from traceviz.live.live_run import LiveRun
 from traceviz.live.scheduler import ReadScheduler
@@ -35,7 +36,9 @@ class Library:
     """Holds a `ListedRun` for each run. A viewed one is read a second time, with all its events."""
 
     def __init__(self, catalog: Catalog, *, poll: bool = False) -> None:
+        # Every file by its id, the copies of a listed run too.
         self.runs: dict[str, ListedRun] = {}
+        self.copies = Copies()
         self.error: str | None = None
         # Counts the changes to the runs and their digests.
         self.version = 0
@@ -64,6 +67,7 @@ class Library:
         self._scanning = asyncio.Lock()
         self._scan_soon = asyncio.Event()
         self.runs, self._by_path, self._viewed, self.has_scanned = {}, {}, set(), False
+        self.copies = Copies()
         work = [self._keep_scanning, self._keep_polling, *self.background_jobs]
         self._tasks = [asyncio.create_task(each()) for each in work]
         for folder in [] if self._poll else self.catalog.watched_folders:
@@ -136,8 +140,20 @@ class Library:
                 waiter.cancel()
         return self.newest_first()
 
+    def listed(self) -> list[ListedRun]:
+        """Return the runs without their copies, so that each session is there once."""
+        return list(filter(self.copies.is_listed, self.runs.values()))
+
+    def parent_of(self, fork: ListedRun) -> ListedRun | None:
+        """Return the listed run that this one was forked or continued from, if it is here."""
+        if not (session_id := fork.digest and fork.digest.stats.forked_from):
+            return None
+        found = self.copies.run_of(session_id) or self.runs.get(session_id)
+        parent = self.copies.listed_for(found) if found else None
+        return None if parent is fork else parent
+
     def newest_first(self) -> list[ListedRun]:
-        return sorted(self.runs.values(), key=lambda listed: (-listed.modified_ms, listed.issue_id))
+        return sorted(self.listed(), key=lambda listed: (-listed.modified_ms, listed.issue_id))
 
     async def rescan(self) -> list[ListedRun]:
         """Compare the catalog with what is known, and return the runs that are behind."""
@@ -182,8 +198,12 @@ class Library:
             self.version += 1
             if saved:
                 listed.restore(saved)
+            self._note_sessions(listed)
+        # Only now is it known which of them are copies.
+        for listed in (self.runs[run.id] for run in runs):
+            if listed.digest:
                 self._announce_digest(listed)
-            if run.id in self._viewers:
+            if listed.issue_id in self._viewers:
                 self._view(listed)
 
     def _drop(self, listed: ListedRun, *, is_gone: bool) -> None:
@@ -218,7 +238,13 @@ class Library:
             listed.warn_of([live.error] if live.error else live.run.losses())
         self._announce(live.issue_id, changed)
 
+    def _note_sessions(self, listed: ListedRun) -> None:
+        if self.catalog.recursive:  # Files that the user named are each listed.
+            is_here = self.runs.get(listed.issue_id) is listed
+            self.copies.update(listed, listed.sessions if is_here else [])
+
     def _announce_digest(self, listed: ListedRun) -> None:
+        self._note_sessions(listed)
         self.version += 1
         self._announce(listed.issue_id, set())
 
@@ -269,7 +295,7 @@ class Library:
         listed.seen = signature or listed.seen
         self._wake_if_behind(listed, time.time() * 1000)
         if (live := listed.live) is not None:
-            live.check_staleness()
+            live.check_clock()
             has_expired = live.viewed_at < time.monotonic() - self.keep_events_s
             if has_expired and listed.issue_id not in self._viewers:
                 self._release(listed)

@@ -17,6 +17,7 @@ from traceviz.live.digest import Digest, PackedHistory
 from traceviz.live.digest_reader import DigestReader
 from traceviz.live.follower import MakeTail
 from traceviz.live.live_run import LiveRun
+from traceviz.live.session_parts import SessionPart, Source, is_unique
 from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
@@ -51,6 +52,7 @@ class ListedRun:
         self.subagents_seen = self._subagents_read = 0
         # The files as they were when reading them raised an error.
         self._failed_on: tuple[Signature | None, int] | None = None
+        self._file = file
         self._throttle = throttle
         self._packed: PackedHistory | None = None
         self._logged: set[str] | None = None
@@ -64,6 +66,16 @@ class ListedRun:
             return self.live.summary
         run = self.reader.run if self.reader else Run(self.make_tail(), issue_id=self.issue_id)
         return run.summary()
+
+    @property
+    def sessions(self) -> list[SessionPart]:
+        """What it holds of each session. A transcript names its own before it has been read."""
+        if self.digest is not None:
+            return self.digest.sessions
+        if Source.of(self._file.detected) != Source.TRANSCRIPT:
+            return []
+        key = self._file.session_id()
+        return [SessionPart(key, key, Source.TRANSCRIPT)] if key and is_unique(key) else []
 
     @property
     def modified_ms(self) -> int:
@@ -83,10 +95,14 @@ class ListedRun:
         return self.digest is not None and self.digest.valid_until_ms is not None
 
     def is_named(self, query: str) -> bool:
-        """Return whether the query is in its id, identifier, title or project, in any case."""
+        """Return whether the query is in its id, identifier, title, project or branch."""
         summary = self.summary
-        names = self.issue_id, summary.identifier, summary.title, summary.project
-        return any(query.strip().casefold() in name.casefold() for name in names if name)
+        names = self.issue_id, summary.identifier, summary.title, summary.project, summary.branch
+        return any(
+            query.strip().casefold() in name.casefold()
+            for name in (*names, summary.workspace)
+            if name
+        )
 
     def may_be_behind(self, now_ms: float) -> bool:
         digest, reader = self.digest, self.reader

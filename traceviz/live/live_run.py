@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 from traceviz.limits import MIB
 from traceviz.live.diagnoser import Diagnoser
@@ -13,6 +14,7 @@ from traceviz.model.events import Event
 from traceviz.model.stats import Stats
 from traceviz.sources.signature import Signature
 from traceviz.sources.tail import PIECE_BYTES, PathTail
+from traceviz.timeline.liveness import standing_of
 
 _READ_BYTES = 8 * MIB
 
@@ -77,8 +79,12 @@ class LiveRun(RunFollower):
             self._task.cancel()
         resolve(self._waiters)
 
-    def check_staleness(self) -> None:
-        if self.is_loaded and self.run.is_stale_now() != self.run.stale:
+    def check_clock(self) -> None:
+        """Announce what time alone has changed: it went stale, or its last word is its answer."""
+        if not self.is_loaded:
+            return
+        status, _ = standing_of(self.run.timeline, stale=self.run.stale, now=datetime.now(UTC))
+        if self.run.is_stale_now() != self.run.stale or status != self.summary.status:
             self._publish(set())
 
     async def _follow(self) -> None:

@@ -27,7 +27,7 @@ def render_traces(rows: Iterable[Row]) -> str:
 
 def _trace(row: Row) -> str:
     event_id = row.attention.event_id if row.attention else row.event_id
-    names = row.issue_id, row.identifier, row.title, row.project
+    names = row.issue_id, row.identifier, row.title, row.project, row.branch, row.forked_from
     return _trace_row(words.cells_of(row), *names, event_id, row.health_band)
 
 

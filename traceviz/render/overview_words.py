@@ -15,7 +15,7 @@ NO_ENTRIES = {
     "subagents": "No subagent has started",
 }
 
-_NEEDS = {"loop": "looping", "silent": "silent"}
+_NEEDS = {"waiting": "waiting", "loop": "looping", "silent": "silent"}
 _SUBAGENT = {"subagent_started": "Subagent started", "subagent_stopped": "Subagent stopped"}
 
 
@@ -73,7 +73,7 @@ def cells_of(row: Row) -> Cells:
 
 def figures_of(totals: Totals) -> list[Figure]:
     """Return the totals to show. The rarer statuses appear only when some run has them."""
-    rarer = {"stale": totals.stale, "idle": totals.idle, "unreadable": totals.unreadable}
+    rarer = {it: getattr(totals, it) for it in ("cancelled", "stale", "idle", "unreadable")}
     spent = {"tokens": totals.tokens, "tokens a minute": totals.tokens_per_minute}
     return [
         Figure("running", f"{totals.running:,}", "running"),

@@ -27,6 +27,9 @@ class Detected(NamedTuple):
 
     agent: Agent
     head: Head
+    # For a trace: the first session that it names, and the run that it is an import of.
+    first_session: str | None = None
+    imported_from: str | None = None
 
     @property
     def is_transcript(self) -> bool:
@@ -40,6 +43,10 @@ class Detected(NamedTuple):
         name = os.path.basename(path)
         ids = _UUID.findall(name) if self.is_transcript else []
         return "_".join(ids) or self.head.id or stem_of(name)
+
+    def session_id(self, path: str) -> str | None:
+        """Return the id of the file's session. A trace may hold others after it."""
+        return self.run_id(path) if self.is_transcript else self.imported_from or self.first_session
 
 
 _remembered: dict[str, tuple[Signature, Detected | None]] = {}
@@ -80,6 +87,19 @@ def _records(file: BinaryIO, damage: tuple[type[Exception], ...]) -> Iterator[di
 def _identify(records: Iterator[dict[str, Any]], file_name: str) -> Detected | None:
     for record in islice(records, _LINES_TO_RECOGNISE):
         if found := recognise(record):
-            head = found[0].head(chain([record], records), file_name)
-            return Detected(found[0], head) if head else None
+            agent = found[0]
+            if (head := agent.head(chain([record], records), file_name)) is None:
+                return None
+            if agent.writes_transcripts:
+                return Detected(agent, head)
+            opening = chain([record], islice(records, _LINES_TO_RECOGNISE))
+            session = next((it["sessionId"] for it in opening if it.get("sessionId")), None)
+            return Detected(agent, head, str(session) if session else None, _import_source(record))
+    return None
+
+
+def _import_source(record: dict[str, Any]) -> str | None:
+    match record:
+        case {"traceviz": {"source": [str(run_id), *_]}}:
+            return run_id
     return None

@@ -36,6 +36,14 @@ class RunFile(NamedTuple):
     def modified_ns(self) -> int:
         return self.signature.modified_ns if self.signature else 0
 
+    def identify(self) -> Detected | None:
+        """Return what its first lines say. Those of a `trace.jsonl` are read only now."""
+        return self.detected or (detect(self.path, self.signature) if self.signature else None)
+
+    def session_id(self) -> str | None:
+        detected = self.identify()
+        return detected.session_id(self.path) if detected else None
+
 
 def agent_folders() -> list[Path]:
     """Return the folders in which agents keep this user's transcripts."""

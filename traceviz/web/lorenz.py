@@ -140,7 +140,9 @@ async def events(request: Request) -> Response:
 
 async def _issues(request: Request, default_limit: int, query: str) -> Response:
     limit = min(count_parameter(request, "limit", default_limit), _MAX_ISSUES)
-    found = [listed for listed in await library_of(request).current() if listed.is_named(query)]
+    library = library_of(request)
+    runs, copies = await library.current(), library.copies.by_listed_run()
+    found = [run for run in runs if any(it.is_named(query) for it in (run, *copies.get(run, ())))]
     return json_response({"issues": list(map(_issue, found[:limit]))})
 
 
@@ -175,6 +177,10 @@ class TicketsFeed:
 
     def note(self, issue_id: str, _: set[Event]) -> bool:
         listed = self._library.runs.get(issue_id)
+        if listed and not self._library.copies.is_listed(listed):
+            if issue_id not in self._told:
+                return False
+            listed = None  # It has become a copy, and so has left the list.
         # A viewer hears of an append before the run's summary has it.
         if listed and listed.digest and listed.digest is self._told.get(issue_id):
             return False

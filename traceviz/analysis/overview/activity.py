@@ -23,6 +23,18 @@ class Activity(Struct, array_like=True, gc=False):
     awaited: str | None = None
 
 
+class Waiting(Struct, array_like=True, gc=False):
+    """A wait for a person."""
+
+    # What for, to follow "waiting on".
+    awaited: str
+    event_id: str | None
+    since_ms: int | None
+    session: str | None
+    # The id that the agent gave the call, which a copy of the session has too.
+    call_key: str | None
+
+
 class ActivityTracker:
     """Follows a run's events, to say at any time what it is doing."""
 
@@ -46,17 +58,29 @@ class ActivityTracker:
             if request and event.kind == "tool_call" and event.stop > request.stop:
                 del self._asking[event.session]
 
+    def waits(self) -> list[Waiting]:
+        """Return what each busy session needs from a person, if anything."""
+        waits = []
+        for session in self._timeline.sessions.busy:
+            calls = (it for it in self._timeline.calls.waiting if it.session == session.id)
+            if call := next(calls, None):
+                waits.append(_wait_of_call(call))
+            elif request := self._asking.get(session.id):
+                waits.append(_wait_of_request(request, list(session.open_calls.values())))
+        return waits
+
     def now(self, *, stale: bool) -> Activity | None:
         busy = self._timeline.sessions.busy
-        request = next((self._asking[it.id] for it in busy if it.id in self._asking), None)
         open_calls = [call for session in busy for call in session.open_calls.values()]
         # A subagent's own call is the one to name, not the call that waits for the subagent.
         parents = {call.parent_row for call in open_calls}
         call = next((each for each in open_calls if each.row not in parents), None)
         if stale and busy:
             return Activity(f"abandoned during {named(call)}" if call else "abandoned", _id(call))
-        if request is not None:
-            return _waiting_for(request, open_calls[-1] if open_calls else None)
+        if wait := next(iter(self.waits()), None):
+            return Activity(
+                f"waiting on {wait.awaited}", wait.event_id, wait.since_ms, wait.awaited
+            )
         if call is not None:
             return Activity(f"running {named(call)}", call.id, epoch_ms(call.time), named(call))
         return _last_activity(self._last, is_busy=bool(busy)) if self._last else None
@@ -82,17 +106,29 @@ def _asks_user(event: Event) -> bool:
     return (event.name == "permission" and unanswered) or event.preview.startswith("Waiting for")
 
 
-def _waiting_for(request: Event, call: ToolCall | None) -> Activity:
+def _wait_of_call(call: ToolCall) -> Waiting:
+    if call.waits_for == "question":
+        awaited = f"an answer to {in_ticks(call.subject) if call.subject else 'a question'}"
+    else:
+        awaited = (
+            "approval of a plan" if call.waits_for == "plan" else f"permission for {named(call)}"
+        )
+    return Waiting(awaited, call.id, epoch_ms(call.time), call.session, call.key)
+
+
+def _wait_of_request(request: Event, open_calls: list[ToolCall]) -> Waiting:
     subject = request.preview
     if request.kind == "notification":
         subject = subject.partition(": ")[2] or subject
+    its_calls = [it for it in open_calls if subject in ("", it.tool, it.title, it.subject)]
+    call = next(reversed(its_calls or open_calls), None)
     if request.name == "notice":
         awaited = f"an answer to {in_ticks(subject)}"
     else:
-        is_its_call = call is not None and subject in ("", call.tool, call.title, call.subject)
-        awaited = f"permission for {named(call) if call and is_its_call else in_ticks(subject)}"
+        awaited = f"permission for {named(call) if call and its_calls else in_ticks(subject)}"
     event_id = _id(request) or _id(call)
-    return Activity(f"waiting on {awaited}", event_id, epoch_ms(request.time), awaited)
+    key = call.key if call else None
+    return Waiting(awaited, event_id, epoch_ms(request.time), request.session, key)
 
 
 def _last_activity(event: Event, *, is_busy: bool) -> Activity:

@@ -26,6 +26,7 @@ class Entry(Struct, array_like=True, gc=False):
     text: str
     status: str | None = None
     duration_ms: int | None = None
+    session: str | None = None
 
 
 class LatestEntries:
@@ -113,15 +114,16 @@ def _entry(event: Event, error: str = "") -> Entry:
         text = brief(event.preview)
         sort = str(event.name).capitalize()
         text = text if text.startswith(sort) else f"{sort}: {text}"
-    return Entry(epoch_ms(_time_of(event)), event.id, event.kind, text, status, took)
+    return Entry(epoch_ms(_time_of(event)), event.id, event.kind, text, status, took, event.session)
 
 
 def _subagent_entries(event: Event) -> Iterator[Entry]:
     """Yield a subagent's start and stop. It can outlive its call, so its last event counts."""
     task = brief(event.subject if isinstance(event, ToolCall) else event.preview)
-    yield Entry(epoch_ms(event.time), event.id, "subagent_started", task)
+    yield Entry(epoch_ms(event.time), event.id, "subagent_started", task, session=event.session)
     last = event.children[-1] if event.children else event
     if "running" not in (event.status, last.status) and (event.status or event.children):
         end = max(filter(None, (event.end, last.end, last.time)), default=None)
         took = elapsed_ms(event.time, end)
-        yield Entry(epoch_ms(end), event.id, "subagent_stopped", task, event.status, took)
+        facts = task, event.status, took, event.session
+        yield Entry(epoch_ms(end), event.id, "subagent_stopped", *facts)

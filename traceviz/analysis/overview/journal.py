@@ -1,7 +1,9 @@
 """What happened in a run, as short observations. They are derived, so nobody has to write them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -41,6 +43,7 @@ class Note(Struct, array_like=True, gc=False):
     text: str
     # Tells it from others of its kind at the same event.
     part: str = ""
+    session: str | None = None
 
     @property
     def order(self) -> tuple[int, list[int]]:
@@ -63,6 +66,8 @@ class Journal:
         self._notes: list[Note] = []
         self._count = 0
         self._last_ends: dict[str | None, tuple[Turn | None, Note]] = {}
+        # The index of each event at which the session changes. A finding does not name its own.
+        self._sessions: list[tuple[int, str | None]] = []
 
     def add_action(self, action: Action) -> None:
         if action.failed:
@@ -71,6 +76,10 @@ class Journal:
             self._add(_changes(action))
 
     def add_event(self, event: Event) -> None:
+        if isinstance(event, Turn) and (
+            not self._sessions or self._sessions[-1][1] != event.session
+        ):
+            self._sessions.append((event.index, event.session))
         if event.kind in ("turn_completed", "turn_failed"):
             self._add_turn_end(event)
         elif event.kind == "notification" and event.name == "checkpoint":
@@ -78,9 +87,14 @@ class Journal:
 
     def notes(self, findings: Iterable[Finding], answered: Iterable[Turn]) -> Notes:
         """Return the notes, with those that may yet change: findings, and turns with no end."""
-        latest = [*map(_finding, findings), *map(_answered, answered)]
+        found = (_finding(it, self._session_at(it.first_event)) for it in findings)
+        latest = [*found, *map(_answered, answered)]
         kept = _newest([*self._notes, *filter(self._wanted, latest)], self._limit)
         return Notes(kept, self._count + len(latest))
+
+    def _session_at(self, event_id: str) -> str | None:
+        place = bisect_right(self._sessions, int(event_id.partition(".")[0]), key=itemgetter(0))
+        return self._sessions[place - 1][1] if place else None
 
     def _add_turn_end(self, end: Event) -> None:
         """Note a turn's end. A chat's turn ends each time that it is woken; the last counts."""
@@ -105,7 +119,7 @@ def _newest(notes: list[Note], limit: int) -> list[Note]:
 
 
 def _note(event: Event, tags: list[str], text: str, part: str = "") -> Note:
-    return Note(epoch_ms(event.end or event.time), event.id, tuple(tags), text, part)
+    return Note(epoch_ms(event.end or event.time), event.id, tuple(tags), text, part, event.session)
 
 
 def _failure(action: Action) -> Note:
@@ -154,7 +168,7 @@ def _answered(turn: Turn) -> Note:
     return _note(turn, ["turn_completed"], f"Turn {turn.number} completed{took}")
 
 
-def _finding(finding: Finding) -> Note:
+def _finding(finding: Finding, session: str | None) -> Note:
     time = epoch_ms_in(finding.timestamp)
     tags = "finding", f"kind:{finding.kind}", f"severity:{finding.severity}"
-    return Note(time, finding.first_event, tags, redacted(finding.summary), finding.kind)
+    return Note(time, finding.first_event, tags, redacted(finding.summary), finding.kind, session)

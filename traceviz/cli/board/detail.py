@@ -34,7 +34,10 @@ def detail_lines(listed: ListedRun | None, snapshot: Snapshot, tab: Tab, area: A
         "Figures": ", ".join(f"{name.lower()} {text}" for name, text in figures if text),
         HEADINGS.agent: ", ".join(filter(None, (cells.agent, row.model))),
         "Project": row.project,
+        "Branch": row.branch,
+        "Forked from": row.forked_from,
         "File": listed.path,
+        "Copies": ", ".join(row.copies),
         "Not read": "; ".join(listed.digest.losses) if listed.digest else None,
     }
     for name, text in facts.items():

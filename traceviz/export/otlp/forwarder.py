@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
 from traceviz.export.otlp.backend import REQUEST_BYTES
+from traceviz.export.otlp.handover import Handover
 from traceviz.export.otlp.live_spans import Delays, LiveSpans, SentSpans
 from traceviz.export.otlp.outbox import Outbox
 from traceviz.export.otlp.span_tree import first_time_ns
@@ -59,6 +60,7 @@ class Forwarder:
         self, library: Library, outbox: Outbox, *, content: bool, delays: Delays | None = None
     ) -> None:
         self._library = library
+        self._handover = Handover(library)
         self._outbox = outbox
         self._content = content
         self._delays = delays or Delays()
@@ -97,10 +99,15 @@ class Forwarder:
             active.changed |= changed
             live = self._library.viewed(issue_id)
             active.size = live.run.size if live and live.run.progress >= 1 else None
-        elif (listed := self._library.runs.get(issue_id)) and self._has_news(listed):
-            hold = ExitStack()
-            hold.enter_context(self._library.viewing(issue_id))
-            self._active[issue_id] = _Active(hold, time.monotonic())
+        elif (listed := self._library.runs.get(issue_id)) and self._library.copies.is_listed(
+            listed
+        ):
+            if self._has_news(listed):
+                hold = ExitStack()
+                hold.enter_context(self._library.viewing(issue_id))
+                self._active[issue_id] = _Active(hold, time.monotonic())
+            else:
+                self._handover.note_old(listed)
 
     def _has_news(self, listed: ListedRun) -> bool:
         """Return whether a run has grown or gone stale. In a compressed file, no turn ends."""
@@ -151,13 +158,17 @@ class Forwarder:
     ) -> Iterator[None]:
         bodies, stale, now = live.run.bodies, live.run.stale, time.monotonic()
         due_at = math.inf if closing else now
+        listed = self._library.runs[live.issue_id]
+        is_others = self._handover.test_for(listed, live.run.timeline)
 
         def steps() -> Iterator[None]:
             batch: list[Span] = []
             size = 0
             try:
                 spans.note(changed, now)
-                for span in spans.build(spans.due(due_at, stale=stale), bodies, stale=stale):
+                due = [group for group in spans.due(due_at, stale=stale) if not is_others(group)]
+                self._handover.note_sent(listed, due)
+                for span in spans.build(due, bodies, stale=stale):
                     if span and batch and size + span.size > REQUEST_BYTES:
                         self._outbox.put(batch)
                         batch, size = [], 0

@@ -15,6 +15,7 @@ from traceviz.model.updates import Info
 from traceviz.text import mend, one_line
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.error_line import telling_line
+from traceviz.timeline.names import repository_of
 
 _NAME_CHARS = 200
 _NOTICE_CHARS = 1000
@@ -77,7 +78,7 @@ class SpanBuilder:
         span.set("gen_ai.agent.version", self._version)
         span.set("traceviz.issue.identifier", self._identifier)
         span.set("traceviz.issue.title", self._name(title))
-        span.set("traceviz.project", self._name(info.project))
+        span.set("traceviz.project", self._name(info.project and repository_of(info.project)))
 
     def _turn(self, span: Span, node: Node, turn: Turn) -> None:
         ends = (each for each in reversed(node.inside) if each.row == turn.end_row)

@@ -34,6 +34,8 @@ class TurnGroup:
     turn: Turn | None
     # Tells it from the session's others by its time, since a slice numbers its turns anew.
     key: str
+    # Its place among the session's turns, counted from 1.
+    place: int = 0
     events: list[Event] = field(default_factory=list)
 
     @property
@@ -57,6 +59,7 @@ class TurnGroups:
         self._done = 0
         self._groups: dict[Turn | str | None, TurnGroup] = {}
         self._begun_at: Counter[tuple[str | None, int | None]] = Counter()
+        self._turns: Counter[str | None] = Counter()
 
     def catch_up(self) -> None:
         new = self._events[self._done :]
@@ -77,7 +80,9 @@ class TurnGroups:
     def _begin(self, turn: Turn) -> TurnGroup:
         place = turn.session, epoch_ms(turn.time)
         self._begun_at[place] += 1
-        return TurnGroup(turn.session, turn, f"{place[1]}/{self._begun_at[place]}")
+        self._turns[turn.session] += 1
+        key = f"{place[1]}/{self._begun_at[place]}"
+        return TurnGroup(turn.session, turn, key, self._turns[turn.session])
 
 
 class Extent(NamedTuple):

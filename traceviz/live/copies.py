@@ -1,0 +1,116 @@
+"""Which of the files that hold one session is listed for it. The others are its copies.
+
+A file is listed if it is the fullest source of at least one of its sessions.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from traceviz.live.listed_run import ListedRun
+from traceviz.live.session_parts import SessionPart, Source
+
+
+class _Holder(NamedTuple):
+    run: ListedRun
+    part: SessionPart
+
+
+class Copies:
+    """Knows the files of each session. A change to one costs time in those that share a session."""
+
+    def __init__(self) -> None:
+        self._holders: dict[str, list[_Holder]] = defaultdict(list)
+        self._parts: dict[ListedRun, list[SessionPart]] = {}
+        # For a file and a session's key: the fuller file, where there is one.
+        self._fuller: dict[ListedRun, dict[str, ListedRun]] = {}
+
+    def update(self, run: ListedRun, parts: list[SessionPart]) -> None:
+        """Note what a file now holds. One that is gone holds nothing."""
+        before = self._parts.pop(run, [])
+        self._fuller.pop(run, None)
+        for part in before:
+            self._holders[part.key] = [it for it in self._holders[part.key] if it.run is not run]
+        for part in parts:
+            self._holders[part.key].append(_Holder(run, part))
+        if parts:
+            self._parts[run] = parts
+        for key in {part.key for part in (*before, *parts)}:
+            self._choose(key)
+
+    def is_listed(self, run: ListedRun) -> bool:
+        fuller = self._fuller.get(run)
+        return not fuller or any(part.key not in fuller for part in self._parts[run])
+
+    def listed_elsewhere(self, run: ListedRun) -> list[SessionPart]:
+        """Return those of a file's sessions that count under another run."""
+        fuller = self._fuller.get(run)
+        return [part for part in self._parts[run] if part.key in fuller] if fuller else []
+
+    def sessions_elsewhere(self, run: ListedRun) -> Collection[str | None]:
+        return {part.session for part in self.listed_elsewhere(run)}
+
+    def listed_for(self, run: ListedRun) -> ListedRun:
+        """Return the run itself if it is listed, and else the one listed for its latest session."""
+        if self.is_listed(run):
+            return run
+        return self._fuller[run][max(self._parts[run], key=lambda part: part.end_ms).key]
+
+    def by_listed_run(self) -> dict[ListedRun, list[ListedRun]]:
+        """Return the other files that hold a session of each run, for the runs that have any."""
+        copies = defaultdict(list)
+        for copy, fuller in self._fuller.items():
+            for run in set(fuller.values()):
+                copies[run].append(copy)
+        return {run: sorted(own, key=lambda it: it.issue_id) for run, own in copies.items()}
+
+    def run_of(self, session_id: str) -> ListedRun | None:
+        """Return the run that is listed for a session, if its id is unique."""
+        runs = (it.run for it in self._holders.get(session_id, ()))
+        return next((run for run in runs if session_id not in self._fuller.get(run, ())), None)
+
+    def _choose(self, key: str) -> None:
+        # In each group the first is the fullest.
+        groups: list[list[_Holder]] = []
+        for holder in sorted(self._holders[key], key=_preference):
+            group = next((it for it in groups if _is_same_stretch(it[0].part, holder.part)), None)
+            if group is None:
+                groups.append([holder])
+            elif group[0].run.digest and _holds_more(holder.part, group[0].part):
+                group.insert(0, holder)
+            else:
+                group.append(holder)
+        for fullest, *others in groups:
+            self._fuller.get(fullest.run, {}).pop(key, None)
+            for other in others:
+                if other.run is not fullest.run:
+                    self._fuller.setdefault(other.run, {})[key] = fullest.run
+        if not groups:
+            del self._holders[key]
+
+
+def _preference(holder: _Holder) -> tuple[object, ...]:
+    run, part = holder
+    fullness = not part.tokens, -part.work, -part.span_ms, -part.turns, -part.tokens
+    is_compressed = not run.path.endswith(".jsonl")
+    return part.source, *fullness, is_compressed, len(run.issue_id), run.issue_id
+
+
+def _is_same_stretch(first: SessionPart, other: SessionPart) -> bool:
+    """Return False for two recordings that each hold their own stretch of a resumed session."""
+    if first.source != Source.RECORDING or not (first.work and other.turns + other.work):
+        return True
+    return first.opening == other.opening or first.overlaps(other)
+
+
+def _holds_more(part: SessionPart, than: SessionPart) -> bool:
+    """Return whether a lesser sort of file holds more of the session all the same."""
+    if part.calls < than.calls:
+        return False
+    if Source.RECORDING not in (part.source, than.source):
+        has_more_turns = part.turns > than.turns and part.tokens > than.tokens
+        return part.calls > than.calls or part.span_ms > than.span_ms or has_more_turns
+    # A recording runs a moment ahead and counts turns in its own way, so only ended work tells.
+    if than.is_busy and part.ended_turns == than.turns:
+        return part.calls > than.calls
+    return part.ended_turns > than.turns and part.work > than.work
