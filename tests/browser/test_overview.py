@@ -52,7 +52,7 @@ def test_a_row_has_its_branch_its_parent_and_its_wait(visit, start_server, tmp_p
     assert serious_violations(page) == []
     page.get_by_role("searchbox").fill("drip-li")
     expect(page.locator("td.agent small")).to_have_text(["shop · drip-lines"])
-    page.get_by_role("link", name="fork", exact=True).click()
+    page.get_by_role("link", name="parent", exact=True).click()
     expect(page).to_have_url(re.compile(f"#/trace/{claude.SESSION}"))
 
 

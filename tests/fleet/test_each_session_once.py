@@ -82,8 +82,7 @@ def test_the_last_run_opens_from_its_transcript(private_home, start_server):
     transcript(projects, turn(1))
     hook_turn(private_home / ".traceviz" / "issues", 1)
     run_json("import", "--all")
-    tickets = start_server("view", "--last").get("/api/v1/tickets").json()["tickets"]
-    assert [it["issueId"] for it in tickets] == [A]
+    assert start_server("view", "--last").link.endswith(f"#/trace/{A}")
 
 
 def test_a_trace_of_several_sessions_stays_until_each_has_a_fuller_file(tmp_path):

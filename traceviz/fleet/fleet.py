@@ -117,7 +117,7 @@ class Fleet:
         needs = attention_for(digest, wait, elsewhere, now_ms, self.silent_after_s)
         if not wait and elsewhere and busy.issubset(elsewhere):
             needs = []  # Its open work is flagged on the run that is listed for that session.
-        need, activity = next(iter(needs), None), activity_at(digest, now_ms)
+        need, activity = next(iter(needs), None), activity_at(digest, wait, now_ms)
         row = replace(it.row, status="running", activity=activity, attention=need)
         alerts += ((row, need) for need in needs)
         group = 2 if need is None else 1 if need.kind == "silent" else 0

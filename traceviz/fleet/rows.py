@@ -125,9 +125,10 @@ def row_of(listed: ListedRun) -> Row:
     return row
 
 
-def activity_at(digest: Digest, now_ms: int) -> str | None:
+def activity_at(digest: Digest, wait: Waiting | None, now_ms: int) -> str | None:
     """Return what a run is doing, such as "running `pytest` for 4 min"."""
-    if (activity := digest.activity) is None or activity.since_ms is None:
+    activity = wait.activity if wait else digest.activity
+    if activity is None or activity.since_ms is None:
         return activity.text if activity else None
     return f"{activity.text} for {roughly(max(0, now_ms - activity.since_ms))}"
 

@@ -34,6 +34,10 @@ class Waiting(Struct, array_like=True, gc=False):
     # The id that the agent gave the call, which a copy of the session has too.
     call_key: str | None
 
+    @property
+    def activity(self) -> Activity:
+        return Activity(f"waiting on {self.awaited}", self.event_id, self.since_ms, self.awaited)
+
 
 class ActivityTracker:
     """Follows a run's events, to say at any time what it is doing."""
@@ -78,9 +82,7 @@ class ActivityTracker:
         if stale and busy:
             return Activity(f"abandoned during {named(call)}" if call else "abandoned", _id(call))
         if wait := next(iter(self.waits()), None):
-            return Activity(
-                f"waiting on {wait.awaited}", wait.event_id, wait.since_ms, wait.awaited
-            )
+            return wait.activity
         if call is not None:
             return Activity(f"running {named(call)}", call.id, epoch_ms(call.time), named(call))
         return _last_activity(self._last, is_busy=bool(busy)) if self._last else None
