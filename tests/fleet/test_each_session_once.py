@@ -1,6 +1,7 @@
 """A session that several files hold is one run, and a request that forks share counts once."""
 
 import gzip
+import json
 import os
 import shutil
 
@@ -55,6 +56,14 @@ def test_an_import_that_holds_more_is_listed(tmp_path):
     run_json("import", path, "--dir", tmp_path, "--issue", "kept")
     path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:2]))
     assert listed(tmp_path) == ({"kept"}, 200)
+
+
+def test_an_agents_output_is_listed_rather_than_its_import(tmp_path):
+    records = [claude.system("init"), turn(1)[1], {"type": "result", "subtype": "success"}]
+    path = tmp_path / "ci.jsonl"
+    path.write_text("".join(json.dumps(it | {"session_id": A}) + "\n" for it in records))
+    run_json("import", path, "--dir", tmp_path)
+    assert listed(tmp_path) == ({A}, 100)
 
 
 def test_a_hook_trace_is_listed_only_once_it_is_a_whole_turn_ahead(tmp_path):

@@ -113,6 +113,8 @@ class SessionTally:
         is_one_session = _is_one_session(detected)
         for part in parts:
             part.source, part.is_busy = source, sessions[part.session] in sessions.busy
+            if source == Source.IMPORT and not part.start_ms:
+                part.source = Source.RECORDING  # It is of an agent's output, and is no fuller.
             part.tokens += self._latest_tokens(part.session)
             turn = self._latest_turns.get(part.session)
             part.settled_ms = (epoch_ms(turn.time) or 0) if turn and part.is_busy else part.end_ms
