@@ -65,3 +65,15 @@ def test_a_preview_is_one_line_with_nothing_to_click():
     html = render_row(*last_event(say("# Title\n\nSee `x` at <https://example.org>")))
     assert "Title · See <code>x</code>" in html
     assert "<a " not in html
+
+
+def test_a_message_of_white_space_says_that_it_has_no_text():
+    assert "No text" in render_row(*last_event(say("\n\n")))
+
+
+@pytest.mark.parametrize(("waited", "is_shown"), [(True, False), (False, True)])
+def test_a_refusals_reason_is_in_its_row_only_if_no_person_was_asked(waited, is_shown):
+    asking = call("a") | {"traceviz": {"wait": {"callId": "a", "reason": "permission"}}}
+    refusal = result("a", "Not allowed", "failed") | {"traceviz": {"refused": True}}
+    html = render_row(*last_event(call("a"), *[asking] * waited, refusal))
+    assert ("Not allowed" in html) == is_shown

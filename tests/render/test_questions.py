@@ -20,6 +20,7 @@ def chosen(output):
     "output",
     [
         'Answered: "B?"="Yes, No" user notes: "so so", "A?"="Yes, later". Go on.',
+        'Asked:\n- "A?"\n  Answer: Yes, later\n- "B?"\n  Answer: Yes, No',
         json.dumps({"answers": {"A?": "Yes, later", "B?": "Yes, No"}}),
         json.dumps({"answers": {"A": {"answers": ["Yes, later"]}, "B": ["Yes", "No"]}}),
     ],

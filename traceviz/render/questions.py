@@ -32,7 +32,12 @@ def answered_questions(body: Body) -> list[AnsweredQuestion]:
     fit = (question.text and len(question.choices) <= _MAX_CHOICES for question in questions)
     if not 0 < len(questions) <= _MAX_QUESTIONS or not all(fit):
         return []
-    answers = _answers_in_json(body) or _answers_in_sentence(questions, body.output or "")
+    output = body.output or ""
+    answers = (
+        _answers_in_json(body)
+        or _answers_in_sentence(questions, output)
+        or _answers_in_list(questions, output)
+    )
     return [_with_answer(question, answers.get(question.text)) for question in questions]
 
 
@@ -62,6 +67,12 @@ def _answers_in_json(body: Body) -> dict[str, str]:
 def _as_text(answer: Any) -> str:
     picked = answer["answers"] if isinstance(answer, dict) else answer
     return ", ".join(map(str, picked)) if isinstance(picked, list) else str(picked)
+
+
+def _answers_in_list(questions: list[Question], output: str) -> dict[str, str]:
+    """Read the answers that were given before the user broke off to talk the questions over."""
+    rests = {it.text: output.partition(f'- "{it.text}"\n  Answer: ')[2] for it in questions}
+    return {text: rest.partition('\n- "')[0].strip() for text, rest in rests.items() if rest}
 
 
 def _answers_in_sentence(questions: list[Question], output: str) -> dict[str, str]:

@@ -269,3 +269,11 @@ def test_the_branch_and_the_session_that_was_forked_are_recorded(chat):
         chat(copied, assistant("A", gitBranch="fix"), assistant("B", gitBranch="HEAD"))
     ).stats
     assert (stats["branch"], stats["forkedFrom"]) == ("fix", OTHER)
+
+
+@pytest.mark.parametrize(("is_error", "status"), [(False, "cancelled"), (True, "completed")])
+def test_a_background_command_that_the_agent_stops_is_cancelled(chat, is_error, status):
+    began = outcome("a", "Running", toolUseResult={"backgroundTaskId": "b1"})
+    stopping = assistant(use("s", "TaskStop", task_id="b1")), outcome("s", "Told", is_error)
+    run = story(chat(user("Go"), assistant(use("a")), began, *stopping))
+    assert (run.calls[0]["status"], run.calls[0]["output"]) == (status, "Running")

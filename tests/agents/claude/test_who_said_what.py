@@ -76,6 +76,13 @@ def test_words_typed_into_a_refusal_are_the_user_s(chat, said, words):
     assert [it["origin"] for it in run.events[3:]] == ["refusal"] * len(words)
 
 
+def test_answers_given_before_asking_to_talk_it_over_are_the_user_s(chat):
+    said = " The user said:\nThe user wants to clarify these questions.\nQuestions asked:"
+    asked = '\n- "Port?"\n  Answer: 80\n- "Host?"\n  (No answer provided)'
+    run = story(chat(*WORKING, outcome("a", REFUSAL + said + asked, True)))
+    assert (run.prompts[1:], run.events[-1]["origin"]) == (["80"], "answer")
+
+
 def test_an_output_that_quotes_a_refusal_is_not_the_user_s(chat):
     quoted = f"{REFUSAL} The user said: no"
     assert story(chat(*WORKING, outcome("a", quoted))).prompts == ["Go"]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from traceviz.agents.claude.task_reports import outcome_of, reports_in
-from traceviz.agents.claude.tools import POLLING_TOOLS
+from traceviz.agents.claude.tools import POLLING_TOOLS, STOPPING_TOOLS, TASK_KEYS
 from traceviz.agents.claude.wire import Record, ToolResult
 from traceviz.agents.json_lines import whole_number
 from traceviz.agents.markup import tagged
@@ -15,23 +15,23 @@ _STARTED = re.compile(
     r"(?:ID|agentId): ([\w-]+)",
     re.DOTALL,
 )
-# The inputs by which a polling tool names its task.
-_TASK_KEYS = ("task_id", "bash_id", "shell_id", "agentId")
 
 
 class BackgroundTasks:
     def __init__(self) -> None:
-        # By task id, the call that started it; and by the id of each open poll, its task.
+        # By task id, the call that started it; and by the id of each open poll or stop, its task.
         self._calls: dict[str, str] = {}
         self._polls: dict[str, str] = {}
+        self._stops: dict[str, str] = {}
 
     def note_start(self, call: Call) -> None:
-        if call.name in POLLING_TOOLS and isinstance(call.input, dict):
-            named = (call.input[key] for key in _TASK_KEYS if key in call.input)
-            self._polls[call.call_id] = str(next(named, ""))
+        if call.name in (*POLLING_TOOLS, *STOPPING_TOOLS) and isinstance(call.input, dict):
+            named = (call.input[key] for key in TASK_KEYS if key in call.input)
+            asked = self._polls if call.name in POLLING_TOOLS else self._stops
+            asked[call.call_id] = str(next(named, ""))
 
     def note_result(self, call: Call, record: Record) -> Call | None:
-        """Mark a call that went into the background. For a poll, return its task's end, if any."""
+        """Mark a call that went into the background, or return the end of a task that it tells."""
         output, detail = call.output or "", record.tool_use_result
         task = detail.background_task_id if type(detail) is ToolResult else None
         if task or (output.startswith(("Command ", "Async ")) and (task := _task_in(output))):
@@ -39,11 +39,13 @@ class BackgroundTasks:
             return None
         if not (self._polls or self._calls):
             return None
+        at = call.start, call.stop, call.time, call.session
+        if (stopped := self._stops.pop(call.call_id, None)) and call.status == "completed":
+            return ending(at, self._calls.get(stopped), "stopped", None, None)
         header, _, printed = output.partition("<output>")
         polled = self._polls.pop(call.call_id, None)
         is_report = polled or output.startswith("<retrieval_status>")
         task = (tagged(header, "task_id") or polled) if is_report else None
-        at = call.start, call.stop, call.time, call.session
         code = whole_number(tagged(header, "exit_code") or None)
         told = printed.rpartition("</output>")[0].strip("\n") or output
         return ending(at, self._calls.get(task or ""), tagged(header, "status"), code, told)

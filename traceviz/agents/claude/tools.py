@@ -9,8 +9,10 @@ SPAWNING_TOOLS = ("Agent", "Task")
 WAITING_TOOLS: "dict[str, WaitReason]" = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 # How the hook's notice of a permission request begins. The tool's name follows.
 PERMISSION_REQUESTED = "Permission requested: "
-# These ask how a background task is getting on.
+# These ask how a background task is getting on, or stop it. One of these inputs names the task.
 POLLING_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
+STOPPING_TOOLS = ("TaskStop", "KillShell", "KillBash")
+TASK_KEYS = ("task_id", "bash_id", "shell_id", "agentId")
 # The pattern of the result of a call that was not run, because one made beside it failed.
 NEVER_RAN = r"(?:<tool_use_error>)?(?:Sibling tool call errored|Cancelled: parallel )"
 

@@ -171,9 +171,9 @@ class UserRecordDecoder(TranscriptDecoder[Record]):
         self._out.append(call)
         if task_end := self._background.note_result(call, record):
             self._out.append(task_end)
-        if call.refused and (words := words_in_refusal(call.output or "")):
+        if call.refused and (said := words_in_refusal(call.output or ""))[0]:
             self._out.append(Wait(*at, call.call_id))
-            self._read_reply(words, "refusal", call, record, at)
+            self._read_reply(*said, call, record, at)
         elif detail and detail.answers:
             answers = "\n\n".join(str(answer) for answer in detail.answers.values())
             self._read_reply(answers, "answer", call, record, at)

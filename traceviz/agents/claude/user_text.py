@@ -37,6 +37,8 @@ _UNKNOWN_COMMAND = r"Unknown (?:skill|slash command|command): \S+\s*$"
 _SAID = r"(?s)(?:The user doesn't want to |Permission for ).{0,400}?[Tt]he user said:\s*(.+)"
 # Claude Code writes this in the user's name when they choose to talk a question over.
 _CLARIFYING = "The user wants to clarify these questions."
+# In that text, the answer to each question that they had got to.
+_ANSWER_SO_FAR = r'(?s)"\n  Answer: (.*?)(?=\n- "|$)'
 
 # Claude Code writes this prompt when a plan is approved with a fresh context.
 PLAN_PROMPT = "Implement the following plan:"
@@ -99,8 +101,10 @@ def split_context(text: str) -> tuple[list[tuple[str, str]], str]:
     return contexts, text[start:].lstrip() if start else text
 
 
-def words_in_refusal(output: str) -> str | None:
-    """Return what the user typed when they refused a call."""
+def words_in_refusal(output: str) -> tuple[str, Literal["refusal", "answer"]]:
+    """Return what the user said when they refused a call, if anything, and how it came."""
     said = re.match(_SAID, output)
     words = said[1].partition("<system-reminder>")[0].strip() if said else ""
-    return None if not words or words.startswith(_CLARIFYING) else words
+    if words.startswith(_CLARIFYING):
+        return "\n\n".join(re.findall(_ANSWER_SO_FAR, words)), "answer"
+    return words, "refusal"

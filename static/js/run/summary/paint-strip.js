@@ -78,7 +78,7 @@ function drawTurns(model, { context, setColour }, x) {
 }
 
 /**
- * Draws a histogram of how many calls are under way.
+ * Draws a histogram of how many calls are under way, and not waiting for a person.
  * @param {RunModel} model
  * @param {Painter} painter
  * @param {Scale} x
@@ -86,9 +86,11 @@ function drawTurns(model, { context, setColour }, x) {
 function drawCalls(model, { context, width, setColour }, x) {
   const changes = new Float64Array(width + 2);
   for (const row of model.rows) {
-    if (row.kind !== "tool_call") continue;
-    changes[Math.floor(x(row.when))] += 1;
-    changes[Math.floor(x(Math.max(row.when, row.runsUntil))) + 1] -= 1;
+    if (row.kind !== "tool_call" || row.call.step) continue;
+    const start = row.when + (row.call.waitedMs ?? 0);
+    const hasRun = model.timeTaken(row, null, model.end) !== null || !model.timed;
+    changes[Math.floor(x(start))] += 1;
+    changes[Math.floor(x(hasRun ? Math.max(start, row.runsUntil) : start)) + 1] -= 1;
   }
   let count = 0;
   const counts = changes.map((change) => (count += change));

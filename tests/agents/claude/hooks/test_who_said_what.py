@@ -84,6 +84,11 @@ def test_a_background_commands_failure_reaches_its_call(tmp_path, news):
     assert not opened(tmp_path).timeline.calls.all[0].background
 
 
+def test_a_background_command_that_the_agent_stops_is_cancelled(tmp_path):
+    stopped = result(call("c2", "TaskStop", task_id="b1"), {"message": "Stopped"})
+    assert timeline(tmp_path, prompt(), *IN_BACKGROUND, stopped).calls[0]["status"] == "cancelled"
+
+
 def test_a_background_agents_failure_reaches_its_call(tmp_path):
     task = call(tool="Agent", prompt="Look")
     launched = result(task, {"status": "async_launched", "agentId": "a1"})

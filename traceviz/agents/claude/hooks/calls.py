@@ -11,7 +11,13 @@ from typing import Any
 from traceviz.agents.claude.hooks.payloads import BadPayload, JsonObject
 from traceviz.agents.claude.hooks.results import recorded_diff, result_fields, text_of
 from traceviz.agents.claude.hooks.updates import Update, marked, session_update
-from traceviz.agents.claude.tools import NEVER_RAN, POLLING_TOOLS, SPAWNING_TOOLS, kind_of
+from traceviz.agents.claude.tools import (
+    NEVER_RAN,
+    POLLING_TOOLS,
+    SPAWNING_TOOLS,
+    STOPPING_TOOLS,
+    kind_of,
+)
 from traceviz.capture.envelope import text_block
 
 # How Claude Code words its answer to the model when a call was not allowed to run.
@@ -52,10 +58,10 @@ def on_success(payload: JsonObject) -> Iterator[Update]:
     )
     if tool == "AskUserQuestion" and (answers := response.child("answers")):
         yield _user_message(payload, payload, "\n\n".join(map(str, answers.values())), "answer")
-    elif tool in POLLING_TOOLS:
-        from traceviz.agents.claude.hooks.task_ends import end_in_poll
+    elif tool in (*POLLING_TOOLS, *STOPPING_TOOLS):
+        from traceviz.agents.claude.hooks.task_ends import end_in_poll, end_in_stop
 
-        yield from end_in_poll(payload)
+        yield from end_in_poll(payload) if tool in POLLING_TOOLS else end_in_stop(payload)
     elif tool == "TodoWrite":
         steps = [
             {"content": todo.text("content"), "status": todo.text("status") or "pending"}
@@ -98,8 +104,9 @@ def _refusal(payload: JsonObject, call: JsonObject, error: str) -> Iterator[Upda
 
     stops_turn = error.startswith("[Request interrupted by user")
     yield marked(_failure(payload, call, error, refused=True), interrupted=stops_turn)
-    if words := words_in_refusal(error):
-        yield _user_message(payload, call, words, "refusal")
+    words, origin = words_in_refusal(error)
+    if words:
+        yield _user_message(payload, call, words, origin)
 
 
 def _user_message(payload: JsonObject, call: JsonObject, text: str, origin: str) -> Update:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from traceviz.agents.claude.hooks.payloads import JsonObject
 from traceviz.agents.claude.hooks.updates import Update, marked, session_update
 from traceviz.agents.claude.task_reports import TaskReport, outcome_of, reports_in
+from traceviz.agents.claude.tools import TASK_KEYS
 from traceviz.capture.envelope import text_block
 
 
@@ -27,6 +28,12 @@ def end_in_poll(payload: JsonObject) -> Iterator[Update]:
         task_id, "", task.text("status"), code if type(code) is int else None, printed
     )
     return _end(payload, report)
+
+
+def end_in_stop(payload: JsonObject) -> Iterator[Update]:
+    """Yield the end of the task that a stopping tool has stopped."""
+    task_id = next(filter(None, map(payload.child("tool_input").text, TASK_KEYS)), "")
+    return _end(payload, TaskReport(task_id, "", "stopped", None, "Stopped by the agent"))
 
 
 def _end(payload: JsonObject, report: TaskReport) -> Iterator[Update]:
