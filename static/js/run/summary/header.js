@@ -46,7 +46,7 @@ export function drawHeader(page, about) {
  */
 function drawOrigin({ parts: { origin, fork } }, stats) {
   const { agent, model, project, workspace, branch, forkedFrom } = stats;
-  const text = format.join(agent, model, project, branch && `branch ${branch}`);
+  const text = format.join(project, branch && `branch ${branch}`, agent, model);
   setText(origin, text);
   setAttribute(origin, "title", format.join(text, workspace !== project && `in ${workspace}`));
   fork.hidden = !forkedFrom;
