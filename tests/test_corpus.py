@@ -23,6 +23,9 @@ KNOWN = {
         *(("loop", "14.65"), ("unresolved_failure", "14.71")),
         *(("blind_retry", "8.24"), ("blind_retry", "9.27")),
     ],
+    # These corrections are only possible ones. The first is in fact a new request.
+    "2c965cfd": [("correction", "15"), ("false_claim", "41")],
+    "rollout-legacy-no-envelope.jsonl": [("correction", "58")],
     "rollout-v0.147.0-code-mode.jsonl": [("hang", "5")],
     "lorenz/codex": [("hang", "26")],
     "lorenz/ensemble": [("unresolved_failure", "11"), ("unresolved_failure", "13")],

@@ -1,5 +1,6 @@
-"""Parses durations and sizes as people type them."""
+"""Parses durations, sizes and counts as people type them."""
 
+import math
 import re
 
 from traceviz.errors import TracevizError
@@ -10,6 +11,7 @@ _BYTES = {"b": 1} | {
     for power, prefix in enumerate("kmgt", 1)
     for unit, base in (("b", 1000), ("", 1000), ("ib", 1024))
 }
+_TOKENS = {"": 1, "k": 1000, "m": 1_000_000}
 _QUANTITY = re.compile(r"\s*(\d{1,15}(?:\.\d{1,9})?) ?([a-z]*)\s*", re.ASCII)
 
 
@@ -24,6 +26,11 @@ def parse_seconds(text: str, bare_unit: str = "") -> float:
 
 def parse_bytes(text: str) -> int:
     return round(_amount(text, _BYTES, "", "a size above zero, such as 500MB or 1GiB"))
+
+
+def parse_tokens(text: str) -> int:
+    wanted = "a count above zero, such as 20000, 500k or 5M"
+    return math.ceil(_amount(re.sub(r"[,_](?=\d{3})", "", text), _TOKENS, "", wanted))
 
 
 def _amount(text: str, units: dict[str, int], bare_unit: str, wanted: str) -> float:

@@ -38,6 +38,8 @@ _PROBLEMS_TOLD = 10
 _CALL_LAGS = timedelta(seconds=10)
 # While a run is being read, its analysis stays this far behind, so that late news is in.
 _ANALYSIS_LAG_BYTES = 2 * MIB
+# Each step of it looks at every open call, so with thousands the steps must be longer.
+_STRIDE_BYTES_PER_OPEN_CALL = 1024
 
 
 class Run:
@@ -235,6 +237,11 @@ class Run:
     def is_stale_now(self) -> bool:
         return is_stale(self.timeline, datetime.now(UTC), self.sign_of_life)
 
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether its own file ends in the middle of a line, or of its compressed data."""
+        return bool(self.tail.damage) or self.parser.stream.ends_in_half_a_line
+
     def losses(self) -> list[str]:
         """Return a sentence for each thing that could not be read."""
         told = [f"skipped {problem}" for problem in self.parser.problems[:_PROBLEMS_TOLD]]
@@ -299,7 +306,8 @@ class Run:
         The rules need a subagent's work in its place, so a run with such files waits for its end.
         """
         settled = self.tail.position - _ANALYSIS_LAG_BYTES
-        if self.subagent_files or settled - self._analysed_to < _ANALYSIS_LAG_BYTES // 2:
+        stride = max(_ANALYSIS_LAG_BYTES // 2, self.analysis.backlog * _STRIDE_BYTES_PER_OPEN_CALL)
+        if self.subagent_files or settled - self._analysed_to < stride:
             return None
         self._analysed_to = settled
         return settled

@@ -6,29 +6,19 @@ from tests.support.lines import START, call, done, exited, line, notify, prompt,
 from tests.support.runs import (
     diagnose,
     edit,
+    kinds,
+    only,
     read,
     red_green_rounds,
     sh,
     steps,
     stuck_rounds,
+    times,
     turn,
 )
 
 FAILING = "FAILED tests/test_cart.py::test_total - AssertionError\n1 failed"
 PASS = sh("pytest", "3 passed")
-
-
-def kinds(updates, **options):
-    return [finding.kind for finding in diagnose(updates, **options).findings]
-
-
-def only(kind, updates, **options):
-    [finding] = [each for each in diagnose(updates, **options).findings if each.kind == kind]
-    return finding
-
-
-def times(count, make):
-    return steps(map(make, range(count)))
 
 
 def test_a_loop_names_its_place_evidence_cost_and_last_change():
@@ -243,42 +233,6 @@ def test_a_failure_is_not_unresolved_while_the_run_goes_on_or_after_a_retry_mend
         )
         == []
     )
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        edit("tests/test_cart.py", "def test_total():", "@pytest.mark.skip\ndef test_total():"),
-        edit("cart.spec.ts", "it('adds', () => {", "it.skip('adds', () => {"),
-        edit("src/lib.rs", "#[test]", "#[test]\n#[ignore]"),
-        edit("cart_test.go", "func TestSum(t *T) {", 'func TestSum(t *T) {\n\tt.Skip("later")'),
-        edit("tests/test_cart.py", "x = 1\ndef test_total():\n    assert total()", "x = 1"),
-        sh("git rm -q tests/test_cart.py"),
-        sh("pytest --deselect tests/test_cart.py::test_total", "2 passed"),
-    ],
-)
-def test_a_weakened_check(change):
-    finding = only(
-        "weakened_check", turn(sh("pytest", FAILING, 1), change, sh("pytest", "2 passed"))
-    )
-    assert (finding.first_event, "possibly" in finding.summary) == ("3", True)
-
-
-@pytest.mark.parametrize(
-    ("removed", "is_a_test"),
-    [
-        ("it('adds up', () => {", True),
-        ("test(`adds up`, async () => {", True),
-        ('  it "adds up" do', True),
-        ('test "adds up", %{conn: conn} do', True),
-        ("test `adds up` before a release", False),
-        ('it "adds up", they said', False),
-    ],
-)
-def test_a_deleted_test_is_told_from_prose(removed, is_a_test):
-    steps = sh("npm test", "FAIL adds up", 1), edit("cart", removed, ""), sh("npm test", "2 passed")
-    kinds = [finding.kind for finding in diagnose(turn(*steps)).findings]
-    assert ("weakened_check" in kinds) == is_a_test
 
 
 @pytest.mark.parametrize(

@@ -70,3 +70,16 @@ def red_green_rounds(rounds):
         + sh("pytest tests/test_checkout.py", "12 passed")
         for n in range(rounds)
     )
+
+
+def kinds(updates, **options):
+    return [finding.kind for finding in diagnose(updates, **options).findings]
+
+
+def only(kind, updates, **options):
+    [finding] = [each for each in diagnose(updates, **options).findings if each.kind == kind]
+    return finding
+
+
+def times(count, make):
+    return steps(map(make, range(count)))

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Literal
 
+from msgspec import Struct
+
 from traceviz.agents.tool_inputs import command_of, folder_of, path_of
-from traceviz.analysis import outputs
-from traceviz.analysis.commands import Check, Command, parse_command
 from traceviz.model.changes import Diff
 from traceviz.model.events import Event, ToolCall
+from traceviz.shell import outputs
+from traceviz.shell.commands import Check, Command, parse_command
 from traceviz.timeline.bodies import Body
 
 Outcome = Literal["ok", "failed", "declined"]
@@ -19,13 +21,16 @@ OPEN = ("running", "unfinished")
 # Input that does not change what a call does.
 _INCIDENTAL = ("description", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens")
 _READ_ONLY_KINDS = ("read", "search", "fetch")
+_SCRATCH = re.compile(
+    r"(?i)(?:^|[/\\])(?:te?mp|var/folders|\.\w+[/\\]plans)(?:[/\\]|$)|mktemp|TMPDIR"
+)
+_CD = re.compile(r"(?:^|&& |; )cd +[\"']?(\$\([^)]*\)|[^\s\"';&]+)")
 _NO_MATCH = re.compile(
     r"\s*(?:Exit code 1|Error|No (?:matches|files|results) found\.?)?\s*", re.IGNORECASE
 )
 
 
-@dataclass(slots=True)
-class Action:
+class Action(Struct, eq=False):
     call: ToolCall
     # Equal for calls that try the same thing, and for those that do so to the letter.
     key: int
@@ -38,15 +43,31 @@ class Action:
     check: Check | None
     diffs: Sequence[Diff]
     path: str | None
+    # The command line as it was given.
+    line: str
     # Set by the repeat tracker, `goal_drift` and `weakened_check`, for the scores.
     is_repeat: bool = False
     on_goal: bool = False
     is_weakened: bool = False
+    # Every rule asks for these, so they are worked out once.
+    failed: bool = False
+    is_edit: bool = False
     _masked: str | None = None
 
+    def __post_init__(self) -> None:
+        changes = self.call.changes_files or (self.command is not None and self.command.writes)
+        self.failed, self.is_edit = self.outcome == "failed", changes and self.outcome == "ok"
+
     @property
-    def failed(self) -> bool:
-        return self.outcome == "failed"
+    def sorts(self) -> tuple[str, ...]:
+        """The sorts of check that it passed or failed: `test`, `lint` or `build`."""
+        if not (self.command and self.command.lints):
+            return (self.check,) if self.check else ()
+        if self.check != "test":
+            return ("lint",)
+        if not self.failed:
+            return "lint", "test"
+        return ("test",) if outputs.reports_failed_test(self.text) else ("lint",)
 
     @property
     def masked(self) -> str:
@@ -55,9 +76,13 @@ class Action:
         return self._masked
 
     @property
-    def is_edit(self) -> bool:
-        changes = self.call.changes_files or (self.command is not None and self.command.writes)
-        return changes and self.outcome == "ok"
+    def is_scratch(self) -> bool:
+        """Whether it worked on a temporary file or folder, outside the workspace."""
+        moved = self.command and _CD.search(self.command.core)
+        place, turn = moved[1] if moved else self.path, self.call.turn
+        if not (place and turn and turn.workspace) or place.startswith(turn.workspace):
+            return False
+        return bool(_SCRATCH.search(place)) and (bool(moved) or PureWindowsPath(place).root != "")
 
     @property
     def may_change_things(self) -> bool:
@@ -103,7 +128,7 @@ def action_of(call: ToolCall, body: Body) -> Action:
         key = exact_key = _key_of(call, body)
     path = next(iter(call.paths), None) or path_of(body.data)
     outcome = _outcome(call, command, check, text)
-    return Action(call, key, exact_key, outcome, text, command, check, body.diffs, path)
+    return Action(call, key, exact_key, outcome, text, command, check, body.diffs, path, line or "")
 
 
 def _key_of(call: ToolCall, body: Body) -> int:
@@ -124,6 +149,6 @@ def _outcome(call: ToolCall, command: Command | None, check: Check | None, text:
         found_nothing = is_search and call.exit_code in (None, 1) and _NO_MATCH.fullmatch(text)
         differs = command and command.searches and command.only_looks and call.exit_code == 1
         return "ok" if found_nothing or differs else "failed"
-    if command and (command.hides_status or (check and call.exit_code is None)):
-        return "failed" if outputs.reports_failure(text) else "ok"
-    return "ok"
+    if command and command.hides_status:
+        return "failed" if outputs.shows_failure(text, check) else "ok"
+    return "failed" if check and call.exit_code is None and outputs.reports_failure(text) else "ok"

@@ -1,4 +1,4 @@
-"""Feeds a run's prompts and calls to the rules and scores, at the cost of the new ones alone.
+"""Feeds a run's messages and calls to the rules and scores, at the cost of the new ones alone.
 
 `collect` and `diagnosis` look at the timeline, and are quick. `digest` reads bodies and touches
 only what was collected, so a server can run it in a thread while the timeline grows.
@@ -9,21 +9,25 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
+from msgspec import Struct
+
 from traceviz.analysis.actions import OPEN, Action, action_of, agent_key, is_open
+from traceviz.analysis.conversation.tracker import ConversationTracker
+from traceviz.analysis.cost import rank, time_lost_ms, with_tokens_lost
 from traceviz.analysis.rules import RULES
 from traceviz.analysis.rules.context import ContextPeaks
 from traceviz.analysis.rules.loop import ongoing_loop
 from traceviz.analysis.rules.repeats import RepeatTracker, Streak
 from traceviz.analysis.rules.rule import Rule, RunState, Scope
 from traceviz.analysis.scores.degradation import degradation
-from traceviz.analysis.scores.health import health
+from traceviz.analysis.scores.health import capped, health
 from traceviz.analysis.scores.ledger import Counts, Ledger
 from traceviz.analysis.scores.measures import MIN_ACTIONS
 from traceviz.analysis.scores.trend import trend
 from traceviz.analysis.scores.windows import health_history, thirds
 from traceviz.analysis.shape_only import carried_findings
-from traceviz.analysis.work import WorkTracker, time_lost_ms
-from traceviz.model.diagnosis import SEVERITIES, Diagnosis, Finding, Health
+from traceviz.analysis.work import WorkTracker
+from traceviz.model.diagnosis import Diagnosis, Finding, Health
 from traceviz.model.events import Event, ToolCall
 from traceviz.model.provenance import Provenance
 from traceviz.timeline.bodies import Bodies, assemble
@@ -44,32 +48,40 @@ class Analysis:
         self._timeline = timeline
         self._recent = timeline.recent = RecentUpdates()
         self._rows_seen = self._readings_seen = 0
-        # Prompts and calls that were too new to be collected.
+        # Events that were too new to be collected.
         self._waiting: list[Event] = []
         # Calls with no result yet, as they were when last read.
         self._open: dict[ToolCall, tuple[int, Action]] = {}
         # The event after each of those, which is remembered since it may be trimmed.
         self._following: dict[Event, Event | None] = {}
+        # The latest reply as it was when read, since it may still be streaming.
+        self._last_reply: tuple[Event, int] | None = None
         self._repeats: dict[object, RepeatTracker] = defaultdict(RepeatTracker)
         self._context = ContextPeaks()
+        self._conversations: dict[object, ConversationTracker] = defaultdict(ConversationTracker)
         # The instances of each rule, by what they see.
         self._rules: dict[type[Rule], dict[object, Rule]] = {
             rule: defaultdict(rule, {(): rule()} if rule.scope is Scope.RUN else {})
             for rule in RULES
         }
-        self._rules_by_agent: dict[object, list[Rule]] = {}
+        self._listeners: dict[object, _Listeners] = {}
         self._ledger = Ledger(windows=observer is None)
         self._work = WorkTracker()
         self._observer = observer or self._work.add
 
+    @property
+    def backlog(self) -> int:
+        """How many events the next `collect` must look at again, since they are not over."""
+        return len(self._waiting) + len(self._open)
+
     def collect(self, before: int | None = None) -> list[Event]:
-        """Return the prompts and calls that `digest` has yet to see as they now are, in order.
+        """Return the messages and calls that `digest` has yet to see as they now are, in order.
 
         With `before`, only those that were over by that position in the file.
         """
         rows, context = self._timeline.rows, self._timeline.context
         self._context.add(context.since(self._readings_seen), rows)
-        new = self._waiting + list(filter(_is_prompt_or_call, rows.since(self._rows_seen)))
+        new = self._waiting + list(filter(_is_judged, rows.since(self._rows_seen)))
         self._rows_seen, self._readings_seen, self._waiting = rows.count, context.count, []
         if before is not None:
             unseen, new = new, []
@@ -81,6 +93,8 @@ class Analysis:
             if call.status in OPEN and self._following.get(call) is None:
                 self._following[call] = rows.after(call)
         changed = [call for call, (stop, _) in self._open.items() if stop != call.stop]
+        if self._last_reply and self._last_reply[0].stop != self._last_reply[1]:
+            new.append(self._last_reply[0])
         return sorted([*changed, *new], key=self._order_of_ending)
 
     def digest(self, events: Sequence[Event], bodies: Bodies) -> None:
@@ -93,7 +107,8 @@ class Analysis:
             for event, (was_open, stop), own in zip(batch, states, held, strict=True):
                 body = next(read) if own is None else assemble(event, own)
                 if not isinstance(event, ToolCall):
-                    self._add_prompt(event, body.text)
+                    self._add_message(event, body.text)
+                    self._last_reply = (event, stop) if event.name == "agent" else None
                 elif was_open:
                     self._open[event] = stop, action_of(event, body)
                 else:
@@ -102,23 +117,26 @@ class Analysis:
                     self._add_action(action_of(event, body))
 
     def findings(self, now: datetime | None) -> list[Finding]:
-        """Return the findings, worst first. `now` is None for a stale run."""
+        """Return the findings, the costliest first. `now` is None for a stale run."""
         if shape := self._shape:
             return carried_findings(shape, self._timeline.rows)
         run = self._state(now)
         rules = (rule for instances in self._rules.values() for rule in instances.values())
-        return sorted((finding for rule in rules for finding in rule.findings(run)), key=_rank)
+        return sorted((finding for rule in rules for finding in rule.findings(run)), key=rank)
 
     def health(self, now: datetime | None) -> Health:
-        counts = Counts() if self._shape else self._ledger.totals(self._state(now))
-        return health(counts, self._context.highest, has_goal=self._ledger.has_goal)
+        findings = self.findings(now)
+        counts = Counts() if self._shape else self._ledger.totals(self._state(now), findings)
+        measured = health(counts, self._context.highest, has_goal=self._ledger.has_goal)
+        return capped(measured, _level_of(findings))
 
     def ongoing_loop(self) -> Streak | None:
         return None if self._shape else ongoing_loop(self._state(None))
 
     def diagnosis(self, now: datetime | None) -> Diagnosis:
         run, findings, ledger = self._state(now), self.findings(now), self._ledger
-        counts, note = ledger.totals(run), None
+        findings = findings if self._shape else with_tokens_lost(findings, run.timeline)
+        counts, note, level = ledger.totals(run, findings), None, _level_of(findings)
         lost_ms = None if run.duration_ms is None else time_lost_ms(findings, run.timeline)
         work = self._work.report(run.timeline, counts.actions, lost_ms)
         if shape := self._shape:
@@ -129,10 +147,10 @@ class Analysis:
             note = f"Too little to judge: the scores need {MIN_ACTIONS} actions."
         run_trend = trend(thirds(ledger, run))
         return Diagnosis(
-            level=next((each.severity for each in findings if each.severity != "info"), "fine"),
+            level=level,
             note=note,
             findings=findings,
-            health=health(counts, self._context.highest, has_goal=ledger.has_goal),
+            health=capped(health(counts, self._context.highest, has_goal=ledger.has_goal), level),
             trend=run_trend,
             degradation=degradation(run, counts, run_trend, lost_ms),
             work=work,
@@ -147,7 +165,14 @@ class Analysis:
     def _state(self, now: datetime | None) -> RunState:
         actions = (action for call, (_, action) in self._open.items() if call.status in OPEN)
         open_calls = [(action, self._following.get(action.call)) for action in actions]
-        return RunState(self._timeline, now, open_calls, self._repeats.values(), self._context)
+        return RunState(
+            self._timeline,
+            now,
+            open_calls,
+            self._repeats,
+            self._context,
+            self._conversations.values(),
+        )
 
     def _order_of_ending(self, event: Event) -> tuple[int, float, int]:
         """Sort by end. A subagent may be in another file, so its work precedes its call's end."""
@@ -156,31 +181,55 @@ class Analysis:
         time = event.end or event.time
         return self._timeline.rows.root_of(event).stop, time.timestamp() if time else 0, event.stop
 
-    def _rules_for(self, event: Event) -> list[Rule]:
+    def _listeners_for(self, event: Event) -> "_Listeners":
         agent = agent_key(event)
-        if agent not in self._rules_by_agent:
+        if (listeners := self._listeners.get(agent)) is None:
             rules = [instances[agent[: rule.scope]] for rule, instances in self._rules.items()]
-            self._rules_by_agent[agent] = rules
-        return self._rules_by_agent[agent]
+            listeners = self._listeners[agent] = _Listeners(
+                self._repeats[agent],
+                self._conversations[event.session],
+                [it.add_message for it in rules if type(it).add_message is not Rule.add_message],
+                [it.add_action for it in rules if type(it).add_action is not Rule.add_action],
+            )
+        return listeners
 
-    def _add_prompt(self, event: Event, text: str) -> None:
-        self._repeats[agent_key(event)].add_prompt()
-        for rule in self._rules_for(event):
-            rule.add_prompt(text)
+    def _add_message(self, event: Event, text: str) -> None:
+        listeners = self._listeners_for(event)
+        listeners.conversation.add_message(event, text)
+        if event.name == "user":
+            listeners.repeats.add_prompt()
+        if event.kind == "message":
+            for add_message in listeners.of_messages:
+                add_message(event, text)
 
     def _add_action(self, action: Action) -> None:
-        if _is_told_by_its_steps(action):
+        if action.call.children and _is_told_by_its_steps(action):
             return
-        self._repeats[agent_key(action.call)].add_action(action)
-        if action.outcome != "declined":
-            for rule in self._rules_for(action.call):
-                rule.add_action(action)
+        listeners = self._listeners_for(action.call)
+        listeners.repeats.add_action(action)
+        if action.call.refused:
+            listeners.conversation.add_refusal(action)
+        elif action.outcome != "declined":
+            listeners.conversation.add_action(action)
+            for add_action in listeners.of_actions:
+                add_action(action)
             self._ledger.add(action)
             self._observer(action)
 
 
-def _is_prompt_or_call(event: Event) -> bool:
-    return event.kind == "tool_call" or (event.kind == "message" and event.name == "user")
+class _Listeners(Struct):
+    """The trackers and rules that hear of one agent's work."""
+
+    repeats: RepeatTracker
+    conversation: ConversationTracker
+    of_messages: list[Callable[[Event, str], None]]
+    of_actions: list[Callable[[Action], None]]
+
+
+def _is_judged(event: Event) -> bool:
+    if event.kind in ("message", "thought"):
+        return event.name == "user" or event.parent_id is None
+    return event.kind == "tool_call"
 
 
 def _is_told_by_its_steps(action: Action) -> bool:
@@ -189,5 +238,5 @@ def _is_told_by_its_steps(action: Action) -> bool:
     return bool(steps) and (not action.failed or any(it.status == "failed" for it in steps))
 
 
-def _rank(finding: Finding) -> tuple[int, list[int]]:
-    return SEVERITIES.index(finding.severity), list(map(int, finding.first_event.split(".")))
+def _level_of(findings: list[Finding]) -> str:
+    return next((each.severity for each in findings if each.severity != "info"), "fine")

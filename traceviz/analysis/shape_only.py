@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from traceviz.analysis.rules import RULES
+from traceviz.analysis.rules import KINDS
 from traceviz.analysis.wording import quoted
 from traceviz.model.diagnosis import SEVERITIES, Finding, time_of
 from traceviz.model.events import ToolCall
@@ -19,10 +19,10 @@ def bare(finding: Finding) -> BareFinding:
 
 def carried_findings(export: Provenance, rows: Rows) -> list[Finding]:
     """Return the export's findings, less any that names an unknown kind, severity or event."""
-    findings, kinds = [], {rule.kind for rule in RULES}
+    findings = []
     for each in export.findings:
         with suppress(ValueError, IndexError):
-            if each.kind in kinds and each.severity in SEVERITIES:
+            if each.kind in KINDS and each.severity in SEVERITIES:
                 findings.append(_with_wording(each, rows))
     return findings
 
@@ -38,6 +38,7 @@ def _with_wording(finding: BareFinding, rows: Rows) -> Finding:
         last_event=last.id,
         timestamp=time_of(last),
         time_lost_ms=finding.time_lost_ms,
+        tokens_lost=finding.tokens_lost,
         summary=summary + (f": {plural(finding.rounds, 'round')}." if finding.rounds else "."),
         evidence="",
         suggestion="The evidence is in the full trace; this export has none of its text.",

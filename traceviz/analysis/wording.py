@@ -1,7 +1,9 @@
 """Putting trace text into a finding's sentences."""
 
+from itertools import islice
+
 from traceviz.model.diagnosis import Finding
-from traceviz.text import duration, one_line
+from traceviz.text import duration, one_line, plural
 from traceviz.timeline.error_line import telling_line
 
 _QUOTE_CHARS = 120
@@ -29,13 +31,20 @@ def place_of(finding: Finding) -> str:
     place = f"event {finding.first_event}"
     if finding.last_event != finding.first_event:
         place = f"events {finding.first_event} to {finding.last_event}"
-    return f"{place}, {duration(finding.time_lost_ms)} lost" if finding.time_lost_ms else place
+    return f"{place}, {loss} lost" if (loss := loss_of(finding)) else place
+
+
+def loss_of(finding: Finding) -> str:
+    """Return what a finding cost, such as "3 min and 120,000 tokens", if that is known."""
+    time, tokens = finding.time_lost_ms, finding.tokens_lost
+    amounts = [duration(time) if time else "", plural(tokens, "token") if tokens else ""]
+    return " and ".join(filter(None, amounts))
 
 
 def evidence_in(output: str) -> str:
     """Return the output's last lines, after its main error line if they lack it."""
-    lines = list(filter(None, (one_line(line[:_EVIDENCE_CHARS]) for line in output.split("\n"))))
-    shown = lines[-_EVIDENCE_LINES:]
+    backwards = (one_line(line[:_EVIDENCE_CHARS]) for line in reversed(output.split("\n")))
+    shown = list(islice(filter(None, backwards), _EVIDENCE_LINES))[::-1]
     if (telling := telling_line(output)) and not any(telling in line for line in shown):
         shown = [telling, "…", *shown[2:]]
     return "\n".join(shown) or "It gave no output."

@@ -1,10 +1,8 @@
-"""What a run got done, and the time that it lost."""
+"""What a run got done."""
 
 from traceviz.analysis.actions import Action
-from traceviz.model.diagnosis import Finding, Work
-from traceviz.model.times import epoch_ms
+from traceviz.model.diagnosis import Work
 from traceviz.text import mend_all
-from traceviz.timeline.bodies import joined
 from traceviz.timeline.changes import final_paths
 from traceviz.timeline.timeline import Timeline
 
@@ -38,13 +36,3 @@ class WorkTracker:
             cost=timeline.context.cost,
             time_lost_ms=lost_ms,
         )
-
-
-def time_lost_ms(findings: list[Finding], timeline: Timeline) -> int:
-    """Return the time spent in loops and hangs. Where they overlap, it is counted once."""
-    spans = []
-    for finding in findings:
-        if finding.kind in ("loop", "hang") and finding.time_lost_ms:
-            start = epoch_ms(timeline.rows.find(finding.first_event).time) or 0
-            spans.append((start, start + finding.time_lost_ms))
-    return sum(stop - start for start, stop in joined(spans))

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from traceviz.analysis.gate import Verdict
 from traceviz.analysis.wording import place_of
 from traceviz.cli.results import coloured
 from traceviz.model.diagnosis import Diagnosis, Finding, Measure, Work
@@ -26,11 +27,27 @@ def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     else:
         health, trend, degradation = diagnosis.health, diagnosis.trend, diagnosis.degradation
         _print_score("Health", health.score, health.band, health.measured, health.components)
+        if health.uncapped_score:
+            print(f"  These alone give {health.uncapped_score}. The findings hold it lower.")
         _print_score("Trend", trend.score, trend.verdict, trend.measured, trend.changes, sign="+")
         _print_score(
             "Degradation", degradation.score, None, degradation.measured, degradation.signals
         )
     print(f"\n{_work(diagnosis.work)}")
+
+
+def print_verdict(verdict: Verdict, *, with_findings: bool) -> None:
+    word = coloured("FAILED", "failed") if verdict.exit_code else coloured("PASSED", "ok")
+    why = f": {'; '.join(verdict.reasons)}" if verdict.reasons else ""
+    print(f"{word} {one_line(verdict.file)}{why}")
+    for number, finding in verdict.findings if with_findings else ():
+        print(f"  {number}. {finding.kind}, {place_of(finding)}. {finding.summary}")
+
+
+def print_outcome(verdicts: Sequence[Verdict], overruns: Sequence[str]) -> None:
+    passed = sum(not verdict.exit_code for verdict in verdicts)
+    but = " Together they are not within the budget." if overruns else ""
+    print(f"\n{passed:,} of {plural(len(verdicts), 'run')} passed.{but}")
 
 
 def _print_finding(number: int, finding: Finding) -> None:

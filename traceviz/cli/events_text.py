@@ -1,11 +1,11 @@
 """Events as lines on a terminal, or as JSON lines."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
 from traceviz.cli.results import coloured, print_json
-from traceviz.model.events import Event, ToolCall
+from traceviz.model.events import Event, ToolCall, with_nested
 from traceviz.run import Run
 from traceviz.timeline.plain_text import line_of
 from traceviz.timeline.records import to_records
@@ -42,9 +42,3 @@ class EventPrinter(NamedTuple):
         else:
             for event in events:
                 print(line_of(event, bodies, stale, coloured))
-
-
-def with_nested(events: Sequence[Event]) -> Iterator[Event]:
-    for event in events:
-        yield event
-        yield from with_nested(event.children or ())

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from traceviz.export.options import ExportError, Options
 from traceviz.model import updates as u
-from traceviz.model.events import Event, Turn
+from traceviz.model.events import Event, Turn, with_nested
 from traceviz.run import Run
 from traceviz.text import plural
 from traceviz.timeline.bodies import joined
@@ -170,12 +170,6 @@ def _is_turn_frame(event: Event, turns: dict[int, Turn]) -> bool:
         return False
     is_prompt = event.name == "user" and event.index == turn.index + 1
     return event is turn or is_prompt or event.row == turn.end_row
-
-
-def with_nested(events: Iterable[Event]) -> Iterator[Event]:
-    for event in events:
-        yield event
-        yield from with_nested(event.children or ())
 
 
 def _stretches(events: Sequence[Event], own: set[Event], size: int) -> dict[str | None, _Spans]:

@@ -4,18 +4,18 @@ Trace text stands only in code spans and code blocks. Outside them it could link
 person, load an image or open an HTML block.
 """
 
-import re
 from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import chain
 
 from traceviz.agents.trace.provenance import export_notes
 from traceviz.analysis.wording import place_of
+from traceviz.export.markdown import code_block, code_span, sentence
 from traceviz.model.diagnosis import Diagnosis, Finding
 from traceviz.model.provenance import Provenance
 from traceviz.model.stats import Stats
 from traceviz.run import Run
-from traceviz.text import one_line, plural, printable
+from traceviz.text import one_line, plural
 from traceviz.timeline.plain_text import facts_of, known_duration, line_of
 
 # GitHub's limit for an issue or a comment is 65,536 characters. Counting bytes keeps below it
@@ -23,8 +23,6 @@ from traceviz.timeline.plain_text import facts_of, known_duration, line_of
 MAX_BYTES = 60_000
 _LAST_EVENTS = 30
 _TOOLS = 12
-_SPAN_CHARS = 200
-_LINE_CHARS = 300
 _FROM_THE_TRACE = ("Project", "Branch", "Forked from", "Agent", "Cost")
 
 
@@ -38,15 +36,17 @@ def summary_of(run: Run) -> str:
 
 
 def _heading(stats: Stats, export: Provenance) -> Iterator[str]:
-    yield f"## Agent run {_span(stats.identifier)}"
+    yield f"## Agent run {code_span(stats.identifier)}"
     if stats.title and not export.shape_only:
-        yield _span(stats.title)
+        yield code_span(stats.title)
     # An earlier export's notes came with the run, so they are trace text too.
-    yield _block("\n".join(export_notes(export)))
+    yield code_block("\n".join(export_notes(export)))
 
 
 def _figures(stats: Stats, diagnosis: Diagnosis) -> str:
-    facts = [(it, _span(text) if it in _FROM_THE_TRACE else text) for it, text in facts_of(stats)]
+    facts = [
+        (it, code_span(text) if it in _FROM_THE_TRACE else text) for it, text in facts_of(stats)
+    ]
     if not (stats.agent or stats.model):
         facts.insert(0, ("Agent", "not recorded"))
     if stats.started_at:
@@ -65,7 +65,9 @@ def _tools(stats: Stats) -> Iterator[str]:
     if (more := len(stats.tool_breakdown) - _TOOLS) > 0:
         lines.append(f"and {plural(more, 'more tool')}")
     if lines:
-        yield _block("\n".join([f"{'Tool':<24} {'Calls':>7} {'Failed':>7} {'Time':>13}", *lines]))
+        yield code_block(
+            "\n".join([f"{'Tool':<24} {'Calls':>7} {'Failed':>7} {'Time':>13}", *lines])
+        )
 
 
 def _findings(findings: list[Finding], room: int) -> Iterator[str]:
@@ -73,11 +75,11 @@ def _findings(findings: list[Finding], room: int) -> Iterator[str]:
     room -= 200  # For that heading, and the line about the rest.
     for number, finding in enumerate(findings, 1):
         title = f"{finding.severity.capitalize()}: {finding.kind.replace('_', ' ')}"
-        parts = [f"**{number}. {title}**, {place_of(finding)}", _sentence(finding.summary)]
-        parts += [_block(finding.evidence)] if finding.evidence else []
-        text = "\n\n".join([*parts, f"Try: {_sentence(finding.suggestion)}"])
+        parts = [f"**{number}. {title}**, {place_of(finding)}", sentence(finding.summary)]
+        parts += [code_block(finding.evidence)] if finding.evidence else []
+        text = "\n\n".join([*parts, f"Try: {sentence(finding.suggestion)}"])
         if (room := room - len(text.encode()) - 2) < 0:
-            yield f"And {len(findings) - number + 1:,} more, none of them more severe."
+            yield f"And {len(findings) - number + 1:,} more, none of them more costly."
             return
         yield text
 
@@ -86,26 +88,4 @@ def _last_events(run: Run) -> Iterator[str]:
     events = run.events[-_LAST_EVENTS:]
     if events:
         yield f"### The last {plural(len(events), 'event')}"
-        yield _block("\n".join(line_of(event, run.bodies, run.stale) for event in events))
-
-
-def _sentence(text: str) -> str:
-    """Format a finding's sentence, in which only what lies between backticks is trace text."""
-    pieces = one_line(text).split("`")
-    return "".join(_span(it) if number % 2 else it for number, it in enumerate(pieces))
-
-
-def _span(text: str) -> str:
-    text = _cut(one_line(text), _SPAN_CHARS).replace("`", "'")
-    return f"`{text or ' '}`"
-
-
-def _block(text: str) -> str:
-    """Put text in a code block, whose fence is longer than any run of backticks inside."""
-    text = "\n".join(_cut(line, _LINE_CHARS) for line in printable(text).splitlines())
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
-
-
-def _cut(text: str, chars: int) -> str:
-    return text if len(text) <= chars else f"{text[:chars]}…"
+        yield code_block("\n".join(line_of(event, run.bodies, run.stale) for event in events))

@@ -35,6 +35,9 @@ class Finding(JsonRecord, kw_only=True):
     subject: str
     rounds: int | None = None
     last_change_event: str | None = None
+    # The files that it concerns, and the tokens that were spent within its span.
+    files: list[str] = []
+    tokens_lost: int | None = None
 
 
 class Measure(JsonRecord):
@@ -53,6 +56,8 @@ class Health(JsonRecord, kw_only=True):
     # Such as "3 of 5 measured".
     measured: str
     components: list[Measure]
+    # What the components alone give, where a finding holds the score below that.
+    uncapped_score: int | None = None
 
 
 class Window(JsonRecord, kw_only=True):
@@ -115,7 +120,7 @@ class Diagnosis(JsonRecord, kw_only=True):
     level: str
     # Why there are no scores, where there are none.
     note: str | None
-    # The worst first, and then in the order that they began.
+    # By severity, then by the time lost, and then in the order that they began.
     findings: list[Finding]
     health: Health
     trend: Trend

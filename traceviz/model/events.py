@@ -3,7 +3,7 @@
 An event keeps its index forever. It is inserted when it starts and updated in place.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Literal
 
@@ -76,6 +76,11 @@ class Event(Struct, eq=False, gc=False):
         return self.origin != "generated" and (self.parent_id is None or self.origin is not None)
 
     @property
+    def outcome(self) -> Status | None:
+        """Its status as a reader should see it."""
+        return self.status
+
+    @property
     def spans(self) -> list[tuple[int, int]]:
         return [*(self.earlier_spans or ()), (self.start, self.stop)]
 
@@ -136,6 +141,10 @@ class ToolCall(Event):
     step: bool = False
     # Whether its `paths` are files that its command line changes.
     shell_writes: bool = False
+    # For a check whose exit code is another program's: its sort, and whether its output says
+    # that it failed.
+    hidden_check: str | None = None
+    hidden_failure: bool = False
     # Whether a compaction came before its result was written.
     result_lost: bool = False
     # What it now waits for a person to give, and how long it has had to wait before.
@@ -147,6 +156,10 @@ class ToolCall(Event):
         """The time that it ran, without any recorded wait for a person."""
         whole = elapsed_ms(self.time, self.end)
         return whole and max(0, whole - self.waited_ms)
+
+    @property
+    def outcome(self) -> Status | None:
+        return "failed" if self.hidden_failure and self.status == "completed" else self.status
 
     @property
     def tool(self) -> str:
@@ -166,3 +179,9 @@ class ToolCall(Event):
 def spanned_ms(first: Event, last: Event) -> int | None:
     """Return the time from one event's start to another's end, or its start if it has none."""
     return elapsed_ms(first.time, last.end or last.time)
+
+
+def with_nested(events: Iterable[Event]) -> Iterator[Event]:
+    for event in events:
+        yield event
+        yield from with_nested(event.children or ())

@@ -12,6 +12,7 @@ class BareFinding(Struct, rename="camel", omit_defaults=True):
     last_event: str
     time_lost_ms: int | None = None
     rounds: int | None = None
+    tokens_lost: int | None = None
 
 
 class Provenance(Struct, rename="camel", omit_defaults=True):

@@ -141,7 +141,7 @@ def _row_detail(event: Event, read_body: Callable[[], Body]) -> RowDetail:
     if isinstance(event, ToolCall) and event.tool_kind == "switch_mode":
         heading = (plan_of(read_body().data) or "").lstrip("# \n").partition("\n")[0]
         subject = heading[:PREVIEW_CHARS]
-    if event.kind in ("tool_call", "notification") and event.status == "failed":
+    if event.kind in ("tool_call", "notification") and event.outcome == "failed":
         return RowDetail(error=telling_line(read_body().output or ""), subject=subject)
     if isinstance(event, ToolCall) and event.changes_files:
         if diffs := read_body().diffs:

@@ -70,7 +70,7 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
         event.id,
         event.kind,
         name,
-        event.status,
+        event.outcome,
         epoch_ms(event.time),
         epoch_ms(event.end),
         event.turn and event.turn.row,

@@ -3,10 +3,12 @@
 from sys import intern
 from typing import get_args
 
-from traceviz.agents.tool_inputs import glimpse_of, path_of, subject_of
+from traceviz.agents.tool_inputs import command_of, glimpse_of, path_of, subject_of
 from traceviz.model.events import PREVIEW_CHARS, ToolCall
 from traceviz.model.times import elapsed_ms
 from traceviz.model.updates import Call, Status, Wait
+from traceviz.shell.commands import hidden_check_in
+from traceviz.shell.outputs import ends_of, shows_failure
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.sessions import Session
 
@@ -167,6 +169,10 @@ def _describe(call: ToolCall, update: Call) -> None:
             call.title = glimpse_of(update.input)[:PREVIEW_CHARS]
         if call.tool_kind == "edit" and not call.paths and (path := path_of(update.input)):
             call.paths = (path,)
+        if call.tool_kind == "execute" and (line := command_of(update.input)):
+            call.hidden_check = hidden_check_in(line)
+    if call.hidden_check and (output := update.output or update.terminal):
+        call.hidden_failure |= shows_failure(ends_of(output), call.hidden_check)
     if update.diffs:
         call.has_diffs = True
         call.paths = tuple(dict.fromkeys(diff.path for diff in update.diffs))

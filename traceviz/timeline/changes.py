@@ -6,8 +6,8 @@ from traceviz.agents.tool_inputs import command_of, diffs_of, folder_of, path_of
 from traceviz.model.changes import Diff, FileChange, Hunk
 from traceviz.model.events import ToolCall
 from traceviz.model.updates import Call
+from traceviz.shell.file_changes import files_changed_by
 from traceviz.timeline.diffs import hunks_of
-from traceviz.timeline.shell_changes import files_changed_by
 
 
 class Changes:

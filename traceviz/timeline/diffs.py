@@ -93,6 +93,8 @@ def changed_lines(diff: Diff) -> tuple[list[str], list[str]]:
 
 def shared_ends(first: Sequence[str], second: Sequence[str]) -> tuple[int, int]:
     """Return how much they share at the start, and how much of the rest at the end."""
+    if not (first and second) or (first[0] != second[0] and first[-1] != second[-1]):
+        return 0, 0
     start = shared_start(first, second)
     return start, shared_start(first[start:][::-1], second[start:][::-1])
 

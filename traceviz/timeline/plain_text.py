@@ -96,6 +96,7 @@ def line_of(
     elif status is not None:
         if isinstance(event, ToolCall):
             name, text = event.tool, event.subject
+            facts += ["exit code hidden"] if event.outcome != event.status else []
             facts += [f"waited {duration(event.waited_ms)}"] if event.waited_ms else []
         facts += [f"exit {event.exit_code}"] if event.exit_code else []
         facts += [] if event.duration_ms is None else [duration(event.duration_ms)]

@@ -65,6 +65,7 @@ class CallRecord(Record, kw_only=True):
     images: list[ImageRecord]
     nested_events: list[Record]
     waited_ms: int = 0
+    hidden_failure: bool = False
 
 
 class TurnStartRecord(Record, kw_only=True):
@@ -103,7 +104,7 @@ class UnknownRecord(Record, kw_only=True):
 
 def status_shown(event: Event, *, stale: bool) -> Status | None:
     """Return the event's status. Nothing is still running in a run that was abandoned."""
-    return "unfinished" if stale and event.status == "running" else event.status
+    return "unfinished" if stale and event.status == "running" else event.outcome
 
 
 def to_records(
@@ -185,7 +186,8 @@ def _call(call: ToolCall, body: Body, common: dict[str, Any]) -> Record:
         tool_kind=mend_all(call.tool_kind),
         tool_call_id=mend_all(call.key),
         title=mend(body.text) or None,
-        is_error=call.status == "failed",
+        is_error=call.outcome == "failed",
+        hidden_failure=call.outcome != call.status,
         refused=call.refused,
         input=mend_all(tool_input),
         output=mend_all(body.output),

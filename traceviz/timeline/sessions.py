@@ -64,7 +64,10 @@ class Sessions(dict[str | None, Session]):
         self._unnamed_exits = 0
         self._by_workspace: dict[str | None, Attempt] = {}
         # The attempts that decide the trace's status: the newest, and any that ran beside it.
-        self._latest: list[Attempt] = []
+        self._latest: dict[Attempt, None] = {}
+        # Those of them that await a session, and those that may still be under way.
+        self._unstarted: dict[Attempt, None] = {}
+        self._maybe_under_way: dict[Attempt, None] = {}
 
     def __missing__(self, session_id: str | None) -> Session:
         session = self[session_id] = Session(session_id)
@@ -83,16 +86,21 @@ class Sessions(dict[str | None, Session]):
             self._unnamed_exits = max(0, self._unnamed_exits - 1)
         attempt = Attempt(workspace, earlier.number + 1 if earlier else 1)
         self._by_workspace[workspace] = attempt
-        self._latest = [each for each in self._latest if each is not earlier]
+        if earlier:
+            for attempts in (self._latest, self._unstarted, self._maybe_under_way):
+                attempts.pop(earlier, None)
         self._begin(attempt)
+        self._unstarted[attempt] = None
         return ended
 
     def start(self, session: Session, workspace: str | None = None) -> None:
-        waiting = (each for each in self._latest if each.session is None and not each.outcome)
-        attempt = next((each for each in waiting if workspace in (None, each.workspace)), None)
-        if attempt is None:
+        first = next(iter(self._unstarted), None)
+        attempt = first if workspace is None else self._by_workspace.get(workspace)
+        if attempt is None or attempt not in self._unstarted:
             attempt = Attempt(workspace)
             self._begin(attempt)
+        self._unstarted.pop(attempt, None)
+        self._maybe_under_way[attempt] = None
         attempt.session, session.attempt = session, attempt
         self._with_process[session] = None
         if not session.number:
@@ -105,7 +113,7 @@ class Sessions(dict[str | None, Session]):
         assert session.attempt is not None
         if session.attempt not in self._latest:
             self._begin(session.attempt)
-        self.busy[session] = None
+        self.busy[session] = self._maybe_under_way[session.attempt] = None
         return session.attempt
 
     def end_turn(self, session: Session, outcome: Status) -> None:
@@ -120,6 +128,7 @@ class Sessions(dict[str | None, Session]):
         for attempt in self._latest:
             if not (attempt.session and attempt.session.last_turn):
                 attempt.outcome = "failed"
+                self._unstarted.pop(attempt, None)
                 return
         if not self._latest:
             self._begin(Attempt(None, outcome="failed"))
@@ -141,8 +150,15 @@ class Sessions(dict[str | None, Session]):
         return ended
 
     def _begin(self, attempt: Attempt) -> None:
-        under_way = any(
-            each.session in self.busy or (each.outcome is None and each.workspace is not None)
-            for each in self._latest
-        )
-        self._latest = [*self._latest, attempt] if under_way else [attempt]
+        if not self._is_any_under_way():
+            self._latest, self._unstarted = {}, {}
+        self._latest[attempt] = self._maybe_under_way[attempt] = None
+
+    def _is_any_under_way(self) -> bool:
+        """Each attempt is ruled out once, so this is quick with thousands of sessions."""
+        while self._maybe_under_way:
+            each, _ = self._maybe_under_way.popitem()
+            if each.session in self.busy or (each.outcome is None and each.workspace is not None):
+                self._maybe_under_way[each] = None
+                return True
+        return False

@@ -36,6 +36,7 @@ class Stream:
         self.agent: Agent | None = None
         self.decoder = decoder
         self.shared = SharedState()
+        self.ends_in_half_a_line = False
         self._apply = apply
         self._report_to = report
         self._lines = LineSplitter(base)
@@ -87,7 +88,9 @@ class Stream:
     def finish(self) -> None:
         """Read the last line as it stands, when no bytes will follow."""
         if self._lines.has_tail and not self.hopeless:
+            problems = self._problem_count
             self._read(self._lines.take_tail())
+            self.ends_in_half_a_line = self._problem_count > problems
 
     def _read(self, batch: Batch) -> None:
         if not batch.lines:

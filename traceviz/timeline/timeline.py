@@ -123,6 +123,8 @@ class Timeline:
             self._add(session, lane, event)
             if role == "user":
                 self._begin_user_message(event, text)
+            if self.recent and (role == "user" or lane.parent is None):
+                self.recent.begin(event)
             if text.whole:
                 lane.last = None
             elif key is not None:
@@ -147,8 +149,6 @@ class Timeline:
         is_prompt = event.parent_id is None and text.origin in (None, "generated")
         if is_prompt and len(self.first_prompts) < _TITLE_PROMPTS:
             self.first_prompts.append(event)
-        if self.recent:
-            self.recent.begin(event)
 
     def _call(self, session: Session, update: u.Call) -> None:
         call = session.calls.get(update.call_id)

@@ -47,14 +47,14 @@ POLLED = (
     ],
 )
 def test_a_background_failure_belongs_to_the_call_that_started_it(chat, report):
-    path = chat(*IN_BACKGROUND, assistant("Waiting"), *report, assistant("Done"))
+    path = chat(*IN_BACKGROUND, assistant("Waiting"), *report, assistant("I see"))
     told = story(path)
     assert (told.calls[0]["status"], told.calls[0]["exitCode"]) == ("failed", 3)
     assert (told.stats["failedToolCalls"], kinds_found(path)) == (1, ["unresolved_failure"])
 
 
 def test_a_live_diagnosis_hears_of_a_late_failure(chat):
-    path = chat(*IN_BACKGROUND, assistant("Waiting"), user(FAILED), assistant("Done"))
+    path = chat(*IN_BACKGROUND, assistant("Waiting"), user(FAILED), assistant("I see"))
     lines = path.read_bytes().splitlines(keepends=True)
     path.write_bytes(b"".join(lines[:4]))
     live = Run.open(path, diagnose=True)

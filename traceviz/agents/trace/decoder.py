@@ -73,6 +73,8 @@ _RUNTIME_KINDS = {
 }
 LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
 _FACTS = ("title", "url", "agent", "model", "project", "branch", "forked_from", "export")
+# How the prompt begins with which Lorenz has an agent go on. No person typed it.
+_CONTINUATION = "Continuation guidance:"
 _BARE_EXTENSION = Extension()
 
 
@@ -267,7 +269,8 @@ class TraceDecoder:
         prompt = line.message.prompt if isinstance(line.message, Message) else line.message
         if prompt:
             text = _text(at, "user", None, prompt, parent)
-            text.whole, text.origin = True, extension.origin
+            is_daemon_s = "".join(text.parts[:1]).startswith(_CONTINUATION)
+            text.whole, text.origin = True, "generated" if is_daemon_s else extension.origin
             self._out.append(text)
 
     def _end_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:

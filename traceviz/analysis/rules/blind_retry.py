@@ -15,7 +15,7 @@ class BlindRetry(Rule):
     kind = "blind_retry"
 
     def findings(self, run: RunState) -> Iterator[Finding]:
-        streaks = (streak for repeats in run.repeats for streak in repeats.notable)
+        streaks = (streak for repeats in run.repeats.values() for streak in repeats.notable)
         for streak in (each for each in streaks if each.blind and not each.is_loop):
             first, last, runs = streak.blind[0], streak.blind[-1], len(streak.blind)
             failed = f"{quoted(streak.last.label)} failed{with_error(streak.last.text)}"

@@ -8,8 +8,8 @@ from traceviz.analysis.rules.rule import Rule, RunState, Scope
 from traceviz.analysis.wording import in_time, quoted
 from traceviz.model.changes import Diff
 from traceviz.model.diagnosis import Finding
-from traceviz.model.events import ToolCall, spanned_ms
-from traceviz.text import one_line
+from traceviz.model.events import Event, ToolCall, spanned_ms
+from traceviz.text import mend, one_line
 from traceviz.timeline.diffs import changed_lines
 
 _MIN_UNDOS = 2
@@ -27,6 +27,9 @@ class EditedPiece:
     forms: set[int]
     undos: int = 0
     evidence: str = ""
+    # How many prompts had come when it was first edited, and when it was last undone.
+    first_prompt: int = 0
+    last_prompt: int = 0
 
 
 class EditChurn(Rule):
@@ -37,7 +40,12 @@ class EditChurn(Rule):
         # By path and the piece's present form.
         self._pieces: dict[tuple[str, int | None], EditedPiece] = {}
         self._whole_files: dict[str, int] = {}
-        self._notable: dict[EditedPiece, None] = {}
+        # By path, the piece that was undone most often, which stands for its file.
+        self._notable: dict[str, EditedPiece] = {}
+        self._prompts = 0
+
+    def add_message(self, event: Event, text: str) -> None:
+        self._prompts += event.is_typed
 
     def add_action(self, action: Action) -> None:
         for diff in action.diffs if action.outcome == "ok" else ():
@@ -48,25 +56,31 @@ class EditChurn(Rule):
             piece = self._pieces.pop((diff.path, before), None)
             if piece is None:
                 piece = EditedPiece(diff.path, action.call, action.call, {before})
+                piece.first_prompt = self._prompts
             if after in piece.forms:
                 piece.undos += 1
-                piece.last = action.call
+                piece.last, piece.last_prompt = action.call, self._prompts
                 piece.evidence = "\n".join([*_marked("-", old), *_marked("+", new)])
             piece.forms.add(after)
             self._pieces[diff.path, after] = piece
             if len(self._pieces) > _MAX_PIECES:
                 del self._pieces[next(iter(self._pieces))]
-            if piece.undos >= _MIN_UNDOS:
-                self._notable[piece] = None
+            known = self._notable.get(diff.path)
+            if piece.undos >= (known.undos + 1 if known else _MIN_UNDOS):
+                self._notable[diff.path] = piece
 
     def findings(self, run: RunState) -> Iterator[Finding]:
-        for piece in self._notable:
+        for piece in self._notable.values():
             first, last = piece.first, piece.last
-            lost = spanned_ms(first, last)
+            # Between prompts, the user may have asked for each change, and other work went on.
+            was_alone = piece.first_prompt == piece.last_prompt
+            lost = spanned_ms(first, last) if was_alone else None
             path = last.relative(piece.path)
-            how_often = f"{piece.undos} times{in_time(lost)}"
+            how_often = (
+                f"{piece.undos} times{in_time(lost) if was_alone else ', possibly as asked'}"
+            )
             yield self.finding(
-                "warning" if piece.undos > _MIN_UNDOS else "info",
+                "warning" if piece.undos > _MIN_UNDOS and was_alone else "info",
                 first,
                 last,
                 time_lost_ms=lost,
@@ -75,6 +89,7 @@ class EditChurn(Rule):
                 suggestion="Two requirements may conflict here. Tell the agent which one holds.",
                 subject=path,
                 rounds=piece.undos,
+                files=[mend(path)],
             )
 
     def _forms(self, diff: Diff, old: list[str], new: list[str]) -> tuple[int, int]:

@@ -3,17 +3,20 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 
 from traceviz.analysis.actions import Action
 from traceviz.analysis.rules.rule import Rule, RunState, Scope
 from traceviz.analysis.wording import quoted
 from traceviz.model.diagnosis import Finding
-from traceviz.model.events import ToolCall, spanned_ms
+from traceviz.model.events import Event, ToolCall, spanned_ms
 
 _MIN_STRAY_ACTIONS = 20
 # Before it strayed, the agent must have made this many actions, with this share on goal.
 _MIN_EARLIER_ACTIONS = 5
 _MIN_EARLIER_SHARE = 0.5
+# Keeping a plan, or waiting for a subagent, is about no subject of its own.
+_BOOKKEEPING = ("think", "switch_mode", "other")
 _MAX_SUBJECTS = 256
 _PROMPT_CHARS = 8000
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])|[^\W\d_a-zA-Z]{2,}")
@@ -23,9 +26,10 @@ _COMMON = {
 }
 
 
-def words_of(text: str) -> set[str]:
+@lru_cache(maxsize=1024)
+def words_of(text: str) -> frozenset[str]:
     """Return a text's uncommon words, in the singular. Identifiers and paths are split up."""
-    return {word.lower().removesuffix("s") for word in _WORD.findall(text)} - _COMMON
+    return frozenset(word.lower().removesuffix("s") for word in _WORD.findall(text)) - _COMMON
 
 
 class GoalDrift(Rule):
@@ -37,20 +41,28 @@ class GoalDrift(Rule):
 
     def __init__(self) -> None:
         self._words: set[str] = set()
-        self.add_prompt("")
+        self._subjects: deque[str] = deque(maxlen=_MAX_SUBJECTS)
+        self._restart("")
 
-    def add_prompt(self, text: str) -> None:
+    def add_message(self, event: Event, text: str) -> None:
+        if event.name == "user":
+            self._restart(text)
+
+    def _restart(self, text: str) -> None:
         self._words |= words_of(text[:_PROMPT_CHARS])
         self._prompt = text
         self._actions = self._on_goal = self._strays = 0
         # The stray actions are those since the last that was on goal.
         self._first_stray: tuple[ToolCall, str] | None = None
-        self._subjects: deque[str] = deque(maxlen=_MAX_SUBJECTS)
+        self._subjects.clear()
 
     def add_action(self, action: Action) -> None:
-        call = self._last = action.call
+        call = action.call
         subject = call.relative(call.subject)
         action.on_goal = not self._words.isdisjoint(words_of(subject))
+        if call.tool_kind in _BOOKKEEPING and not action.on_goal:
+            return
+        self._last = call
         self._actions += 1
         if action.on_goal:
             self._on_goal += 1
@@ -64,6 +76,8 @@ class GoalDrift(Rule):
     def findings(self, run: RunState) -> Iterator[Finding]:
         count, earlier = self._strays, self._actions - self._strays
         if not self._first_stray or count < _MIN_STRAY_ACTIONS or earlier < _MIN_EARLIER_ACTIONS:
+            return
+        if self._prompt.startswith("/"):  # A command's name does not say what it asks for.
             return
         subjects = list(dict.fromkeys(self._subjects))
         # One action over and over is a loop, not a change of subject.

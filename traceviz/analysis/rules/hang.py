@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from traceviz.analysis.actions import OPEN, Action
-from traceviz.analysis.rules.rule import CRITICAL_LOST_MS, Rule, RunState
+from traceviz.analysis.rules.rule import Rule, RunState, severity_for
 from traceviz.analysis.wording import evidence_in, quoted, with_error
 from traceviz.model.diagnosis import Finding, Severity
 from traceviz.model.events import Event, ToolCall
@@ -35,7 +35,7 @@ class Hang(Rule):
             self._slow_failures.append(action)
 
     def findings(self, run: RunState) -> Iterator[Finding]:
-        yield from unreturned_calls(run)
+        yield from filter(None, (_unreturned(*each, run) for each in run.open_calls))
         for action in self._slow_failures:
             took = action.call.duration_ms or 0
             timed_out = _TIMED_OUT.search(action.text[-1000:])
@@ -43,11 +43,6 @@ class Hang(Rule):
             if share >= (_TIMED_OUT_SHARE if timed_out else _FAILED_SHARE):
                 what = f"took {duration(took)}, {min(share, 1):.0%} of the run, and then failed"
                 yield _hang(action, took, what + with_error(action.text))
-
-
-def unreturned_calls(run: RunState) -> Iterator[Finding]:
-    """Return a finding for each open call that counts as hung."""
-    return filter(None, (_unreturned(*each, run) for each in run.open_calls))
 
 
 def _unreturned(action: Action, following: Event | None, run: RunState) -> Finding | None:
@@ -100,7 +95,7 @@ def _last_progress(call: ToolCall) -> datetime | None:
 def _hang(action: Action, lost: int | None, what: str, severity: Severity | None = None) -> Finding:
     """Make the finding. Unless a severity is given, the time lost decides it."""
     return Hang.finding(
-        severity or ("critical" if (lost or 0) >= CRITICAL_LOST_MS else "warning"),
+        severity or severity_for(lost),
         action.call,
         action.call,
         time_lost_ms=lost,

@@ -16,13 +16,13 @@ class Loop(Rule):
     kind = "loop"
 
     def findings(self, run: RunState) -> Iterator[Finding]:
-        return (loop_finding(loop) for repeats in run.repeats for loop in repeats.loops())
+        return (loop_finding(loop) for repeats in run.repeats.values() for loop in repeats.loops())
 
 
 def ongoing_loop(run: RunState) -> Streak | None:
     """Return the longest loop that another round would continue, in a turn that is still open."""
     open_turns = {session.turn for session in run.timeline.sessions.busy}
-    loops = (loop for repeats in run.repeats for loop in repeats.ongoing_loops())
+    loops = (loop for repeats in run.repeats.values() for loop in repeats.ongoing_loops())
     live = (loop for loop in loops if loop.last.call.turn in open_turns)
     return max(live, key=lambda loop: loop.rounds, default=None)
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import chain
 
-from traceviz.analysis import outputs
+from msgspec import Struct
+from msgspec.structs import replace
+
 from traceviz.analysis.actions import Action
 from traceviz.model.events import ToolCall
+from traceviz.shell import outputs
 
 # A round is one run of the repeated action. A streak is a loop from this many.
 LOOP_ROUNDS = 4
@@ -18,7 +21,7 @@ _MAX_OTHER_OUTCOMES_BETWEEN_ROUNDS = 2
 _MAX_ACTIONS_BETWEEN_POLLS = 5
 
 
-class Progress(NamedTuple):
+class Progress(Struct, frozen=True, gc=False):
     """How many actions, edits and possible changes of any kind an agent has made."""
 
     actions: int = 0
@@ -43,6 +46,9 @@ class Streak:
     unchanged: list[ToolCall] = field(default_factory=list)
     # For polling: whether it has since had a different answer.
     answered: bool = False
+    # The most actions from one round to the next, and whether its last round followed a pass.
+    longest_gap: int = 0
+    outlasts_passes: bool = False
 
     @property
     def is_loop(self) -> bool:
@@ -60,6 +66,8 @@ class RepeatTracker:
         self.longest_failure = 0
         self._now = Progress()
         self._last_edit: Action | None = None
+        # By sort of check, the count of actions when one last passed.
+        self._passed_at: dict[str | None, int] = {}
         self._last_read: tuple[str | None, int] = None, 0
         # By action, the least recently run first.
         self._streaks: dict[int, list[Streak]] = {}
@@ -68,14 +76,16 @@ class RepeatTracker:
 
     def add_prompt(self) -> None:
         """Count a prompt as a change, since the user may have changed anything."""
-        self._now = self._now._replace(changes=self._now.changes + 1)
+        self._now = replace(self._now, changes=self._now.changes + 1)
 
     def add_action(self, action: Action) -> None:
         now = self._now
         action.is_repeat = action.outcome != "declined" and self._extend(action)
         edits, changes = now.edits + action.is_edit, now.changes + action.may_change_things
         self._now = Progress(now.actions + 1, edits, changes)
-        if action.is_edit:
+        if action.check and not action.failed:
+            self._passed_at[action.check] = now.actions
+        if action.is_edit and not action.is_scratch:
             self._last_edit = action
         elif action.call.tool_kind == "read" and action.outcome == "ok":
             self._last_read = action.path, now.actions
@@ -89,8 +99,17 @@ class RepeatTracker:
         return [streak for streak in self.notable if streak.is_loop]
 
     def ongoing_loops(self) -> Iterator[Streak]:
-        """Return the loops that another round would continue."""
-        return (each for streaks in self._streaks.values() for each in streaks if each.is_loop)
+        """Yield the loops that the agent has neither got out of nor left behind."""
+        for streak in chain.from_iterable(self._streaks.values()):
+            since = self._now.actions - streak.at.actions
+            is_left = since > max(_MAX_ACTIONS_BETWEEN_POLLS + 1, 2 * streak.longest_gap)
+            is_mended = self._has_passed_since(streak) and not streak.outlasts_passes
+            if streak.is_loop and not (is_left or is_mended):
+                yield streak
+
+    def _has_passed_since(self, streak: Streak) -> bool:
+        """Return whether its sort of check has passed since its last round, in whatever words."""
+        return self._passed_at.get(streak.last.check, -1) > streak.at.actions
 
     def _extend(self, action: Action) -> bool:
         """Add the action to its streak, or begin one. Return whether it had one."""
@@ -143,6 +162,8 @@ class RepeatTracker:
             streak.blind = max(streak.blind, streak.unchanged, key=len)
         else:
             streak.unchanged = []
+        streak.longest_gap = max(streak.longest_gap, self._now.actions - streak.at.actions)
+        streak.outlasts_passes = self._has_passed_since(streak)
         streak.last, streak.at, streak.others = action, self._now, 0
         streak.rounds += 1
         if streak.blind or streak.is_loop:

@@ -1,11 +1,12 @@
 """The interface that every rule has. docs/diagnosis.md explains each rule's thresholds."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
 from enum import IntEnum
 from typing import Any, ClassVar, NamedTuple
 
 from traceviz.analysis.actions import Action
+from traceviz.analysis.conversation.tracker import ConversationTracker
 from traceviz.analysis.rules.context import ContextPeaks
 from traceviz.analysis.rules.repeats import RepeatTracker
 from traceviz.model.diagnosis import Finding, Severity, time_of
@@ -16,6 +17,11 @@ from traceviz.timeline.timeline import Timeline
 
 CRITICAL_LOST_MS = 10 * 60_000
 _SUBJECT_CHARS = 240
+
+
+def severity_for(lost_ms: int | None) -> Severity:
+    """Return the severity of something that surely went wrong, by the time that it cost."""
+    return "critical" if (lost_ms or 0) >= CRITICAL_LOST_MS else "warning"
 
 
 class Scope(IntEnum):
@@ -34,9 +40,11 @@ class RunState(NamedTuple):
     now: datetime | None
     # Each call that has no result, and the event after it.
     open_calls: list[tuple[Action, Event | None]]
-    # One for each agent.
-    repeats: Collection[RepeatTracker]
+    # By `agent_key`.
+    repeats: Mapping[object, RepeatTracker]
     context: ContextPeaks
+    # One for each session.
+    conversations: Collection[ConversationTracker]
 
     @property
     def duration_ms(self) -> int | None:
@@ -56,11 +64,11 @@ class Rule:
     # Whether its subject tells two findings apart when runs are compared.
     has_distinct_subjects = True
 
-    def add_prompt(self, text: str) -> None:
-        """Take in a prompt."""
+    def add_message(self, event: Event, text: str) -> None:
+        """Take in a user's message, or a main agent's reply, which comes again if it has grown."""
 
     def add_action(self, action: Action) -> None:
-        """Take in a finished call. One that the user declined is not passed on."""
+        """Take in a call that has run to its end."""
 
     def findings(self, run: RunState) -> Iterator[Finding]:
         raise NotImplementedError

@@ -28,7 +28,7 @@ def degradation(run: RunState, counts: Counts, trend: Trend, lost_ms: int | None
         changes = {change.name: (change.value, change.measurement) for change in trend.changes}
         windows = trend.windows
         drift = goal_change(windows[0], windows[-1]) if windows else measures.TOO_FEW_ACTIONS
-        longest = max((repeats.longest_failure for repeats in run.repeats), default=0)
+        longest = max((repeats.longest_failure for repeats in run.repeats.values()), default=0)
         came = f"one failure came {longest:,} times" if longest > 1 else "none"
         again = f"{counts.repeated_failures:,} of {counts.failures:,} failures came again unchanged"
         parts = {
@@ -42,7 +42,7 @@ def degradation(run: RunState, counts: Counts, trend: Trend, lost_ms: int | None
         }
         if run.duration_ms and lost_ms is not None:
             whole_ms = max(run.duration_ms, lost_ms)
-            text = f"{duration(lost_ms)} of {duration(whole_ms)} went to loops and hangs"
+            text = f"{duration(lost_ms)} of {duration(whole_ms)} went to what the findings name"
             parts["timeLost"] = measures.clamp(lost_ms / whole_ms / _FULL_TIME_LOST), text
     signals, mean, measured = measures.weigh(_WEIGHTS, parts)
     score = None if mean is None else round(100 * mean)

@@ -1,5 +1,7 @@
 """The health score: how well a run, or a stretch of it, went. 100 is best."""
 
+from msgspec.structs import replace
+
 from traceviz.analysis.rules.context import Peak
 from traceviz.analysis.rules.repeats import LOOP_ROUNDS
 from traceviz.analysis.scores import measures
@@ -16,6 +18,7 @@ _WEIGHTS = {
 }
 _MIN_COMPONENTS = 2
 _BANDS = {"healthy": 80, "stable": 60, "warning": 40, "degrading": 0}
+_CAPS = {"warning": _BANDS["healthy"] - 1, "critical": _BANDS["stable"] - 1}
 
 
 def health(counts: Counts, peak: Peak | None, *, has_goal: bool) -> Health:
@@ -37,8 +40,19 @@ def health(counts: Counts, peak: Peak | None, *, has_goal: bool) -> Health:
             parts["recovery"] = counts.recovered / counts.episodes, mended
     components, mean, measured = measures.weigh(_WEIGHTS, parts, _MIN_COMPONENTS)
     score = None if mean is None else round(100 * mean)
-    band = None if score is None else next(name for name in _BANDS if score >= _BANDS[name])
+    band = None if score is None else _band_of(score)
     return Health(score=score, band=band, measured=measured, components=components)
+
+
+def capped(whole: Health, level: str) -> Health:
+    """Hold a run's health below what its worst finding allows, however smooth its actions were."""
+    if whole.score is None or whole.score <= (cap := _CAPS.get(level, 100)):
+        return whole
+    return replace(whole, score=cap, band=_band_of(cap), uncapped_score=whole.score)
+
+
+def _band_of(score: int) -> str:
+    return next(name for name, lowest in _BANDS.items() if score >= lowest)
 
 
 def _repetition_avoidance(counts: Counts) -> measures.Measurement:

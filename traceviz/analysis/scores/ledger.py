@@ -1,13 +1,14 @@
 """Running counts over the run's actions, from which any window's are a subtraction."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from operator import sub
 from typing import NamedTuple
 
 from traceviz.analysis.actions import Action, agent_key
-from traceviz.analysis.rules.hang import unreturned_calls
 from traceviz.analysis.rules.rule import RunState
 from traceviz.analysis.scores.recovery import Episode, RecoveryTracker
+from traceviz.model.diagnosis import Finding
 from traceviz.model.events import ToolCall
 
 
@@ -52,9 +53,10 @@ class Ledger:
         else:
             del self._sums[0]
 
-    def totals(self, run: RunState) -> Counts:
+    def totals(self, run: RunState, findings: Iterable[Finding]) -> Counts:
         """Count the whole run. A call that hung is a failure that was never mended."""
-        hung = sum(finding.severity != "info" for finding in unreturned_calls(run))
+        hangs = {it.first_event for it in findings if it.kind == "hang" and it.severity != "info"}
+        hung = sum(action.call.id in hangs for action, _ in run.open_calls)
         actions, failures, repeats, both, on_goal = self._sums[-1]
         episodes = sum(each.opened for each in self._recoveries.values()) + hung
         recovered = sum(each.mended for each in self._recoveries.values())

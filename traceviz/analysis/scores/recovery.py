@@ -11,8 +11,7 @@ _MENDING_ACTIONS = 3
 _MAX_OPEN_EPISODES = 256
 _MISTYPED = re.compile(
     r"not found|not recognized|no such file|unknown (?:command|option|flag)|unrecognized|usage:"
-    r"|no module named|missing script|syntax error",
-    re.IGNORECASE,
+    r"|no module named|missing script|syntax error"
 )
 
 
@@ -61,7 +60,7 @@ def _mends(action: Action, failure: Action) -> bool:
     if action.command is None:
         return False
     is_alike = not words_of(action.command.core).isdisjoint(words_of(failure.command.core))
-    if failure.call.exit_code == 127 or _MISTYPED.search(failure.text[:300]):
+    if failure.call.exit_code == 127 or _MISTYPED.search(failure.text[:300].lower()):
         return failure.command.only_looks or not action.command.only_looks
     is_same_sort = action.command.only_looks == failure.command.only_looks
     return is_alike and is_same_sort and not failure.check

@@ -21,7 +21,7 @@ def thirds(ledger: Ledger, run: RunState) -> list[Window]:
     total, size = len(calls), len(calls) // 3
     if size < _MIN_THIRD_ACTIONS:
         return []
-    loops = (loop for repeats in run.repeats for loop in repeats.loops())
+    loops = (loop for repeats in run.repeats.values() for loop in repeats.loops())
     looping = joined((positions[loop.first], positions[loop.last.call] + 1) for loop in loops)
     windows = []
     for name, (start, stop) in zip(_NAMES, pairwise([0, size, total - size, total]), strict=True):

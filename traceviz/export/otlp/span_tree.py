@@ -11,8 +11,8 @@ from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
-from traceviz.export.slices import turn_of, with_nested
-from traceviz.model.events import Event, Turn
+from traceviz.export.slices import turn_of
+from traceviz.model.events import Event, Turn, with_nested
 from traceviz.model.requests import Usage
 from traceviz.model.times import epoch_ms
 from traceviz.model.updates import Status

@@ -1,6 +1,6 @@
 import pytest
 
-from traceviz.timeline.shell_changes import files_changed_by
+from traceviz.shell.file_changes import files_changed_by
 
 
 @pytest.mark.parametrize(

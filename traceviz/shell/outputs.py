@@ -37,6 +37,7 @@ _FAILURE_SUMMARY = re2.compile(
     rb"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
     rb"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
     rb"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
+    rb"|\bERROR task failed|Failed to run task|ELIFECYCLE|^(?:\[\S+\] )?[1-9]\d* issues?:"
     rb"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): "
 )
 _TEST_SUMMARY = re.compile(
@@ -44,6 +45,16 @@ _TEST_SUMMARY = re.compile(
 )
 _PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|^OK\b|^ok\s|BUILD SUCCESS", re.MULTILINE)
 _FAILED_COUNT = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:--- )?FAIL", re.MULTILINE)
+_COUNT = re.compile(
+    r"\b(\d{1,6}) (?:tests? )?(?:failed|failing|failures?|errors?|issues?|problems?)\b"
+    r"|(?i:\bfail(?:ed|ures)[:=] *(\d{1,6}))"
+)
+_FAILED_LINE = re.compile(r"^\s*(?:--- FAIL|FAILED|not ok)\b|^\S+:\d+:\d+: ", re.MULTILINE)
+
+_FAILED_TEST = re.compile(r"\bFAIL(?:ED)?\b|\bnot ok\b|\b[1-9]\d* (?:failed|failing|failures?)\b")
+_DIAGNOSTIC = re.compile(
+    r"(?m)^(?:\[\S+\] )?[\w./\\-]+\.\w+:\d+:\d+:? (?!(?i:warning|note|info|hint))\S"
+)
 
 
 def ends_of(output: str) -> str:
@@ -77,5 +88,25 @@ def reports_failure(text: str) -> bool:
     return bool(_FAILED_COUNT.search(text)) or not _PASSED.search(text)
 
 
+def shows_failure(text: str, check: str | None) -> bool:
+    """Return whether output whose exit code is hidden tells of a failure, by its sort of check."""
+    return reports_failure(text) or (check == "build" and lists_diagnostics(text))
+
+
+def lists_diagnostics(text: str) -> bool:
+    """Return whether a linter's or a compiler's output names a place that is at fault."""
+    return bool(_DIAGNOSTIC.search(text))
+
+
 def reports_tests(text: str) -> bool:
     return bool(_TEST_SUMMARY.search(text[-500:]))
+
+
+def reports_failed_test(text: str) -> bool:
+    return bool(_FAILED_TEST.search(text))
+
+
+def failure_count(text: str) -> int | None:
+    """Return how many tests or diagnostics an output says failed, if it can be told."""
+    counts = [int(before or after) for before, after in _COUNT.findall(text[-500:])]
+    return counts[-1] if counts else len(_FAILED_LINE.findall(text)) or None

@@ -13,7 +13,9 @@ _FILTER = re.compile(
     r"\s*\|&?\s*(?:tail|head|e?grep|rg|tee|cat|less|sed|awk|cut|wc|sort)\b[^|;&]*$"
 )
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_SQL_CLIENT = re.compile(r"(?:psql|mysql|sqlite3|mongo\w*) ")
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
+_HIDES_STATUS = re.compile(r"[|;\n]")
 _WRAPPER = re.compile(r"(?:(?:\w+=\S*|sudo|env|time|timeout \S+|do|then|!|\()\s*)*")
 
 _SEARCHES = {"grep", "egrep", "rg", "ag", "ack", "pgrep", "which", "test", "[", "diff", "cmp"}
@@ -36,6 +38,9 @@ _BUILDS = re.compile(
     r"\b(?:build|check|lint|make|tsc|mypy|pyright|ruff|eslint|clippy|vet|mvn|gradlew?|typecheck"
     r"|verify|compile|cmake|ninja|gcc|clang|javac|rustc)\b"
 )
+_LINTS = re.compile(
+    r"lint|\b(?:tsc|mypy|pyright|ruff|flake8|clippy|vet|typecheck|rubocop|shellcheck|pre-commit)\b"
+)
 _INSTALLS = re.compile(r"\b(?:install|add|uninstall|--version|--help)\b")
 
 
@@ -43,6 +48,8 @@ class Command(NamedTuple):
     # The command without the filters that only trim its output.
     core: str
     check: Check | None
+    # Whether a linter or a type checker is among its steps.
+    lints: bool
     only_looks: bool
     only_waits: bool
     writes: bool
@@ -57,20 +64,38 @@ def parse_command(text: str) -> Command:
     core = " ".join(_REDIRECTION.sub("", text).split())
     while len(core) <= _MAX_CHARS and (trimmed := _FILTER.sub("", core)) != core:
         core = trimmed
-    # What is quoted, or follows `<<`, is data.
-    code = _QUOTED.sub("''", text[:_MAX_CHARS]).partition("<<")[0]
-    steps = [_unwrapped(step) for step in _SEPARATOR.split(code) if step.strip()]
+    code = _code_of(text)
+    steps = steps_of(code)
     working = [step for step in steps if not _only_looks(step)]
-    check, last = _check_among(working), steps[-1] if steps else ""
+    heads, last = _heads(working), steps[-1] if steps else ""
+    check = _check_among(heads)
     return Command(
         core,
         check,
+        lints=any(map(_LINTS.search, heads)),
         only_looks=not working,
         only_waits=all(_program(step) == "sleep" for step in steps),
         writes=check is None and any(map(_WRITES.search, steps)),
         searches=_program(last) in _SEARCHES or last.startswith("git grep"),
-        hides_status=bool(working) and bool(re.search(r"[|;\n]", code)),
+        hides_status=bool(working) and bool(_HIDES_STATUS.search(code)),
     )
+
+
+def hidden_check_in(text: str) -> Check | None:
+    """Return the sort of check in a line whose exit code may be another program's."""
+    command = parse_command(text) if _HIDES_STATUS.search(text) else None
+    return command.check if command and command.hides_status else None
+
+
+def steps_of(text: str) -> list[str]:
+    """Return the simple commands of a line. SQL in quotes is kept, and other quoted text is not."""
+    code = text[:_MAX_CHARS] if _SQL_CLIENT.match(text) else _code_of(text)
+    return [_unwrapped(step) for step in _SEPARATOR.split(code) if step.strip()]
+
+
+def _code_of(text: str) -> str:
+    """Return a command line without its data: what is quoted, or follows `<<`."""
+    return _QUOTED.sub("''", text[:_MAX_CHARS]).partition("<<")[0]
 
 
 def _unwrapped(step: str) -> str:
@@ -91,13 +116,16 @@ def _only_looks(step: str) -> bool:
     ) and not _WRITES.search(step)
 
 
-def _check_among(steps: list[str]) -> Check | None:
-    """Return the sort of check, if any, by each step's first words: arguments can be anything."""
-    heads = [
+def _heads(steps: list[str]) -> list[str]:
+    """Return the first words of the steps that may be checks. Later arguments can be anything."""
+    return [
         " ".join(step.split()[:4])
         for step in steps
         if _program(step) not in _NEVER_CHECKS and not _INSTALLS.search(step)
     ]
+
+
+def _check_among(heads: list[str]) -> Check | None:
     if any(map(_TESTS.search, heads)):
         return "test"
-    return "build" if any(map(_BUILDS.search, heads)) else None
+    return "build" if any(_BUILDS.search(it) or _LINTS.search(it) for it in heads) else None

@@ -1,0 +1,1 @@
+"""What shell commands and their outputs say, by their words alone. Nothing is ever run."""
