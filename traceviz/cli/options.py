@@ -6,6 +6,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from traceviz.capture.paths import resolve_trace_dir
+from traceviz.errors import TracevizError
 
 DIR_HELP = "The trace folder.  [default: $TRACEVIZ_DIR, else ~/.traceviz/issues]"
 
@@ -18,6 +19,13 @@ def complete_folders(
     _: click.Context, __: click.Parameter, incomplete: str
 ) -> list[CompletionItem]:
     return [CompletionItem(incomplete, type="dir")]
+
+
+def check_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        raise TracevizError(
+            f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist"
+        )
 
 
 def _folder_in(_: click.Context, __: click.Parameter, text: str | None) -> Path | None:
