@@ -27,6 +27,9 @@ SECTIONS = {
         "diagnose": "Say where and why the run went wrong, and score it.",
         "compare": "Set two runs side by side, or a folder's by model, agent or goal.",
     },
+    "Ask about all your runs": {
+        "search": "Find the runs that hold a text, or that changed a file.",
+    },
     "Get traces": {
         "emit": "Append updates, read as JSON lines, to a trace.",
         "record": "Record an ACP agent, as a proxy in front of it.",

@@ -15,6 +15,7 @@ from traceviz.cli.folders import without_copies
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json, read_and_warn
+from traceviz.cli.run_names import newest_path, path_of
 from traceviz.cli.serving import ServerOptions, serve_files, server_options
 from traceviz.errors import TracevizError
 from traceviz.run import Run
@@ -25,25 +26,26 @@ from traceviz.web.access import is_loopback
 
 @click.command()
 @click.argument("names", metavar="A B | DIR", nargs=-1, shell_complete=complete_files)
+@click.option("--last", is_flag=True, help="Your newest run, in place of B.")
 @click.option("--by", type=click.Choice(GROUPINGS), help="Group the runs in DIR, and give medians.")
 @json_option
 @click.option("--view", is_flag=True, help="Show A and B in the browser; the options below apply.")
 @server_options
 def compare(
-    names: tuple[str, ...], by: str | None, as_json: bool, view: bool, **given: Any
+    names: tuple[str, ...], last: bool, by: str | None, as_json: bool, view: bool, **given: Any
 ) -> None:
     """Set two runs side by side, or a folder's by model, agent or goal.
 
     For A and B it gives each figure and its change, the findings that only one has, and the first
     action where they part. Each is a trace or transcript, an issue's folder, a .gz, .zst or .zip,
-    or - for standard input.
+    - for standard input, or a run's id or a unique start of one.
 
     \b
     Examples:
       traceviz compare before/trace.jsonl after/trace.jsonl
       traceviz compare ~/.traceviz/issues --by model
     """
-    if len(names) != (1 if by else 2):
+    if len(names) + last != (1 if by else 2) or (by and last):
         raise click.UsageError("Name two runs, or one folder with --by model, agent or goal.")
     if view and (by or as_json):
         raise click.UsageError("--view shows two runs, and goes with neither --by nor --json.")
@@ -51,10 +53,12 @@ def compare(
         raise click.UsageError("Only one of the runs can come from standard input.")
     if by:
         _compare_folder(Path(names[0]), by, as_json)
-    elif view:
-        _view(names[0], names[1], ServerOptions(**given))
+        return
+    paths = [*map(path_of, names), *([newest_path()] if last else [])]
+    if view:
+        _view(paths[0], paths[1], ServerOptions(**given))
     else:
-        a, b = (_compared_run(read_and_warn(name, diagnose=True)) for name in names)
+        a, b = (_compared_run(read_and_warn(path, diagnose=True)) for path in paths)
         (print_json if as_json else print_comparison)(compare_runs(a, b))
 
 

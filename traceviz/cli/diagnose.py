@@ -21,12 +21,14 @@ from traceviz.cli.gate_options import budget_options, words_option
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json, read_and_warn
+from traceviz.cli.run_names import last_option, newest_path, path_of
 from traceviz.errors import TracevizError
 from traceviz.text import as_typed
 
 
 @click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True, shell_complete=complete_files)
+@click.argument("files", metavar="FILE...", nargs=-1, shell_complete=complete_files)
+@last_option
 @json_option
 @click.option(
     "--check",
@@ -52,6 +54,7 @@ from traceviz.text import as_typed
 )
 def diagnose(
     files: tuple[str, ...],
+    last: bool,
     as_json: bool,
     check: bool,
     fail_on: list[str],
@@ -62,6 +65,7 @@ def diagnose(
     """Say where and why a run went wrong: findings first, then scores.
 
     FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
+    It can also be a run's id, or a unique start of one.
     With --json, each run is one line.
 
     \b
@@ -70,6 +74,9 @@ def diagnose(
       traceviz diagnose run/trace.jsonl --check --json
       traceviz diagnose runs/*.jsonl --fail-on false_claim,weakened_check --max-tokens 5M
     """
+    if last == bool(files):
+        raise click.UsageError("Name a FILE or a run's id, or give --last.")
+    files = files or (newest_path(),)
     check = any([check, fail_on, ignore, summary, *limits.values()])
     gate = Gate(fail_on or Gate.fail_on, ignore, Budget(limits["max_tokens"], limits["max_time"]))
     is_quiet = summary is not None and summary.name == "<stdout>"
@@ -99,7 +106,7 @@ def _diagnose(file: str, gate: Gate, form: str, *, check: bool, is_alone: bool) 
     """Print one file's report, and return its verdict. A check of many prints only verdicts."""
     name = as_typed(file)
     try:
-        run = read_and_warn(file, diagnose=True)
+        run = read_and_warn(path_of(file), diagnose=True)
     except TracevizError as error:
         warn(str(error))
         return Verdict(name, UNREADABLE, [str(error)])

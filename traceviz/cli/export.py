@@ -12,6 +12,7 @@ from traceviz.cli.export_target import STDOUT, open_output, parse_output_name, r
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import progress_line, warn
 from traceviz.cli.results import print_json
+from traceviz.cli.run_names import last_option, named_or_last
 from traceviz.export import otlp
 from traceviz.export.dry_run import list_removals
 from traceviz.export.formats import size_advice, write_prepared
@@ -23,7 +24,8 @@ from traceviz.text import one_line, plural
 
 
 @click.command()
-@click.argument("file", shell_complete=complete_files)
+@click.argument("file", required=False, shell_complete=complete_files)
+@last_option
 @click.option(
     "-o",
     "--output",
@@ -56,7 +58,8 @@ from traceviz.text import one_line, plural
 @click.option("--content", is_flag=True, help="Put prompts, arguments and results in the spans.")
 @json_option
 def export(
-    file: str,
+    file: str | None,
+    last: bool,
     output: str | None,
     chosen: Format | None,
     no_redact: bool,
@@ -84,6 +87,7 @@ def export(
         raise click.UsageError("--endpoint sends OTLP, so it cannot go with another --format.")
     if endpoint is not None and output is not None:
         raise click.UsageError("Give -o or --endpoint, not both.")
+    file = named_or_last(file, last)
     if dry_run:
         _list_hits(file, options, as_json)
     elif endpoint is not None:

@@ -18,8 +18,10 @@ from traceviz.cli.folders import read_quietly, without_copies
 from traceviz.cli.options import complete_files, dir_option, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
+from traceviz.cli.run_names import path_of, runs_named
 from traceviz.errors import TracevizError
 from traceviz.fleet.rows import row_of
+from traceviz.history.ids import AmbiguousRun
 from traceviz.importing import find_runs
 from traceviz.importing.importer import Importer, SourceChanged
 from traceviz.model.times import iso_time
@@ -34,6 +36,7 @@ _WATCH_S = 0.25
 
 @click.command("import")
 @click.argument("file", required=False, shell_complete=complete_files)
+@click.option("--last", is_flag=True, help="Your newest run, which is also the default.")
 @click.option("--session", metavar="PREFIX", help="The run whose id begins so.")
 @click.option("--project", metavar="NAME", help="Only runs in the folder of this name or path.")
 @click.option("--all", "every", is_flag=True, help="Every run, not only the newest.")
@@ -45,6 +48,7 @@ _WATCH_S = 0.25
 @json_option
 def import_(
     file: str | None,
+    last: bool,
     session: str | None,
     project: str | None,
     every: bool,
@@ -57,8 +61,8 @@ def import_(
 ) -> None:
     """Copy a Claude Code or Codex run into the trace folder, redacted, and print the trace's path.
 
-    The run is this user's newest, or FILE: a transcript, or a folder of them. Importing it again
-    appends only what is new.
+    The run is this user's newest, or FILE: a transcript, a folder of them, or a run's id or a
+    unique start of one. Importing it again appends only what is new.
 
     \b
     Examples:
@@ -68,9 +72,11 @@ def import_(
     """
     if every and (watch or issue):
         raise click.UsageError("--all cannot go with --watch or --issue.")
-    runs = find_runs.runs_at(file)
+    if last and (file or session or every):
+        raise click.UsageError("--last cannot go with FILE, --session or --all.")
+    runs = find_runs.runs_at(file and path_of(file))
     runs = find_runs.in_project(runs, project) if project else runs
-    runs = find_runs.with_id(runs, session) if session else runs
+    runs = runs_named(session, runs) if session else runs
     if listing:
         _list(runs, as_json)
     if not runs:
@@ -81,8 +87,8 @@ def import_(
         warn(problem)
     if listing:
         return
-    if session and not every and len(set(map(find_runs.own_id, runs))) > 1:
-        raise TracevizError(f"{len(runs)} runs begin with {session}; `--list` shows their ids")
+    if session and not every and len(ids := list(dict.fromkeys(map(find_runs.own_id, runs)))) > 1:
+        raise AmbiguousRun(session, ids)
     job = _ImportJob(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
     if every:
         job.import_all(without_copies(runs))

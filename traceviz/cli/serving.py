@@ -147,9 +147,12 @@ def serve_files(sources: dict[str, Source], options: ServerOptions, fragment: st
         run_server(Fleet(library), options, fragment)
 
 
-def serve_trace(source: Source, issue_id: str, options: ServerOptions) -> None:
-    """Serve one run, with a link straight to it."""
-    serve_files({issue_id: source}, options, f"#/trace/{quote(issue_id, safe='')}")
+def serve_trace(
+    source: Source, issue_id: str, options: ServerOptions, event_id: str | None = None
+) -> None:
+    """Serve one run, with a link straight to it, or to one of its events."""
+    query = f"?event={quote(event_id, safe='')}" if event_id else ""
+    serve_files({issue_id: source}, options, f"#/trace/{quote(issue_id, safe='')}{query}")
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -4,6 +4,7 @@ import click
 
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.results import coloured, print_json, read_and_warn
+from traceviz.cli.run_names import last_option, named_or_last
 from traceviz.model.stats import ToolStats
 from traceviz.text import one_line
 from traceviz.timeline.keep import Keep
@@ -11,25 +12,30 @@ from traceviz.timeline.plain_text import facts_of, known_duration
 
 
 @click.command()
-@click.argument("file", shell_complete=complete_files)
+@click.argument("file", required=False, shell_complete=complete_files)
+@last_option
 @json_option
-def stats(file: str, as_json: bool) -> None:
+def stats(file: str | None, last: bool, as_json: bool) -> None:
     """Print a trace's status, turns, tool calls and tokens.
 
     FILE is a trace or transcript, an issue's folder, a .gz, .zst or .zip, or - for standard input.
+    It can also be a run's id, or a unique start of one.
 
     \b
     Examples:
       traceviz stats run/trace.jsonl
+      traceviz stats 03a1382e
       traceviz stats - --json < run/trace.jsonl
     """
-    figures = read_and_warn(file, Keep.FIGURES).stats()
+    figures = read_and_warn(named_or_last(file, last), Keep.FIGURES).stats()
     if as_json:
         print_json(figures)
         return
     print(one_line(" · ".join(filter(None, (figures.identifier, figures.title)))))
     for label, value in facts_of(figures):
         print(f"  {label:<12}{coloured(value, figures.status) if label == 'Status' else value}")
+    if figures.resume_command:
+        print(f"  {'Resume':<12}{figures.resume_command}")
     if figures.tool_breakdown:
         print()
         _print_tools(figures.tool_breakdown)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from os.path import commonprefix
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MOST_CANDIDATES = 10
+_SHORT_CHARS = 8
 
 
 class UnknownRun(TracevizError):
@@ -46,9 +48,31 @@ def begins_with(start: str, issue_id: str, session_id: str | None = None) -> boo
 
     Its names are its id and its session's, which an import's id holds after the agent's name.
     """
-    names = [issue_id, session_id or "", *_UUID.findall(issue_id)]
+    names = [issue_id, session_id or "", _from_uuid(issue_id)]
     return bool(start) and any(name.casefold().startswith(start.casefold()) for name in names)
+
+
+def _from_uuid(issue_id: str) -> str:
+    """Return the id without what comes before its first UUID."""
+    uuid = _UUID.search(issue_id)
+    return issue_id[uuid.start() :] if uuid else issue_id
 
 
 def places(folders: Iterable[Path]) -> str:
     return ", ".join(dict.fromkeys(map(str, folders)))
+
+
+def short_ids(ids: Iterable[str]) -> dict[str, str]:
+    """Return for each id the start to print: its UUID cut to 8 characters, or more if need be.
+
+    An id with no UUID, such as `SHOP-212`, stays whole.
+    """
+    ordered = sorted((_from_uuid(it), it) for it in ids)
+    tails = ["", *(tail for tail, _ in ordered), ""]
+    short = {}
+    for before, after, (tail, issue_id) in zip(tails, tails[2:], ordered, strict=False):
+        # It is characters that are compared, and these are no paths.
+        shared = max(len(commonprefix([tail, other])) for other in (before, after))  # noqa: RUF071
+        kept = max(_SHORT_CHARS, shared + 1) if _UUID.match(tail) else len(tail)
+        short[issue_id] = issue_id.removesuffix(tail) + tail[:kept]
+    return short

@@ -6,7 +6,7 @@ from traceviz.run import Run
 
 # By name, the module whose `extract(run) -> bytes` makes the part. It is imported only to do that.
 PARTS: dict[str, str] = {
-    # "text": "traceviz.history.search.extract",
+    "text": "traceviz.history.search.extract",
     #
     # "requests": "traceviz.history.usage.extract",
     #

@@ -60,7 +60,3 @@ def in_project(files: list[RunFile], name: str) -> list[RunFile]:
 def _names_of(folder: str) -> set[str]:
     folders = folder, repository_of(folder)
     return {*folders, *(PureWindowsPath(it).name for it in folders)}
-
-
-def with_id(files: list[RunFile], prefix: str) -> list[RunFile]:
-    return [file for file in files if own_id(file).startswith(prefix)]

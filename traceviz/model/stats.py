@@ -50,6 +50,8 @@ class Stats(Figures, kw_only=True):
     workspace: str | None
     branch: str | None
     forked_from: str | None
+    # The shell command that takes its latest session up again in its agent.
+    resume_command: str | None = None
     status: TraceStatus
     # How the latest attempt ended, or `stale` for an open turn that was abandoned.
     outcome: str | None

@@ -21,7 +21,7 @@ def title_from(prompts: Iterable[str]) -> str:
     """Return the first telling words of the prompts, after any bare command that came first."""
     lines = list(filter(None, map(_headline, prompts)))
     command = lines[0] if lines and _BARE_COMMAND.fullmatch(lines[0]) else None
-    telling = next(filter(_is_telling, lines), None)
+    telling = next(filter(is_telling, lines), None)
     if command and telling:
         return f"{command} · {telling}"
     return telling or next(iter(lines), "")
@@ -49,6 +49,6 @@ def _headline(prompt: str) -> str:
     return f"{first} {following.removeprefix('- ')}"
 
 
-def _is_telling(line: str) -> bool:
+def is_telling(line: str) -> bool:
     words = re.findall(r"\w+", line.lower())
     return not (_BARE_COMMAND.fullmatch(line) or _FILLER.issuperset(words) or len(line) < 3)

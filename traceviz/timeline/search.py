@@ -74,7 +74,7 @@ def text_of(event: Event, body: Body) -> str:
     """Return all that the opened row shows, parted so that no match spans two fields."""
     if event.kind in ("message", "thought"):
         return body.text
-    texts = [body.text, body.output or "", *_strings(body.data)]
+    texts = [body.text, body.output or "", *strings_in(body.data)]
     if isinstance(event, ToolCall):
         texts += event.tool, *event.paths
     elif event.kind in ("unknown", "runtime"):
@@ -86,7 +86,7 @@ def text_of(event: Event, body: Body) -> str:
     return "\0".join(texts)
 
 
-def _strings(value: Any) -> list[str]:
+def strings_in(value: Any) -> list[str]:
     if type(value) is dict:
         value = value.values()
     elif type(value) is not list:
@@ -96,5 +96,5 @@ def _strings(value: Any) -> list[str]:
         if type(item) is str:
             found.append(item)
         else:
-            found += _strings(item)
+            found += strings_in(item)
     return found

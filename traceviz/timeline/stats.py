@@ -12,6 +12,7 @@ from traceviz.text import mend, one_line
 from traceviz.timeline.liveness import standing_of
 from traceviz.timeline.names import repository_of, title_from
 from traceviz.timeline.parser import Parser
+from traceviz.timeline.resume import resume_command
 
 TITLE_CHARS = 120
 
@@ -36,6 +37,7 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool, now: datetime | Non
         workspace=info.project and mend(info.project),
         branch=info.branch and mend(info.branch),
         forked_from=info.forked_from and mend(info.forked_from),
+        resume_command=resume_command(parser),
         status=status,
         outcome=outcome,
         waiting_for=waiting.waits_for if waiting else None,

@@ -1,0 +1,88 @@
+"""Makes a run's part for search, from its events' bodies and its file changes."""
+
+from collections.abc import Iterable, Iterator
+
+from traceviz.history.search.folding import fold, needs_folding
+from traceviz.history.search.part import BEFORE_FOLDED, FIELD_END, Change, PartWriter, Place
+from traceviz.model.events import Event, ToolCall
+from traceviz.model.times import epoch_ms
+from traceviz.run import Run
+from traceviz.text import ESCAPE, mend
+from traceviz.timeline.bodies import Body
+from traceviz.timeline.names import is_telling
+from traceviz.timeline.search import strings_in
+
+
+def extract(run: Run) -> bytes:
+    writer = PartWriter()
+    changing = {change.event_row for change in run.changes}
+    events = [event for event in run.timeline.rows.all if event.kind != "runtime"]
+    for batch in run.bodies.batches(events) if events else ():
+        for event, body in zip(batch, run.bodies.of_each(batch), strict=True):
+            tool = mend(event.tool) if isinstance(event, ToolCall) else None
+            for place, fields in _passages(event, body, event.row in changing):
+                if text := FIELD_END.join(map(_stored, filter(None, dict.fromkeys(fields)))):
+                    writer.add(text, event.id, place, tool, event.session and mend(event.session))
+    return writer.finish(list(_changes(run)))
+
+
+def _passages(
+    event: Event, body: Body, is_change: bool
+) -> list[tuple[Place, Iterable[str | None]]]:
+    if event.kind == "thought":
+        return [("thought", [body.text])]
+    if event.kind == "message":
+        place: Place = "prompt" if event.is_typed else "note" if event.name == "user" else "reply"
+        return [(place, [body.text])]
+    given = strings_in(body.data)
+    if not isinstance(event, ToolCall):
+        return [("note", [body.text, body.output, *given, *(it.content for it in body.steps)])]
+    diffs = (text for diff in body.diffs for text in (diff.new_text, diff.old_text))
+    asked = [*given, *diffs, *event.paths, body.text, event.tool]
+    return [("change" if is_change else "input", asked), ("output", [body.output])]
+
+
+def _stored(field: str) -> bytes:
+    """Return a field without its terminal codes, and then its folded copy if it needs one."""
+    if "\x1b" in field:
+        field = ESCAPE.sub("", field)
+    if "\r" in field:
+        field = field.replace("\r\n", "\n")
+    try:
+        data = field.encode()
+    except UnicodeEncodeError:
+        data = (field := mend(field)).encode()
+    return data + BEFORE_FOLDED + fold(field).encode() if needs_folding(data) else data
+
+
+def _changes(run: Run) -> Iterator[Change]:
+    rows, prompts = run.timeline.rows, _prompts(run.events)
+    for change in run.changes:
+        call = rows.all[change.event_row]
+        assert isinstance(call, ToolCall)
+        prompt = prompts[rows.root_of(call).index]
+        yield Change(
+            event_id=call.id,
+            session=call.session and mend(call.session),
+            time_ms=epoch_ms(call.time),
+            tool=mend(call.tool),
+            path=mend(change.path),
+            old_path=change.old_path and mend(change.old_path),
+            lines=(change.added, change.removed) if change.hunks else None,
+            prompt_id=prompt.id if prompt else None,
+            prompt=mend(prompt.preview) if prompt else None,
+        )
+
+
+def _prompts(events: list[Event]) -> list[Event | None]:
+    """Return, for each event, the latest request of its session. A mere "yes" is none."""
+    latest: dict[str | None, Event] = {}
+    prompts = []
+    for event in events:
+        is_request = event.kind == "message" and event.name == "user"
+        if is_request and (
+            event.session not in latest or (event.is_typed and is_telling(event.preview))
+        ):
+            latest[event.session] = event
+        prompts.append(latest.get(event.session))
+    return prompts
