@@ -18,9 +18,9 @@ from traceviz.agents.json_lines import BadLine, load_object
 from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.analysis.analysis import Analysis
 from traceviz.analysis.overview.journal import Journal
+from traceviz.digests.digest import Digest, PackedHistory
+from traceviz.digests.digest_builder import DigestBuilder
 from traceviz.export.scrubber import Scrubber
-from traceviz.live.digest import Digest, PackedHistory
-from traceviz.live.digest_builder import DigestBuilder
 from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
 from traceviz.render.fragments import render_body, render_raw, render_row

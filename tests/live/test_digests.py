@@ -5,7 +5,6 @@ import gc
 import tracemalloc
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
 import msgspec
 import pytest
@@ -16,9 +15,9 @@ from tests.support.lines import append, call, done, encode, prompt, say, tokens,
 from tests.support.parsing import bodies_of
 from tests.support.runs import edit, red_green_rounds, sh, steps, stuck_rounds, turn
 from traceviz.analysis.overview.journal import Journal
-from traceviz.live import cache, scheduler
+from traceviz.digests.digest_builder import DigestBuilder
+from traceviz.live import scheduler
 from traceviz.live.catalogs import FileCatalog, FolderCatalog
-from traceviz.live.digest_builder import DigestBuilder
 from traceviz.live.library import Library
 from traceviz.live.listed_run import ListedRun
 from traceviz.live.throttle import Throttle
@@ -129,20 +128,7 @@ def test_a_restart_reads_only_what_has_changed(tmp_path, fed):
     assert {path.name for path in folder.rglob("*")} == {"A", "B", "trace.jsonl"}
 
 
-def test_the_cache_is_private_and_changes_only_speed(tmp_path):
-    write(tmp_path, "A", turn(stuck_rounds(4)))
-    [first] = digested(FolderCatalog(tmp_path))
-    [entry] = Path(cache.cache_folder()).iterdir()
-    assert (entry.stat().st_mode & 0o777, entry.parent.stat().st_mode & 0o777) == (0o600, 0o700)
-    entry.write_bytes(entry.read_bytes().replace(b"completed", b"cancelled"))
-    assert digested(FolderCatalog(tmp_path))[0].digest == first.digest
-    entry.unlink()
-    entry.parent.rmdir()
-    entry.parent.write_text("a file in its way")
-    assert digested(FolderCatalog(tmp_path))[0].digest == first.digest
-
-
-def test_a_cached_run_goes_stale_when_its_time_comes(tmp_path):
+def test_an_indexed_run_goes_stale_when_its_time_comes(tmp_path):
     write(tmp_path, "A", [prompt(), call("c")], 700)
     [trace] = digested(FolderCatalog(tmp_path))
     hours_left = (trace.digest.valid_until_ms / 1000 - datetime.now(UTC).timestamp()) / 3600

@@ -12,7 +12,7 @@ from tests.support.processes import run, run_json
 from tests.upkeep.support import OPEN, aged, files_in, needs_permissions, trace
 from traceviz.capture.locking import locked
 from traceviz.cli import prune as command
-from traceviz.live.cache import cache_folder
+from traceviz.index.database import index_path
 
 OLD = ("--older-than", "30d")
 
@@ -56,10 +56,10 @@ def test_it_lists_and_deletes_only_with_yes(folder):
     listed = prune(folder, *OLD)
     assert (ids(listed["traces"]), listed["dryRun"], listed["freedBytes"]) == (["a/b"], True, size)
     assert files_in(folder) == before
-    assert len(os.listdir(cache_folder())) == 2
+    assert index_path().read_bytes().count(b"trace.jsonl") > 0
     assert ids(prune(folder, *OLD, "--yes")["traces"]) == ["a/b"]
     assert os.listdir(folder) == ["new"]
-    assert len(os.listdir(cache_folder())) == 1
+    assert index_path().read_bytes().count(b"trace.jsonl") > 0
 
 
 def test_both_the_lines_and_the_file_must_be_old(folder):

@@ -38,12 +38,16 @@ from traceviz.timeline.timeline import Timeline
 class Analysis:
     """The findings and scores of one run, kept up to date as it grows.
 
-    With an `observer`, which is shown each action, the timeline may be trimmed after `digest`:
+    An `observer` is shown each action. If `trimmed`, the timeline may be trimmed after `digest`:
     there is then no `diagnosis`, but `findings` and `health` are the same, and memory stays flat.
     """
 
     def __init__(
-        self, timeline: Timeline, observer: Callable[[Action], None] | None = None
+        self,
+        timeline: Timeline,
+        observer: Callable[[Action], None] | None = None,
+        *,
+        trimmed: bool = False,
     ) -> None:
         self._timeline = timeline
         self._recent = timeline.recent = RecentUpdates()
@@ -65,9 +69,9 @@ class Analysis:
             for rule in RULES
         }
         self._listeners: dict[object, _Listeners] = {}
-        self._ledger = Ledger(windows=observer is None)
+        self._ledger = Ledger(windows=not trimmed)
         self._work = WorkTracker()
-        self._observer = observer or self._work.add
+        self._observers = list(filter(None, [observer, None if trimmed else self._work.add]))
 
     @property
     def backlog(self) -> int:
@@ -214,7 +218,8 @@ class Analysis:
             for add_action in listeners.of_actions:
                 add_action(action)
             self._ledger.add(action)
-            self._observer(action)
+            for observer in self._observers:
+                observer(action)
 
 
 class _Listeners(Struct):

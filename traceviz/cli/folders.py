@@ -1,6 +1,5 @@
 """What the commands that run a folder of traces share: its name, and reading all of it once."""
 
-import asyncio
 import logging
 from collections.abc import Callable
 from pathlib import Path
@@ -9,16 +8,14 @@ from typing import Any
 import click
 
 from traceviz.cli.options import complete_folders
-from traceviz.cli.output import log_to_stderr, progress_line
+from traceviz.cli.output import log_to_stderr, progress_line, warn
+from traceviz.digests.session_parts import first_session_name
 from traceviz.errors import TracevizError
 from traceviz.fleet.rows import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog, FoundCatalog
 from traceviz.live.library import Library
-from traceviz.live.session_parts import first_session_name
 from traceviz.quantities import BadQuantity, parse_seconds
 from traceviz.sources.discovery import RunFile, user_folders
-
-_PROGRESS_S = 0.1
 
 
 class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only in the newest click.
@@ -65,24 +62,22 @@ def catalog_of(
 
 
 def load_library(catalog: FolderCatalog) -> Library:
-    """Read every run of the catalog for its digest, showing progress. Nothing is watched after."""
+    """Get every run's digest from the index, which is refreshed first. Nothing is watched after."""
     log_to_stderr()
-    library = Library(catalog, poll=True)
-    asyncio.run(_read_all(library))
-    if library.error:
-        raise TracevizError("the folder cannot be read")
-    return library
+    try:
+        return _loaded(catalog)
+    except OSError as error:
+        warn(str(error))
+        raise TracevizError("the folder cannot be read") from None
 
 
 def read_quietly(files: list[RunFile]) -> Library:
     """Read these runs for their digests, and leave it to the caller to warn of their losses."""
-    library = Library(FoundCatalog(files), poll=True)
     logging.disable(logging.WARNING)
     try:
-        asyncio.run(_read_all(library))
+        return _loaded(FoundCatalog(files))
     finally:
         logging.disable(logging.NOTSET)
-    return library
 
 
 def without_copies(files: list[RunFile]) -> list[RunFile]:
@@ -93,11 +88,8 @@ def without_copies(files: list[RunFile]) -> list[RunFile]:
     return [file for file in files if file.id in listed]
 
 
-async def _read_all(library: Library) -> None:
-    async with library.running():
-        reading = asyncio.create_task(library.current(None))
-        with progress_line() as progress:
-            while not (await asyncio.wait([reading], timeout=_PROGRESS_S))[0]:
-                done = sum(listed.digest is not None for listed in library.runs.values())
-                progress("Reading", done / max(1, len(library.runs)))
-        await reading
+def _loaded(catalog: FolderCatalog) -> Library:
+    library = Library(catalog)
+    with progress_line() as progress:
+        library.load(lambda done: progress("Indexing", done))
+    return library

@@ -8,6 +8,8 @@ from msgspec.structs import replace
 
 from traceviz.analysis.overview.brief import brief
 from traceviz.analysis.overview.feed import MAX_ENTRIES, Entry, Tab
+from traceviz.digests.digest import RATE_WINDOW_MS, Digest
+from traceviz.digests.forks import SharedHistory
 from traceviz.fleet.rows import (
     SILENT_AFTER_S,
     Attention,
@@ -18,9 +20,6 @@ from traceviz.fleet.rows import (
     wait_in_copy,
 )
 from traceviz.fleet.snapshot import RankedRow, Snapshot, totals_of
-from traceviz.live.digest import Digest
-from traceviz.live.digest_builder import RATE_WINDOW_MS
-from traceviz.live.forks import SharedHistory
 from traceviz.live.library import Library
 from traceviz.live.listed_run import ListedRun
 from traceviz.model.times import epoch_ms_in, iso_time_of

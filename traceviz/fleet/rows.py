@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from traceviz.analysis.overview.activity import Waiting
 from traceviz.analysis.overview.brief import brief
-from traceviz.live.digest import Digest
+from traceviz.digests.digest import Digest
 from traceviz.live.listed_run import ListedRun
 from traceviz.model.times import iso_time_of
 from traceviz.text import one_line, roughly

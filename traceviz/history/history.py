@@ -1,17 +1,30 @@
 """`History`, the one way to ask about all of a user's runs."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from traceviz.errors import TracevizError
+import msgspec
+
+from traceviz.digests.copies import Copies
 from traceviz.history.entries import RunEntry
 from traceviz.history.filters import Filters
-from traceviz.history.parts import parts_of
-from traceviz.model.times import epoch_ms
-from traceviz.run import Run
-from traceviz.sources.discovery import runs_in, user_folders
+from traceviz.index.index import Index, Progress
+from traceviz.index.records import DIGEST, FACTS, Facts, Outline
+from traceviz.sources.discovery import RunFile, runs_in, user_folders
+
+_decode_outline = msgspec.msgpack.Decoder(Outline).decode
+_decode_facts = msgspec.msgpack.Decoder(Facts).decode
+
+
+@dataclass(eq=False, slots=True)
+class _Indexed:
+    issue_id: str
+    path: str
+    file: RunFile
+    digest: Outline
+    facts: Facts
 
 
 class History:
@@ -19,37 +32,62 @@ class History:
 
     def __init__(self, folders: list[Path]) -> None:
         self.folders = folders
+        # Why each run that is left out could not be read, by its path.
+        self.unreadable: dict[str, str] = {}
+        self._index = Index()
+        self._indexed: dict[str, _Indexed] = {}
         self._entries: list[RunEntry] = []
-        self._parts: dict[str, dict[str, bytes]] = {}
+        self._copies: list[RunEntry] = []
 
     @classmethod
-    def open(
-        cls, folders: list[Path] | None = None, progress: Callable[[float], None] = lambda _: None
-    ) -> Self:
+    def open(cls, folders: list[Path] | None = None, progress: Progress = lambda _: None) -> Self:
         """Bring the index up to date with these folders, or with the user's own."""
         history = cls(folders or user_folders())
-        for file in runs_in(history.folders).values():
-            with suppress(TracevizError):
-                run = Run.open(file.path, diagnose=True)
-                findings, timeline = run.diagnosis().findings, run.timeline
-                entry = RunEntry(
-                    issue_id=file.id,
-                    path=file.path,
-                    stats=run.summary(),
-                    first_ms=epoch_ms(timeline.started_at) or run.modified_ms,
-                    last_ms=epoch_ms(timeline.last_at) or run.modified_ms,
-                    models=sorted({it.model for it in timeline.requests.all if it.model}),
-                    files=sorted({it.path for it in run.changes}),
-                    finding_kinds=sorted({it.kind for it in findings if it.severity != "info"}),
-                )
-                history._entries.append(entry)
-                history._parts[file.id] = parts_of(run)
+        history._load(progress)
         return history
 
     def runs(self, filters: Filters = Filters()) -> list[RunEntry]:  # noqa: B008 (It is frozen.)
         """Return the runs that pass the filters, newest first, and each session once."""
-        return sorted(filter(filters.admits, self._entries), key=lambda run: -run.last_ms)
+        return list(filter(filters.admits, self._entries))
+
+    def copies(self) -> list[RunEntry]:
+        """Return the files that `runs` leaves out, since others hold all of their sessions."""
+        return list(self._copies)
 
     def parts(self, name: str, runs: Iterable[RunEntry]) -> Iterator[tuple[RunEntry, bytes]]:
-        """Yield each run with its part of that name, one at a time, in the order given."""
-        return ((run, self._parts[run.issue_id][name]) for run in runs)
+        """Yield each run with its part of that name, one at a time, in the order given.
+
+        A run that has vanished meanwhile may be left out.
+        """
+        asked = [run for run in runs if name in self._indexed[run.path].facts.parts]
+        blocks = self._index.each(name, [self._indexed[run.path].file for run in asked])
+        return ((run, it) for run, it in zip(asked, blocks, strict=True) if it is not None)
+
+    def _load(self, progress: Progress) -> None:
+        files = self._index.scan(lambda: runs_in(self.folders))
+        found, copies = self._index.refresh(files, [FACTS], progress), Copies[_Indexed]()
+        for file in (it for it in files if it.path in found):
+            blocks = found[file.path]
+            digest, facts = _decode_outline(blocks[DIGEST]), _decode_facts(blocks[FACTS])
+            if digest.error:
+                self.unreadable[file.path] = digest.error
+            elif digest.stats.format:
+                run = self._indexed[file.path] = _Indexed(file.id, file.path, file, digest, facts)
+                copies.update(run, digest.sessions)
+        for run in sorted(self._indexed.values(), key=lambda it: (-it.facts.last_ms, it.issue_id)):
+            entry = _entry(run, [part.session for part in copies.listed_elsewhere(run)])
+            (self._entries if copies.is_listed(run) else self._copies).append(entry)
+
+
+def _entry(run: _Indexed, sessions_elsewhere: list[str | None]) -> RunEntry:
+    return RunEntry(
+        issue_id=run.issue_id,
+        path=run.path,
+        stats=run.digest.stats,
+        first_ms=run.facts.first_ms,
+        last_ms=run.facts.last_ms,
+        models=run.facts.models,
+        files=run.facts.files,
+        finding_kinds=run.facts.finding_kinds,
+        sessions_elsewhere=sessions_elsewhere,
+    )

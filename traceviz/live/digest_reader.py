@@ -1,23 +1,16 @@
 """Reading a run for its digest."""
 
 import asyncio
-import math
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from traceviz.analysis.overview.journal import Journal, Notes
-from traceviz.live.digest import Digest
-from traceviz.live.digest_builder import DigestBuilder
+from traceviz.digests.digest import Digest
+from traceviz.digests.digest_builder import ROWS_HELD, DigestBuilder
 from traceviz.live.follower import MakeTail, RunFollower
 from traceviz.live.throttle import Throttle
-from traceviz.model.times import elapsed_ms, epoch_ms
-from traceviz.sources.detect_format import detect
-from traceviz.timeline.liveness import STALE_AFTER, may_go_on_until
 
-# The rules judge events in the order that they ended, which needs the subagents' files as well.
-# So a first reading waits for its end, unless it has this many rows.
-_ROWS_HELD = 5000
 _STEP_S = 0.004
 # A new file that grows only for so long was being copied or imported.
 _FILLING = timedelta(seconds=2)
@@ -55,54 +48,28 @@ class DigestReader(RunFollower):
 
     def refresh(self) -> None:
         """Make the digest anew, for the present time."""
-        now, run = datetime.now(UTC), self.run
-        run.stale = run.is_stale_now()
-        digest = Digest(
-            stats=run.summary(),
-            url=run.timeline.info.url,
-            error=self.error,
-            losses=[] if self.error else run.losses(),
-            stale=run.stale,
-            size=run.size,
-            modified_ms=run.modified_ms,
-            is_growing=run.written_at is not None and run.written_at - self._began > _FILLING,
-        )
-        if not self.error:
-            detected = detect(self.path, self.signature) if self.signature else None
-            digest.sessions = self.builder.sessions.parts(self.issue_id, self.path, detected)
-        if digest.stats.status == "running" or digest.stats.running_tool_calls:
-            digest.valid_until_ms = self._next_change(now.timestamp() * 1000)
-        self.digest, self._notes = self.builder.fill_in(digest, now), None
-        digest.beats_since_ms = self._beats_since(digest)
-
-    def _beats_since(self, digest: Digest) -> int | None:
-        """Return when the heartbeats at the end began. Further ones do not move that time."""
-        timeline = self.run.timeline
-        if not (beats_ms := elapsed_ms(timeline.active_at, timeline.last_at)):
-            self._active = timeline.active_at, digest.written_ms
-            return None
-        if self._active is None or self._active[0] != timeline.active_at:
-            self._active = timeline.active_at, digest.written_ms - beats_ms
-        return self._active[1]
+        grew_at = self.run.written_at
+        is_growing = grew_at is not None and grew_at - self._began > _FILLING
+        now = datetime.now(UTC)
+        digest = self.builder.digest_of(self.run, self.error, now, is_growing=is_growing)
+        # Further heartbeats do not move the time at which they began.
+        active_at = self.run.timeline.active_at
+        if digest.beats_since_ms and self._active and self._active[0] == active_at:
+            digest.beats_since_ms = self._active[1]
+        self._active = active_at, digest.active_ms
+        self.digest, self._notes = digest, None
 
     def note_growth(self) -> None:
         """Mark the run as alive, whatever its lines' times say: it grew since the last reader."""
         self.run.written_at = datetime.now(UTC)
         self.refresh()
 
-    def _next_change(self, now_ms: float) -> int | None:
-        signs = filter(None, map(epoch_ms, (self.run.timeline.last_at, self.run.sign_of_life)))
-        stale_at = max(signs, default=now_ms) + STALE_AFTER.total_seconds() * 1000
-        answered_at = epoch_ms(may_go_on_until(self.run.timeline)) or 0
-        moments = (at for at in (stale_at, answered_at, *self.builder.hangs_at()) if at >= now_ms)
-        return math.ceil(min(moments, default=now_ms)) + 1
-
     async def _before_piece(self) -> None:
         if not self.is_loaded:
             await self._throttle.wait_for_clients()
 
     async def _after_piece(self) -> None:
-        if self.builder.rows_waiting >= _ROWS_HELD:
+        if self.builder.rows_waiting >= ROWS_HELD:
             await self._update_builder()
 
     async def _after_read(self, *, more: bool) -> None:

@@ -7,10 +7,13 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
-from traceviz.live import cache
+from traceviz.digests.copies import Copies
+from traceviz.index.index import Index, Progress
+from traceviz.index.records import FEEDS, Reading, Stamp
+from traceviz.index.workload import worker_count
+from traceviz.live import indexing
 from traceviz.live.catalogs import Catalog
-from traceviz.live.copies import Copies
-from traceviz.live.listed_run import ListedRun
+from traceviz.live.listed_run import ACTIVE_S, ListedRun
 from traceviz.live.live_run import LiveRun
 from traceviz.live.scheduler import ReadScheduler
 from traceviz.live.throttle import GarbageCollector, Throttle, wait_at_most
@@ -27,6 +30,8 @@ _LIST_WAITS_S = 1.5
 _TOO_MANY_TO_AWAIT = 500
 # Scanning gets one part in so many of the time: in a quiet folder, and in one that has news.
 _QUIET_SHARE, _BUSY_SHARE = 50, 10
+# Of the runs that were written to lately, so many are followed from the start.
+_FOLLOWED_AT_ONCE = 8
 
 # Gets the issue id and the events that changed, which may be none. It must not block.
 Listener = Callable[[str, set[Event]], None]
@@ -38,7 +43,7 @@ class Library:
     def __init__(self, catalog: Catalog, *, poll: bool = False) -> None:
         # Every file by its id, the copies of a listed run too.
         self.runs: dict[str, ListedRun] = {}
-        self.copies = Copies()
+        self.copies = Copies[ListedRun]()
         self.error: str | None = None
         # Counts the changes to the runs and their digests.
         self.version = 0
@@ -57,6 +62,18 @@ class Library:
         self._viewed: set[ListedRun] = set()
         self._by_path: dict[str, ListedRun] = {}
         self._tasks: list[asyncio.Task[None]] = []
+        # The runs that the index's workers are reading, each with a future for when that is over.
+        self._indexing: dict[ListedRun, asyncio.Future[None]] = {}
+
+    def load(self, progress: Progress) -> None:
+        """Get every run's digest once, in place of `start`. It blocks, and may raise `OSError`."""
+        index, self.throttle = Index(), Throttle()
+        files = index.scan(self.catalog.scan)
+        found = index.refresh(files, [FEEDS], progress)
+        for file in files:
+            if file.path in found:
+                self._list(file, found[file.path])
+        self.has_scanned = True
 
     def start(self) -> None:
         """Begin watching, unless that is under way. An app mounted in another has no lifespan."""
@@ -81,6 +98,7 @@ class Library:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._scheduler.stop()
+        await indexing.flush()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -132,13 +150,17 @@ class Library:
     async def current(self, patience_s: float | None = _LIST_WAITS_S) -> list[ListedRun]:
         """Return the runs, newest first, after a wait for those that are still being read."""
         self._makes_digests = True
-        if waiters := [self._scheduler.caught_up(listed) for listed in await self.rescan()]:
+        if waiters := list(map(self._caught_up, await self.rescan())):
             if patience_s and len(waiters) > _TOO_MANY_TO_AWAIT:
                 patience_s /= 10
             await asyncio.wait(waiters, timeout=patience_s)
             for waiter in waiters:
                 waiter.cancel()
         return self.newest_first()
+
+    def _caught_up(self, listed: ListedRun) -> asyncio.Future[None]:
+        indexed = self._indexing.get(listed)
+        return asyncio.shield(indexed) if indexed else self._scheduler.caught_up(listed)
 
     def listed(self) -> list[ListedRun]:
         """Return the runs without their copies, so that each session is there once."""
@@ -159,9 +181,12 @@ class Library:
         """Compare the catalog with what is known, and return the runs that are behind."""
         async with self._scanning:
             found = await self._scan()
-            for issue_id, listed in list(self.runs.items()):
-                if issue_id not in found or found[issue_id].path != listed.path:
-                    self._drop(listed, is_gone=self.error is None)
+            paths = {run.id: run.path for run in found.values()}
+            gone = [it for it in self.runs.values() if paths.get(it.issue_id) != it.path]
+            for listed in gone:
+                self._drop(listed)
+            if gone and self.error is None:
+                indexing.forget_soon([listed.path for listed in gone])
             if new := [run for run in found.values() if run.id not in self.runs]:
                 await self._add(new)
             behind, now_ms = [], time.time() * 1000
@@ -175,8 +200,13 @@ class Library:
             return behind
 
     async def _scan(self) -> dict[str, RunFile]:
+        def first_scan() -> dict[str, RunFile]:
+            return {file.id: file for file in Index().scan(self.catalog.scan)}
+
+        is_first = self._makes_digests and not self.has_scanned
         try:
-            found, error = await asyncio.to_thread(self.catalog.scan), None
+            found = await asyncio.to_thread(first_scan if is_first else self.catalog.scan)
+            error = None
         except OSError as failure:
             found, error = {}, str(failure)
         if error != self.error:
@@ -186,19 +216,13 @@ class Library:
         return found
 
     async def _add(self, runs: list[RunFile]) -> None:
-        def load() -> list[cache.CacheEntry | None]:
-            if not self.has_scanned:
-                cache.tidy(run.path for run in runs)
-            return list(map(cache.load, runs))
-
-        entries = await asyncio.to_thread(load) if self._makes_digests else [None] * len(runs)
-        for run, saved in zip(runs, entries, strict=True):
-            listed = ListedRun(run, self.catalog, self.throttle)
-            self.runs[run.id] = self._by_path[run.path] = listed
-            self.version += 1
-            if saved:
-                listed.restore(saved)
-            self._note_sessions(listed)
+        stored = (
+            await asyncio.to_thread(Index().stored, runs, [FEEDS]) if self._makes_digests else {}
+        )
+        for run in runs:
+            self._list(run, stored.get(run.path))
+        if self.catalog.recursive:
+            self._index_in_parallel([run for run in runs if run.path not in stored])
         # Only now is it known which of them are copies.
         for listed in (self.runs[run.id] for run in runs):
             if listed.digest:
@@ -206,13 +230,49 @@ class Library:
             if listed.issue_id in self._viewers:
                 self._view(listed)
 
-    def _drop(self, listed: ListedRun, *, is_gone: bool) -> None:
+    def _list(self, file: RunFile, blocks: dict[str, bytes] | None) -> None:
+        listed = ListedRun(file, self.catalog, self.throttle)
+        listed.seen, listed.subagents_seen = file.signature, file.subagents_checksum
+        self.runs[file.id] = self._by_path[file.path] = listed
+        self.version += 1
+        if blocks:
+            listed.restore(Stamp.of(file), blocks)
+        self._note_sessions(listed)
+
+    def _index_in_parallel(self, files: list[RunFile]) -> None:
+        """Hand the runs to the index's workers, unless they are few or likely to grow."""
+        files = sorted(files, key=lambda file: -file.modified_ns)
+        lately_ns = time.time_ns() - ACTIVE_S * 10**9
+        files = files[sum(it.modified_ns > lately_ns for it in files[:_FOLLOWED_AT_ONCE]) :]
+        if worker_count(files):
+            runs = {file.path: self.runs[file.id] for file in files}
+            loop = asyncio.get_running_loop()
+            self._indexing |= {listed: loop.create_future() for listed in runs.values()}
+            self._tasks.append(asyncio.create_task(self._await_index(files, runs)))
+
+    async def _await_index(self, files: list[RunFile], runs: dict[str, ListedRun]) -> None:
+        def on_read(reading: Reading) -> None:
+            listed = runs.pop(reading.stamp.path)
+            self._indexing.pop(listed).set_result(None)
+            if self.runs.get(listed.issue_id) is not listed:
+                indexing.forget_soon([listed.path])
+            elif reading.is_lasting:
+                listed.restore(reading.stamp, reading.blocks)
+                self._announce_digest(listed)
+            else:
+                self._scheduler.wake(listed)
+
+        try:
+            await indexing.build(files, on_read)
+        finally:
+            for listed in runs.values():
+                self._indexing.pop(listed).cancel()
+
+    def _drop(self, listed: ListedRun) -> None:
         self._release(listed)
         self._scheduler.drop(listed)
         del self.runs[listed.issue_id]
         self._by_path.pop(listed.path, None)
-        if is_gone:
-            cache.forget(listed.path)
         self._announce_digest(listed)
 
     def _view(self, listed: ListedRun) -> LiveRun:
@@ -256,7 +316,7 @@ class Library:
         if listed.live is not None and listed.live.may_be_behind(listed.seen):
             listed.live.wake()
         if is_behind := self._makes_digests and listed.may_be_behind(now_ms):
-            self._scheduler.wake(listed)
+            self._wake(listed)
         return is_behind
 
     def _on_files_changed(self, paths: set[str]) -> None:
@@ -267,7 +327,11 @@ class Library:
             if listed.live is not None:
                 listed.live.wake()
             if self._makes_digests:
-                self._scheduler.wake(listed)
+                self._wake(listed)
+
+    def _wake(self, listed: ListedRun) -> None:
+        if listed not in self._indexing:
+            self._scheduler.wake(listed)
 
     async def _keep_scanning(self) -> None:
         while True:

@@ -9,15 +9,19 @@ import os
 import time
 from collections.abc import Callable
 
+import msgspec
+
 from traceviz.analysis.overview.feed import Entry, Tab
 from traceviz.analysis.overview.journal import Journal, Notes
-from traceviz.live import cache
+from traceviz.digests.digest import Digest, PackedHistory
+from traceviz.digests.session_parts import SessionPart, Source, is_unique
+from traceviz.index.reading import encode
+from traceviz.index.records import DIGEST, FEEDS, Reading, Stamp
+from traceviz.live import indexing
 from traceviz.live.catalogs import Catalog
-from traceviz.live.digest import Digest, PackedHistory
 from traceviz.live.digest_reader import DigestReader
 from traceviz.live.follower import MakeTail
 from traceviz.live.live_run import LiveRun
-from traceviz.live.session_parts import SessionPart, Source, is_unique
 from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
@@ -31,7 +35,10 @@ _log = logging.getLogger("traceviz")
 _SUBAGENTS_EVERY_S = 2.0
 _MAX_WARNINGS = 100
 # A run that was seen to grow within this time keeps its reader, however many others do.
-_ACTIVE_S = 600
+ACTIVE_S = 600
+
+_decode_digest = msgspec.msgpack.Decoder(Digest).decode
+_decode_feeds = msgspec.msgpack.Decoder(PackedHistory).decode
 
 
 class ListedRun:
@@ -87,7 +94,7 @@ class ListedRun:
         """Whether it is likely to grow, or has subagents whose files only a reader looks at."""
         if (reader := self.reader) is None:
             return False
-        grew = (at := reader.run.written_at) and time.time() - at.timestamp() < _ACTIVE_S
+        grew = (at := reader.run.written_at) and time.time() - at.timestamp() < ACTIVE_S
         return bool(grew) or (reader.is_transcript and self._is_running)
 
     @property
@@ -112,8 +119,8 @@ class ListedRun:
             return True
         if digest.valid_until_ms is not None and digest.valid_until_ms <= now_ms:
             return True
-        if reader is None:
-            return False
+        if reader is None:  # Only a reader knows that a subagent's file is waiting for its call.
+            return self._is_running and Source.of(self._file.detected) == Source.TRANSCRIPT
         return reader.failed or (self.is_active and reader.subagents_are_due(_SUBAGENTS_EVERY_S))
 
     def entries(self, tab: Tab) -> list[Entry]:
@@ -173,9 +180,10 @@ class ListedRun:
             self.release_reader()  # It cannot grow, and its reader holds a plain copy open.
         return False
 
-    def restore(self, saved: cache.CacheEntry) -> None:
-        self.signature, self._subagents_read = saved.signature, saved.subagents_checksum
-        self._show(saved.digest, saved.history)
+    def restore(self, stamp: Stamp, blocks: dict[str, bytes]) -> None:
+        """Take its digest, feed and journal from the index."""
+        self.signature, self._subagents_read = stamp.signature, stamp.subagents_checksum
+        self._show(_decode_digest(blocks[DIGEST]), _decode_feeds(blocks[FEEDS]))
 
     def fail(self, error: Exception) -> None:
         """Show the run as unreadable until it changes. One odd run must not stop the others."""
@@ -187,7 +195,7 @@ class ListedRun:
         self._failed_on = self.seen, self.subagents_seen
 
     def save(self) -> None:
-        """Pack its history, and put that in the cache."""
+        """Pack its history, and put that in the index."""
         reader, digest = self.reader, self.digest
         if self._packed or not (reader and reader.is_loaded and digest and digest is reader.digest):
             return
@@ -195,10 +203,9 @@ class ListedRun:
         # A subagent's file may be waiting for its call, which only a reader knows.
         is_unsure = reader.failed or (reader.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
-            saved = cache.CacheEntry(
-                self.issue_id, self.signature, self._subagents_read, digest, self._packed
-            )
-            cache.save(self.path, saved)
+            stamp = Stamp(self.issue_id, self.path, self.signature, self._subagents_read)
+            blocks = {DIGEST: encode(digest), FEEDS: encode(self._packed)}
+            indexing.save_soon(Reading(stamp, blocks))
 
     def release_reader(self) -> None:
         self.save()

@@ -49,13 +49,14 @@ class Detected(NamedTuple):
         return self.run_id(path) if self.is_transcript else self.imported_from or self.first_session
 
 
-_remembered: dict[str, tuple[Signature, Detected | None]] = {}
+# By path. The index fills it from what earlier processes learned.
+remembered: dict[str, tuple[Signature, Detected | None]] = {}
 
 
 def detect(path: str, signature: Signature) -> Detected | None:
     """Return what the file is. None if it is no trace or transcript, or does not say yet."""
-    if path in _remembered:
-        then, detected = _remembered[path]
+    if path in remembered:
+        then, detected = remembered[path]
         has_grown = signature.inode == then.inode and signature.size > then.size
         if signature == then or (detected and has_grown):
             return detected
@@ -65,9 +66,9 @@ def detect(path: str, signature: Signature) -> Detected | None:
             detected = _identify(_records(plain, damage), os.path.basename(path))
     except (OSError, BadLine):
         detected = None
-    if len(_remembered) >= _MAX_REMEMBERED:
-        _remembered.clear()
-    _remembered[path] = signature, detected
+    if len(remembered) >= _MAX_REMEMBERED:
+        remembered.clear()
+    remembered[path] = signature, detected
     return detected
 
 

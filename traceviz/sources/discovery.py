@@ -31,6 +31,7 @@ class RunFile(NamedTuple):
     detected: Detected | None = None
     # It changes whenever a file of one of its subagents does, or a title kept outside it.
     subagents_checksum: int = 0
+    subagents_bytes: int = 0
 
     @property
     def modified_ns(self) -> int:
@@ -85,7 +86,8 @@ def runs_in(roots: list[Path]) -> dict[str, RunFile]:
                 title = run.detected.outside_title(run.path)
                 if files or title:
                     checksum = zlib.crc32(repr((sorted(files), title)).encode())
-                    run = run._replace(subagents_checksum=checksum)
+                    size = sum(signature.size for _, signature in files)
+                    run = run._replace(subagents_checksum=checksum, subagents_bytes=size)
             runs[run_id] = run if run.id == run_id else run._replace(id=run_id)
     return runs
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from traceviz.live.digest import Digest
+from traceviz.digests.digest import Digest
 from traceviz.live.library import Library
 from traceviz.sources.signature import Signature
 

@@ -13,8 +13,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from traceviz.digests.digest import Digest
 from traceviz.limits import MIB
-from traceviz.live.digest import Digest
 from traceviz.live.library import Library
 from traceviz.live.listed_run import ListedRun
 from traceviz.live.live_run import LiveRun

@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from traceviz.digests.forks import fingerprint
+from traceviz.digests.session_parts import SessionPart
 from traceviz.export.otlp.span_tree import TurnGroup
-from traceviz.live.forks import fingerprint
 from traceviz.live.library import Library
 from traceviz.live.listed_run import ListedRun
-from traceviz.live.session_parts import SessionPart
 from traceviz.model.times import epoch_ms
 from traceviz.timeline.timeline import Timeline
 

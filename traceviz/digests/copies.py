@@ -5,27 +5,39 @@ A file is listed if it is the fullest source of at least one of its sessions.
 
 from collections import defaultdict
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from traceviz.live.listed_run import ListedRun
-from traceviz.live.session_parts import SessionPart, Source
+from traceviz.digests.session_parts import SessionPart, Source
 
 
-class _Holder(NamedTuple):
-    run: ListedRun
+class Candidate(Protocol):
+    """A file that may hold a session. Its `digest` is None until it has been read."""
+
+    issue_id: str
+    path: str
+
+    @property
+    def digest(self) -> object: ...
+
+
+R = TypeVar("R", bound=Candidate)
+
+
+class _Holder(NamedTuple, Generic[R]):
+    run: R
     part: SessionPart
 
 
-class Copies:
+class Copies(Generic[R]):
     """Knows the files of each session. A change to one costs time in those that share a session."""
 
     def __init__(self) -> None:
-        self._holders: dict[str, list[_Holder]] = defaultdict(list)
-        self._parts: dict[ListedRun, list[SessionPart]] = {}
+        self._holders: dict[str, list[_Holder[R]]] = defaultdict(list)
+        self._parts: dict[R, list[SessionPart]] = {}
         # For a file and a session's key: the fuller file, where there is one.
-        self._fuller: dict[ListedRun, dict[str, ListedRun]] = {}
+        self._fuller: dict[R, dict[str, R]] = {}
 
-    def update(self, run: ListedRun, parts: list[SessionPart]) -> None:
+    def update(self, run: R, parts: list[SessionPart]) -> None:
         """Note what a file now holds. One that is gone holds nothing."""
         before = self._parts.pop(run, [])
         self._fuller.pop(run, None)
@@ -38,25 +50,25 @@ class Copies:
         for key in {part.key for part in (*before, *parts)}:
             self._choose(key)
 
-    def is_listed(self, run: ListedRun) -> bool:
+    def is_listed(self, run: R) -> bool:
         fuller = self._fuller.get(run)
         return not fuller or any(part.key not in fuller for part in self._parts[run])
 
-    def listed_elsewhere(self, run: ListedRun) -> list[SessionPart]:
+    def listed_elsewhere(self, run: R) -> list[SessionPart]:
         """Return those of a file's sessions that count under another run."""
         fuller = self._fuller.get(run)
         return [part for part in self._parts[run] if part.key in fuller] if fuller else []
 
-    def sessions_elsewhere(self, run: ListedRun) -> Collection[str | None]:
+    def sessions_elsewhere(self, run: R) -> Collection[str | None]:
         return {part.session for part in self.listed_elsewhere(run)}
 
-    def listed_for(self, run: ListedRun) -> ListedRun:
+    def listed_for(self, run: R) -> R:
         """Return the run itself if it is listed, and else the one listed for its latest session."""
         if self.is_listed(run):
             return run
         return self._fuller[run][max(self._parts[run], key=lambda part: part.end_ms).key]
 
-    def by_listed_run(self) -> dict[ListedRun, list[ListedRun]]:
+    def by_listed_run(self) -> dict[R, list[R]]:
         """Return the other files that hold a session of each run, for the runs that have any."""
         copies = defaultdict(list)
         for copy, fuller in self._fuller.items():
@@ -64,14 +76,14 @@ class Copies:
                 copies[run].append(copy)
         return {run: sorted(own, key=lambda it: it.issue_id) for run, own in copies.items()}
 
-    def run_of(self, session_id: str) -> ListedRun | None:
+    def run_of(self, session_id: str) -> R | None:
         """Return the run that is listed for a session, if its id is unique."""
         runs = (it.run for it in self._holders.get(session_id, ()))
         return next((run for run in runs if session_id not in self._fuller.get(run, ())), None)
 
     def _choose(self, key: str) -> None:
         # In each group the first is the fullest.
-        groups: list[list[_Holder]] = []
+        groups: list[list[_Holder[R]]] = []
         for holder in sorted(self._holders[key], key=_preference):
             group = next((it for it in groups if _is_same_stretch(it[0].part, holder.part)), None)
             if group is None:
@@ -89,7 +101,7 @@ class Copies:
             del self._holders[key]
 
 
-def _preference(holder: _Holder) -> tuple[object, ...]:
+def _preference(holder: _Holder[R]) -> tuple[object, ...]:
     run, part = holder
     fullness = not part.tokens, -part.work, -part.span_ms, -part.turns, -part.tokens
     is_compressed = not run.path.endswith(".jsonl")

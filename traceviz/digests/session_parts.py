@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterable
 from copy import copy
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -12,7 +13,9 @@ from traceviz.model.events import Event, Turn
 from traceviz.model.times import epoch_ms
 from traceviz.sources.detect_format import Detected
 from traceviz.sources.discovery import RunFile
-from traceviz.timeline.timeline import Timeline
+
+if TYPE_CHECKING:  # A query that the index answers imports no parser.
+    from traceviz.timeline.timeline import Timeline
 
 _UNIQUE = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]*\d)[a-z\d]{16}")
 # Few enough that a copy which was redacted mostly still opens alike.
@@ -77,7 +80,7 @@ class SessionPart(Struct, array_like=True, gc=False):
 class SessionTally:
     """Counts each session's work as its events come."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: "Timeline") -> None:
         self._timeline = timeline
         # Their `tokens` leave out the latest turn, whose count may yet rise.
         self._parts: dict[str | None, SessionPart] = {}

@@ -10,11 +10,14 @@ from msgspec import Struct
 from traceviz.analysis.overview.activity import Activity, Waiting
 from traceviz.analysis.overview.feed import TABS, Entry, LatestEntries, Tab
 from traceviz.analysis.overview.journal import Note, Notes
-from traceviz.live.forks import PackedRequests
-from traceviz.live.session_parts import SessionPart
+from traceviz.digests.forks import PackedRequests
+from traceviz.digests.session_parts import SessionPart
 from traceviz.model.stats import Stats
 
 T = TypeVar("T")
+
+# How far back `recent_tokens` goes.
+RATE_WINDOW_MS = 60_000
 
 
 class Loop(Struct, gc=False):

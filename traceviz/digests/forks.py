@@ -10,7 +10,7 @@ from hashlib import blake2b
 
 from msgspec import Struct
 
-from traceviz.live.session_parts import is_unique
+from traceviz.digests.session_parts import is_unique
 from traceviz.model.requests import Request
 from traceviz.model.times import epoch_ms
 
