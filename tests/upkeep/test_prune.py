@@ -56,10 +56,11 @@ def test_it_lists_and_deletes_only_with_yes(folder):
     listed = prune(folder, *OLD)
     assert (ids(listed["traces"]), listed["dryRun"], listed["freedBytes"]) == (["a/b"], True, size)
     assert files_in(folder) == before
-    assert index_path().read_bytes().count(b"trace.jsonl") > 0
+    assert b"a%2Fb" in index_path().read_bytes()
     assert ids(prune(folder, *OLD, "--yes")["traces"]) == ["a/b"]
     assert os.listdir(folder) == ["new"]
-    assert index_path().read_bytes().count(b"trace.jsonl") > 0
+    assert b"a%2Fb" not in index_path().read_bytes()
+    assert b"new/trace.jsonl" in index_path().read_bytes()
 
 
 def test_both_the_lines_and_the_file_must_be_old(folder):
