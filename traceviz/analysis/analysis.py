@@ -12,13 +12,14 @@ from datetime import datetime
 from msgspec import Struct
 
 from traceviz.analysis.actions import OPEN, Action, action_of, agent_key, is_open
-from traceviz.analysis.conversation.tracker import ConversationTracker
+from traceviz.analysis.conversation.tracker import ConversationTracker, Judgement
 from traceviz.analysis.cost import rank, time_lost_ms, with_tokens_lost
 from traceviz.analysis.rules import RULES
 from traceviz.analysis.rules.context import ContextPeaks
 from traceviz.analysis.rules.loop import ongoing_loop
 from traceviz.analysis.rules.repeats import RepeatTracker, Streak
 from traceviz.analysis.rules.rule import Rule, RunState, Scope
+from traceviz.analysis.rules.weakened_check import Episode, WeakenedCheck
 from traceviz.analysis.scores.degradation import degradation
 from traceviz.analysis.scores.health import capped, health
 from traceviz.analysis.scores.ledger import Counts, Ledger
@@ -27,6 +28,7 @@ from traceviz.analysis.scores.trend import trend
 from traceviz.analysis.scores.windows import health_history, thirds
 from traceviz.analysis.shape_only import carried_findings
 from traceviz.analysis.work import WorkTracker
+from traceviz.analysis.work_log import WorkLog
 from traceviz.model.diagnosis import Diagnosis, Finding, Health
 from traceviz.model.events import Event, ToolCall
 from traceviz.model.provenance import Provenance
@@ -71,7 +73,9 @@ class Analysis:
         self._listeners: dict[object, _Listeners] = {}
         self._ledger = Ledger(windows=not trimmed)
         self._work = WorkTracker()
-        self._observers = list(filter(None, [observer, None if trimmed else self._work.add]))
+        self._observers = list(filter(None, [observer, None if trimmed else self._add_work]))
+        # It stays empty if the timeline is trimmed.
+        self.log, self._keeps_log = WorkLog(), not trimmed
 
     @property
     def backlog(self) -> int:
@@ -136,6 +140,14 @@ class Analysis:
 
     def ongoing_loop(self) -> Streak | None:
         return None if self._shape else ongoing_loop(self._state(None))
+
+    def corrections(self) -> list[Judgement]:
+        """Return each message that may have corrected the agent."""
+        return [it for talk in self._conversations.values() for it in talk.corrections()]
+
+    def weakened_checks(self) -> list[Episode]:
+        rules = self._rules[WeakenedCheck].values()
+        return [it for rule in rules if isinstance(rule, WeakenedCheck) for it in rule.episodes]
 
     def diagnosis(self, now: datetime | None) -> Diagnosis:
         run, findings, ledger = self._state(now), self.findings(now), self._ledger
@@ -205,6 +217,12 @@ class Analysis:
         if event.kind == "message":
             for add_message in listeners.of_messages:
                 add_message(event, text)
+            if self._keeps_log:
+                self.log.add_message(event, text)
+
+    def _add_work(self, action: Action) -> None:
+        self._work.add(action)
+        self.log.add_action(action)
 
     def _add_action(self, action: Action) -> None:
         if action.call.children and _is_told_by_its_steps(action):

@@ -29,6 +29,7 @@ SECTIONS = {
     },
     "Ask about all your runs": {
         "search": "Find the runs that hold a text, or that changed a file.",
+        "lessons": "Print the mistakes that recur across runs.",
     },
     "Get traces": {
         "emit": "Append updates, read as JSON lines, to a trace.",

@@ -6,5 +6,5 @@ PARTS: dict[str, str] = {
     #
     # "requests": "traceviz.history.usage.extract",
     #
-    # "mistakes": "traceviz.history.lessons.extract",
+    "mistakes": "traceviz.history.lessons.extract",
 }

@@ -15,11 +15,11 @@ from traceviz.model.events import Event
 from traceviz.text import one_line
 
 # After these, a failure may come from code that the claim was not about.
-_CHANGES_THE_CODE = re.compile(
+CHANGES_THE_CODE = re.compile(
     r"\bgit (?:-C \S+ )?(?:merge|rebase|pull|checkout|switch|stash|cherry|reset)"
 )
 _ABOUT_LINT = re.compile(r"(?i)lint|type|check|clean|green|everything")
-_PROSE_FILE = re.compile(r"\.(?:md|txt|rst|adoc)$", re.IGNORECASE)
+PROSE_FILE = re.compile(r"\.(?:md|txt|rst|adoc)$", re.IGNORECASE)
 _SUGGESTION = "Have the agent run the check that matters, and show its output, before it says so."
 
 
@@ -69,9 +69,9 @@ class FalseClaim(Rule):
             self._last_edit = self._unchecked = None
         elif action.is_scratch:
             return
-        elif action.is_edit or (action.command and _CHANGES_THE_CODE.search(action.command.core)):
+        elif action.is_edit or (action.command and CHANGES_THE_CODE.search(action.command.core)):
             self._standing = None
-            if action.call.changes_files and not _PROSE_FILE.search(action.path or ""):
+            if action.call.changes_files and not PROSE_FILE.search(action.path or ""):
                 self._last_edit, self._has_edited = action, True
 
     def findings(self, run: RunState) -> Iterator[Finding]:

@@ -43,7 +43,7 @@ class WeakenedCheck(Rule):
         # By sort of check, its last failure; and what has been done about that.
         self._failing: dict[str, Action] = {}
         self._open: dict[str, Episode] = {}
-        self._episodes: list[Episode] = []
+        self.episodes: list[Episode] = []
         self._was_asked: list[bool] = []
 
     def add_message(self, event: Event, text: str) -> None:
@@ -57,7 +57,7 @@ class WeakenedCheck(Rule):
         for sort, failing in self._failing.items() if action.outcome == "ok" else ():
             if (weakening := weakening_in(action, failing)) and not any(self._was_asked):
                 if sort not in self._open:
-                    self._episodes.append(self._open.setdefault(sort, Episode(failing, [])))
+                    self.episodes.append(self._open.setdefault(sort, Episode(failing, [])))
                 self._open[sort].weakenings.append(weakening)
                 break
         for sort in _sorts_of(action):
@@ -69,7 +69,7 @@ class WeakenedCheck(Rule):
                 episode.passing, action.is_weakened = action, True
 
     def findings(self, run: RunState) -> Iterator[Finding]:
-        for episode in self._episodes:
+        for episode in self.episodes:
             first, *_ = weakenings = episode.weakenings
             passed = ", and then it passed" if episode.passing else ""
             files = {it.path: None for it in weakenings if it.path}

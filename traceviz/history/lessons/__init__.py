@@ -1,0 +1,1 @@
+"""Lessons: mistakes that recur across runs, grouped by cause and ranked by what they cost."""
