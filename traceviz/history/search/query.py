@@ -8,7 +8,7 @@ from traceviz.history.search.file_history import changes_to_file
 from traceviz.history.search.folding import fold
 from traceviz.history.search.part import NAME
 from traceviz.history.search.results import FoundRun, Match, SearchResult
-from traceviz.history.search.text_scan import matches_of, scan
+from traceviz.history.search.text_scan import matches_in, runs_holding
 from traceviz.model.times import iso_time_of
 from traceviz.text import mend
 
@@ -38,11 +38,10 @@ def search(
     total = len(runs)
     if text:
         folded = fold(mend(text).replace("\r\n", "\n"))
-        ranked = scan(history.parts(NAME, runs), folded)
-        total, shown = len(ranked), {it.run.issue_id: it for it in ranked[:most_runs]}
-        for run, data in history.parts(NAME, [it.run for it in shown.values()]):
-            passages = shown[run.issue_id].passages
-            found.append((run, len(passages), matches_of(data, passages[:most_matches], folded)))
+        ranked = runs_holding(history.parts(NAME, runs), folded)
+        total = len(ranked)
+        for run, data in history.parts(NAME, ranked[:most_runs]):
+            found.append((run, *matches_in(run, data, folded, most_matches)))
     elif filters.file:
         for run, data in history.parts(NAME, runs[:most_runs]):
             changes = changes_to_file(run, data, filters)

@@ -4,86 +4,102 @@ import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import NamedTuple, get_args
 
 from traceviz.history.entries import RunEntry
-from traceviz.history.search.part import PASSAGE_END, Place, unpack
+from traceviz.history.search.part import PASSAGE_END, Layer, Place, unpack, words_in
 from traceviz.history.search.results import Match
 from traceviz.history.search.snippets import snippet_of
 
-_RANKS = {place: rank for rank, place in enumerate(get_args(Place))}
+_ORDER = {place: rank for rank, place in enumerate(get_args(Place))}
 # Only decompression runs outside the GIL, so more threads would only hold more text.
 _MOST_THREADS = 4
+# A task for each run would cost more in handing over than ruling most runs out does.
+_RUNS_PER_TASK = 16
+
+# The smaller comes first.
+_Ranked = list[tuple[tuple[int, ...], RunEntry]]
 
 
-class Hits(NamedTuple):
-    """The events of one run that hold the text."""
-
-    run: RunEntry
-    # For each event, the number of its most telling passage; the most telling first.
-    passages: list[int]
-    places: set[Place]
-
-    @property
-    def rank(self) -> tuple[object, ...]:
-        """Runs where it was typed or changed lead. Then more hits do, and then newer runs."""
-        is_typed, is_changed = "prompt" in self.places, "change" in self.places
-        is_said = not self.places <= {"output", "note"}
-        return not is_typed, not is_changed, not is_said, -len(self.passages), -self.run.last_ms
+class _Hit(NamedTuple):
+    event_id: str
+    place: Place
+    tool: str | None
+    passage: memoryview
 
 
-def scan(parts: Iterable[tuple[RunEntry, bytes]], folded: str) -> list[Hits]:
-    """Return the runs that hold the folded text, the best first."""
-    found = filter(None, _scan_each(parts, folded.encode()))
-    return sorted(found, key=lambda hits: hits.rank)
+def runs_holding(parts: Iterable[tuple[RunEntry, bytes]], folded: str) -> list[RunEntry]:
+    """Return the runs that hold the folded text, the best first.
 
-
-def _scan_each(parts: Iterable[tuple[RunEntry, bytes]], needle: bytes) -> Iterator[Hits | None]:
-    threads = min(_MOST_THREADS, os.cpu_count() or 1)
+    Those where a person typed it lead; then a change holds it, then the agent's own words or
+    calls, and last only an output. Among equals, more such hits lead, and then the newer run.
+    """
+    needle, threads = folded.encode(), min(_MOST_THREADS, os.cpu_count() or 1)
+    unread = iter(parts)
+    ranked: _Ranked = []
     with ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Hits | None]] = deque()
-        for run, data in parts:
-            pending.append(pool.submit(_hits_in, run, data, needle))
-            if len(pending) > 4 * threads:  # `map` would read every part into memory at once.
-                yield pending.popleft().result()
-        yield from (each.result() for each in pending)
+        pending: deque[Future[_Ranked]] = deque()
+        while batch := list(islice(unread, _RUNS_PER_TASK)):
+            pending.append(pool.submit(_ranked, batch, needle))
+            if len(pending) > 2 * threads:  # `map` would read every part into memory at once.
+                ranked += pending.popleft().result()
+        for task in pending:
+            ranked += task.result()
+    return [run for _, run in sorted(ranked, key=lambda it: (it[0], -it[1].last_ms))]
 
 
-def _hits_in(run: RunEntry, data: bytes, needle: bytes) -> Hits | None:
-    part = unpack(data)
-    if not (numbers := list(_passages_holding(part.text().lower(), needle))):
+def _ranked(parts: list[tuple[RunEntry, bytes]], needle: bytes) -> _Ranked:
+    return [(rank, run) for run, data in parts if (rank := _rank(run, data, needle))]
+
+
+def _rank(run: RunEntry, data: bytes, needle: bytes) -> tuple[int, ...] | None:
+    """Return the run's rank, or None if it lacks the text, unpacking as little as it can."""
+    part, wanted = unpack(data), words_in(needle)
+    known = part.words()
+    if not all(word in known for word in wanted):
         return None
-    table = part.passages()
-    numbers = [it for it in numbers if table.sessions[it] not in run.sessions_elsewhere]
-    by_event: dict[str, int] = {}
-    for number in sorted(numbers, key=lambda it: _RANKS[table.places[it]]):
-        by_event.setdefault(table.event_ids[number], number)
-    places = {table.places[it] for it in numbers}
-    return Hits(run, list(by_event.values()), places) if numbers else None
+    *telling, last = part.layers
+    for number, layer in enumerate(telling):
+        if places := [hit.place for hit in _hits(run, layer, needle)]:
+            return number, "prompt" not in places, "change" not in places, -len(places)
+    is_certain = wanted == [needle] and not run.sessions_elsewhere
+    return (len(telling),) if is_certain or any(_hits(run, last, needle)) else None
 
 
-def _passages_holding(text: bytes, needle: bytes) -> Iterator[int]:
-    number = start = 0
-    while (at := text.find(needle, start)) >= 0:
-        number += text.count(PASSAGE_END, start, at)
-        yield number
-        start = text.index(PASSAGE_END, at)
-
-
-def matches_of(data: bytes, numbers: list[int], folded: str) -> list[Match]:
-    """Return a match, with its snippet, for each of these passages of a part."""
-    part = unpack(data)
-    table, passages = part.passages(), part.text().split(PASSAGE_END, max(numbers) + 1)
-    matches = []
-    for number in numbers:
-        snippet, highlight = snippet_of(passages[number], folded)
-        matches.append(
-            Match(
-                event_id=table.event_ids[number],
-                snippet=snippet,
-                place=table.places[number],
-                tool=table.tools[number],
-                highlight=highlight,
+def _hits(run: RunEntry, layer: Layer, needle: bytes) -> Iterator[_Hit]:
+    text = layer.text()
+    lowered = text.lower()
+    if (at := lowered.find(needle)) < 0:
+        return
+    table, view = layer.passages(), memoryview(text)
+    number = stop = 0
+    while at >= 0:
+        number += lowered.count(PASSAGE_END, stop, at)
+        start, stop = lowered.rfind(PASSAGE_END, 0, at) + 1, lowered.index(PASSAGE_END, at)
+        if table.sessions[number] not in run.sessions_elsewhere:
+            event_id, place, tool = (
+                table.event_ids[number],
+                table.places[number],
+                table.tools[number],
             )
-        )
-    return matches
+            yield _Hit(event_id, place, tool, view[start:stop])
+        at = lowered.find(needle, stop)
+
+
+def matches_in(
+    run: RunEntry, data: bytes, folded: str, most: int | None
+) -> tuple[int, list[Match]]:
+    """Return how many of a run's events hold the folded text, and the most telling of them."""
+    hits = [hit for layer in unpack(data).layers for hit in _hits(run, layer, folded.encode())]
+    by_event: dict[str, _Hit] = {}
+    for hit in sorted(hits, key=lambda it: _ORDER[it.place]):
+        by_event.setdefault(hit.event_id, hit)
+    return len(by_event), [_match(hit, folded) for hit in islice(by_event.values(), most)]
+
+
+def _match(hit: _Hit, folded: str) -> Match:
+    snippet, highlight = snippet_of(bytes(hit.passage), folded)
+    return Match(
+        event_id=hit.event_id, snippet=snippet, place=hit.place, tool=hit.tool, highlight=highlight
+    )
