@@ -63,6 +63,12 @@ def money(amount: float, currency: str | None) -> str:
     return one_line(f"{amount:,.4f} {currency or ''}")
 
 
+def dollars(usd: float, *, is_estimate: bool = False) -> str:
+    """Format dollars, such as `$12.30` or `$0.0042`. An estimate is marked, as in `~$12.30`."""
+    amount = f"{usd:.4f}" if 0 < usd < 0.1 else f"{usd:,.2f}"
+    return f"{'~' if is_estimate else ''}${amount}"
+
+
 def roughly(milliseconds: int) -> str:
     """Format a duration in one unit, such as `40 s`, `4 min`, `3 h` or `12 d`."""
     seconds = milliseconds // 1000

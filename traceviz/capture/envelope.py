@@ -45,6 +45,8 @@ class _Usage(msgspec.Struct, rename="camel"):
     total_tokens: _Count | None = None
     cached_read_tokens: _Count | None = None
     cached_write_tokens: _Count | None = None
+    hour: _Count | None = msgspec.field(default=None, name="cachedWrite1hTokens")
+    summed: bool | None = None
 
 
 class _Extension(msgspec.Struct, rename="camel"):

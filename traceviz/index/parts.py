@@ -4,7 +4,7 @@
 PARTS: dict[str, str] = {
     "text": "traceviz.history.search.extract",
     #
-    # "requests": "traceviz.history.usage.extract",
+    "requests": "traceviz.history.usage.extract",
     #
     "mistakes": "traceviz.history.lessons.extract",
 }

@@ -104,6 +104,10 @@ class Turn(Event):
 
     number: int = 0
     usage: Usage | None = None
+    # What its tokens come to and how many of them have no price; and what the agent recorded.
+    estimated_usd: float | None = None
+    unpriced_tokens: int = 0
+    recorded_usd: float | None = None
     session_number: int = 1
     attempt: int = 1
     # Whether another session's turn was open when it began.
@@ -116,6 +120,15 @@ class Turn(Event):
     undone: bool = False
     # The row of the event that ended it. One that goes on after an end can have several.
     end_row: int | None = None
+
+    @property
+    def cost_usd(self) -> float | None:
+        usd = self.estimated_usd if self.recorded_usd is None else self.recorded_usd
+        return usd and round(max(0.0, usd), 8)
+
+    @property
+    def cost_is_estimate(self) -> bool:
+        return self.recorded_usd is None and self.estimated_usd is not None
 
 
 class ToolCall(Event):

@@ -16,6 +16,8 @@ class Usage(Struct, frozen=True, gc=False):
     cached_write: int | None = None
     # Tokens that were reported only as a total, with no word on input and output.
     unsplit: int = 0
+    # Those of `cached_write` that are kept for an hour, which costs more.
+    cached_write_1h: int = 0
 
     @property
     def total(self) -> int:
@@ -24,10 +26,10 @@ class Usage(Struct, frozen=True, gc=False):
     @staticmethod
     def sum(parts: Sequence["Usage"]) -> "Usage":
         """Add up many at once, which is several times quicker than one by one."""
-        inputs, outputs, *cached, unsplit = zip(*map(astuple, parts), strict=True)
+        inputs, outputs, *cached, unsplit, hour = zip(*map(astuple, parts), strict=True)
         known = ([count for count in counts if count is not None] for counts in cached)
         read, write = (sum(it) if it else None for it in known)
-        return Usage(sum(inputs), sum(outputs), read, write, sum(unsplit))
+        return Usage(sum(inputs), sum(outputs), read, write, sum(unsplit), sum(hour))
 
     def __add__(self, other: "Usage") -> "Usage":
         read, write = other.cached_read, other.cached_write
@@ -37,6 +39,7 @@ class Usage(Struct, frozen=True, gc=False):
             self.cached_read if read is None else (self.cached_read or 0) + read,
             self.cached_write if write is None else (self.cached_write or 0) + write,
             self.unsplit + other.unsplit,
+            self.cached_write_1h + other.cached_write_1h,
         )
 
     def __sub__(self, other: "Usage") -> "Usage":
@@ -47,6 +50,7 @@ class Usage(Struct, frozen=True, gc=False):
             self.cached_read if read is None else (self.cached_read or 0) - read,
             self.cached_write if write is None else (self.cached_write or 0) - write,
             self.unsplit - other.unsplit,
+            self.cached_write_1h - other.cached_write_1h,
         )
 
 
@@ -61,6 +65,9 @@ class Request(Struct, eq=False, gc=False):
     usage: Usage
     # The row of the turn that made it, or of the call whose subagent did.
     owner_row: int | None
+    session: str | None = None
+    # Its cost in dollars at list prices, if its model has any.
+    list_usd: float | None = None
 
 
 class ContextReading(Struct, frozen=True, gc=False):

@@ -1,8 +1,10 @@
 """A run's figures in their public form, subagents included. What was not recorded is None."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+from traceviz.model.requests import Usage
 
 TraceStatus = Literal["running", "completed", "failed", "idle"]
 
@@ -29,6 +31,43 @@ class ToolStats(Figures, kw_only=True):
 class Cost(Figures, kw_only=True):
     amount: float
     currency: str | None
+
+
+class CostPart(Figures, kw_only=True):
+    """The cost that the agent recorded; or one model's tokens in the sessions that have none."""
+
+    # Where `cost_usd` is from. None if the tokens have no price.
+    source: Literal["recorded", "list", "user"] | None = None
+    model: str | None = None
+    cost_usd: float | None = None
+    unpriced_tokens: int = 0
+    # With these, other prices can be applied without reading the run again.
+    list_usd: float | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cached_read_tokens: int = 0
+    cached_write_tokens: int = 0
+    cached_write_1h_tokens: int = field(default=0, name="cachedWrite1hTokens")
+    total_tokens: int = 0
+
+    @classmethod
+    def of(cls, model: str | None, usage: Usage, list_usd: float | None) -> Self:
+        return cls(
+            model=model,
+            list_usd=list_usd,
+            input_tokens=usage.input,
+            output_tokens=usage.output,
+            cached_read_tokens=usage.cached_read or 0,
+            cached_write_tokens=usage.cached_write or 0,
+            cached_write_1h_tokens=usage.cached_write_1h,
+            total_tokens=usage.total,
+        )
+
+    @property
+    def usage(self) -> Usage:
+        split = self.input_tokens, self.output_tokens
+        cached = self.cached_read_tokens, self.cached_write_tokens
+        return Usage(*split, *cached, self.total_tokens - sum(split), self.cached_write_1h_tokens)
 
 
 class ContextWindow(Figures, kw_only=True):
@@ -68,6 +107,12 @@ class Stats(Figures, kw_only=True):
     running_tool_calls: int
     unreadable_lines: int
     token_usage: TokenUsage
+    # What the agent recorded, in its own currency.
     cost: Cost | None
+    # The recorded dollars, and an estimate for sessions with none. It leaves out unpriced tokens.
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
+    unpriced_tokens: int = 0
+    cost_breakdown: list[CostPart] = []
     context: ContextWindow | None
     tool_breakdown: list[ToolStats]

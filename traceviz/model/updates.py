@@ -182,6 +182,8 @@ class Spent(Update):
     request_id: str | None = None
     parent: str | None = None
     model: str | None = None
+    # Whether they may be the tokens of several requests, so that the size of none is known.
+    summed: bool = False
 
 
 class Context(Update):

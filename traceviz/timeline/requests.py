@@ -1,8 +1,18 @@
-"""A run's requests to the model, and the tokens that they spent."""
+"""A run's requests to the model, the tokens that they spent, and what those cost."""
 
+from collections import defaultdict
+from datetime import datetime
+
+from traceviz.model.events import Turn
 from traceviz.model.requests import Request, Usage
+from traceviz.model.stats import CostPart
 from traceviz.model.updates import Spent
+from traceviz.pricing.costs import unpriced_in
+from traceviz.pricing.list_prices import list_prices
+from traceviz.pricing.rates import cost_of
+from traceviz.pricing.user_prices import usable_user_prices
 from traceviz.timeline.keep import Keep
+from traceviz.timeline.spending import Spending
 
 # Corrections to a request's count follow it closely, so a summary remembers only so many.
 _RECENT_REQUESTS = 256
@@ -15,6 +25,8 @@ class Requests:
         self.all: list[Request] = []
         # Those whose count rose after they were first reported, once for each rise.
         self.revised: list[Request] = []
+        self.spending = Spending(keep)
+        self.prices = usable_user_prices()
         self._count = 0
         self._by_id: dict[str, Request] = {}
         # The total of the first so many requests.
@@ -29,41 +41,84 @@ class Requests:
         self._sum()
         return self._total
 
-    def add(self, spent: Spent, model: str | None, owner_row: int | None) -> Usage | None:
-        """Record a report, and return the tokens in it that were not counted before."""
+    def cost_breakdown(self) -> list[CostPart]:
+        self._sum()
+        return self.spending.breakdown()
+
+    def add(
+        self,
+        spent: Spent,
+        model: str | None,
+        owner_row: int | None = None,
+        turn: Turn | None = None,
+    ) -> bool:
+        """Record a report, add what is new in it to the turn, and return whether anything was."""
         usage, key = spent.usage, spent.request_id
         if key is not None and (known := self._by_id.get(key)):
-            return self._revise(known, usage) if usage.total > known.usage.total else None
-        request = Request(self._count, key, spent.time, model, usage, owner_row)
+            if usage.total <= known.usage.total:
+                return False
+            self._revise(known, spent, turn)
+            return True
+        usd = _list_usd(spent, model, spent.time)
+        request = Request(self._count, key, spent.time, model, usage, owner_row, spent.session, usd)
         self._count += 1
         self.all.append(request)
         if key is not None:
             self._by_id[key] = request
             if self._forgets_ids and len(self._by_id) > _RECENT_REQUESTS:
                 del self._by_id[next(iter(self._by_id))]
+        if turn is not None:
+            self._add_to_turn(turn, model, usage, usd)
         if not self._lists and len(self.all) == _RECENT_REQUESTS:
             self._let_go()
-        return usage
+        return True
 
     def trim(self) -> None:
         """Let go of the records, and keep their total."""
         self._let_go()
+        self.spending.trim()
         self._forgets_ids = True
 
-    def _revise(self, request: Request, usage: Usage) -> Usage:
-        rise, request.usage = usage - request.usage, usage
+    def _revise(self, request: Request, spent: Spent, turn: Turn | None) -> None:
+        usd = _list_usd(spent, request.model, request.time)
+        rise = spent.usage - request.usage
+        rise_usd = None if usd is None else usd - (request.list_usd or 0.0)
+        request.usage, request.list_usd = spent.usage, usd
         if self._total is not None and request.number < self._summed:
             self._total += rise
+            self.spending.add(request.session, request.model, rise, rise_usd)
         if self._lists:
             self.revised.append(request)
-        return rise
+        if turn is not None:
+            self._add_to_turn(turn, request.model, rise, rise_usd)
+
+    def _add_to_turn(self, turn: Turn, model: str | None, usage: Usage, usd: float | None) -> None:
+        turn.usage = usage if turn.usage is None else turn.usage + usage
+        if rates := self.prices[model]:
+            usd = rates.cost(usage)
+        if usd is None or usage.unsplit:
+            turn.unpriced_tokens += unpriced_in(usage, usd)
+        if usd is not None and (usd or usage.input):
+            turn.estimated_usd = (turn.estimated_usd or 0.0) + usd
 
     def _sum(self) -> None:
-        if new := self._count - self._summed:
-            parts = [request.usage for request in self.all[-new:]]
-            self._total = Usage.sum([*parts, self._total] if self._total else parts)
-            self._summed = self._count
+        if not (new := self._count - self._summed):
+            return
+        groups: dict[tuple[str | None, str | None], list[Request]] = defaultdict(list)
+        for request in self.all[-new:]:
+            groups[request.session, request.model].append(request)
+        for (session, model), own in groups.items():
+            usage = Usage.sum([it.usage for it in own])
+            usd = [it.list_usd for it in own if it.list_usd is not None]
+            self.spending.add(session, model, usage, sum(usd) if usd else None)
+            self._total = usage if self._total is None else self._total + usage
+        self._summed = self._count
 
     def _let_go(self) -> None:
         self._sum()
         self.all, self.revised = [], []
+
+
+def _list_usd(spent: Spent, model: str | None, time: datetime | None) -> float | None:
+    schedule = list_prices(model)
+    return cost_of(schedule, spent.usage, time, spent.summed) if schedule else None

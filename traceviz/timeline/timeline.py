@@ -258,22 +258,25 @@ class Timeline:
     # Figures and facts.
 
     def _spent(self, session: Session, update: u.Spent) -> None:
+        model = update.model or self.info.model
         if not self.rows.keep:
-            self.requests.add(update, None, None)
+            self.requests.add(update, model)
             return
         subagent = self._lane(session, update.parent).parent
         turn = subagent.turn if subagent else session.last_turn
         owner = subagent or turn
-        usage = self.requests.add(
-            update, update.model or self.info.model, owner.row if owner else None
-        )
-        if usage is not None and turn is not None:
-            turn.usage = usage if turn.usage is None else turn.usage + usage
+        if self.requests.add(update, model, owner.row if owner else None, turn) and turn:
             self.rows.changed.add(turn)
             self.turns.touch_end(turn)
 
     def _context(self, session: Session, update: u.Context) -> None:
-        self.context.add(update, session.last_turn)
+        turn = session.last_turn
+        self.context.add(update, turn)
+        if update.cost is not None:
+            self.requests.spending.record(update, turn)
+            if turn and self.rows.keep:
+                self.rows.changed.add(turn)
+                self.turns.touch_end(turn)
 
     def _info(self, _: Session, update: u.Info) -> None:
         facts = {name: value for name in _FACTS if (value := getattr(update, name))}

@@ -271,7 +271,7 @@ class ClaudeDecoder(UserRecordDecoder):
     def _read_result(self, result: Result, at: At) -> None:
         self._work(at)
         if rest := result.uncounted(sum(self._turn_usage.values(), Usage())):
-            self._out.append(Spent(*at, rest))
+            self._out.append(Spent(*at, rest, summed=True))
         if result.total_cost_usd:
             self._out.append(Context(*at, None, None, result.total_cost_usd, "USD"))
         self._out.append(result.ending(at))

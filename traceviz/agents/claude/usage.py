@@ -33,12 +33,12 @@ class ResponseCounter:
         else:
             return []
         start, stop, time, session = at
-        updates: list[Update] = [
-            Spent(start, stop, time, session, usage, self._key, parent, message.model)
-        ]
+        spent = Spent(start, stop, time, session, usage, self._key, parent, message.model)
+        updates: list[Update] = [spent]
         used = usage.input
         if tokens.iterations and len(tokens.iterations) > 1:
             used = self._add_iterations(tokens.iterations, updates, at, parent) or used
+            spent.summed = used != usage.input
         if parent is None and (self._key != last_key or self._key is None or used != usage.input):
             updates.append(Context(start, stop, time, session, used, None))
         return updates
@@ -63,7 +63,10 @@ class ResponseCounter:
 def usage_of(tokens: Tokens) -> Usage:
     read, written = tokens.cache_read_input_tokens, tokens.cache_creation_input_tokens
     prompt = (tokens.input_tokens or 0) + (read or 0) + (written or 0)
-    return Usage(prompt, tokens.output_tokens or 0, read, written)
+    hour = (tokens.cache_creation and tokens.cache_creation.ephemeral_1h_input_tokens) or 0
+    return Usage(
+        prompt, tokens.output_tokens or 0, read, written, 0, hour and min(hour, written or 0)
+    )
 
 
 def _key_of(message: Message, usage: Usage, sizes: dict[int, int]) -> str | None:

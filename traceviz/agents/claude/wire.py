@@ -36,6 +36,10 @@ class Block(Struct, gc=False):
     source: Source | str | None = None
 
 
+class CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: Count | None = None
+
+
 class Tokens(Struct, gc=False):
     """The four counts do not overlap."""
 
@@ -43,6 +47,7 @@ class Tokens(Struct, gc=False):
     cache_creation_input_tokens: Count | None = None
     cache_read_input_tokens: Count | None = None
     output_tokens: Count | None = None
+    cache_creation: CacheWrites | None = None
     # The requests behind one response, each with its `type` and perhaps its own `model`.
     iterations: "list[Tokens] | None" = None
     type: str | None = None

@@ -231,7 +231,8 @@ class CodexDecoder(CallDecoder):
         if self._replay:
             return
         if usage:
-            self._out.append(Spent(*at, usage, None, self._parent, self._model))
+            summed = usage.input != info.last_token_usage.input_tokens
+            self._out.append(Spent(*at, usage, None, self._parent, self._model, summed))
         if self._parent is None and (used := info.last_token_usage.total_tokens):
             self._out.append(Context(*at, used, info.model_context_window))
 

@@ -75,7 +75,7 @@ class ExecOutput:
         if total.total:
             last, self._total = self._total, total
             goes_on = total.input > last.input and total.output >= last.output
-            yield Spent(*at, total - last if goes_on else total)
+            yield Spent(*at, total - last if goes_on else total, summed=True)
         self._turn_open = False
         if kind == "turn.completed":
             yield TurnEnded(*at, "completed")

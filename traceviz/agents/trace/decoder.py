@@ -15,7 +15,7 @@ from traceviz.agents.trace.content import read_blocks, read_call
 from traceviz.agents.trace.notices import LINE_NOTICES, UPDATE_NOTICES
 from traceviz.agents.trace.pairing import CallFinder
 from traceviz.agents.trace.sessions import Speaker, Speakers
-from traceviz.agents.trace.tokens import TokenCounter, request_usage
+from traceviz.agents.trace.tokens import TokenCounter, is_summed, request_usage
 from traceviz.agents.trace.wire import (
     CALL_KINDS,
     TURN_TYPES,
@@ -155,9 +155,9 @@ class TraceDecoder:
         if line.type == "session_started":
             speaker.tokens = TokenCounter()
         if line.usage is not None and line.type != "turn_started":
-            spent = speaker.tokens.count_line(line.usage, update.meta if update else None)
-            if spent is not None:
-                self._out.append(Spent(*at, spent, None, parent))
+            meta = update.meta if update else None
+            if (spent := speaker.tokens.count_line(line.usage, meta)) is not None:
+                self._out.append(Spent(*at, spent, None, parent, summed=is_summed(spent, meta)))
 
         if update is None:
             if extension is not None and extension.interrupted and line.type != "turn_failed":
@@ -193,9 +193,8 @@ class TraceDecoder:
         if facts := {name: fact for name in _FACTS if (fact := getattr(extension, name))}:
             self._out.append(Info(*at, **facts))
         if tokens := extension.usage:
-            self._out.append(
-                Spent(*at, request_usage(tokens), tokens.request_id, parent, tokens.model)
-            )
+            usage, summed = request_usage(tokens), bool(tokens.summed)
+            self._out.append(Spent(*at, usage, tokens.request_id, parent, tokens.model, summed))
         if wait := extension.wait:
             self._out.append(Wait(*at, wait.call_id, wait.reason, wait.tool, wait.ran_ms))
         if extension.undo:
@@ -276,7 +275,7 @@ class TraceDecoder:
     def _end_turn(self, line: Line, at: At, speaker: Speaker, parent: str | None) -> None:
         message = line.message if isinstance(line.message, Message) else Message(error=line.message)
         if spent := speaker.tokens.count_turn_end(message.response):
-            self._out.append(Spent(*at, spent, None, parent))
+            self._out.append(Spent(*at, spent, None, parent, summed=True))
         self._speakers.prompted.pop(speaker, None)
         if parent is not None:
             return

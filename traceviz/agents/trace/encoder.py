@@ -176,6 +176,8 @@ def _usage(spent: u.Spent) -> dict[str, Any]:
         outputTokens=spent.usage.output,
         cachedReadTokens=spent.usage.cached_read,
         cachedWriteTokens=spent.usage.cached_write,
+        cachedWrite1hTokens=spent.usage.cached_write_1h or None,
+        summed=spent.summed or None,
     )
 
 

@@ -74,7 +74,14 @@ def request_usage(tokens: Tokens) -> Usage:
         tokens.output_tokens or 0,
         tokens.cached_read_tokens,
         tokens.cached_write_tokens,
+        cached_write_1h=min(tokens.cached_write_1h_tokens or 0, tokens.cached_write_tokens or 0),
     )
+
+
+def is_summed(spent: Usage, meta: Meta | None) -> bool:
+    """Return whether a rise in a session's count may be the work of several requests."""
+    call = _usage(meta.call_usage) if meta else None
+    return call is None or call.input != spent.input
 
 
 def _usage(tokens: Tokens | None) -> Usage | None:

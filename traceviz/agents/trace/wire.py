@@ -52,6 +52,8 @@ class Tokens(Wire):
     cache_write_input_tokens: Count | None = None
     request_id: str | None = None
     model: str | None = None
+    cached_write_1h_tokens: Count | None = field(default=None, name="cachedWrite1hTokens")
+    summed: bool | None = None
 
 
 class ClaudeMeta(Wire):
