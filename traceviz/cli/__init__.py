@@ -30,6 +30,7 @@ SECTIONS = {
     "Ask about all your runs": {
         "search": "Find the runs that hold a text, or that changed a file.",
         "lessons": "Print the mistakes that recur across runs.",
+        "mcp": "Let your agent ask these questions, as an MCP server.",
         "usage": "Print tokens and dollars, by day, project, model and more.",
     },
     "Get traces": {

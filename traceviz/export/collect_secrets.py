@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from traceviz.errors import SourceError
-from traceviz.export.options import Progress
+from traceviz.export.options import Progress, no_progress
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.streamed_text import StreamIndex, slots_of
 from traceviz.export.trace_lines import lines_of, record_of
@@ -23,7 +23,19 @@ def collect_secrets(run: Run, original: Run, scrubber: Scrubber, progress: Progr
     if original is run:
         return
     _scan(original.source, original.tail.position, (), scrubber, progress)
-    for path in original.paths[1:]:
+    _scan_subagents(original, scrubber, progress)
+
+
+def scrubber_for(run: Run) -> Scrubber:
+    """Return a scrubber that has learned the secrets of a run, from its files as they are."""
+    scrubber, rows = Scrubber(), () if run.parser.reads_transcript else run.timeline.rows.all
+    _scan(run.source, run.tail.position, rows, scrubber, no_progress)
+    _scan_subagents(run, scrubber, no_progress)
+    return scrubber
+
+
+def _scan_subagents(run: Run, scrubber: Scrubber, progress: Progress) -> None:
+    for path in run.paths[1:]:
         with suppress(SourceError):  # Reading has reported it, and none of it is exported.
             source = open_source(path)
             _scan(source, os.fstat(source.store.fileno()).st_size, (), scrubber, progress)

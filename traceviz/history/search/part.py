@@ -29,9 +29,13 @@ Place = Literal["prompt", "change", "reply", "thought", "input", "output", "note
 
 # By place, the number of its layer. The last holds three quarters of the text.
 _LAYERS: dict[Place, int] = {
-    "prompt": 0, "change": 0,
-    "reply": 1, "thought": 1, "input": 1,
-    "output": 2, "note": 2,
+    "prompt": 0,
+    "change": 0,
+    "reply": 1,
+    "thought": 1,
+    "input": 1,
+    "output": 2,
+    "note": 2,
 }
 # A window of 4 MiB finds the files that an agent reads again and again.
 _OPTIONS: dict[int, int] = {
