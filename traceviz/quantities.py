@@ -1,4 +1,4 @@
-"""Parses durations, sizes and counts as people type them."""
+"""Parses durations, sizes, counts and dollars as people type them."""
 
 import math
 import re
@@ -31,6 +31,14 @@ def parse_bytes(text: str) -> int:
 def parse_tokens(text: str) -> int:
     wanted = "a count above zero, such as 20000, 500k or 5M"
     return math.ceil(_amount(re.sub(r"[,_](?=\d{3})", "", text), _TOKENS, "", wanted))
+
+
+def parse_dollars(text: str) -> float:
+    bare = re.sub(r"^\s*\$|[,_](?=\d{3}\b)", "", text)
+    try:
+        return _amount("0" + bare if bare.startswith(".") else bare, {"": 1, "usd": 1}, "", "")
+    except BadQuantity:
+        raise BadQuantity(f"{text[:40]!r} is not dollars above zero, such as 5 or 0.50") from None
 
 
 def _amount(text: str, units: dict[str, int], bare_unit: str, wanted: str) -> float:

@@ -35,7 +35,9 @@ type TurnMetadata = [
   attempt: number,
   parallel: boolean,
   undone: boolean,
+  cost?: TurnCost,
 ];
+type TurnCost = [usd: number, isEstimate: boolean, unpricedTokens: number];
 
 /** What sets a call apart, from `ToolCall` in traceviz/model/events.py. */
 interface CallMetadata {
@@ -78,6 +80,9 @@ interface Stats {
   unreadableLines: number;
   tokenUsage: TokenUsage;
   cost: Cost | null;
+  costUsd: number | null;
+  costIsEstimate: boolean;
+  unpricedTokens: number;
 }
 
 interface TokenUsage {

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from traceviz.analysis.actions import OPEN, Action, action_of, agent_key, is_open
 from traceviz.analysis.conversation.tracker import ConversationTracker, Judgement
-from traceviz.analysis.cost import rank, time_lost_ms, with_tokens_lost
+from traceviz.analysis.cost import rank, time_lost_ms, with_losses
 from traceviz.analysis.rules import RULES
 from traceviz.analysis.rules.context import ContextPeaks
 from traceviz.analysis.rules.loop import ongoing_loop
@@ -151,7 +151,7 @@ class Analysis:
 
     def diagnosis(self, now: datetime | None) -> Diagnosis:
         run, findings, ledger = self._state(now), self.findings(now), self._ledger
-        findings = findings if self._shape else with_tokens_lost(findings, run.timeline)
+        findings = findings if self._shape else with_losses(findings, run.timeline)
         counts, note, level = ledger.totals(run, findings), None, _level_of(findings)
         lost_ms = None if run.duration_ms is None else time_lost_ms(findings, run.timeline)
         work = self._work.report(run.timeline, counts.actions, lost_ms)

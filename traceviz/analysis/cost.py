@@ -1,15 +1,21 @@
-"""What findings cost: their tokens, their order, and the run's time lost."""
+"""What findings cost: their tokens and dollars, their order, and the run's time lost."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from datetime import datetime
+from functools import cache
 from itertools import accumulate
+from operator import attrgetter
 
 from msgspec.structs import replace
 
 from traceviz.model.diagnosis import SEVERITIES, Finding
+from traceviz.model.requests import Request
 from traceviz.model.times import epoch_ms
+from traceviz.pricing.costs import estimate, rounded
+from traceviz.pricing.user_prices import UserPrices
 from traceviz.timeline.bodies import joined
+from traceviz.timeline.shares import recorded_shares
 from traceviz.timeline.timeline import Timeline
 
 
@@ -19,29 +25,62 @@ def rank(finding: Finding) -> tuple[int, int, list[int]]:
     return SEVERITIES.index(finding.severity), -(finding.time_lost_ms or 0), place
 
 
-def with_tokens_lost(findings: list[Finding], timeline: Timeline) -> list[Finding]:
-    """Give each finding that lost time the tokens that its session spent within its span."""
+def with_losses(findings: list[Finding], timeline: Timeline) -> list[Finding]:
+    """Give each finding that lost time the tokens and dollars that its session spent within it."""
     if not any(finding.time_lost_ms for finding in findings):
         return findings
-    rows, spent = timeline.rows, defaultdict[str | None, list[tuple[datetime, int]]](list)
+    rows, by_session = timeline.rows, defaultdict[str | None, list[Request]](list)
     for request in timeline.requests.all:
         if request.time and request.owner_row is not None:
-            spent[rows.all[request.owner_row].session].append((request.time, request.usage.total))
-    times = {session: sorted(time for time, _ in own) for session, own in spent.items()}
-    totals = {
-        session: list(accumulate((tokens for _, tokens in sorted(own)), initial=0))
-        for session, own in spent.items()
-    }
+            by_session[rows.all[request.owner_row].session].append(request)
+    shares, prices = recorded_shares(timeline), timeline.requests.prices
 
-    def tokens_in(finding: Finding) -> int | None:
+    @cache
+    def totals_of(session: str | None) -> _RunningTotals:
+        return _RunningTotals(by_session[session], shares, prices)
+
+    def with_loss(finding: Finding) -> Finding:
         first, last = rows.find(finding.first_event), rows.find(finding.last_event)
-        stop, own = last.end or last.time, times.get(first.session)
-        if not (finding.time_lost_ms and own and first.time and stop):
-            return None
-        total = totals[first.session]
-        return max(0, total[bisect_right(own, stop)] - total[bisect_left(own, first.time)]) or None
+        if not (finding.time_lost_ms and first.time and (stop := last.end or last.time)):
+            return finding
+        tokens, usd, unpriced = totals_of(first.session).between(first.time, stop)
+        if tokens <= 0:
+            return finding
+        if unpriced:
+            return replace(finding, tokens_lost=tokens)
+        is_estimate = first.session not in timeline.requests.spending.charges
+        return replace(
+            finding, tokens_lost=tokens, cost_usd=rounded(usd), cost_is_estimate=is_estimate
+        )
 
-    return [replace(finding, tokens_lost=tokens_in(finding)) for finding in findings]
+    return list(map(with_loss, findings))
+
+
+class _RunningTotals:
+    """What a session had spent before each of its requests."""
+
+    def __init__(
+        self, requests: list[Request], shares: dict[Request, float], prices: UserPrices
+    ) -> None:
+        requests = sorted(requests, key=attrgetter("time"))
+        costs = [shares[it] if it in shares else estimate(it, prices) for it in requests]
+        unpriced = (
+            it not in shares and (usd is None or it.usage.unsplit) and it.usage.total > 0
+            for it, usd in zip(requests, costs, strict=True)
+        )
+        self._times = [it.time for it in requests if it.time]
+        self._tokens = list(accumulate((it.usage.total for it in requests), initial=0))
+        self._usd = list(accumulate((usd or 0.0 for usd in costs), initial=0.0))
+        self._unpriced = list(accumulate(unpriced, initial=0))
+
+    def between(self, start: datetime, stop: datetime) -> tuple[int, float, int]:
+        """Return the tokens, the dollars, and the number of requests that have no price."""
+        first, last = bisect_left(self._times, start), bisect_right(self._times, stop)
+        return (
+            self._tokens[last] - self._tokens[first],
+            self._usd[last] - self._usd[first],
+            self._unpriced[last] - self._unpriced[first],
+        )
 
 
 def time_lost_ms(findings: list[Finding], timeline: Timeline) -> int:

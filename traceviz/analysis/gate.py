@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from traceviz.analysis.rules import KINDS
 from traceviz.model.diagnosis import SEVERITIES, Diagnosis, Finding
 from traceviz.model.stats import Stats
-from traceviz.text import duration, plural
+from traceviz.pricing.costs import rounded
+from traceviz.text import dollars, duration, plural
 from traceviz.timeline.timeline import Timeline
 
 PASSED, FAILED, CRITICAL, UNREADABLE = range(4)
@@ -27,6 +28,7 @@ class Budget:
 
     tokens: int | None = None
     milliseconds: int | None = None
+    usd: float | None = None
 
     def overruns(self, runs: Sequence[Stats]) -> Iterator[str]:
         """Yield how the runs together went over it."""
@@ -39,6 +41,23 @@ class Budget:
                 yield f"{shown(spent)} is over the {name} budget of {shown(limit)}"
             elif limit is not None and None in amounts:
                 yield f"the {name} budget cannot be checked, since that was not recorded"
+        if self.usd is not None:
+            yield from _cost_overruns(runs, self.usd)
+
+
+def _cost_overruns(runs: Sequence[Stats], limit: float) -> Iterator[str]:
+    spent = rounded(sum(it.cost_usd or 0 for it in runs))
+    if spent > limit:
+        is_estimate = any(it.cost_is_estimate for it in runs)
+        # With too few digits, the two would look equal.
+        shown = "${:,.6f}".format if dollars(spent) == dollars(limit) else dollars
+        amount = f"an estimated {shown(spent)}" if is_estimate else shown(spent)
+        yield f"{amount} is over the cost budget of {dollars(limit)}"
+    elif unpriced := sum(it.unpriced_tokens for it in runs):
+        cause = f"there is no price for {plural(unpriced, 'token')}"
+        yield f"the cost budget cannot be checked, since {cause}"
+    elif any(it.cost_usd is None and it.token_usage.total_tokens != 0 for it in runs):
+        yield "the cost budget cannot be checked, since that was not recorded"
 
 
 @dataclass(frozen=True)

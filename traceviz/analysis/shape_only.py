@@ -39,6 +39,8 @@ def _with_wording(finding: BareFinding, rows: Rows) -> Finding:
         timestamp=time_of(last),
         time_lost_ms=finding.time_lost_ms,
         tokens_lost=finding.tokens_lost,
+        cost_usd=finding.cost_usd,
+        cost_is_estimate=finding.cost_is_estimate,
         summary=summary + (f": {plural(finding.rounds, 'round')}." if finding.rounds else "."),
         evidence="",
         suggestion="The evidence is in the full trace; this export has none of its text.",

@@ -3,7 +3,7 @@
 from itertools import islice
 
 from traceviz.model.diagnosis import Finding
-from traceviz.text import duration, one_line, plural
+from traceviz.text import dollars, duration, one_line, plural
 from traceviz.timeline.error_line import telling_line
 
 _QUOTE_CHARS = 120
@@ -35,9 +35,11 @@ def place_of(finding: Finding) -> str:
 
 
 def loss_of(finding: Finding) -> str:
-    """Return what a finding cost, such as "3 min and 120,000 tokens", if that is known."""
+    """Return what a finding cost, such as "3 min and 120,000 tokens (~$0.40)", if that is known."""
     time, tokens = finding.time_lost_ms, finding.tokens_lost
     amounts = [duration(time) if time else "", plural(tokens, "token") if tokens else ""]
+    if usd := finding.cost_usd:
+        amounts[1] += f" ({dollars(usd, is_estimate=finding.cost_is_estimate)})"
     return " and ".join(filter(None, amounts))
 
 

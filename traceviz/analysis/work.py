@@ -2,6 +2,7 @@
 
 from traceviz.analysis.actions import Action
 from traceviz.model.diagnosis import Work
+from traceviz.pricing.costs import total_of
 from traceviz.text import mend_all
 from traceviz.timeline.changes import final_paths
 from traceviz.timeline.timeline import Timeline
@@ -35,4 +36,5 @@ class WorkTracker:
             cache_hit_rate=hit_rate,
             cost=timeline.context.cost,
             time_lost_ms=lost_ms,
+            **total_of(timeline.requests.cost_breakdown()),
         )

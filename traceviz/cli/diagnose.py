@@ -1,7 +1,7 @@
 """`traceviz diagnose`"""
 
 import sys
-from typing import TextIO
+from typing import Any, TextIO
 
 import click
 import msgspec
@@ -20,6 +20,7 @@ from traceviz.cli.diagnosis_text import print_diagnosis, print_outcome, print_ve
 from traceviz.cli.gate_options import budget_options, words_option
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.output import warn
+from traceviz.cli.price_options import prices_option
 from traceviz.cli.results import print_json, read_and_warn
 from traceviz.cli.run_names import last_option, newest_path, path_of
 from traceviz.errors import TracevizError
@@ -30,6 +31,7 @@ from traceviz.text import as_typed
 @click.argument("files", metavar="FILE...", nargs=-1, shell_complete=complete_files)
 @last_option
 @json_option
+@prices_option
 @click.option(
     "--check",
     is_flag=True,
@@ -60,7 +62,7 @@ def diagnose(
     fail_on: list[str],
     ignore: list[str],
     summary: TextIO | None,
-    **limits: int | None,
+    **limits: Any,
 ) -> None:
     """Say where and why a run went wrong: findings first, then scores.
 
@@ -78,7 +80,8 @@ def diagnose(
         raise click.UsageError("Name a FILE or a run's id, or give --last.")
     files = files or (newest_path(),)
     check = any([check, fail_on, ignore, summary, *limits.values()])
-    gate = Gate(fail_on or Gate.fail_on, ignore, Budget(limits["max_tokens"], limits["max_time"]))
+    budget = Budget(limits["max_tokens"], limits["max_time"], limits["max_cost"])
+    gate = Gate(fail_on or Gate.fail_on, ignore, budget)
     is_quiet = summary is not None and summary.name == "<stdout>"
     if is_quiet and as_json:
         raise click.UsageError("--json and --summary - both print; give --summary a file.")
@@ -87,7 +90,7 @@ def diagnose(
         _diagnose(file, gate, form, check=check, is_alone=len(files) == 1)
         for file in dict.fromkeys(files)
     ]
-    total = Budget(limits["max_total_tokens"], limits["max_total_time"])
+    total = Budget(limits["max_total_tokens"], limits["max_total_time"], limits["max_total_cost"])
     overruns = list(total.overruns([it.stats for it in verdicts if it.stats]))
     if summary:
         from traceviz.export.gate_summary import gate_summary  # Only this option needs it.

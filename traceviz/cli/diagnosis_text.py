@@ -8,7 +8,7 @@ from traceviz.analysis.wording import place_of
 from traceviz.cli.results import coloured
 from traceviz.model.diagnosis import Diagnosis, Finding, Measure, Work
 from traceviz.model.stats import Stats
-from traceviz.text import money, one_line, plural
+from traceviz.text import dollars, money, one_line, plural
 
 _PATHS_TOLD = 5
 
@@ -84,7 +84,10 @@ def _work(work: Work) -> str:
     ]
     if work.cache_hit_rate is not None:
         facts.append(f"cache hit rate {work.cache_hit_rate:.0%}")
-    if work.cost:
+    if work.cost_is_estimate and work.cost_usd is not None:
+        least = "at least " if work.unpriced_tokens else ""
+        facts.append(f"estimated cost {least}{dollars(work.cost_usd)}")
+    elif work.cost:
         facts.append(f"cost {money(work.cost.amount, work.cost.currency)}")
     lines = [f"Work: {', '.join(facts)}"]
     if paths := [one_line(path) for path in work.changed_by_commands]:

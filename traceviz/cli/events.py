@@ -4,6 +4,7 @@ import click
 
 from traceviz.cli.events_text import EventPrinter
 from traceviz.cli.options import complete_files, json_option
+from traceviz.cli.price_options import prices_option
 from traceviz.cli.results import read_and_warn
 from traceviz.cli.run_names import last_option, named_or_last
 from traceviz.text import as_typed
@@ -14,6 +15,7 @@ from traceviz.timeline.search import Query
 @click.argument("file", required=False, shell_complete=complete_files)
 @last_option
 @json_option
+@prices_option
 @click.option("--errors", is_flag=True, help="Only what failed, was interrupted or never finished.")
 @click.option("--tool", "tools", multiple=True, metavar="NAME", help="Only this tool. Repeatable.")
 @click.option("--grep", metavar="TEXT", help="Only events that hold this text, in any letter case.")

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from traceviz.quantities import BadQuantity, parse_seconds, parse_tokens
+from traceviz.quantities import BadQuantity, parse_dollars, parse_seconds, parse_tokens
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -22,7 +22,7 @@ def words_option(name: str, choices: Sequence[str], help_text: str) -> Decorator
 
 
 def budget_options(prefix: str, whose: str) -> Decorator:
-    """Make the two options of a budget. Time arrives in milliseconds."""
+    """Make the three options of a budget. Time arrives in milliseconds."""
     tokens = click.option(
         f"--{prefix}-tokens",
         metavar="N",
@@ -35,11 +35,17 @@ def budget_options(prefix: str, whose: str) -> Decorator:
         callback=_parsed_by(lambda text: max(1, round(1000 * parse_seconds(text)))),
         help=f"Fail if {whose} took longer, such as 90s or 20m.",
     )
-    return lambda command: tokens(time(command))
+    cost = click.option(
+        f"--{prefix}-cost",
+        metavar="USD",
+        callback=_parsed_by(parse_dollars),
+        help=f"Fail if {whose} cost more dollars, such as 2.50, or spent tokens with no price.",
+    )
+    return lambda command: tokens(time(cost(command)))
 
 
-def _parsed_by(parse: Callable[[str], int]) -> Callable[..., int | None]:
-    def callback(_: click.Context, __: click.Parameter, text: str | None) -> int | None:
+def _parsed_by(parse: Callable[[str], float]) -> Callable[..., float | None]:
+    def callback(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
         try:
             return None if text is None else parse(text)
         except BadQuantity as error:

@@ -3,6 +3,7 @@
 import click
 
 from traceviz.cli.options import complete_files, json_option
+from traceviz.cli.price_options import prices_option
 from traceviz.cli.results import coloured, print_json, read_and_warn
 from traceviz.cli.run_names import last_option, named_or_last
 from traceviz.model.stats import ToolStats
@@ -15,6 +16,7 @@ from traceviz.timeline.plain_text import facts_of, known_duration
 @click.argument("file", required=False, shell_complete=complete_files)
 @last_option
 @json_option
+@prices_option
 def stats(file: str | None, last: bool, as_json: bool) -> None:
     """Print a trace's status, turns, tool calls and tokens.
 

@@ -6,7 +6,8 @@ from traceviz.analysis.gate import Verdict
 from traceviz.analysis.overview.brief import redacted
 from traceviz.analysis.wording import place_of
 from traceviz.export.markdown import code_span, sentence
-from traceviz.text import plural
+from traceviz.model.stats import Stats
+from traceviz.text import dollars, plural
 from traceviz.timeline.plain_text import known_duration
 
 # These keep it below GitHub's limit for a step's summary, which is 1 MiB.
@@ -22,7 +23,7 @@ def gate_summary(verdicts: Sequence[Verdict], overruns: Sequence[str]) -> str:
     parts = [f"## Agent check {'failed' if failed or overruns else 'passed'}"]
     parts.append(f"{len(verdicts) - len(failed):,} of {plural(len(verdicts), 'run')} passed.")
     parts += [f"In all, {overrun}." for overrun in overruns]
-    header = ["| Run | Result | Tokens | Time | Why |", "|---|---|--:|--:|---|"]
+    header = ["| Run | Result | Tokens | Cost | Time | Why |", "|---|---|--:|--:|--:|---|"]
     parts.append("\n".join([*header, *map(_row, listed[:_RUNS_LISTED])]))
     if len(listed) > _RUNS_LISTED:
         parts.append(f"And {plural(len(listed) - _RUNS_LISTED, 'more run')}.")
@@ -38,11 +39,19 @@ def _row(verdict: Verdict) -> str:
         code_span(redacted(verdict.file)),
         "**failed**" if verdict.exit_code else "passed",
         "not recorded" if tokens is None else f"{tokens:,}",
+        _cost(stats),
         known_duration(stats.duration_ms if stats else None),
         why if stats else code_span(redacted(why)),
     )
     # A bar ends a cell even inside a code span.
     return f"| {' | '.join(cell.replace('|', '¦') for cell in cells)} |"
+
+
+def _cost(stats: Stats | None) -> str:
+    if stats is None or stats.cost_usd is None:
+        return "no price" if stats and stats.unpriced_tokens else "not recorded"
+    amount = dollars(stats.cost_usd, is_estimate=stats.cost_is_estimate)
+    return f"at least {amount}" if stats.unpriced_tokens else amount
 
 
 def _findings(verdict: Verdict) -> Iterator[str]:

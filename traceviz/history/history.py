@@ -12,6 +12,8 @@ from traceviz.history.entries import RunEntry
 from traceviz.history.filters import Filters
 from traceviz.index.index import Index, Progress
 from traceviz.index.records import DIGEST, FACTS, Facts, Outline
+from traceviz.pricing.costs import repriced
+from traceviz.pricing.user_prices import usable_user_prices
 from traceviz.sources.discovery import RunFile, runs_in, user_folders
 
 _decode_outline = msgspec.msgpack.Decoder(Outline).decode
@@ -74,7 +76,9 @@ class History:
             elif digest.stats.format:
                 run = self._indexed[file.path] = _Indexed(file.id, file.path, file, digest, facts)
                 copies.update(run, digest.sessions)
+        prices = usable_user_prices()
         for run in sorted(self._indexed.values(), key=lambda it: (-it.facts.last_ms, it.issue_id)):
+            run.digest.stats = repriced(run.digest.stats, prices)
             entry = _entry(run, [part.session for part in copies.listed_elsewhere(run)])
             (self._entries if copies.is_listed(run) else self._copies).append(entry)
 

@@ -23,6 +23,7 @@ BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS heads (path BLOB PRIMARY KEY, data BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp BLOB);
 CREATE TABLE IF NOT EXISTS blocks (run INTEGER, name TEXT, data BLOB, PRIMARY KEY (run, name));
+CREATE TABLE IF NOT EXISTS prices (model BLOB PRIMARY KEY, data BLOB) WITHOUT ROWID;
 COMMIT;
 """
 # These errors are the machine's. Any other is the file's: it is damaged, or has other tables.

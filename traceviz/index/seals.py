@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from functools import cache
+from importlib.util import find_spec
 
 _CHECK_BYTES = 4
 
@@ -33,6 +34,8 @@ def _checksum(data: bytes, about: bytes) -> bytes:
 def code_version() -> int:
     """Return a hash of our source files' sizes and times: any change can change what is stored."""
     sources = sorted(_sources_in(os.path.dirname(os.path.dirname(__file__))))
+    if (prices := find_spec("genai_prices")) and prices.origin:  # Stored costs come from its data.
+        sources += sorted(_sources_in(os.path.dirname(prices.origin)))
     return zlib.crc32(repr((sys.version_info[:2], sources)).encode())
 
 

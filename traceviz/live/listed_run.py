@@ -25,6 +25,8 @@ from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
+from traceviz.pricing.costs import repriced
+from traceviz.pricing.user_prices import usable_user_prices
 from traceviz.run import Run
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
@@ -183,7 +185,9 @@ class ListedRun:
     def restore(self, stamp: Stamp, blocks: dict[str, bytes]) -> None:
         """Take its digest, feed and journal from the index."""
         self.signature, self._subagents_read = stamp.signature, stamp.subagents_checksum
-        self._show(_decode_digest(blocks[DIGEST]), _decode_feeds(blocks[FEEDS]))
+        digest = _decode_digest(blocks[DIGEST])
+        digest.stats = repriced(digest.stats, usable_user_prices())
+        self._show(digest, _decode_feeds(blocks[FEEDS]))
 
     def fail(self, error: Exception) -> None:
         """Show the run as unreadable until it changes. One odd run must not stop the others."""

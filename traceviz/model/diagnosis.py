@@ -38,6 +38,9 @@ class Finding(JsonRecord, kw_only=True):
     # The files that it concerns, and the tokens that were spent within its span.
     files: list[str] = []
     tokens_lost: int | None = None
+    # What those tokens cost, if all of them have a price.
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
 
 
 class Measure(JsonRecord):
@@ -105,6 +108,10 @@ class Work(JsonRecord, kw_only=True):
     cache_hit_rate: float | None
     cost: Cost | None
     time_lost_ms: int | None
+    # As in `Stats`.
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
+    unpriced_tokens: int = 0
 
 
 class Point(JsonRecord, kw_only=True):

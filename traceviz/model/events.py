@@ -106,7 +106,7 @@ class Turn(Event):
     usage: Usage | None = None
     # What its tokens come to and how many of them have no price; and what the agent recorded.
     estimated_usd: float | None = None
-    unpriced_tokens: int = 0
+    unestimated_tokens: int = 0
     recorded_usd: float | None = None
     session_number: int = 1
     attempt: int = 1
@@ -129,6 +129,10 @@ class Turn(Event):
     @property
     def cost_is_estimate(self) -> bool:
         return self.recorded_usd is None and self.estimated_usd is not None
+
+    @property
+    def unpriced_tokens(self) -> int:
+        return self.unestimated_tokens if self.recorded_usd is None else 0
 
 
 class ToolCall(Event):

@@ -13,6 +13,8 @@ class BareFinding(Struct, rename="camel", omit_defaults=True):
     time_lost_ms: int | None = None
     rounds: int | None = None
     tokens_lost: int | None = None
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
 
 
 class Provenance(Struct, rename="camel", omit_defaults=True):

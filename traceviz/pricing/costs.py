@@ -1,5 +1,7 @@
 """A run's cost, put together from what its agent recorded and what its tokens come to."""
 
+from typing import Any
+
 from msgspec.structs import replace
 
 from traceviz.model.requests import Request, Usage
@@ -23,17 +25,26 @@ def unpriced_in(usage: Usage, usd: float | None) -> int:
     return usage.total if usd is None else usage.unsplit
 
 
-def priced(stats: Stats, prices: UserPrices) -> Stats:
-    """Return the stats with their cost worked out from its breakdown, at these prices."""
-    parts = [_priced_part(part, prices) for part in stats.cost_breakdown]
+def priced_parts(parts: list[CostPart], prices: UserPrices) -> list[CostPart]:
+    return [_priced_part(part, prices) for part in parts]
+
+
+def total_of(parts: list[CostPart]) -> dict[str, Any]:
+    """Return the fields in which a record tells what the priced parts come to."""
     known = [part.cost_usd for part in parts if part.cost_usd is not None]
-    return replace(
-        stats,
-        cost_breakdown=parts,
-        cost_usd=rounded(sum(known)) if known else None,
-        cost_is_estimate=any(part.source in ("list", "user") for part in parts),
-        unpriced_tokens=sum(part.unpriced_tokens for part in parts),
-    )
+    return {
+        "cost_usd": rounded(sum(known)) if known else None,
+        "cost_is_estimate": any(part.source in ("list", "user") for part in parts),
+        "unpriced_tokens": sum(part.unpriced_tokens for part in parts),
+    }
+
+
+def repriced(stats: Stats, prices: UserPrices) -> Stats:
+    """Bring stored stats up to date with the user's prices, which may have changed since."""
+    if not any(it.source == "user" or prices[it.model] for it in stats.cost_breakdown):
+        return stats
+    parts = priced_parts(stats.cost_breakdown, prices)
+    return replace(stats, cost_breakdown=parts, **total_of(parts))
 
 
 def _priced_part(part: CostPart, prices: UserPrices) -> CostPart:

@@ -1,6 +1,11 @@
-"""List prices by model. Each is looked up once."""
+"""List prices by model. Each is looked up once, and then kept in the index.
+
+Importing genai-prices takes longer than all the rest of a command such as `stats`.
+"""
 
 from functools import lru_cache
+
+import msgspec
 
 from traceviz.pricing.rates import Schedule
 
@@ -12,6 +17,20 @@ def list_prices(model: str | None) -> Schedule:
     """Return a model's list prices, which are empty if it has none."""
     if not model or len(model) > _MAX_NAME_CHARS or not model.isascii():
         return ()
-    from traceviz.pricing.lookup import look_up  # It takes 0.3 s.
+    # Imported here, since a run that names no model needs none of this.
+    from traceviz.index.database import Database
+    from traceviz.index.seals import seal, unseal
 
-    return look_up(model)
+    database, key = Database(), model.encode()
+    query = "SELECT data FROM prices WHERE model = ?"
+    row = database.read(lambda connection: connection.execute(query, (key,)).fetchone())
+    if row and (data := unseal(row[0], key)) is not None:
+        return msgspec.msgpack.decode(data, type=Schedule)
+
+    from traceviz.pricing.lookup import look_up
+
+    schedule = look_up(model)
+    values = key, seal(msgspec.msgpack.encode(schedule), key)
+    change = "INSERT OR REPLACE INTO prices VALUES (?, ?)"
+    database.write(lambda connection: connection.execute(change, values))
+    return schedule

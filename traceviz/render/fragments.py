@@ -25,7 +25,7 @@ from traceviz.render.markdown import inline_markdown, markdown, open_fence
 from traceviz.render.questions import answered_questions
 from traceviz.render.sections import Section, is_script, plan_of, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
-from traceviz.text import duration, mend, one_line, plural, printable
+from traceviz.text import dollars, duration, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.diffs import line_counts
 from traceviz.timeline.error_line import telling_line
@@ -100,6 +100,7 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {
         "code_spans": _code_spans,
         "draw": _draw,
+        "dollars": dollars,
         "duration": duration,
         "folder_name": lambda path: PureWindowsPath(path).name or path,
         "image_url": _image_url,

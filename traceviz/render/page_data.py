@@ -63,6 +63,8 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
         name, extra = event.tool, _call_metadata(event)
     elif type(event) is Turn:
         extra = event.number, event.session_number, event.attempt, event.parallel, event.undone
+        if event.cost_usd is not None:
+            extra += ((event.cost_usd, event.cost_is_estimate, event.unpriced_tokens),)
     elif name == "user" and event.kind == "message" and not event.is_typed:
         name = "generated" if event.parent_id is None else "task"
     return (

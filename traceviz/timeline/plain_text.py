@@ -5,12 +5,14 @@ from collections.abc import Callable
 from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall, Turn
 from traceviz.model.stats import Stats, TokenUsage
 from traceviz.model.times import iso_time
-from traceviz.text import duration, money, one_line
+from traceviz.text import dollars, duration, money, one_line, plural
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.error_line import telling_line
 from traceviz.timeline.records import status_shown
 
 NOT_RECORDED = "not recorded"
+_MODELS_NAMED = 5
+_BASES = {"recorded": "what was recorded", "list": "list prices", "user": "your prices"}
 
 
 def facts_of(figures: Stats) -> list[tuple[str, str]]:
@@ -43,11 +45,38 @@ def facts_of(figures: Stats) -> list[tuple[str, str]]:
         facts.insert(0, ("Branch", one_line(figures.branch)))
     if figures.project:
         facts.insert(0, ("Project", one_line(figures.project)))
-    if cost := figures.cost:
-        facts.append(("Cost", money(cost.amount, cost.currency)))
+    if cost := cost_in_words(figures):
+        facts.append(("Cost", cost))
     if figures.unreadable_lines:
         facts.append(("Unreadable", f"{figures.unreadable_lines:,} of the lines"))
     return facts
+
+
+def cost_in_words(figures: Stats) -> str:
+    """Return a run's cost, where it is from, and what it leaves out. Empty if nothing was spent."""
+    told, recorded, usd = [], figures.cost, figures.cost_usd
+    sources = {part.source for part in figures.cost_breakdown}
+    if recorded and not ("recorded" in sources and usd != round(recorded.amount, 8)):
+        told.append(money(recorded.amount, recorded.currency))
+        usd = None if "recorded" in sources else usd
+    if usd is not None:
+        basis = " and ".join(words for source, words in _BASES.items() if source in sources)
+        is_estimate = figures.cost_is_estimate
+        told.append(dollars(usd, is_estimate=is_estimate))
+        told[-1] += f" (an estimate, from {basis})" if is_estimate else ""
+    if figures.unpriced_tokens:
+        models = [it.model or "no model" for it in figures.cost_breakdown if it.unpriced_tokens]
+        names = ", ".join(one_line(it)[:60] for it in models[:_MODELS_NAMED])
+        names += ", …" if len(models) > _MODELS_NAMED else ""
+        told.append(f"no price for {plural(figures.unpriced_tokens, 'token')} ({names})")
+    return "; ".join(told)
+
+
+def _turn_cost(turn: Turn) -> list[str]:
+    if turn.cost_usd is None:
+        return []
+    amount = dollars(turn.cost_usd, is_estimate=turn.cost_is_estimate)
+    return [f"at least {amount}" if turn.unpriced_tokens else amount]
 
 
 def _tokens(usage: TokenUsage) -> str:
@@ -91,6 +120,7 @@ def line_of(
         if (turn := event.turn) and turn.end_row == event.row:
             facts += [] if turn.duration_ms is None else [duration(turn.duration_ms)]
             facts += [f"{turn.usage.total:,} tokens"] if turn.usage else []
+            facts += _turn_cost(turn)
     elif event.kind == "unknown":
         name, text = "unknown", name
     elif status is not None:

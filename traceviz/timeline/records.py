@@ -76,6 +76,9 @@ class TurnStartRecord(Record, kw_only=True):
     usage: TokenUsage | None
     nested_events: list[Record]
     undone: bool = False
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
+    unpriced_tokens: int = 0
 
 
 class TurnEndRecord(Record, kw_only=True):
@@ -85,6 +88,9 @@ class TurnEndRecord(Record, kw_only=True):
     stop_reason: str | None
     usage: TokenUsage | None
     duration_ms: int | None
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
+    unpriced_tokens: int = 0
 
 
 class NotificationRecord(Record, kw_only=True):
@@ -138,6 +144,7 @@ def _record(event: Event, body: Body, nested_bodies: Bodies | None, stale: bool)
             session_number=event.session_number,
             attempt=event.attempt,
             undone=event.undone,
+            **_cost(event),
         )
     if event.kind in ("message", "thought"):
         role = "user" if event.name == "user" else "agent"
@@ -173,7 +180,16 @@ def _turn_end(event: Event, body: Body, common: dict[str, Any]) -> Record:
         stop_reason=mend_all(event.key),
         usage=token_usage(turn.usage) if turn and turn.end_row == event.row else None,
         duration_ms=elapsed_ms(turn.time, event.time) if turn else None,
+        **(_cost(turn) if turn and turn.end_row == event.row else {}),
     )
+
+
+def _cost(turn: Turn) -> dict[str, Any]:
+    return {
+        "cost_usd": turn.cost_usd,
+        "cost_is_estimate": turn.cost_is_estimate,
+        "unpriced_tokens": turn.unpriced_tokens,
+    }
 
 
 def _call(call: ToolCall, body: Body, common: dict[str, Any]) -> Record:

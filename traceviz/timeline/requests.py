@@ -7,7 +7,7 @@ from traceviz.model.events import Turn
 from traceviz.model.requests import Request, Usage
 from traceviz.model.stats import CostPart
 from traceviz.model.updates import Spent
-from traceviz.pricing.costs import unpriced_in
+from traceviz.pricing.costs import priced_parts, unpriced_in
 from traceviz.pricing.list_prices import list_prices
 from traceviz.pricing.rates import cost_of
 from traceviz.pricing.user_prices import usable_user_prices
@@ -43,7 +43,7 @@ class Requests:
 
     def cost_breakdown(self) -> list[CostPart]:
         self._sum()
-        return self.spending.breakdown()
+        return priced_parts(self.spending.breakdown(), self.prices)
 
     def add(
         self,
@@ -97,7 +97,7 @@ class Requests:
         if rates := self.prices[model]:
             usd = rates.cost(usage)
         if usd is None or usage.unsplit:
-            turn.unpriced_tokens += unpriced_in(usage, usd)
+            turn.unestimated_tokens += unpriced_in(usage, usd)
         if usd is not None and (usd or usage.input):
             turn.estimated_usd = (turn.estimated_usd or 0.0) + usd
 

@@ -79,7 +79,7 @@ class Spending:
         self.charges = {}
 
     def breakdown(self) -> list[CostPart]:
-        """Return the recorded cost, and each model's other tokens, which `priced` then prices."""
+        """Return the recorded cost, and each model's other tokens, as yet without a cost."""
         parts, tally = [], self._unrecorded
         if self._latest_usd:
             parts.append(CostPart(source="recorded", cost_usd=rounded(self._recorded_usd)))

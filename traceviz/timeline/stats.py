@@ -8,7 +8,7 @@ from traceviz.model.events import ToolCall
 from traceviz.model.requests import Usage
 from traceviz.model.stats import ContextWindow, Stats, TokenUsage, ToolStats
 from traceviz.model.times import elapsed_ms, iso_time
-from traceviz.pricing.costs import priced
+from traceviz.pricing.costs import total_of
 from traceviz.text import mend, one_line
 from traceviz.timeline.liveness import standing_of
 from traceviz.timeline.names import repository_of, title_from
@@ -27,7 +27,8 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool, now: datetime | Non
     status, outcome = standing_of(timeline, stale=stale, now=now)
     waiting = next(iter(timeline.calls.waiting), None) if status == "running" else None
     timed_ms = elapsed_ms(timeline.started_at, timeline.last_at) if timeline.is_timed else None
-    stats = Stats(
+    costs = timeline.requests.cost_breakdown()
+    return Stats(
         issue_id=mend(issue_id),
         identifier=mend(info.identifier or issue_id),
         title=one_line(title[:TITLE_CHARS]) or None,
@@ -54,11 +55,11 @@ def summarize(parser: Parser, issue_id: str, *, stale: bool, now: datetime | Non
         unreadable_lines=parser.unreadable_count,
         token_usage=token_usage(timeline.requests.usage) or TokenUsage(),
         cost=timeline.context.cost,
-        cost_breakdown=timeline.requests.cost_breakdown(),
+        cost_breakdown=costs,
+        **total_of(costs),
         context=ContextWindow(used=context.used, size=context.size) if context else None,
         tool_breakdown=[],
     )
-    return priced(stats, timeline.requests.prices)
 
 
 def full_stats(parser: Parser, issue_id: str, *, stale: bool, now: datetime | None = None) -> Stats:

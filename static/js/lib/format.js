@@ -74,3 +74,18 @@ export function errorMessage(error) {
 export function join(...parts) {
   return parts.filter(Boolean).join(" · ");
 }
+
+/**
+ * Formats dollars. `~` marks an estimate, and `+` one that leaves out tokens with no price.
+ * @param {number} usd
+ * @param {boolean} isEstimate
+ * @param {number} unpricedTokens
+ */
+export function cost(usd, isEstimate, unpricedTokens) {
+  const digits = usd > 0 && usd < 0.1 ? 4 : 2;
+  const amount = usd.toLocaleString("en-US", {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+  });
+  return `${isEstimate ? "~" : ""}$${amount}${unpricedTokens ? "+" : ""}`;
+}

@@ -193,8 +193,8 @@ export class RunModel {
    * @param {Row} row
    * @param {TurnMetadata} metadata
    */
-  #describeTurn(row, [number, session, attempt, parallel, undone]) {
-    row.turnInfo = { number, session, undone };
+  #describeTurn(row, [number, session, attempt, parallel, undone, cost]) {
+    row.turnInfo = { number, session, undone, cost };
     if (!this.sessions.has(session)) this.sessions.set(session, { attempt, parallel });
     if (!parallel || row.version > 1) return;
 

@@ -16,8 +16,8 @@ export class Row {
   /** @type {string[] | null} For a call that changes files, their paths after any later moves. */
   files = null;
   /**
-   * For a turn, its own number and its session's.
-   * @type {{number: number, session: number, undone: boolean} | null}
+   * For a turn, its own number, its session's, and its cost.
+   * @type {{number: number, session: number, undone: boolean, cost: TurnCost | undefined} | null}
    */
   turnInfo = null;
   /** @type {Row[] | null} For a turn or a subagent's call, the rows inside it. */

@@ -103,7 +103,7 @@ function drawFigures({ model, parts, totals, time, root }, stats) {
   const errors = figure("errors", format.number(totals.run.errors));
   setText(parts.errorKinds, errorDetail(totals.errors));
   errors.classList.toggle("bad", totals.run.errors > 0);
-  figure("cost", now && stats.cost ? cost(stats.cost) : null);
+  figure("cost", now ? cost(stats) : null, costDetail(stats));
 }
 
 /** @param {TokenUsage} usage */
@@ -124,9 +124,28 @@ function errorDetail(errors) {
   return kinds.length === 1 ? kinds[0].replace(/^\S+ /, "") : format.join(...kinds);
 }
 
-/** @param {Cost} cost */
-function cost({ amount, currency }) {
-  return `${amount.toFixed(amount < 1 ? 3 : 2)} ${currency ?? ""}`;
+/** @param {Stats} stats */
+function cost({ cost: recorded, costUsd, costIsEstimate, unpricedTokens }) {
+  if (recorded && (costUsd === null || costUsd === recorded.amount || !isInDollars(recorded))) {
+    const { amount, currency } = recorded;
+    return `${amount.toFixed(amount < 1 ? 3 : 2)} ${currency ?? ""}`;
+  }
+  if (costUsd === null) return unpricedTokens ? "no price" : null;
+  return format.cost(costUsd, costIsEstimate, unpricedTokens);
+}
+
+/** @param {Cost} recorded */
+function isInDollars({ currency }) {
+  return currency?.toUpperCase() === "USD";
+}
+
+/** @param {Stats} stats */
+function costDetail({ cost: recorded, costIsEstimate, unpricedTokens }) {
+  if (recorded && !isInDollars(recorded)) return "As the agent recorded it";
+  return format.join(
+    costIsEstimate && "An estimate, at list prices or your own",
+    unpricedTokens > 0 && `No price for ${format.plural(unpricedTokens, "token")}`,
+  );
 }
 
 /**

@@ -222,8 +222,11 @@ function totalsText(page, row) {
     return format.plural(row.children.filter((step) => step.when <= until).length, "step");
   }
   const { calls, errors, tokens } = page.totals.of(row);
+  // Only the whole turn's cost is known, so a replay shows it once the turn is over.
+  const cost = (page.time === null || (row.end ?? Infinity) <= page.time) && row.turnInfo?.cost;
   return format.join(
     tokens !== null && format.plural(tokens, "token"),
+    cost ? format.cost(...cost) : null,
     format.plural(calls, "call"),
     errors > 0 && format.plural(errors, "error"),
   );
