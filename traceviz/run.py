@@ -39,7 +39,7 @@ _CALL_LAGS = timedelta(seconds=10)
 # While a run is being read, its analysis stays this far behind, so that late news is in.
 _ANALYSIS_LAG_BYTES = 2 * MIB
 # Each step of it looks at every open call, so with thousands the steps must be longer.
-_STRIDE_BYTES_PER_OPEN_CALL = 1024
+_OPEN_CALLS_PER_STRIDE = 1000
 
 
 class Run:
@@ -306,7 +306,7 @@ class Run:
         The rules need a subagent's work in its place, so a run with such files waits for its end.
         """
         settled = self.tail.position - _ANALYSIS_LAG_BYTES
-        stride = max(_ANALYSIS_LAG_BYTES // 2, self.analysis.backlog * _STRIDE_BYTES_PER_OPEN_CALL)
+        stride = _ANALYSIS_LAG_BYTES // 2 * (1 + self.analysis.backlog // _OPEN_CALLS_PER_STRIDE)
         if self.subagent_files or settled - self._analysed_to < stride:
             return None
         self._analysed_to = settled

@@ -15,7 +15,8 @@ every_run = pytest.mark.parametrize("path", RUNS)
 
 
 def figures(trace):
-    return msgspec.structs.replace(trace.stats, format=None, project=None, title=None)
+    names = "format", "title", "project", "workspace", "branch", "forked_from", "resume_command"
+    return msgspec.structs.replace(trace.stats, **dict.fromkeys(names))
 
 
 def flat(events):

@@ -49,5 +49,5 @@ def test_it_fits_in_an_issue_however_much_went_wrong(tmp_path):
         trace_of(tmp_path, [*steps(turns), *steps(sh(long, long, 1) for _ in range(30))])
     )
     assert len(text.encode()) < 65_536
-    assert "more, none of them more severe" in text
+    assert "more, none of them more costly" in text
     assert "### The last 30 events" in text
