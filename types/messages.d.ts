@@ -47,6 +47,7 @@ interface CallMetadata {
   step?: true;
   background?: true;
   resultLost?: true;
+  hiddenFailure?: true;
   /** Whether it began to wait for a person, and no end of that wait is recorded. */
   waits?: true;
   waitedMs?: number;

@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from tests.support.lines import START, call, done, encode, prompt, result
+from tests.support.lines import START, append, call, done, encode, prompt, result
 from tests.support.parsing import bodies_of, feed, parse_bytes
+from tests.support.processes import run_json
 from tests.support.runs import diagnose, edit, kinds, only, read, sh, stuck_rounds, times, turn
 from traceviz.analysis.analysis import Analysis
 
@@ -109,3 +110,9 @@ def test_a_run_stops_looping_once_it_recovers_or_moves_on(after, is_looping):
     analysis.digest(analysis.collect(), bodies_of(parser, data))
     assert bool(analysis.ongoing_loop()) == is_looping
     assert [it.kind for it in analysis.findings(START + timedelta(hours=1))] == ["loop"]
+
+
+def test_the_overview_counts_a_hidden_failure_as_the_page_does(tmp_path):
+    append(tmp_path / "T-1" / "trace.jsonl", turn(sh("pytest | tail", "1 failed"), sh("a", "", 1)))
+    [overview] = run_json("status", tmp_path)
+    assert overview["traces"][0]["errors"] == 2

@@ -54,7 +54,7 @@ class DigestBuilder:
         self._requests_seen = self._revisions_seen = 0
         self._activities = ActivityTracker(timeline)
         self._rows_seen = self._dropped = 0
-        # Rows other than calls: those that went wrong, and those that will have if abandoned.
+        # Rows that the stats leave out: those that went wrong, and those that will have if abandoned.
         self._wrong: set[int] = set()
         self._running: set[int] = set()
         self._recent_tokens: deque[tuple[int, int]] = deque()
@@ -162,7 +162,11 @@ class DigestBuilder:
 
     def _count_errors(self, changed: set[Event]) -> None:
         for event in changed:
-            if event.status is not None and event.kind not in ("tool_call", "turn_started"):
+            if event.kind == "tool_call":  # The stats count all but a hidden failure.
+                (self._wrong.discard if event.outcome == event.status else self._wrong.add)(
+                    event.row
+                )
+            elif event.status is not None and event.kind != "turn_started":
                 is_wrong, is_running = went_wrong(event, stale=False), event.status == "running"
                 (self._wrong.add if is_wrong else self._wrong.discard)(event.row)
                 (self._running.add if is_running else self._running.discard)(event.row)

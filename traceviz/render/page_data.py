@@ -90,6 +90,7 @@ def _call_metadata(call: ToolCall) -> dict[str, Any] | None:
         "step": call.step,
         "background": call.background,
         "resultLost": call.result_lost,
+        "hiddenFailure": call.outcome != call.status,
         "waits": call.waits_for is not None,
         "waitedMs": call.waited_ms,
     }

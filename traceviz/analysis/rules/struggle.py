@@ -101,9 +101,9 @@ class Struggle(Rule):
                 last.call,
                 time_lost_ms=lost if first.time else None,
                 summary=(
-                    f"The agent {'' if is_sure else 'possibly '}struggled: {quoted(last.label)} "
+                    f"The agent {'' if is_sure else 'possibly '}struggled: its {last.check}s "
                     f"failed {attempts.runs} times{in_time(lost if first.time else None)} through "
-                    f"different changes, lastly{with_error(last.text)}."
+                    f"different changes, lastly {quoted(last.label)}{with_error(last.text)}."
                 ),
                 evidence=evidence_in(last.text),
                 suggestion="Have the agent find the cause, and state it, before it edits again.",

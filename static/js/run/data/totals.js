@@ -62,6 +62,7 @@ export class Totals {
  */
 function errorKind(row, status) {
   if (status === "lost") return "lost result";
+  if (row.call.hiddenFailure) return "hidden failure";
   if (row.kind === "tool_call") return `${status} call`;
   return row.kind === "turn_failed" ? `${status} turn` : "other failure";
 }
