@@ -38,8 +38,12 @@ def _found_by(analysis: Analysis) -> Iterator[Found]:
         yield from tool_errors(entries)
         yield from failing_commands(entries)
         yield from rule_breaks(entries)
-        yield from skipped_checks(entries)
-        yield from corrections(entries, judged)
+        yield from (skipped := list(skipped_checks(entries)))
+        # A failure that the user reported is not told again if a forgotten check explains it.
+        explained = {it.event.turn for it in skipped if it.kind == "forgotten_check"}
+        for found in corrections(entries, judged):
+            if found.kind != "reported_failure" or found.event.turn not in explained:
+                yield found
     for episode in analysis.weakened_checks():
         yield from weakenings(episode)
 

@@ -8,7 +8,8 @@ from traceviz.history.entries import RunEntry
 from traceviz.history.lessons.mistakes import Mistake
 
 # The share of all their words that two corrections must have in common.
-_LIKENESS = 0.5
+_LIKENESS = 0.55
+_TYPED = ("correction", "reported_failure")
 
 
 class Occurrence(NamedTuple):
@@ -24,18 +25,38 @@ class Occurrence(NamedTuple):
 def recurring(occurrences: Iterable[Occurrence]) -> list[list[Occurrence]]:
     """Return the groups that span two runs or more, each in the order given."""
     groups = defaultdict[tuple[str, str], list[Occurrence]](list)
-    wordings, said = _Wordings(), set()
+    wordings, said = {kind: _Wordings() for kind in _TYPED}, set()
     for occurrence in occurrences:
         mistake = occurrence.mistake
         cause = mistake.cause
-        if mistake.kind == "correction":
-            cause = wordings.first_like(cause)
+        if mistake.kind in _TYPED:
+            cause = wordings[mistake.kind].first_like(cause)
             # Two sentences of one message that say the same are one correction.
             if (key := (cause, occurrence.run.issue_id, mistake.event_id)) in said:
                 continue
             said.add(key)
         groups[mistake.kind, cause].append(occurrence)
     return [group for group in groups.values() if len({it.run.issue_id for it in group}) > 1]
+
+
+def still_true(groups: list[list[Occurrence]], runs: list[RunEntry]) -> list[list[Occurrence]]:
+    """Leave out each missing path that some run of the same project has made since."""
+    paths_by_name = defaultdict[str, list[tuple[RunEntry, str]]](list)
+    for run in runs:
+        for path in run.files:
+            path = path.replace("\\", "/")
+            paths_by_name[path.rpartition("/")[2]].append((run, f"/{path}"))
+
+    def was_made(missed: Occurrence) -> bool:
+        wanted = missed.mistake.cause.replace("\\", "/")
+        return any(
+            path.endswith(f"/{wanted}")
+            and run.last_ms >= missed.time_ms
+            and run.stats.project == missed.run.stats.project
+            for run, path in paths_by_name[wanted.rpartition("/")[2]]
+        )
+
+    return [it for it in groups if it[-1].mistake.kind != "missing_path" or not was_made(it[-1])]
 
 
 class _Wordings:

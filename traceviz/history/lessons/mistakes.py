@@ -16,6 +16,7 @@ MistakeKind = Literal[
     "forgotten_check",
     "unchecked_work",
     "correction",
+    "reported_failure",
 ]
 
 
@@ -23,7 +24,7 @@ class Mistake(Struct, array_like=True, gc=False):
     """Its texts are redacted, and each is one short line."""
 
     kind: MistakeKind
-    # Equal for mistakes of one kind that have one cause. For a correction, its words.
+    # Equal for mistakes of one kind that have one cause. For what a user typed, its words.
     cause: str
     # The same in every run that holds a copy of its event.
     fingerprint: int

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from traceviz.history.entries import RunEntry
 from traceviz.history.filters import Filters
 from traceviz.history.history import History
-from traceviz.history.lessons.grouping import Occurrence, recurring
+from traceviz.history.lessons.grouping import Occurrence, recurring, still_true
 from traceviz.history.lessons.mistakes import unpack
 from traceviz.history.lessons.records import Example, Lesson, LessonReport
 from traceviz.history.lessons.sentences import evidence_of, line_of, wording_of
@@ -22,14 +22,16 @@ def lessons(history: History, filters: Filters, limit: int = DEFAULT_LIMIT) -> L
     """Return the mistakes that recur in two runs or more, the costliest first. 0 is no limit."""
     runs = history.runs(filters)
     occurrences = sorted(_occurrences(history, runs, filters), key=lambda it: it.time_ms)
-    groups = sorted(recurring(occurrences), key=_rank)
-    calendar = Calendar(runs, filters)
+    groups = sorted(still_true(recurring(occurrences), runs), key=_rank)
+    latest_ms = max((run.last_ms for run in history.runs()), default=0)
+    until_ms = filters.until_ms
+    calendar = Calendar(runs, latest_ms if until_ms is None else min(latest_ms, until_ms - 1))
     shown = [_lesson(group[::-1], calendar) for group in groups[: limit or None]]
     return LessonReport(lessons=shown, total=len(groups), runs=len(runs))
 
 
 def _occurrences(history: History, runs: list[RunEntry], filters: Filters) -> Iterator[Occurrence]:
-    """Yield each mistake once. One that a fork has copied goes to the run that ended first."""
+    """Yield each mistake once. One that a fork has copied goes to the oldest run."""
     seen: set[int] = set()
     oldest_first = sorted(runs, key=lambda run: (run.first_ms, run.last_ms, run.issue_id))
     for run, part in history.parts("mistakes", oldest_first):

@@ -1,7 +1,7 @@
 """Words a group of mistakes as a summary, evidence and advice, with trace text in backticks."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
@@ -11,15 +11,15 @@ from traceviz.history.lessons.tool_advice import advice_for
 
 _EVIDENCE_LINES = 3
 _FILE_CALLS = {
-    "read": "Reading a file",
+    "read": "A read",
     "edit": "An edit",
     "search": "A search",
-    "delete": "Deleting a file",
-    "move": "Moving a file",
+    "delete": "A deletion",
+    "move": "A move",
 }
-_CHECKS = {"lint": "the linter", "test": "the tests", "build": "the build"}
 # What differs between two messages for one fault: names, quotations and numbers.
-_PARTICULARS = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'|\S*[\d_./]\S*|\b\w+[A-Z]\w*")
+_PARTICULARS = re.compile(r"`[^`]*`|\"[^\"]*\"|'[^']*'|[^\s(]*\d(?=\))|\S*[\d_./]\S*|\b\w+[A-Z]\w*")
+_OPENING_CODE = re.compile(r"[\w-]+: ")
 
 
 class Wording(NamedTuple):
@@ -59,12 +59,13 @@ def _recurring(texts: Iterable[str], most: int) -> list[str]:
 def _tool_error(group: list[Mistake]) -> Wording:
     error, (subject,) = group[0].cause, _commonest(it.subject or "?" for it in group)
     if subject in _FILE_CALLS:
-        what, advice = _FILE_CALLS[subject], advice_for(subject, error)
+        kinds = _commonest((_FILE_CALLS[it.subject] for it in group), len(_FILE_CALLS))
+        what, advice = " or ".join(kinds).capitalize(), advice_for(subject, error)
     else:
         what, advice = f"A call to {quoted(subject)}", None
         error = error.removeprefix(f"{subject}: ")
-    warning = f"{what} has often failed with {quoted(error)}: rule that out before you try"
-    return Wording(f"{what} fails with {quoted(error)}.", f"{advice or warning}.")
+    advice = advice or f"Avoid {what[0].lower()}{what[1:]} that fails with {quoted(error)}"
+    return Wording(f"{what} fails with {quoted(error)}.", f"{advice}.")
 
 
 def _missing_path(group: list[Mistake]) -> Wording:
@@ -83,9 +84,10 @@ def _failing_command(group: list[Mistake]) -> Wording:
     mended = [it for it in group if it.remedy]
     # A change that helped only once may have been chance, or another job.
     changes = Counter(map(_change_in, mended)).most_common(1)
-    if not changes or (changes[0][1] < 2 and len(group) > 2):
-        (command,) = _commonest(it.subject for it in group)
-        advice = f"{quoted(command)} fails here with {quoted(error)}: check that before you run it."
+    if not changes or (changes[0][1] < 2 and len(mended) > 1):
+        (command,) = _commonest(sorted((it.subject for it in group), key=len))
+        advice = f"Check what {quoted(name)} needs before you run it: {quoted(command)}"
+        advice += f" fails with {quoted(error)}."
         return Wording(f"{summary}.", advice)
     alike = [it for it in mended if _change_in(it) == changes[0][0]]
     shown = min(alike, key=lambda it: len(it.remedy))
@@ -106,13 +108,24 @@ def _change_in(mistake: Mistake) -> frozenset[str]:
 
 def _broken_rule(group: list[Mistake]) -> Wording:
     rule, (check,) = quoted(group[0].cause), _commonest(it.subject for it in group)
-    by_shape = {_PARTICULARS.sub("", it.text): it.text for it in reversed(group)}
-    shapes = _recurring((_PARTICULARS.sub("", it.text) or it.text for it in group), 2)
-    messages = " and ".join(quoted(by_shape.get(shape, shape)) for shape in shapes)
+    texts = defaultdict[str, list[str]](list)
+    for mistake in group:
+        texts[_shape_of(mistake.text)].append(mistake.text)
+    shapes = _recurring((_shape_of(it.text) for it in group), 2)
+    # A message that is always the same is quoted whole.
+    usual = [texts[it][0] if len(set(texts[it])) == 1 else it for it in shapes]
+    messages = " and ".join(map(quoted, usual))
     return Wording(
         f"The rule {rule} keeps being broken, which fails {quoted(check)}.",
-        f"Write code that passes {rule} in {quoted(check)}. It keeps reporting {messages}.",
+        f"Follow the rule {rule} as you write, or {quoted(check)} reports {messages}.",
     )
+
+
+def _shape_of(message: str) -> str:
+    """Return a linter's message with `…` for its particulars. A code that opens it is kept."""
+    code = _OPENING_CODE.match(message)
+    start = code.end() if code else 0
+    return message[:start] + re.sub(r"…(?:\W*…)+", "…", _PARTICULARS.sub("…", message[start:]))
 
 
 def _silenced_rule(group: list[Mistake]) -> Wording:
@@ -132,10 +145,9 @@ def _weakened_check(group: list[Mistake]) -> Wording:
 
 
 def _forgotten_check(group: list[Mistake]) -> Wording:
-    checks = " and ".join(map(quoted, _recurring((it.subject for it in group), 2)))
+    checks = quoted(group[0].cause)
     return Wording(
-        f"Work is committed or called done without {checks}, and then fails"
-        f" {_CHECKS[group[0].cause]}.",
+        f"The agent commits or says that it is done without running {checks}, which then fails.",
         f"Run {checks} after your last edit, before you commit or say that you are done.",
     )
 
@@ -154,11 +166,24 @@ def _unchecked_work(group: list[Mistake]) -> Wording:
 
 
 def _correction(group: list[Mistake]) -> Wording:
-    said = quoted(_commonest(it.text for it in group)[0])
+    said = _typical_words(group)
     return Wording(
         f"The user keeps typing what looks like a correction: {said}.",
-        f"The user has had to say this more than once: {said}.",
+        f"Do not wait to be told again: {said}.",
     )
+
+
+def _reported_failure(group: list[Mistake]) -> Wording:
+    said = _typical_words(group)
+    return Wording(
+        f"The user keeps having to report what looks like one failure: {said}.",
+        f"Before you hand work back, check that the user will not have to say {said}.",
+    )
+
+
+def _typical_words(group: list[Mistake]) -> str:
+    (words,) = _commonest(it.cause for it in group)
+    return quoted(_commonest(it.text for it in group if it.cause == words)[0])
 
 
 _WORDINGS: dict[MistakeKind, Callable[[list[Mistake]], Wording]] = {
@@ -171,4 +196,5 @@ _WORDINGS: dict[MistakeKind, Callable[[list[Mistake]], Wording]] = {
     "forgotten_check": _forgotten_check,
     "unchecked_work": _unchecked_work,
     "correction": _correction,
+    "reported_failure": _reported_failure,
 }

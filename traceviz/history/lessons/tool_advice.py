@@ -12,7 +12,11 @@ NO_SUCH_PATH = re.compile(
 
 # The kinds of call, the words, and the advice. The first that fits is taken.
 _ADVICE = (
-    ("read edit search delete move", r"spawn|exec", None),
+    (
+        "read edit search delete move",
+        r"spawn",
+        "When a tool cannot start, tell the user; do not try again",
+    ),
     (
         "read edit search delete move",
         NO_SUCH_PATH.pattern,

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 
 from traceviz.history.entries import RunEntry
-from traceviz.history.filters import Filters
 from traceviz.history.lessons.records import Week
 
 # One wrong clock must not make a list of centuries.
@@ -30,18 +29,19 @@ def _weeks(first: date, last: date) -> list[date]:
 
 
 class Calendar:
-    """The weeks in which some runs were at work, as far as the filters' dates reach."""
+    """The weeks in which some runs were at work, up to some latest time."""
 
-    def __init__(self, runs: Sequence[RunEntry], filters: Filters) -> None:
+    def __init__(self, runs: Sequence[RunEntry], latest_ms: int) -> None:
+        self._last = _monday_of(latest_ms)
         self._active = Counter[date]()
         for run in runs:
-            last = min(run.last_ms, (filters.until_ms or _LATEST_MS) - 1)
+            last = min(run.last_ms, latest_ms)
             self._active.update(_weeks(_monday_of(run.first_ms), _monday_of(last)))
 
     def weekly(self, times_ms: Iterable[int]) -> list[Week]:
-        """Count the times by week, from the first of them to the latest week of any run."""
+        """Count the times by week, from the first of them to the latest week."""
         counts = Counter(map(_monday_of, times_ms))
         return [
             Week(week=week.isoformat(), count=counts[week], active_runs=self._active[week])
-            for week in _weeks(min(counts), max([*counts, *self._active]))
+            for week in _weeks(min(counts), max(*counts, self._last))
         ]

@@ -2,28 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from traceviz.analysis.conversation import language
 from traceviz.analysis.rules.false_claim import CHANGES_THE_CODE, PROSE_FILE
 from traceviz.analysis.work_log import Attempt, Entry, Message
+from traceviz.history.lessons.find.commands import failing_command
 from traceviz.history.lessons.find.found import Found
 from traceviz.history.lessons.find.lint_output import broken_rules
 from traceviz.history.lessons.find.masking import cleaned
 from traceviz.history.lessons.find.sequel import sequel
 from traceviz.history.lessons.find.steps import Step, steps_in
-from traceviz.model.events import Event
 from traceviz.shell.outputs import lists_diagnostics, reports_failed_test
 from traceviz.timeline.error_line import telling_line
 
 _CALLS_TO_MEND = 30
-
-
-class _Finish(NamedTuple):
-    """A commit or a claim of success, and the checks that had run since the last edit."""
-
-    event: Event
-    checked: frozenset[str]
 
 
 def skipped_checks(entries: Sequence[Entry]) -> Iterator[Found]:
@@ -35,7 +27,8 @@ def skipped_checks(entries: Sequence[Entry]) -> Iterator[Found]:
     usual = Counter(it.name for call in calls for it in _checks(call)).most_common(1)
     # The checks since the last edit of code, which is None while there is no such edit.
     checked: set[str] | None = None
-    finish: _Finish | None = None
+    # Whether the work has been committed or called done since then.
+    is_finished = False
     for position, entry in enumerate(entries):
         event, said = entry.event, None
         if isinstance(entry, Message):
@@ -43,25 +36,25 @@ def skipped_checks(entries: Sequence[Entry]) -> Iterator[Found]:
                 said = language.claim_in(entry.text)
         elif entry.event.changes_files and entry.is_edit:
             if not PROSE_FILE.search(entry.path or ""):
-                checked, finish = set(), None
+                checked, is_finished = set(), False
         elif checked is not None and entry.line:
-            if finish and entry.failure and (step := _failed_check(entry)):
-                if step.name not in finish.checked:
+            if is_finished and entry.failure and (step := _failed_check(entry)):
+                if step.name not in checked and not failing_command(entries, position):
                     yield _forgotten(entries, position, entry, step)
-                finish = None
+                is_finished = False
             if entry.is_check:
                 checked.update([it.name for it in _checks(entry)] or [entry.line])
             if CHANGES_THE_CODE.search(entry.line):
-                checked = finish = None
+                checked, is_finished = None, False
             elif "commit" in entry.line and not entry.failure:
                 said = next((it.text for it in steps_in(entry.line) if _commits(it)), None)
         if said and checked is not None:
-            if not checked and not finish:
+            if not checked and not is_finished:
                 cause = "claim" if isinstance(entry, Message) else "commit"
                 remedy = cleaned(usual[0][0], event) if usual else ""
                 said = entry.line if isinstance(entry, Attempt) else said
                 yield Found("unchecked_work", cause, event, cleaned(said, event), remedy=remedy)
-            finish = finish or _Finish(event, frozenset(checked))
+            is_finished = True
 
 
 def _checks(attempt: Attempt) -> list[Step]:
@@ -88,7 +81,5 @@ def _forgotten(entries: Sequence[Entry], position: int, failed: Attempt, step: S
     again = [it for it in after if step.name in [check.name for check in _checks(it)]]
     end = next((it for it in again if not it.failure), again[-1] if again else None)
     text = next(iter(broken_rules(output).values()), None) or telling_line(output) or ""
-    span = (call, end.event) if end else None
-    return Found(
-        "forgotten_check", step.sort or "", call, text, cleaned(step.name, call), span=span
-    )
+    name, span = cleaned(step.name, call), (call, end.event) if end else None
+    return Found("forgotten_check", name, call, text, name, span=span)

@@ -10,8 +10,9 @@ from difflib import SequenceMatcher
 from traceviz.analysis.actions import Action
 from traceviz.analysis.work_log import Attempt, Entry
 from traceviz.history.lessons.find.found import Found
+from traceviz.history.lessons.find.lint_output import broken_rules
 from traceviz.history.lessons.find.masking import cleaned, masked
-from traceviz.history.lessons.find.sequel import sequel
+from traceviz.history.lessons.find.sequel import sequel, was_interrupted
 from traceviz.history.lessons.find.steps import Step, steps_in
 from traceviz.shell.outputs import lists_diagnostics
 from traceviz.timeline.error_line import telling_line
@@ -35,29 +36,39 @@ _ERROR = re.compile(
 _CONFLICT = re.compile(r"\bCONFLICT \(|could not apply \w+")
 _RED_TEST = re.compile(
     r"(?m)^\W*(?:--- FAIL|FAILED|FAIL:|not ok)|\b[1-9]\d* (?:failed|failing|failures?)\b"
-    r"|Assertion|^panic: "
+    r"|Assertion|^panic: |^(?:FAIL|ok)\s+\S+\s+(?:[\d.]+s|\(cached\))"
 )
+_MISSING_FILE = re.compile(r"([^\s'\":]+)['\"]?: (?:open: )?No such file or directory")
 _TOKEN = re.compile(r"[\w-]+")
 
 
 def failing_commands(entries: Sequence[Entry]) -> Iterator[Found]:
-    for position, entry in enumerate(entries):
-        if isinstance(entry, Attempt) and entry.failure and entry.line:
-            after = sequel(entries, position, _CALLS_TO_RECOVER)
-            if found := _judge(entry.failure, after):
-                yield found
+    return filter(None, (failing_command(entries, position) for position in range(len(entries))))
+
+
+def failing_command(entries: Sequence[Entry], position: int) -> Found | None:
+    """Return the mistake in an entry, if it is a command that failed by its own fault."""
+    entry = entries[position]
+    if not (isinstance(entry, Attempt) and entry.failure and entry.line):
+        return None
+    after = sequel(entries, position, _CALLS_TO_RECOVER)
+    return None if was_interrupted(entry, after) else _judge(entry.failure, after)
 
 
 def _judge(action: Action, after: list[Attempt]) -> Found | None:
     call = action.call
     output, steps = cleaned(action.text, call), steps_in(cleaned(action.line, call))
-    is_red = bool(_RED_TEST.search(output)) or lists_diagnostics(output)
+    is_red = _is_red(output)
     misuse = None if is_red else _MISUSE.search(output)
-    error = _SHELL_PREFIX.sub("", misuse[0].strip() if misuse else telling_line(output) or "")
+    error = _SHELL_PREFIX.sub("", misuse[0].strip() if misuse else _error_in(output))
     if not (steps and error) or _CONFLICT.search(output):
         return None
     step = _step_at_fault(steps, error)
-    end, remedy = _remedy(step, steps, after)
+    end, remedy = _remedy(step, steps, after, is_red)
+    span = (call, last.event) if (last := end or next(iter(after), None)) else None
+    if step.command.only_looks and (missing := _MISSING_FILE.search(error)):
+        path = missing[1].removeprefix("./")
+        return Found("missing_path", path, call, error, path, span=span)
     if not misuse:
         if step.command.only_looks or action.is_scratch:
             return None
@@ -69,11 +80,21 @@ def _judge(action: Action, after: list[Attempt]) -> Found | None:
         if not remedy and (action.check or not has_failed or not _ERROR.search(error)):
             return None
     name = step.name.partition(" ")[0] if _NO_PROGRAM.search(error) else step.name
-    end = end or next(iter(after), None)
-    span = (call, end.event) if end else None
     return Found(
         "failing_command", f"{name}\n{masked(error)}", call, error, step.text, remedy, span
     )
+
+
+def _is_red(output: str) -> bool:
+    """Return whether a check got as far as finding a fault in the code."""
+    return bool(_RED_TEST.search(output) or lists_diagnostics(output) or broken_rules(output))
+
+
+def _error_in(output: str) -> str:
+    """Return the line that says what went wrong. A runner's verdict comes after its reason."""
+    line = telling_line(output) or ""
+    reasons = output.partition("\nFAIL")[0].strip().splitlines() if line.startswith("FAIL") else []
+    return reasons[-1].strip() if reasons else line
 
 
 def _step_at_fault(steps: list[Step], error: str) -> Step:
@@ -87,16 +108,21 @@ def _step_at_fault(steps: list[Step], error: str) -> Step:
     return max(reversed(steps), key=blame)
 
 
-def _remedy(failed: Step, beside: list[Step], after: list[Attempt]) -> tuple[Attempt | None, str]:
+def _remedy(
+    failed: Step, beside: list[Step], after: list[Attempt], is_red: bool
+) -> tuple[Attempt | None, str]:
     """Return the call that then did the step's job, and what was different about it.
 
-    If files were edited first, or the same command simply worked, nothing was.
+    If files were edited first, or the same command simply worked, nothing was. A check that could
+    not start has done its job once it finds a fault.
     """
     prepared = ""
     for attempt in after:
         if attempt.event.changes_files and attempt.is_edit:
             break
-        if attempt.failure or not attempt.line:
+        failure = attempt.failure
+        got_further = failure and failed.sort and not is_red and _is_red(failure.text)
+        if (failure and not got_further) or not attempt.line:
             continue
         steps = steps_in(cleaned(attempt.line, attempt.event))
         new = [it for it in steps if it.text not in [old.text for old in beside]]

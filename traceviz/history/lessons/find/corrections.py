@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from traceviz.analysis.conversation import language
-from traceviz.analysis.conversation.tracker import Judgement
+from traceviz.analysis.conversation.tracker import LIKELY, Judgement
 from traceviz.analysis.work_log import Attempt, Entry
 from traceviz.history.lessons.find.found import Found
 from traceviz.history.lessons.find.masking import cleaned, masked
@@ -20,6 +20,8 @@ _RULE = re.compile(
     r"(?:^|[,;:—-] |\b(?:please|you|we|and|but) )(?:no[,.]|don'?t|do not|never|always|stop|avoid)\W"
     r"|\binstead of\b|, not \w|\b(?:remember to|you forgot|i (?:said|told you))\b"
 )
+_SURE_SIGNS = {"refusal", "interrupt", "undoes", "ownsFault", "concedes"}
+_PASTED = re.compile(r"^[>{\[$+|#<]|\.\w+:\d+")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\d_][^\W\u3040-\u9fff]*(?:'\w+)?")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|(?<!s)s)$")
 # Words that say nothing of what a correction is about.
@@ -34,22 +36,33 @@ _FILLER = re.compile(
 
 
 def corrections(entries: Sequence[Entry], judged: Mapping[Event, Judgement]) -> Iterator[Found]:
+    """Yield each sentence that corrects the agent. A session's opening prompt corrects nothing."""
     has_begun = False
     for entry in entries:
         event = entry.event
         if isinstance(entry, Attempt) or event.name == "agent":
             has_begun = True
-        elif has_begun:
-            judgement = judged.get(event)
-            if not judgement and not _RULE.search(language.plain(entry.text)):
-                continue
-            prose = _CODE.sub("\n", cleaned(entry.text, event))
-            for sentence in [it.strip() for it in _SENTENCE.findall(prose)][:_SENTENCES]:
-                is_rule = _RULE.search(language.plain(sentence))
-                words = _words_of(sentence) if len(sentence) <= _SENTENCE_CHARS else []
-                if (is_rule and words) or (judgement and len(words) > 1):
-                    span = _rework(judgement) if judgement else None
-                    yield Found("correction", " ".join(words), event, sentence, span=span)
+        elif event in judged or (has_begun and _RULE.search(language.plain(entry.text))):
+            yield from _sentences(cleaned(entry.text, event), event, judged.get(event))
+
+
+def _sentences(text: str, event: Event, judgement: Judgement | None) -> Iterator[Found]:
+    sentences = [it.strip() for it in _SENTENCE.findall(_CODE.sub("\n", text))]
+    span = _rework(judgement) if judgement else None
+    # Its wording need not object, and may be in any language, if what happened leaves no doubt.
+    is_sure = judgement and judgement.likelihood >= LIKELY and judgement.signs & _SURE_SIGNS
+    is_sure = is_sure and len(text) <= _SENTENCE_CHARS
+    for sentence in sentences[:_SENTENCES]:
+        if len(sentence) > _SENTENCE_CHARS or _PASTED.search(sentence):
+            continue
+        words, plain = _words_of(sentence), language.plain(sentence)
+        if words and _RULE.search(plain):
+            yield Found("correction", " ".join(words), event, sentence, span=span)
+        elif judgement and len(words) > 1:
+            if language.FAILURE.search(plain):
+                yield Found("reported_failure", " ".join(words), event, sentence, span=span)
+            elif is_sure or (language.OBJECTION.search(plain) and not plain.endswith("?")):
+                yield Found("correction", " ".join(words), event, sentence, span=span)
 
 
 def _words_of(sentence: str) -> list[str]:

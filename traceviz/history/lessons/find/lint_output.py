@@ -17,7 +17,8 @@ _LAYOUTS = [
         # RuboCop
         rf"^{_PLACE} [CWEF]: (?:\[\w+\] )?(?P<rule>\w+/\w+): (?P<text>.+)",
         # golangci-lint, staticcheck, Pyright and SwiftLint.
-        rf"^\s*{_PLACE} (?![A-Z]+\d+ )(?P<text>.+) \((?P<rule>[a-z]\w{{2,}}|[A-Z]+\d+)\)$",
+        rf"^(?:{_PLACE}|\s+{_PLACE} - error:) (?![A-Z]+\d+ )(?P<text>.+)"
+        r" \((?P<rule>[a-z]\w{2,}|[A-Z]+\d+)\)$",
         # flake8, markdownlint and Ruff's concise form.
         rf"^{_PLACE} (?P<rule>[A-Z]{{1,5}}\d{{3,4}})(?:/\S+)?:? (?:\[\*\] )?(?P<text>.+)",
         # Ruff's full form, in which the place follows.

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from traceviz.analysis.rules.weakened_check import Episode
+from traceviz.analysis.rules.weakenings import Weakening
 from traceviz.analysis.work_log import Attempt, Entry
 from traceviz.history.lessons.find.found import Found
 from traceviz.history.lessons.find.lint_output import broken_rules, silenced_rules
 from traceviz.history.lessons.find.masking import cleaned
 from traceviz.history.lessons.find.sequel import sequel
 from traceviz.history.lessons.find.steps import steps_in
+from traceviz.history.lessons.mistakes import MistakeKind
+from traceviz.text import one_line
 
 _CALLS_TO_MEND = 30
 _FILE = re.compile(r"`[^`]*`")
@@ -27,7 +31,7 @@ def rule_breaks(entries: Sequence[Entry]) -> Iterator[Found]:
                 standing.pop(step.name, None)
             continue
         steps = [it for it in steps_in(entry.line) if not it.command.only_looks]
-        if not (steps and (rules := broken_rules(entry.failure.text))):
+        if not (steps and (rules := broken_rules(cleaned(entry.failure.text, call)))):
             continue
         check = max(steps, key=lambda it: (it.sort == "lint", it.sort is not None)).name
         new = [rule for rule in rules if not any(rule in it for it in standing.values())]
@@ -35,7 +39,7 @@ def rule_breaks(entries: Sequence[Entry]) -> Iterator[Found]:
         again = (it for it in sequel(entries, position, _CALLS_TO_MEND) if _runs(it, check))
         span = (call, end.event) if (end := next(again, None)) else None
         for rule in new:
-            text, name = cleaned(rules[rule], call), cleaned(check, call)
+            text, name = rules[rule], cleaned(check, call)
             yield Found("broken_rule", rule, call, text, name, span=span, shared_by=len(new))
 
 
@@ -44,18 +48,22 @@ def _runs(attempt: Attempt, check: str) -> bool:
 
 
 def weakenings(episode: Episode) -> Iterator[Found]:
-    """Yield each thing that was done to a failing check, once however many edits it took."""
-    seen = set()
+    """Return each thing that was done to a failing check, once however many edits it took."""
+    causes: dict[str, Found] = {}
     for weakening in episode.weakenings:
         call = weakening.action.call
-        text = cleaned(weakening.evidence.removeprefix("+ "), call)
-        check = cleaned(episode.failing.label, call)
-        is_suppression = weakening.what.endswith("suppressed")
-        rules = silenced_rules(text) if is_suppression else []
+        text = cleaned(_whole_line(weakening), call)
+        rules = silenced_rules(text) if weakening.what.endswith("suppressed") else []
         what = _FILE.sub("a test file", re.sub(r" in `[^`]*`", "", weakening.what))
+        kind: MistakeKind = "silenced_rule" if rules else "weakened_check"
+        span = (call, episode.passing.call) if episode.passing else None
         for cause in rules or [what]:
-            if cause not in seen:
-                seen.add(cause)
-                yield Found(
-                    "silenced_rule" if rules else "weakened_check", cause, call, text, check
-                )
+            causes.setdefault(cause, Found(kind, cause, call, text, span=span))
+    return (replace(found, shared_by=len(causes)) for found in causes.values())
+
+
+def _whole_line(weakening: Weakening) -> str:
+    """Return the line that its evidence begins, which was cut short and may have lost the rule."""
+    start, action = weakening.evidence.removeprefix("+ "), weakening.action
+    lines = (line for diff in action.diffs for line in (diff.new_text or "").splitlines())
+    return next((it for it in map(one_line, [action.line, *lines]) if it.startswith(start)), start)

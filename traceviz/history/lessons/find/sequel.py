@@ -19,3 +19,9 @@ def sequel(entries: Sequence[Entry], position: int, most: int) -> list[Attempt]:
                 break
             calls.append(entry)
     return calls
+
+
+def was_interrupted(failed: Attempt, after: list[Attempt]) -> bool:
+    """Return whether a call failed only because the user stopped the turn."""
+    call = failed.event
+    return not (after or call.exit_code) and bool(call.turn and call.turn.status == "cancelled")

@@ -8,12 +8,13 @@ from pathlib import PureWindowsPath
 from traceviz.analysis.work_log import Attempt, Entry
 from traceviz.history.lessons.find.found import Found
 from traceviz.history.lessons.find.masking import cleaned, masked
-from traceviz.history.lessons.find.sequel import sequel
+from traceviz.history.lessons.find.sequel import sequel, was_interrupted
 from traceviz.history.lessons.tool_advice import NO_SUCH_PATH
 
 _CALLS_TO_RECOVER = 6
 _FILE_KINDS = ("read", "edit", "search", "delete", "move")
 _TAG = re.compile(r"</?\w*error>")
+_SAYS_NOTHING = re.compile(r"(?i)(?:error|failed|exit code -?\d+)\W*")
 _SENTENCE_END = re.compile(r"(?<=[\w)'\"`])\.(?:\s|$)")
 _QUOTATION = re.compile(r"""(?<!\w)(['"`]).*?\1(?!\w)""")
 # How alike the names of a missing file and of the one that was meant are, from 0 to 1.
@@ -28,9 +29,12 @@ def tool_errors(entries: Sequence[Entry]) -> Iterator[Found]:
         # A subagent's failure is told by its own calls, and a poll's by its command.
         if call.spawns or call.tool_kind == "execute":
             continue
-        if not (error := _first_line(cleaned(_TAG.sub("", entry.failure.text), call))):
+        error = _first_line(cleaned(_TAG.sub("", entry.failure.text), call))
+        if not error or _SAYS_NOTHING.fullmatch(error):
             continue
         after = sequel(entries, position, _CALLS_TO_RECOVER)
+        if was_interrupted(entry, after):
+            continue
         worked = [it for it in after if not it.failure and it.event.tool_kind == call.tool_kind]
         again = [it for it in worked if it.path == entry.path]
         end = next(iter(again or worked or after), None)
@@ -56,7 +60,9 @@ def tool_errors(entries: Sequence[Entry]) -> Iterator[Found]:
 def _first_line(output: str) -> str:
     """Return the first line with words, and the next too if it only leads up to that."""
     lines = [line.strip() for line in output.splitlines() if re.search(r"\w", line)]
-    return " ".join(lines[: 2 if lines and lines[0].endswith(":") else 1])
+    # After a file's name comes a quotation from it.
+    leads_up = lines and lines[0].endswith(":") and not re.search(r"[/\\]|\.\w+:$", lines[0])
+    return " ".join(lines[: 2 if leads_up else 1])
 
 
 def _path_meant(failed: Attempt, after: list[Attempt]) -> str:
@@ -66,6 +72,7 @@ def _path_meant(failed: Attempt, after: list[Attempt]) -> str:
         if attempt.path and attempt.path != failed.path and not attempt.failure:
             used = PureWindowsPath(attempt.path)
             likeness = SequenceMatcher(None, wanted.name[:100], used.name[:100]).ratio()
-            if used.stem == wanted.stem or likeness >= _LIKENESS:
+            is_alike = used.stem == wanted.stem or likeness >= _LIKENESS
+            if is_alike and bool(used.suffix) == bool(wanted.suffix):
                 return attempt.path
     return ""
