@@ -1,5 +1,6 @@
 """`traceviz lessons`"""
 
+import shlex
 import shutil
 import sys
 import textwrap
@@ -15,7 +16,7 @@ from traceviz.export.markdown import sentence
 from traceviz.history.filters import Filters
 from traceviz.history.history import History
 from traceviz.history.lessons import report
-from traceviz.history.lessons.records import Lesson, LessonReport
+from traceviz.history.lessons.records import Example, Lesson, LessonReport
 from traceviz.text import duration, one_line, plural
 
 _WEEKS_SHOWN = 12
@@ -57,6 +58,7 @@ def lessons(history: History, filters: Filters, limit: int, markdown: bool, as_j
             print(f"- {sentence(advice)}")
     else:
         print("\n".join(_lines(found)))
+        print(f"Open an example with: {_view_command(found.lessons[0].examples[0], history)}")
 
 
 def _lines(found: LessonReport) -> Iterator[str]:
@@ -67,6 +69,14 @@ def _lines(found: LessonReport) -> Iterator[str]:
     shown = f"{len(found.lessons):,} of {plural(found.total, 'lesson')}"
     more = " --limit 0 prints all." if len(found.lessons) < found.total else ""
     yield f"{shown} from {plural(found.runs, 'run')}. Costs are estimates.{more}"
+
+
+def _view_command(example: Example, history: History) -> str:
+    """Return the command that opens an example. Only the user's own runs go by id."""
+    name = example.issue_id
+    if click.get_current_context().params["folder"] or name.startswith("-"):
+        name = next(it.path for it in history.runs() if it.issue_id == name)
+    return one_line(shlex.join(["traceviz", "view", name, "--event", example.event_id]))
 
 
 def _details(lesson: Lesson) -> Iterator[str]:

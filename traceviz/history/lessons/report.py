@@ -26,7 +26,8 @@ def lessons(history: History, filters: Filters, limit: int = DEFAULT_LIMIT) -> L
     latest_ms = max((run.last_ms for run in history.runs()), default=0)
     until_ms = filters.until_ms
     calendar = Calendar(runs, latest_ms if until_ms is None else min(latest_ms, until_ms - 1))
-    shown = [_lesson(group[::-1], calendar) for group in groups[: limit or None]]
+    silenced = {it[0].mistake.cause: it for it in groups if it[0].mistake.kind == "silenced_rule"}
+    shown = [_lesson(group[::-1], calendar, silenced) for group in groups[: limit or None]]
     return LessonReport(lessons=shown, total=len(groups), runs=len(runs))
 
 
@@ -55,12 +56,16 @@ def _total(amounts: Iterable[int | None]) -> int | None:
     return sum(known) if known else None
 
 
-def _lesson(newest_first: list[Occurrence], calendar: Calendar) -> Lesson:
+def _lesson(
+    newest_first: list[Occurrence], calendar: Calendar, silenced: dict[str, list[Occurrence]]
+) -> Lesson:
     mistakes = [it.mistake for it in newest_first]
     latest_by_run: dict[str, Occurrence] = {}
     for occurrence in newest_first:
         latest_by_run.setdefault(occurrence.run.issue_id, occurrence)
     summary, advice = wording_of(mistakes)
+    if mistakes[0].kind == "broken_rule" and (silencings := silenced.get(mistakes[0].cause)):
+        summary += f" In {len({it.run.issue_id for it in silencings}):,} runs it was silenced."
     return Lesson(
         kind=mistakes[0].kind,
         summary=summary,

@@ -82,9 +82,10 @@ def _failing_command(group: list[Mistake]) -> Wording:
         error = group[0].text
     summary = f"{quoted(name)} fails with {quoted(error)}"
     mended = [it for it in group if it.remedy]
-    # A change that helped only once may have been chance, or another job.
-    changes = Counter(map(_change_in, mended)).most_common(1)
-    if not changes or (changes[0][1] < 2 and len(mended) > 1):
+    # Among several changes, one that helped in only one session may have done another job.
+    helped = dict.fromkeys((_change_in(it), it.session) for it in mended)
+    changes = Counter(change for change, _ in helped).most_common(1)
+    if not changes or (changes[0][1] < 2 and len(helped) > 1):
         (command,) = _commonest(sorted((it.subject for it in group), key=len))
         advice = f"Check what {quoted(name)} needs before you run it: {quoted(command)}"
         advice += f" fails with {quoted(error)}."

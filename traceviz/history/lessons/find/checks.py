@@ -23,16 +23,15 @@ def skipped_checks(entries: Sequence[Entry]) -> Iterator[Found]:
 
     One that fails after another edit proves nothing about the finished work.
     """
-    calls = [it for it in entries if isinstance(it, Attempt) and it.is_check]
-    usual = Counter(it.name for call in calls for it in _checks(call)).most_common(1)
     # The checks since the last edit of code, which is None while there is no such edit.
     checked: set[str] | None = None
     # Whether the work has been committed or called done since then.
     is_finished = False
+    usual: str | None = None
     for position, entry in enumerate(entries):
         event, said = entry.event, None
         if isinstance(entry, Message):
-            if checked is not None and event.name == "agent":
+            if checked is not None and not is_finished and event.name == "agent":
                 said = language.claim_in(entry.text)
         elif entry.event.changes_files and entry.is_edit:
             if not PROSE_FILE.search(entry.path or ""):
@@ -51,10 +50,17 @@ def skipped_checks(entries: Sequence[Entry]) -> Iterator[Found]:
         if said and checked is not None:
             if not checked and not is_finished:
                 cause = "claim" if isinstance(entry, Message) else "commit"
-                remedy = cleaned(usual[0][0], event) if usual else ""
+                usual = _usual_check(entries) if usual is None else usual
+                remedy = cleaned(usual, event)
                 said = entry.line if isinstance(entry, Attempt) else said
                 yield Found("unchecked_work", cause, event, cleaned(said, event), remedy=remedy)
             is_finished = True
+
+
+def _usual_check(entries: Sequence[Entry]) -> str:
+    calls = [it for it in entries if isinstance(it, Attempt) and it.is_check]
+    names = Counter(it.name for call in calls for it in _checks(call))
+    return max(names, key=names.__getitem__, default="")
 
 
 def _checks(attempt: Attempt) -> list[Step]:

@@ -57,8 +57,12 @@ def failing_command(entries: Sequence[Entry], position: int) -> Found | None:
 
 def _judge(action: Action, after: list[Attempt]) -> Found | None:
     call = action.call
+    is_red = _is_red(action.text)
+    # Most red checks are answered by an edit, and need no closer look.
+    answer = next((it for it in after if it.is_check or it.event.changes_files), None)
+    if is_red and action.check and not (answer and answer.is_check):
+        return None
     output, steps = cleaned(action.text, call), steps_in(cleaned(action.line, call))
-    is_red = _is_red(output)
     misuse = None if is_red else _MISUSE.search(output)
     error = _SHELL_PREFIX.sub("", misuse[0].strip() if misuse else _error_in(output))
     if not (steps and error) or _CONFLICT.search(output):

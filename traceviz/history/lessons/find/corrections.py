@@ -50,8 +50,8 @@ def _sentences(text: str, event: Event, judgement: Judgement | None) -> Iterator
     sentences = [it.strip() for it in _SENTENCE.findall(_CODE.sub("\n", text))]
     span = _rework(judgement) if judgement else None
     # Its wording need not object, and may be in any language, if what happened leaves no doubt.
-    is_sure = judgement and judgement.likelihood >= LIKELY and judgement.signs & _SURE_SIGNS
-    is_sure = is_sure and len(text) <= _SENTENCE_CHARS
+    signs = judgement.signs if judgement and judgement.likelihood >= LIKELY else set()
+    is_sure = len(text) <= _SENTENCE_CHARS and not signs.isdisjoint(_SURE_SIGNS)
     for sentence in sentences[:_SENTENCES]:
         if len(sentence) > _SENTENCE_CHARS or _PASTED.search(sentence):
             continue

@@ -1,6 +1,12 @@
 """Reads the rules that a linter's or a type checker's output says were broken."""
 
 import re
+from functools import lru_cache
+from itertools import pairwise
+
+import re2
+
+from traceviz.shell.outputs import reports_failed_test
 
 _PLACE = r"\S+\.\w+:\d+(?::\d+)?:?"
 _LINE_CHARS = 600
@@ -37,6 +43,10 @@ _LAYOUTS = [
         rf"^{_PLACE} (?P<rule>lint/\w+/\w+)(?P<text>)",
     )
 ]
+# Every layout has one of these. Most outputs have none, and RE2 is quick to tell.
+_SIGN = re2.compile(rb"\.\w+:\d|\d:\d+  |error\[|SC\d{4}|(?:error|warning) [A-Z]+\d")
+# A test's own remark has a line but no column, and may end in any word between brackets.
+_TEST_LOG = re.compile(r"\S+:\d+: .*\)$")
 # Clippy and rustc's lints name the rule in a note, some lines below the message.
 _RUST_MESSAGE = re.compile(r"(?:error|warning): (.+)")
 _RUST_RULE = re.compile(
@@ -52,11 +62,16 @@ _SUPPRESSED = re.compile(
 )
 
 
+@lru_cache(maxsize=16)
 def broken_rules(output: str) -> dict[str, str]:
     """Return each rule's name with the first message that was given for it."""
+    if not _SIGN.search(output.encode(errors="replace")):
+        return {}
     lines = [_MARGIN.sub("", line[:_LINE_CHARS].rstrip()) for line in output.split("\n")]
+    if reports_failed_test(output):
+        lines = [line for line in lines if not _TEST_LOG.match(line)]
     rules, rust_message = dict[str, str](), ""
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    for line, following in pairwise([*lines, ""]):
         text = f"{line}\n{following}" if "--> " in following else line
         if found := next(filter(None, (layout.search(text) for layout in _LAYOUTS)), None):
             rules.setdefault(found["rule"], found["text"] or line)

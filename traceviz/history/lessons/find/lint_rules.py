@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from traceviz.analysis.rules.weakened_check import Episode
 from traceviz.analysis.rules.weakenings import Weakening
@@ -31,8 +30,9 @@ def rule_breaks(entries: Sequence[Entry]) -> Iterator[Found]:
                 standing.pop(step.name, None)
             continue
         steps = [it for it in steps_in(entry.line) if not it.command.only_looks]
-        if not (steps and (rules := broken_rules(cleaned(entry.failure.text, call)))):
+        if not (steps and broken_rules(entry.failure.text)):
             continue
+        rules = broken_rules(cleaned(entry.failure.text, call))
         check = max(steps, key=lambda it: (it.sort == "lint", it.sort is not None)).name
         new = [rule for rule in rules if not any(rule in it for it in standing.values())]
         standing[check] = set(rules)
@@ -48,7 +48,10 @@ def _runs(attempt: Attempt, check: str) -> bool:
 
 
 def weakenings(episode: Episode) -> Iterator[Found]:
-    """Return each thing that was done to a failing check, once however many edits it took."""
+    """Return each thing that was done to a failing check, once however many edits it took.
+
+    It has no cost in time: the harm is the fault that stays.
+    """
     causes: dict[str, Found] = {}
     for weakening in episode.weakenings:
         call = weakening.action.call
@@ -56,10 +59,9 @@ def weakenings(episode: Episode) -> Iterator[Found]:
         rules = silenced_rules(text) if weakening.what.endswith("suppressed") else []
         what = _FILE.sub("a test file", re.sub(r" in `[^`]*`", "", weakening.what))
         kind: MistakeKind = "silenced_rule" if rules else "weakened_check"
-        span = (call, episode.passing.call) if episode.passing else None
         for cause in rules or [what]:
-            causes.setdefault(cause, Found(kind, cause, call, text, span=span))
-    return (replace(found, shared_by=len(causes)) for found in causes.values())
+            causes.setdefault(cause, Found(kind, cause, call, text))
+    return iter(causes.values())
 
 
 def _whole_line(weakening: Weakening) -> str:

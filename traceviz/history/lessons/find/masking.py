@@ -22,9 +22,11 @@ def _redactor() -> Redactor:
 
 def cleaned(text: str, event: Event) -> str:
     """Return the text redacted, with its paths relative to the workspace or to `~`."""
-    if workspace := ((event.turn and event.turn.workspace) or "").rstrip("/\\"):
+    workspace = ((event.turn and event.turn.workspace) or "").rstrip("/\\")
+    if workspace and workspace in text:
         text = re.sub(rf"(?<![\w./-]){re.escape(workspace)}[/\\](?=[\w.])", "", text)
-    return _HOME.sub("~", _redactor().redact(text))
+    text = _redactor().redact(text)
+    return _HOME.sub("~", text) if "Users" in text or "/home/" in text else text
 
 
 def shortened(text: str) -> str:
