@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support import lines
+from tests.support import claude, lines
 from tests.support.lines import done, exited, line, prompt, say
 from tests.support.processes import run
 from tests.support.runs import edit, sh, times, turn
@@ -62,6 +62,12 @@ def test_the_output_of_claude_p(tmp_path, result, reason):
     path.write_text("".join(json.dumps(it | {"session_id": "s"}) + "\n" for it in records))
     checked = run("diagnose", path, "--check")
     assert (checked.returncode, reason.encode() in checked.stdout) == (reason != "PASSED", True)
+
+
+def test_a_run_that_waits_for_a_person_passes(tmp_path):
+    question = claude.use("a", "AskUserQuestion", questions=[{"question": "Which?"}])
+    claude.write(path := tmp_path / "run.jsonl", [claude.user("Go"), claude.assistant(question)])
+    assert code_of(path, "--check") == 0
 
 
 def test_a_file_that_was_cut_off_never_passes(tmp_path):

@@ -100,18 +100,21 @@ class Gate:
 
 
 def why_unfinished(timeline: Timeline, *, file_is_cut: bool) -> str | None:
-    """Return why a run cannot be taken to have finished its work, if it cannot."""
+    """Return why a run did not finish its work, if it did not. Waiting for a person is no fault."""
     outcome, turn, export = timeline.sessions.outcome, timeline.turns.latest, timeline.info.export
     end = None if turn is None or turn.end_row is None else timeline.rows.at(turn.end_row)
     reason = (end and end.key) or ""
-    if timeline.sessions.busy:
-        return "it was cut off in the middle of a turn, or is still running"
+    if file_is_cut or (export and (export.ends_early or export.damaged)):
+        return "its file was cut off"
+    if busy := timeline.sessions.busy:
+        # Output with no times is a headless run's, which has no person to wait for.
+        waiting = {call.session for call in timeline.calls.waiting if timeline.is_timed}
+        is_paused = all(session.id in waiting for session in busy)
+        return None if is_paused else "it was cut off in the middle of a turn, or is still running"
     if "max_turns" in reason:
         return _STOPPED_SHORT["max_turn_requests"]
     if outcome == "failed":
         return "it failed"
     if outcome != "completed":
         return f"it was {outcome}" if outcome else "it never ended a turn"
-    if file_is_cut or (export and (export.ends_early or export.damaged)):
-        return "its file was cut off"
     return _STOPPED_SHORT.get(reason)

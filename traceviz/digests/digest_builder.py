@@ -54,7 +54,7 @@ class DigestBuilder:
         self._requests_seen = self._revisions_seen = 0
         self._activities = ActivityTracker(timeline)
         self._rows_seen = self._dropped = 0
-        # Rows that the stats leave out: those that went wrong, and those that will have if abandoned.
+        # Rows that the stats leave out: those that went wrong, and those that will if abandoned.
         self._wrong: set[int] = set()
         self._running: set[int] = set()
         self._recent_tokens: deque[tuple[int, int]] = deque()
