@@ -157,6 +157,18 @@ interface ListMessage {
   error: string | null;
   totals: { traces: number; attention: number };
   totalsHtml: string;
+  /** The folders or files that are served. */
+  places: string[];
+  /** Whether the table is empty because a filter is bad, or waits for the index. */
+  isUnknown: boolean;
+}
+
+/** What `/page/history/` answers: a wait, a refusal, or HTML with perhaps a summary of it. */
+interface HistoryReply {
+  indexing?: { progress: number; askedAt: number };
+  error?: string;
+  html?: string;
+  summary?: string;
 }
 
 interface ActivityMessage {
@@ -175,6 +187,7 @@ type Subscription =
       query: string;
       status: string | null;
       sort: string | null;
+      filters: Partial<HistoryFilters>;
       descending: boolean;
       page: number;
     };

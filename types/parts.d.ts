@@ -21,8 +21,26 @@ interface ListParts {
   status: HTMLSelectElement;
   table: HTMLElement;
   tabs: HTMLElement;
+  toMatches: HTMLButtonElement;
   totals: HTMLElement;
   unpick: HTMLButtonElement;
+}
+
+/** The parts that the list, Usage and Lessons pages share. */
+interface HistoryParts {
+  answer: HTMLElement;
+  clearFilters: HTMLButtonElement;
+  filters: HTMLElement;
+  filtersButton: HTMLButtonElement;
+  indexing: HTMLElement;
+  refusal: HTMLElement;
+  sections: HTMLElement;
+  suggestions: HTMLElement;
+}
+
+/** The parts that only the Usage and Lessons pages have. */
+interface ReportParts {
+  toast: HTMLElement;
 }
 
 /** The parts of a run's page, served or exported. */

@@ -20,13 +20,32 @@ interface View {
   elapsed: boolean;
 }
 
+/** The filters that every question to the history takes, as they were typed. */
+interface HistoryFilters {
+  since: string;
+  until: string;
+  project: string;
+  branch: string;
+  agent: string;
+  model: string;
+  file: string;
+  finding: string;
+}
+
+/** The view of the Usage or Lessons page: the filters, and its choices by name. */
+interface ReportView extends HistoryFilters {
+  [choice: string]: string;
+}
+
 /** The view of the list page. */
-interface ListView {
+interface ListView extends HistoryFilters {
   q: string;
   status: string;
   sort: string;
   order: string;
   page: number;
+  /** How many runs the search of the text lists. */
+  limit: string;
   tab: string;
 }
 

@@ -1,5 +1,6 @@
-// The served page's entry point: shows the list of runs or one run, as the URL's hash says.
+// The served page's entry point: shows the list, a report or one run, as the URL's hash says.
 
+import { ReportPage } from "./history/page.js";
 import { childrenOf, cloneTemplate, findRequired } from "./lib/dom.js";
 import { ListPage } from "./list/page.js";
 import { ExportDialog } from "./run/controls/export-dialog.js";
@@ -8,7 +9,7 @@ import { RunPage } from "./run/page.js";
 import { parseAddress } from "./run/view.js";
 
 const app = findRequired(document, "#app");
-/** @type {ListPage | RunPage | null} */
+/** @type {ListPage | ReportPage | RunPage | null} */
 let page = null;
 /** @type {string | null} */
 let pageId = null;
@@ -17,17 +18,21 @@ let exportDialog = null;
 
 function show() {
   const { issueId, view } = parseAddress(location.hash);
-  if (page && issueId === pageId) {
+  const report = location.hash.match(/^#\/(usage|lessons)(\?|$)/)?.[1];
+  const name = issueId === null ? (report ?? "list") : "run";
+  const id = `${name}/${issueId}`;
+  if (page && id === pageId) {
     page.restore(view);
     return;
   }
   page?.close();
   exportDialog?.stop();
-  pageId = issueId;
-  app.replaceChildren(cloneTemplate(issueId === null ? "list-page" : "run-page"));
+  pageId = id;
+  app.replaceChildren(cloneTemplate(`${name}-page`));
   const [root] = childrenOf(app);
   const source = issueId === null ? null : new ServerSource(issueId);
-  page = source ? new RunPage(root, source, view) : new ListPage(root);
+  if (source) page = new RunPage(root, source, view);
+  else page = report ? new ReportPage(root, report) : new ListPage(root);
   exportDialog = source && new ExportDialog(root, source);
 }
 

@@ -66,9 +66,10 @@ def trace(tmp_path):
 
 
 def test_the_parts_are_those_of_the_templates():
-    front, served = render_page().split('<template id="run-page">')
+    _, front, usage, lessons, served = render_page().split("<template id=")
     exported = json.loads(packed_viewer())["html"]
-    assert parts(front) == fields("ListParts")
+    assert parts(front) == fields("ListParts") | fields("HistoryParts")
+    assert parts(usage) == parts(lessons) == fields("ReportParts") | fields("HistoryParts")
     assert parts(served) == fields("RunParts") | fields("ServedParts")
     assert parts(exported) == fields("RunParts") | fields("ExportedParts")
 

@@ -45,7 +45,7 @@ class FileCatalog:
     recursive = False
 
     def __init__(self, sources: dict[str, Source]) -> None:
-        self._sources = sources
+        self.sources = sources
         # Compressed and piped input is read from a copy, which has no path and cannot change.
         self._copies = {it.name: it for it in sources.values() if it.path is None}
         folders = {it.path.absolute().parent for it in sources.values() if it.path}
@@ -53,7 +53,7 @@ class FileCatalog:
 
     def scan(self) -> dict[str, RunFile]:
         found = {}
-        for issue_id, source in self._sources.items():
+        for issue_id, source in self.sources.items():
             if source.path is None:
                 found[issue_id] = RunFile(issue_id, source.name, None)
             elif signature := signature_of(source.path, follow_symlinks=True):

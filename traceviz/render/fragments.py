@@ -14,6 +14,7 @@ from markupsafe import Markup, escape
 
 from traceviz.analysis.compare.comparison import Comparison
 from traceviz.fleet.snapshot import FILTERS, SORTS
+from traceviz.history.usage.report import GROUPINGS
 from traceviz.limits import MIB
 from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.model.updates import Image
@@ -81,6 +82,10 @@ def _code_spans(text: str) -> Markup:
     return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
 
 
+def folder_name(path: str) -> str:
+    return PureWindowsPath(path).name or path
+
+
 def _rough_duration(milliseconds: int) -> str:
     """Format a duration in whole minutes, where seconds say nothing and hours would be few."""
     minutes = (milliseconds + 500) // 60_000
@@ -102,7 +107,7 @@ def _templates() -> jinja2.Environment:
         "draw": _draw,
         "dollars": dollars,
         "duration": duration,
-        "folder_name": lambda path: PureWindowsPath(path).name or path,
+        "folder_name": folder_name,
         "image_url": _image_url,
         "one_line": one_line,
         "plural": plural,
@@ -125,8 +130,15 @@ def render_template(template: str, **values: Any) -> str:
 
 
 def render_page() -> str:
-    sheets = (*STYLESHEETS, "list-page", "list-table", "list-activity", "export-dialog")
-    overview = {"words": overview_words, "filters": FILTERS, "sorts": SORTS}
+    sheets: tuple[str, ...] = (
+        *STYLESHEETS,
+        "list-page",
+        "list-table",
+        "list-activity",
+        "export-dialog",
+    )
+    sheets += ("list-matches", "history-controls", "reports")
+    overview = {"words": overview_words, "filters": FILTERS, "sorts": SORTS, "groupings": GROUPINGS}
     return render_template("page.html", sheets=sheets, modules=modules_of("main.js"), **overview)
 
 

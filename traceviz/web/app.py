@@ -13,10 +13,11 @@ from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.rows import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
-from traceviz.web import export, lorenz, overview, page
+from traceviz.web import export, history, lorenz, overview, page
 from traceviz.web.access import AccessChecks
 from traceviz.web.broadcast import Broadcast
 from traceviz.web.responses import HTTPError, error_response
+from traceviz.web.served_history import ServedHistory
 from traceviz.web.socket import socket_route
 
 
@@ -46,6 +47,7 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
             *export.ROUTES,
             *lorenz.ROUTES,
             *overview.ROUTES,
+            *history.ROUTES,
             WebSocketRoute("/ws", socket_route),
         ],
         middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
@@ -55,5 +57,6 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
     app.router.redirect_slashes = False  # Behind a proxy, it would not know where to point.
     app.state.library, app.state.fleet = fleet.library, fleet
     app.state.broadcast = Broadcast(fleet)
+    app.state.history = ServedHistory(fleet.library)
     app.state.exporting = asyncio.Lock()
     return app

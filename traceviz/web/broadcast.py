@@ -9,12 +9,15 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from traceviz.analysis.overview.feed import Tab
+from traceviz.errors import TracevizError
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import Filter, Snapshot, Sort
+from traceviz.history.filters import parse_filters
 from traceviz.live.throttle import wait_at_most
 from traceviz.model.events import Event
 from traceviz.render.overview import render_entries, render_totals, render_traces
 from traceviz.web.responses import encode
+from traceviz.web.served_history import ServedHistory
 
 TRACES_PER_PAGE = 100
 _log = logging.getLogger("traceviz")
@@ -37,9 +40,16 @@ class TableView:
     sort: Sort | None
     descending: bool
     offset: int
+    history: ServedHistory
+    # The history's filters by name, as they were typed.
+    filters: tuple[tuple[str, str], ...]
 
     def message(self, _: Fleet, snapshot: Snapshot) -> dict[str, Any]:
         found = snapshot.select(self.query, self.status, self.sort, descending=self.descending)
+        passing: set[str] | None = set()
+        if self.filters:
+            passing = self._passing()
+            found = [it for it in found if passing and it.row.issue_id in passing]
         offset = self.offset
         if offset >= len(found):
             offset = max(0, len(found) - 1) // TRACES_PER_PAGE * TRACES_PER_PAGE
@@ -49,10 +59,18 @@ class TableView:
             "offset": offset,
             "pageSize": TRACES_PER_PAGE,
             "error": snapshot.error,
+            "places": self.history.places,
+            "isUnknown": passing is None,
             "totals": snapshot.totals,
             "totalsHtml": render_totals(snapshot.totals),
             "html": render_traces(snapshot.rows(found[offset : offset + TRACES_PER_PAGE])),
         }
+
+    def _passing(self) -> set[str] | None:
+        try:
+            return self.history.ids_passing(parse_filters(dict(self.filters)))
+        except TracevizError:  # The page's search has the same filters, and shows the line.
+            return None
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,5 @@
 """The overview, the feed and the journal, as JSON."""
 
-from collections.abc import Sequence
-from typing import TypeVar
-
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -12,10 +9,14 @@ from traceviz.fleet import recall
 from traceviz.fleet.fleet import Fleet
 from traceviz.fleet.snapshot import FILTERS, SORTS
 from traceviz.quantities import BadQuantity, parse_seconds
-from traceviz.timeline.search import MAX_QUERY_CHARS
-from traceviz.web.responses import bad_parameter, count_parameter, json_response, library_of
-
-T = TypeVar("T", bound=str)
+from traceviz.web.responses import (
+    bad_parameter,
+    choice_parameter,
+    count_parameter,
+    json_response,
+    library_of,
+    text_parameter,
+)
 
 PAGE_SIZE, MAX_PAGE_SIZE = 20, 200
 
@@ -24,20 +25,6 @@ async def _current(request: Request) -> Fleet:
     await library_of(request).current()
     fleet: Fleet = request.app.state.fleet
     return fleet
-
-
-def _choice(request: Request, name: str, choices: Sequence[T]) -> T | None:
-    if not (text := request.query_params.get(name)):
-        return None
-    if text not in choices:
-        raise bad_parameter(f"{name} must be one of {', '.join(choices)}")
-    return choices[choices.index(text)]
-
-
-def _text(request: Request, name: str) -> str:
-    if len(text := request.query_params.get(name, "")) > MAX_QUERY_CHARS:
-        raise bad_parameter(f"{name} may have {MAX_QUERY_CHARS:,} characters")
-    return text
 
 
 async def overview(request: Request) -> Response:
@@ -50,9 +37,12 @@ async def overview(request: Request) -> Response:
 async def traces(request: Request) -> Response:
     offset = count_parameter(request, "offset", 0)
     limit = min(count_parameter(request, "limit", PAGE_SIZE), MAX_PAGE_SIZE)
-    query = _text(request, "q")
-    status, sort = _choice(request, "status", FILTERS), _choice(request, "sort", SORTS)
-    descending = _choice(request, "order", ("asc", "desc")) == "desc"
+    query = text_parameter(request, "q")
+    status, sort = (
+        choice_parameter(request, "status", FILTERS),
+        choice_parameter(request, "sort", SORTS),
+    )
+    descending = choice_parameter(request, "order", ("asc", "desc")) == "desc"
     snapshot = (await _current(request)).snapshot(fresh=True)
     found = snapshot.select(query, status, sort, descending=descending)
     page = {"total": len(found), "offset": offset, "limit": limit}
@@ -61,7 +51,10 @@ async def traces(request: Request) -> Response:
 
 
 async def recent_events(request: Request) -> Response:
-    tab, limit = _choice(request, "tab", TABS), count_parameter(request, "limit", MAX_ENTRIES)
+    tab, limit = (
+        choice_parameter(request, "tab", TABS),
+        count_parameter(request, "limit", MAX_ENTRIES),
+    )
     feed = (await _current(request)).feed(tab or "all", fresh=True)
     return json_response({"events": feed[:limit]})
 
@@ -75,7 +68,7 @@ async def observations(request: Request) -> Response:
     query = recall.RecallQuery(
         request.query_params.getlist("tag"),
         since_ms,
-        _text(request, "contains"),
+        text_parameter(request, "contains"),
         request.query_params.get("issue") or None,
         min(count_parameter(request, "limit", recall.DEFAULT_LIMIT), recall.MAX_LIMIT),
     )

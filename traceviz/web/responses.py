@@ -1,8 +1,8 @@
 """What the routes share: finding the library, reading parameters, and answering in JSON."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from starlette.requests import HTTPConnection, Request
@@ -12,6 +12,9 @@ from starlette.types import Receive, Scope, Send
 from traceviz.live.library import Library
 from traceviz.live.live_run import LiveRun
 from traceviz.text import mend_all
+from traceviz.timeline.search import MAX_QUERY_CHARS
+
+T = TypeVar("T", bound=str)
 
 
 class HTTPError(Exception):
@@ -80,3 +83,17 @@ def count_parameter(request: Request, name: str, default: int) -> int:
     if not (text.isdecimal() and len(text) < 19):
         raise bad_parameter(f"{name} must be a whole number, zero or more")
     return int(text)
+
+
+def choice_parameter(request: Request, name: str, choices: Sequence[T]) -> T | None:
+    if not (text := request.query_params.get(name)):
+        return None
+    if text not in choices:
+        raise bad_parameter(f"{name} must be one of {', '.join(choices)}")
+    return choices[choices.index(text)]
+
+
+def text_parameter(request: Request, name: str) -> str:
+    if len(text := request.query_params.get(name, "")) > MAX_QUERY_CHARS:
+        raise bad_parameter(f"{name} may have {MAX_QUERY_CHARS:,} characters")
+    return text

@@ -50,6 +50,7 @@ class ClientMessage(msgspec.Struct, rename="camel"):
     issue_id: str | None = None
     query: str = ""
     status: Filter | None = None
+    filters: dict[str, str] = {}
     sort: Sort | None = None
     descending: bool = False
     offset: int = 0
@@ -129,7 +130,8 @@ class Client:
                 await library.current(0)  # A file that was named is digested only if asked.
             chosen = request.query[:MAX_QUERY_CHARS], request.status, request.sort
             offset = max(0, request.offset + (request.page - 1) * TRACES_PER_PAGE)
-            self._share("list", TableView(*chosen, request.descending, offset))
+            history, filters = self._socket.app.state.history, tuple(request.filters.items())
+            self._share("list", TableView(*chosen, request.descending, offset, history, filters))
         elif request.type == "activity":
             self._share("activity", ActivityView(request.tab))
         elif request.type == "attention" and library.catalog.recursive:

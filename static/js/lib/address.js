@@ -6,8 +6,16 @@ export function queryInAddress() {
 }
 
 /**
+ * Goes to a hash as a step that Back undoes, without telling the page.
+ * @param {string} hash
+ */
+export function pushAddress(hash) {
+  if (hash !== (location.hash || "#/")) history.pushState(null, "", hash);
+}
+
+/**
  * Encodes a view as a query, leaving out the fields that have their default.
- * @template {View | ListView} T
+ * @template {View | Partial<HistoryFilters>} T
  * @param {T} view
  * @param {T} defaults
  */

@@ -1,11 +1,13 @@
-// The list page: the totals of all runs, their table and their activity feed.
+// The list page: the totals of all runs, their table, a search of their text, and their activity feed.
 
+import { FilterBar, filtersIn } from "../history/filter-bar.js";
 import { Connection } from "../lib/connection.js";
 import { partsOf } from "../lib/dom.js";
 import { setAttentionCount, setPageName } from "../lib/tab-title.js";
 import { ActivityFeed } from "./activity-feed.js";
 import { PatchedList } from "./patched-list.js";
 import { RunTable } from "./table.js";
+import { TextSearch } from "./text-search.js";
 import { DEFAULT_VIEW, putInAddress, viewInAddress } from "./view.js";
 
 /** Follows a `#/compare` address. A link with an access token comes here for its cookie. */
@@ -20,11 +22,16 @@ export class ListPage {
   #totals;
   #table;
   #feed;
+  #filters;
+  #search;
+  #hasTraces = false;
+  // One spell of typing is one step for Back.
+  #isTyping = false;
 
   /** @param {HTMLElement} root */
   constructor(root) {
     setPageName(null);
-    /** @type {ListParts} */
+    /** @type {ListParts & HistoryParts} */
     this.parts = partsOf(root);
     const { query, status, totals } = this.parts;
     /** @param {Partial<ListView>} changes */
@@ -32,11 +39,20 @@ export class ListPage {
     this.#totals = new PatchedList(totals);
     this.#table = new RunTable(this.parts, this.#closed.signal, changeView);
     this.#feed = new ActivityFeed(this.parts, this.#closed.signal, changeView);
+    this.#filters = new FilterBar(this.parts, this.#closed.signal, (changes) =>
+      changeView({ ...changes, page: 1 }),
+    );
+    // The table is filtered by the index, which is current once the search has an answer.
+    const onReply = () => {
+      if (Object.keys(filtersIn(this.#view)).length > 0) this.connection.subscribe();
+    };
+    this.#search = new TextSearch(this.parts, this.#closed.signal, onReply, changeView);
     this.connection = new Connection(
       () => this.#subscriptions(),
       (message) => this.#receive(message),
     );
-    query.addEventListener("input", () => changeView({ q: query.value, page: 1 }));
+    query.addEventListener("input", () => changeView({ q: query.value, limit: "", page: 1 }));
+    query.addEventListener("change", () => (this.#isTyping = false));
     status.addEventListener("change", () => changeView({ status: status.value, page: 1 }));
     this.restore();
   }
@@ -55,6 +71,7 @@ export class ListPage {
       order: ["desc"],
       tab: this.#feed.tabs.map((tab) => tab.dataset.tab),
     });
+    this.#isTyping = false;
     query.value = view.q;
     status.value = view.status;
     this.#show(view);
@@ -63,8 +80,10 @@ export class ListPage {
   /** @param {Partial<ListView>} changes */
   #changeView(changes) {
     if ("page" in changes) this.parts.scroller.scrollTop = 0;
+    const isStep = "q" in changes ? !this.#isTyping : !("tab" in changes);
+    this.#isTyping = "q" in changes;
     this.#show({ ...this.#view, ...changes });
-    putInAddress(this.#view);
+    putInAddress(this.#view, isStep);
   }
 
   /** @param {ListView} view */
@@ -72,7 +91,15 @@ export class ListPage {
     this.#view = view;
     this.#table.show(view);
     this.#feed.show(view);
+    this.#filters.show(view);
+    this.#search.show(view, this.#isTyping);
+    this.#showFeed();
     this.connection.subscribe();
+  }
+
+  /** The matches of a search get the feed's room. */
+  #showFeed() {
+    this.parts.feed.hidden = !this.#hasTraces || this.#view.q.trim() !== "";
   }
 
   /** @returns {Subscription[]} */
@@ -80,7 +107,13 @@ export class ListPage {
     const { q, status, sort, order, page, tab } = this.#view;
     const chosen = { query: q, status: status || null, sort: sort || null };
     return [
-      { type: "list", ...chosen, descending: order === "desc", page },
+      {
+        type: "list",
+        ...chosen,
+        filters: filtersIn(this.#view),
+        descending: order === "desc",
+        page,
+      },
       { type: "activity", tab },
     ];
   }
@@ -89,7 +122,9 @@ export class ListPage {
   #receive(message) {
     if (message.type === "activity") return this.#feed.receive(message);
     setAttentionCount(message.totals.attention);
-    this.parts.totals.hidden = this.parts.feed.hidden = message.totals.traces === 0;
+    this.#hasTraces = message.totals.traces > 0;
+    this.parts.totals.hidden = !this.#hasTraces;
+    this.#showFeed();
     this.#totals.draw(message.totalsHtml);
     this.#table.receive(message);
   }

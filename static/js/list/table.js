@@ -18,7 +18,7 @@ import { DeferredRedraw } from "./deferred-redraw.js";
 import { PatchedList } from "./patched-list.js";
 import { DEFAULT_VIEW, ROW_MOVES } from "./view.js";
 
-const LARGEST_FIRST = ["turns", "tokens", "errors"];
+const LARGEST_FIRST = ["turns", "tokens", "cost", "errors"];
 const POINTER_REST_MS = 400;
 
 export class RunTable {
@@ -30,7 +30,7 @@ export class RunTable {
 
   /**
    * `changeView` gets the changes that the user makes to the view.
-   * @param {ListParts} parts
+   * @param {ListParts & HistoryParts} parts
    * @param {AbortSignal} signal
    * @param {(changes: Partial<ListView>) => void} changeView
    */
@@ -86,7 +86,7 @@ export class RunTable {
   }
 
   /** @param {ListMessage} message */
-  #draw({ total, offset, pageSize, html, error, totals }) {
+  #draw({ total, offset, pageSize, html, error, totals, places, isUnknown }) {
     const { table, blank, pages, range, previous, next } = this.parts;
     this.#page = Math.floor(offset / pageSize) + 1;
     this.#rows.draw(html);
@@ -98,35 +98,35 @@ export class RunTable {
     const [first, last] = [offset + 1, Math.min(total, offset + pageSize)].map(format.number);
     setText(range, `${first} to ${last} of ${format.number(total)}`);
     if (error) showEmptyState(blank, "The folder cannot be read", error);
-    else if (total > 0) showEmptyState(blank, null);
-    else if (totals.traces > 0) showEmptyState(blank, "No trace matches");
-    else
-      showEmptyState(
-        blank,
-        "No traces yet",
-        "Each will show here as soon as an agent writes to it.",
-      );
+    else if (totals.traces === 0) {
+      const hint = "Each will show here as soon as an agent writes to it.";
+      showEmptyState(blank, "No traces yet", `${hint}\nLooking in:\n${places.join("\n")}`);
+    }
+    // The search of the text says what it has found, and why the filters do not apply.
+    else if (total > 0 || isUnknown || this.#view.q.trim()) showEmptyState(blank, null);
+    else showEmptyState(blank, "No trace matches");
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    const { query, status, feed } = this.parts;
+    const { query, status, feed, filters, answer } = this.parts;
     const [key, target] = [event.key, targetOf(event)];
-    if (hasModifier(event) || event.isComposing) return;
+    if (hasModifier(event) || event.isComposing || filters.contains(target)) return;
     if (target === query && key !== "ArrowDown" && key !== "Enter") return;
     if (key !== "/" && (target === status || feed.contains(target))) return;
     const rows = childrenOf(this.parts.rows);
-    const index = rows.findIndex((row) => row.contains(target));
+    const stops = [...rows, ...findAll(answer, "a")];
+    const index = stops.findIndex((stop) => stop.contains(target));
     if (key === "/") query.select();
-    else if (target === query) linkOf(rows[0])?.focus();
-    else if (key in ROW_MOVES) linkOf(rows[Math.max(0, index + ROW_MOVES[key])])?.focus();
-    else if (key === "x" && index >= 0) this.#picker.toggle(rows[index]);
+    else if (target === query) linkOf(stops[0])?.focus();
+    else if (key in ROW_MOVES) linkOf(stops[Math.max(0, index + ROW_MOVES[key])])?.focus();
+    else if (key === "x" && rows[index]) this.#picker.toggle(rows[index]);
     else return;
     event.preventDefault();
   }
 }
 
-/** @param {HTMLElement | undefined} row */
-function linkOf(row) {
-  return row && find(row, ".title a");
+/** @param {HTMLElement | undefined} stop A row of the table, or a link among the matches. */
+function linkOf(stop) {
+  return stop && (find(stop, ".title a") ?? stop);
 }
