@@ -45,7 +45,6 @@ class Agent(ABC):
     name: ClassVar[str]
     # Begins the id of an imported run, and names the agent's check in `doctor`.
     short_name: ClassVar[str]
-    decoder: ClassVar[type[Decoder]]
     # False only for our own trace format.
     writes_transcripts: ClassVar[bool] = True
 
@@ -57,6 +56,11 @@ class Agent(ABC):
     skipped_folders: ClassVar[tuple[str, ...]] = ()
     # Whether a subagent's file is listed as a run when its parent's is gone.
     lists_orphans: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def decoder(self) -> type[Decoder]:
+        """Its decoder's class. Import it here: a command that the index answers needs none."""
 
     @abstractmethod
     def recognise(self, record: dict[str, Any]) -> Info | None:

@@ -52,7 +52,7 @@ class Analysis:
         trimmed: bool = False,
     ) -> None:
         self._timeline = timeline
-        self._recent = timeline.recent = RecentUpdates()
+        self._recent = timeline.recent = timeline.recent or RecentUpdates()
         self._rows_seen = self._readings_seen = 0
         # Events that were too new to be collected.
         self._waiting: list[Event] = []

@@ -13,7 +13,8 @@ from traceviz.digests.session_parts import first_session_name
 from traceviz.errors import TracevizError
 from traceviz.fleet.rows import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog, FoundCatalog
-from traceviz.live.library import Library
+from traceviz.live.digested_run import DigestedRun
+from traceviz.live.run_list import RunList, load_runs
 from traceviz.quantities import BadQuantity, parse_seconds
 from traceviz.sources.discovery import RunFile, user_folders
 
@@ -61,7 +62,7 @@ def catalog_of(
     return FolderCatalog(*([folder] if folder else user_folders()), wanted=wanted)
 
 
-def load_library(catalog: FolderCatalog) -> Library:
+def load_library(catalog: FolderCatalog) -> RunList[DigestedRun]:
     """Get every run's digest from the index, which is refreshed first. Nothing is watched after."""
     log_to_stderr()
     try:
@@ -71,7 +72,7 @@ def load_library(catalog: FolderCatalog) -> Library:
         raise TracevizError("the folder cannot be read") from None
 
 
-def read_quietly(files: list[RunFile]) -> Library:
+def read_quietly(files: list[RunFile]) -> RunList[DigestedRun]:
     """Read these runs for their digests, and leave it to the caller to warn of their losses."""
     logging.disable(logging.WARNING)
     try:
@@ -88,8 +89,6 @@ def without_copies(files: list[RunFile]) -> list[RunFile]:
     return [file for file in files if file.id in listed]
 
 
-def _loaded(catalog: FolderCatalog) -> Library:
-    library = Library(catalog)
+def _loaded(catalog: FolderCatalog) -> RunList[DigestedRun]:
     with progress_line() as progress:
-        library.load(lambda done: progress("Indexing", done))
-    return library
+        return load_runs(catalog, lambda done: progress("Indexing", done))

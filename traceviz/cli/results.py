@@ -4,13 +4,16 @@ import gc
 import os
 import re
 import sys
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 from traceviz.cli.output import warn
-from traceviz.run import Run
 from traceviz.timeline.keep import Keep
+
+if TYPE_CHECKING:
+    from traceviz.run import Run
 
 # JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
 _CONTROL = re.compile(rb"\xc2[\x80-\x9f]|\x7f")
@@ -24,7 +27,9 @@ _COLOURS = {
 }
 
 
-def read_and_warn(file: str, keep: Keep = Keep.EVENTS, *, diagnose: bool = False) -> Run:
+def read_and_warn(file: str, keep: Keep = Keep.EVENTS, *, diagnose: bool = False) -> "Run":
+    from traceviz.run import Run  # A command that the index answers imports no parser.
+
     # The index has no garbage in it, and the process ends soon after, so collecting is waste.
     gc.disable()
     run = Run.open(file, keep, diagnose=diagnose)

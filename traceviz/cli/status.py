@@ -8,7 +8,7 @@ import click
 from traceviz.cli.folders import catalog_of, folder_argument, load_library, silence_option
 from traceviz.cli.options import complete_files, json_option
 from traceviz.cli.results import print_json
-from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.fleet import FleetView
 
 
 @click.command()
@@ -54,7 +54,7 @@ def status(
 
         run_board(catalog_of(folder), silent_after)
         return
-    snapshot = Fleet(load_library(catalog_of(folder)), silent_after).snapshot()
+    snapshot = FleetView(load_library(catalog_of(folder)), silent_after).snapshot()
     if as_json:
         about = {"generatedAt": snapshot.generated_at, "totals": snapshot.totals}
         print_json(about | {"traces": snapshot.rows(snapshot.ranked)})

@@ -2,6 +2,7 @@
 
 import heapq
 import time
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -20,14 +21,17 @@ from traceviz.fleet.rows import (
     wait_in_copy,
 )
 from traceviz.fleet.snapshot import RankedRow, Snapshot, totals_of
-from traceviz.live.library import Library
-from traceviz.live.listed_run import ListedRun
+from traceviz.live.digested_run import DigestedRun
+from traceviz.live.run_list import RunList
 from traceviz.model.times import epoch_ms_in, iso_time_of
+
+if TYPE_CHECKING:
+    from traceviz.live.library import Library
 
 # How old a shared answer may be: while runs are changing, and while only the clock is.
 _BUSY_MS, _QUIET_MS = 100, 900
 # A row's digest, the run that it was forked from, and its copies.
-_MadeFrom = tuple[Digest | None, ListedRun | None, list[ListedRun]]
+_MadeFrom = tuple[Digest | None, DigestedRun | None, list[DigestedRun]]
 
 
 class FeedItem(Struct, rename="camel"):
@@ -43,13 +47,13 @@ class FeedItem(Struct, rename="camel"):
     duration_ms: int | None
 
 
-class Fleet:
+class FleetView:
     """Makes snapshots and the merged feed. Callers that ask together share one, unless `fresh`."""
 
-    def __init__(self, library: Library, silent_after_s: float = SILENT_AFTER_S) -> None:
+    def __init__(self, library: RunList[Any], silent_after_s: float = SILENT_AFTER_S) -> None:
         self.library = library
         self.silent_after_s = silent_after_s
-        self._ranked: dict[ListedRun, tuple[_MadeFrom, RankedRow]] = {}
+        self._ranked: dict[DigestedRun, tuple[_MadeFrom, RankedRow]] = {}
         self._history = SharedHistory()
         self._snapshot: tuple[int, Snapshot] | None = None
         self._feeds: dict[Tab, tuple[int, int, list[FeedItem]]] = {}
@@ -98,8 +102,8 @@ class Fleet:
     def _at_present(
         self,
         it: RankedRow,
-        listed: ListedRun,
-        copies: list[ListedRun],
+        listed: DigestedRun,
+        copies: list[DigestedRun],
         now_ms: int,
         alerts: list[tuple[Row, Attention]],
     ) -> RankedRow:
@@ -122,7 +126,9 @@ class Fleet:
         group = 2 if need is None else 1 if need.kind == "silent" else 0
         return RankedRow(row, it.active_ms, (group, *it.rank[1:]), it.names)
 
-    def _surplus_tokens(self, runs: list[ListedRun], parents: dict[ListedRun, ListedRun]) -> int:
+    def _surplus_tokens(
+        self, runs: list[DigestedRun], parents: dict[DigestedRun, DigestedRun]
+    ) -> int:
         """Return the tokens that more than one row counts: shared sessions, and forks' history."""
         requests = {
             it.issue_id: it.digest.requests for it in runs if it.digest and it.digest.requests
@@ -135,7 +141,7 @@ class Fleet:
         self._history.update(requests, {a.issue_id: b.issue_id for a, b in parents.items()})
         return elsewhere + self._history.surplus_tokens
 
-    def _recent_tokens(self, runs: list[ListedRun], now_ms: int) -> int:
+    def _recent_tokens(self, runs: list[DigestedRun], now_ms: int) -> int:
         start_ms, spent, shared = now_ms - RATE_WINDOW_MS, 0, set[tuple[int, int]]()
         for listed in runs:
             recent = listed.digest.recent_tokens if listed.digest else []
@@ -155,11 +161,19 @@ class Fleet:
         return spent + sum(tokens for _, tokens in shared)
 
 
+class Fleet(FleetView):
+    """The view of a library, whose runs are kept current."""
+
+    library: "Library"
+
+
 def clock_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def _ranked_row(listed: ListedRun, parent: ListedRun | None, copies: list[ListedRun]) -> RankedRow:
+def _ranked_row(
+    listed: DigestedRun, parent: DigestedRun | None, copies: list[DigestedRun]
+) -> RankedRow:
     row, digest = row_of(listed), listed.digest
     row.forked_from, row.copies = (
         parent.issue_id if parent else None,
@@ -176,12 +190,12 @@ def _ranked_row(listed: ListedRun, parent: ListedRun | None, copies: list[Listed
     return RankedRow(row, active_ms, rank, "\n".join(filter(None, names)).casefold())
 
 
-def _merge_feeds(library: Library, tab: Tab) -> list[FeedItem]:
+def _merge_feeds(library: RunList[Any], tab: Tab) -> list[FeedItem]:
     """Return the newest entries of a tab. Only the runs that can have one are unpacked."""
     runs = library.listed()
     newest = ((at, n, it) for n, it in enumerate(runs) if (at := it.newest_ms(tab)) is not None)
     # The oldest is on top. Of entries at one moment, the later event is the newer.
-    kept: list[tuple[int, int, int, Entry, ListedRun]] = []
+    kept: list[tuple[int, int, int, Entry, DigestedRun]] = []
     for at, number, listed in sorted(newest, reverse=True):
         if len(kept) == MAX_ENTRIES and at <= kept[0][0]:
             break
@@ -197,7 +211,7 @@ def _merge_feeds(library: Library, tab: Tab) -> list[FeedItem]:
     return [feed_item(entry, listed) for *_, entry, listed in sorted(kept, reverse=True)]
 
 
-def feed_item(entry: Entry, listed: ListedRun) -> FeedItem:
+def feed_item(entry: Entry, listed: DigestedRun) -> FeedItem:
     identifier, time_text = brief(listed.summary.identifier), iso_time_of(entry.time_ms)
     facts = entry.kind, entry.text, entry.status, entry.duration_ms
     return FeedItem(listed.issue_id, identifier, entry.event_id, time_text, *facts)

@@ -4,14 +4,17 @@ import asyncio
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from msgspec import Struct
 
 from traceviz.analysis.overview.brief import brief
 from traceviz.analysis.overview.journal import Journal, Note
 from traceviz.limits import MIB
-from traceviz.live.library import Library
-from traceviz.live.listed_run import ListedRun
+from traceviz.live.digested_run import DigestedRun
+from traceviz.live.run_list import RunList
+from traceviz.live.throttle import Throttle
 from traceviz.model.times import iso_time_of
 
 DEFAULT_LIMIT, MAX_LIMIT = 50, 10_000
@@ -55,7 +58,7 @@ class RecallQuery:
     issue: str | None = None
     limit: int = DEFAULT_LIMIT
 
-    def is_about(self, listed: ListedRun) -> bool:
+    def is_about(self, listed: DigestedRun) -> bool:
         is_named = self.issue in (None, listed.issue_id, listed.summary.identifier)
         return is_named and listed.modified_ms >= self.since_ms
 
@@ -71,24 +74,24 @@ def since(seconds: float | None) -> float:
     return EVER if seconds is None else 1000 * (time.time() - seconds)
 
 
-_Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, ListedRun]
+_Found = tuple[tuple[int, str, tuple[int, list[int]], str], Note, DigestedRun]
 
 
-async def recall(library: Library, query: RecallQuery) -> RecallResult:
+async def recall(library: RunList[Any], query: RecallQuery) -> RecallResult:
     """Answer from the library, and read a file again only if that does not go back far enough."""
     runs = [it for it in library.runs.values() if it.digest and query.is_about(it)]
     # A copy answers only when it is asked for by a name that no listed run has.
     listed_runs = list(filter(library.copies.is_listed, runs))
     runs = listed_runs or (runs[:1] if query.issue else [])
 
-    def own(listed: ListedRun, notes: list[Note]) -> list[Note]:
+    def own(listed: DigestedRun, notes: list[Note]) -> list[Note]:
         elsewhere = () if query.issue else library.copies.sessions_elsewhere(listed)
         return [note for note in notes if note.session not in elsewhere]
 
     newest = {it: at for it in runs if (at := it.newest_ms("notes")) is not None}
     found: list[_Found] = []
     # For each run that has older observations than it holds: when the oldest held was made.
-    oldest_held: dict[ListedRun, int] = {}
+    oldest_held: dict[DigestedRun, int] = {}
     for listed in sorted(newest, key=newest.__getitem__, reverse=True):
         if newest[listed] < _cutoff(found, query):
             break
@@ -114,7 +117,7 @@ def _cutoff(found: list[_Found], query: RecallQuery) -> float:
 
 
 def _merge_matches(
-    found: list[_Found], listed: ListedRun, notes: list[Note], query: RecallQuery
+    found: list[_Found], listed: DigestedRun, notes: list[Note], query: RecallQuery
 ) -> list[_Found]:
     own = [
         ((listed.sort_time_ms(note.time_ms), listed.issue_id, note.order, note.part), note, listed)
@@ -124,14 +127,17 @@ def _merge_matches(
     return sorted(found + own, key=lambda it: it[0], reverse=True)[: query.limit]
 
 
-async def _read_again(listed: ListedRun, query: RecallQuery) -> list[Note]:
-    reader = listed.new_reader(lambda: Journal(query.limit, query.matches))
+async def _read_again(listed: DigestedRun, query: RecallQuery) -> list[Note]:
+    from traceviz.live.digest_reader import DigestReader  # Most questions need no parser.
+
+    journal = partial(Journal, query.limit, query.matches)
+    reader = DigestReader(listed.issue_id, listed.make_tail, Throttle(), journal)
     while await reader.read_some(8 * MIB):
         pass
     return reader.notes.newest
 
 
-def _observation(note: Note, listed: ListedRun) -> Observation:
+def _observation(note: Note, listed: DigestedRun) -> Observation:
     stats, event_id = listed.summary, note.event_id
     return Observation(
         ":".join(filter(None, (listed.issue_id, event_id, note.tags[0], note.part))),

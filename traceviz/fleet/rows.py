@@ -9,10 +9,10 @@ from msgspec.structs import replace
 from traceviz.analysis.overview.activity import Waiting
 from traceviz.analysis.overview.brief import brief
 from traceviz.digests.digest import Digest
-from traceviz.live.listed_run import ListedRun
+from traceviz.live.digested_run import DigestedRun
+from traceviz.model.stats import TITLE_CHARS
 from traceviz.model.times import iso_time_of
 from traceviz.text import one_line, roughly
-from traceviz.timeline.stats import TITLE_CHARS
 
 SILENT_AFTER_S = 90.0
 Status = Literal[
@@ -97,7 +97,7 @@ class Row(Struct, rename="camel", kw_only=True, gc=False):
     event_id: str | None = None
 
 
-def row_of(listed: ListedRun) -> Row:
+def row_of(listed: DigestedRun) -> Row:
     """Return a run's row, without what depends on the present time."""
     if (digest := listed.digest) is None:
         return Row(issue_id=listed.issue_id, identifier=one_line(listed.issue_id), status="reading")

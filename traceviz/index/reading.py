@@ -10,6 +10,7 @@ from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.digests.digest import Digest, PackedHistory
 from traceviz.digests.digest_builder import ROWS_HELD, DigestBuilder
 from traceviz.errors import SourceError
+from traceviz.index.held_run import HeldRun
 from traceviz.index.parts import PARTS
 from traceviz.index.records import DIGEST, FACTS, FEEDS, Facts, Reading, Stamp
 from traceviz.model.times import epoch_ms
@@ -69,7 +70,7 @@ def _storable(value: object) -> object:
 
 
 def _blocks_of(stamp: Stamp) -> dict[str, bytes]:
-    run = Run(tail_of(stamp.path), issue_id=stamp.id)
+    run = HeldRun(stamp)
     builder = DigestBuilder(run.timeline, Journal(), trims=False)
     run.analysis = builder.analysis
     for step in run.steps():

@@ -8,13 +8,14 @@ from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 from traceviz.digests.copies import Copies
-from traceviz.index.index import Index, Progress
-from traceviz.index.records import FEEDS, Reading, Stamp
+from traceviz.index.index import Index
+from traceviz.index.records import FEEDS, Reading
 from traceviz.index.workload import worker_count
 from traceviz.live import indexing
 from traceviz.live.catalogs import Catalog
 from traceviz.live.listed_run import ACTIVE_S, ListedRun
 from traceviz.live.live_run import LiveRun
+from traceviz.live.run_list import RunList
 from traceviz.live.scheduler import ReadScheduler
 from traceviz.live.throttle import GarbageCollector, Throttle, wait_at_most
 from traceviz.model.events import Event
@@ -37,20 +38,14 @@ _FOLLOWED_AT_ONCE = 8
 Listener = Callable[[str, set[Event]], None]
 
 
-class Library:
+class Library(RunList[ListedRun]):
     """Holds a `ListedRun` for each run. A viewed one is read a second time, with all its events."""
 
     def __init__(self, catalog: Catalog, *, poll: bool = False) -> None:
-        # Every file by its id, the copies of a listed run too.
-        self.runs: dict[str, ListedRun] = {}
-        self.copies = Copies[ListedRun]()
-        self.error: str | None = None
-        # Counts the changes to the runs and their digests.
-        self.version = 0
+        super().__init__(catalog)
         self.has_scanned = False
         # Long enough that a reload or a reconnection finds a run's events still there.
         self.keep_events_s = 30.0
-        self.catalog = catalog
         self.collector = GarbageCollector()
         # Each runs for as long as the watching does.
         self.background_jobs: list[Callable[[], Coroutine[None, None, None]]] = []
@@ -64,16 +59,6 @@ class Library:
         self._tasks: list[asyncio.Task[None]] = []
         # The runs that the index's workers are reading, each with a future for when that is over.
         self._indexing: dict[ListedRun, asyncio.Future[None]] = {}
-
-    def load(self, progress: Progress) -> None:
-        """Get every run's digest once, in place of `start`. It blocks, and may raise `OSError`."""
-        index, self.throttle = Index(), Throttle()
-        files = index.scan(self.catalog.scan)
-        found = index.refresh(files, [FEEDS], progress)
-        for file in files:
-            if file.path in found:
-                self._list(file, found[file.path])
-        self.has_scanned = True
 
     def start(self) -> None:
         """Begin watching, unless that is under way. An app mounted in another has no lifespan."""
@@ -162,21 +147,6 @@ class Library:
         indexed = self._indexing.get(listed)
         return asyncio.shield(indexed) if indexed else self._scheduler.caught_up(listed)
 
-    def listed(self) -> list[ListedRun]:
-        """Return the runs without their copies, so that each session is there once."""
-        return list(filter(self.copies.is_listed, self.runs.values()))
-
-    def parent_of(self, fork: ListedRun) -> ListedRun | None:
-        """Return the listed run that this one was forked or continued from, if it is here."""
-        if not (session_id := fork.digest and fork.digest.stats.forked_from):
-            return None
-        found = self.copies.run_of(session_id) or self.runs.get(session_id)
-        parent = self.copies.listed_for(found) if found else None
-        return None if parent is fork else parent
-
-    def newest_first(self) -> list[ListedRun]:
-        return sorted(self.listed(), key=lambda listed: (-listed.modified_ms, listed.issue_id))
-
     async def rescan(self) -> list[ListedRun]:
         """Compare the catalog with what is known, and return the runs that are behind."""
         async with self._scanning:
@@ -220,7 +190,8 @@ class Library:
             await asyncio.to_thread(Index().stored, runs, [FEEDS]) if self._makes_digests else {}
         )
         for run in runs:
-            self._list(run, stored.get(run.path))
+            listed = self._by_path[run.path] = ListedRun(run, self.catalog, self.throttle)
+            self.put(listed, run, stored.get(run.path))
         if self.catalog.recursive:
             self._index_in_parallel([run for run in runs if run.path not in stored])
         # Only now is it known which of them are copies.
@@ -229,15 +200,6 @@ class Library:
                 self._announce_digest(listed)
             if listed.issue_id in self._viewers:
                 self._view(listed)
-
-    def _list(self, file: RunFile, blocks: dict[str, bytes] | None) -> None:
-        listed = ListedRun(file, self.catalog, self.throttle)
-        listed.seen, listed.subagents_seen = file.signature, file.subagents_checksum
-        self.runs[file.id] = self._by_path[file.path] = listed
-        self.version += 1
-        if blocks:
-            listed.restore(Stamp.of(file), blocks)
-        self._note_sessions(listed)
 
     def _index_in_parallel(self, files: list[RunFile]) -> None:
         """Hand the runs to the index's workers, unless they are few or likely to grow."""
@@ -297,11 +259,6 @@ class Library:
         if live.is_loaded and (listed := self.runs.get(live.issue_id)):
             listed.warn_of([live.error] if live.error else live.run.losses())
         self._announce(live.issue_id, changed)
-
-    def _note_sessions(self, listed: ListedRun) -> None:
-        if self.catalog.recursive:  # Files that the user named are each listed.
-            is_here = self.runs.get(listed.issue_id) is listed
-            self.copies.update(listed, listed.sessions if is_here else [])
 
     def _announce_digest(self, listed: ListedRun) -> None:
         self._note_sessions(listed)

@@ -7,26 +7,20 @@ meanwhile.
 import logging
 import os
 import time
-from collections.abc import Callable
-
-import msgspec
 
 from traceviz.analysis.overview.feed import Entry, Tab
-from traceviz.analysis.overview.journal import Journal, Notes
+from traceviz.analysis.overview.journal import Notes
 from traceviz.digests.digest import Digest, PackedHistory
-from traceviz.digests.session_parts import SessionPart, Source, is_unique
+from traceviz.digests.session_parts import Source
 from traceviz.index.reading import encode
 from traceviz.index.records import DIGEST, FEEDS, Reading, Stamp
 from traceviz.live import indexing
 from traceviz.live.catalogs import Catalog
 from traceviz.live.digest_reader import DigestReader
-from traceviz.live.follower import MakeTail
+from traceviz.live.digested_run import DigestedRun
 from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import Throttle
 from traceviz.model.stats import Stats
-from traceviz.model.times import epoch_ms_in
-from traceviz.pricing.costs import repriced
-from traceviz.pricing.user_prices import usable_user_prices
 from traceviz.run import Run
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
@@ -35,36 +29,20 @@ from traceviz.sources.tail import CompressedTail
 _log = logging.getLogger("traceviz")
 
 _SUBAGENTS_EVERY_S = 2.0
-_MAX_WARNINGS = 100
 # A run that was seen to grow within this time keeps its reader, however many others do.
 ACTIVE_S = 600
 
-_decode_digest = msgspec.msgpack.Decoder(Digest).decode
-_decode_feeds = msgspec.msgpack.Decoder(PackedHistory).decode
 
-
-class ListedRun:
+class ListedRun(DigestedRun):
     """A run's digest, the `reader` that keeps it current, and its `live` events while viewed."""
 
     def __init__(self, file: RunFile, catalog: Catalog, throttle: Throttle) -> None:
-        self.issue_id = file.id
-        self.path = file.path
-        self.make_tail: MakeTail = lambda: catalog.tail(file.path)
-        # None until it has been read to its end.
-        self.digest: Digest | None = None
+        super().__init__(file, catalog)
         self.reader: DigestReader | None = None
         self.live: LiveRun | None = None
-        # The file at the last scan, and as the digest knows it.
-        self.seen: Signature | None = None
-        self.signature: Signature | None = None
-        # The same, for its subagents' files.
-        self.subagents_seen = self._subagents_read = 0
         # The files as they were when reading them raised an error.
         self._failed_on: tuple[Signature | None, int] | None = None
-        self._file = file
         self._throttle = throttle
-        self._packed: PackedHistory | None = None
-        self._logged: set[str] | None = None
 
     @property
     def summary(self) -> Stats:
@@ -77,21 +55,6 @@ class ListedRun:
         return run.summary()
 
     @property
-    def sessions(self) -> list[SessionPart]:
-        """What it holds of each session. A transcript names its own before it has been read."""
-        if self.digest is not None:
-            return self.digest.sessions
-        if Source.of(self._file.detected) != Source.TRANSCRIPT:
-            return []
-        key = self._file.session_id()
-        return [SessionPart(key, key, Source.TRANSCRIPT)] if key and is_unique(key) else []
-
-    @property
-    def modified_ms(self) -> int:
-        scanned = self.seen.modified_ns // 1_000_000 if self.seen else 0
-        return max(scanned, self.digest.modified_ms if self.digest else 0)
-
-    @property
     def is_active(self) -> bool:
         """Whether it is likely to grow, or has subagents whose files only a reader looks at."""
         if (reader := self.reader) is None:
@@ -102,16 +65,6 @@ class ListedRun:
     @property
     def _is_running(self) -> bool:
         return self.digest is not None and self.digest.valid_until_ms is not None
-
-    def is_named(self, query: str) -> bool:
-        """Return whether the query is in its id, identifier, title, project or branch."""
-        summary = self.summary
-        names = self.issue_id, summary.identifier, summary.title, summary.project, summary.branch
-        return any(
-            query.strip().casefold() in name.casefold()
-            for name in (*names, summary.workspace)
-            if name
-        )
 
     def may_be_behind(self, now_ms: float) -> bool:
         digest, reader = self.digest, self.reader
@@ -126,37 +79,14 @@ class ListedRun:
         return reader.failed or (self.is_active and reader.subagents_are_due(_SUBAGENTS_EVERY_S))
 
     def entries(self, tab: Tab) -> list[Entry]:
-        if self._packed is not None:
-            return self._packed.entries(tab)
-        return self.reader.builder.feed.entries(tab) if self.reader and self.digest else []
+        if self._packed is None and self.reader and self.digest:
+            return self.reader.builder.feed.entries(tab)
+        return super().entries(tab)
 
     def notes(self) -> Notes:
-        if self._packed is not None:
-            return self._packed.notes()
-        return self.reader.notes if self.reader and self.digest else Notes([], 0)
-
-    @property
-    def note_count(self) -> int:
-        return self._packed.note_count if self._packed else self.notes().count
-
-    def newest_ms(self, what: str) -> int | None:
-        """Return a time that no entry of that tab, or of "notes", is after. None if it has none."""
-        if self.digest is None or (self._packed and what not in self._packed.parts):
-            return None
-        packed = self._packed.parts[what][0] if self._packed else None
-        return self.sort_time_ms(packed or self.digest.last_line_ms)
-
-    def sort_time_ms(self, time_ms: int | None) -> int:
-        """Return the time by which an event is sorted among other runs' events.
-
-        It is no later than its file, whatever its clock said. With no time, it is the run's start.
-        """
-        if time_ms is None:
-            time_ms = epoch_ms_in(self.summary.started_at)
-        return self.modified_ms if time_ms is None else min(time_ms, self.modified_ms)
-
-    def new_reader(self, make_journal: Callable[[], Journal] = Journal) -> DigestReader:
-        return DigestReader(self.issue_id, self.make_tail, self._throttle, make_journal)
+        if self._packed is None and self.reader and self.digest:
+            return self.reader.notes
+        return super().notes()
 
     async def read_some(self, limit: int) -> bool:
         """Read about `limit` bytes, and return whether more are left."""
@@ -164,7 +94,7 @@ class ListedRun:
             return False
         self._failed_on = None
         if self.reader is None:
-            self.reader = self.new_reader()
+            self.reader = DigestReader(self.issue_id, self.make_tail, self._throttle)
         reader, before, is_first = self.reader, self.digest, not self.reader.is_loaded
         checksum = self.subagents_seen
         if await reader.read_some(limit):
@@ -181,13 +111,6 @@ class ListedRun:
         if isinstance(reader.run.tail, CompressedTail) and reader.is_loaded and not reader.failed:
             self.release_reader()  # It cannot grow, and its reader holds a plain copy open.
         return False
-
-    def restore(self, stamp: Stamp, blocks: dict[str, bytes]) -> None:
-        """Take its digest, feed and journal from the index."""
-        self.signature, self._subagents_read = stamp.signature, stamp.subagents_checksum
-        digest = _decode_digest(blocks[DIGEST])
-        digest.stats = repriced(digest.stats, usable_user_prices())
-        self._show(digest, _decode_feeds(blocks[FEEDS]))
 
     def fail(self, error: Exception) -> None:
         """Show the run as unreadable until it changes. One odd run must not stop the others."""
@@ -214,15 +137,3 @@ class ListedRun:
     def release_reader(self) -> None:
         self.save()
         self.reader = None
-
-    def warn_of(self, problems: list[str]) -> None:
-        """Log each problem, once."""
-        for problem in problems:
-            self._logged = self._logged or set()
-            if problem not in self._logged and len(self._logged) < _MAX_WARNINGS:
-                self._logged.add(problem)
-                _log.warning("%s: %s", self.path, problem)
-
-    def _show(self, digest: Digest, packed: PackedHistory | None) -> None:
-        self.digest, self._packed = digest, packed
-        self.warn_of([digest.error] if digest.error else digest.losses)

@@ -6,6 +6,8 @@ from msgspec import Struct, field
 
 from traceviz.model.requests import Usage
 
+TITLE_CHARS = 120
+
 TraceStatus = Literal["running", "completed", "failed", "idle"]
 
 

@@ -10,12 +10,13 @@ MAX_BYTES = 12 * MIB
 
 
 class RecentUpdates:
-    """Holds each event's updates until they are taken, or `MAX_BYTES` of lines have followed.
+    """Holds each event's updates until they are taken, or `max_bytes` of lines have followed.
 
     One thread adds, and another may take meanwhile.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, max_bytes: int = MAX_BYTES) -> None:
+        self._max_bytes = max_bytes
         self._by_event: dict[Event, list[Update]] = {}
         # Each event, after the number of bytes that had been added before it.
         self._order: deque[tuple[int, Event]] = deque()
@@ -30,7 +31,7 @@ class RecentUpdates:
             return
         own.append(update)
         self._bytes_added += update.stop - update.start
-        order, oldest_kept = self._order, self._bytes_added - MAX_BYTES
+        order, oldest_kept = self._order, self._bytes_added - self._max_bytes
         while order and (order[0][0] < oldest_kept or order[0][1] not in self._by_event):
             self._by_event.pop(order.popleft()[1], None)
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from traceviz.model.events import ToolCall
 from traceviz.model.requests import Usage
-from traceviz.model.stats import ContextWindow, Stats, TokenUsage, ToolStats
+from traceviz.model.stats import TITLE_CHARS, ContextWindow, Stats, TokenUsage, ToolStats
 from traceviz.model.times import elapsed_ms, iso_time
 from traceviz.pricing.costs import total_of
 from traceviz.text import mend, one_line
@@ -14,8 +14,6 @@ from traceviz.timeline.liveness import standing_of
 from traceviz.timeline.names import repository_of, title_from
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.resume import resume_command
-
-TITLE_CHARS = 120
 
 
 def summarize(parser: Parser, issue_id: str, *, stale: bool, now: datetime | None = None) -> Stats:

@@ -4,7 +4,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from traceviz.digests.digest import Digest
-from traceviz.live.library import Library
+from traceviz.live.digested_run import DigestedRun
+from traceviz.live.run_list import RunList
 from traceviz.sources.signature import Signature
 
 
@@ -27,7 +28,7 @@ class TraceFile(NamedTuple):
         return max(self.digest.last_line_ms or 0, self.digest.modified_ms)
 
 
-def trace_files_in(library: Library) -> list[TraceFile]:
+def trace_files_in(library: RunList[DigestedRun]) -> list[TraceFile]:
     """Return the traces, oldest first, without any that came or went during the reading."""
     traces = [
         TraceFile(trace.issue_id, Path(trace.path), trace.digest, trace.signature)

@@ -8,9 +8,8 @@ from typing import Any
 
 import msgspec
 
-from traceviz.agents.agent import Agent, Head, HeadOf
+from traceviz.agents.agent import Agent, Decoder, Head, HeadOf
 from traceviz.agents.claude.blocks import text_of
-from traceviz.agents.claude.decoder import ClaudeDecoder
 from traceviz.agents.claude.wire import CONVERSATION, Record, relax, string_in
 from traceviz.agents.files import files_in, stem_of
 from traceviz.agents.json_lines import convert, parse_time
@@ -35,11 +34,16 @@ class _Sidecar(msgspec.Struct, rename="camel"):
 class ClaudeCode(Agent):
     name = "claude-code"
     short_name = "claude"
-    decoder = ClaudeDecoder
     home_variable = "CLAUDE_CONFIG_DIR"
     default_homes = ("~/.claude", "~/.config/claude")
     run_folders = ("projects",)
     skipped_folders = ("subagents", "tool-results")
+
+    @property
+    def decoder(self) -> type[Decoder]:
+        from traceviz.agents.claude.decoder import ClaudeDecoder
+
+        return ClaudeDecoder
 
     def recognise(self, record: dict[str, Any]) -> Info | None:
         kind = record.get("type")

@@ -6,11 +6,9 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from traceviz.agents.agent import Agent, Head, HeadOf
-from traceviz.agents.codex.decoder import CodexDecoder
-from traceviz.agents.codex.exec_output import EXEC_EVENTS
+from traceviz.agents.agent import Agent, Decoder, Head, HeadOf
 from traceviz.agents.codex.titles import thread_name
-from traceviz.agents.codex.wire import SessionMeta, is_old_header
+from traceviz.agents.codex.wire import EXEC_EVENTS, SessionMeta, is_old_header
 from traceviz.agents.files import files_in
 from traceviz.agents.json_lines import convert, parse_time
 from traceviz.model.updates import Info
@@ -20,11 +18,16 @@ _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "com
 
 class Codex(Agent):
     name = short_name = "codex"
-    decoder = CodexDecoder
     home_variable = "CODEX_HOME"
     default_homes = ("~/.codex",)
     run_folders = ("sessions", "archived_sessions")
     lists_orphans = True
+
+    @property
+    def decoder(self) -> type[Decoder]:
+        from traceviz.agents.codex.decoder import CodexDecoder
+
+        return CodexDecoder
 
     def recognise(self, record: dict[str, Any]) -> Info | None:
         has_envelope = record.get("type") in _ENVELOPES and isinstance(record.get("payload"), dict)

@@ -9,11 +9,12 @@ from typing import Any
 
 from traceviz.agents.codex.call_records import CallDecoder
 from traceviz.agents.codex.content import texts_and_images
-from traceviz.agents.codex.exec_output import EXEC_EVENTS, ExecOutput
+from traceviz.agents.codex.exec_output import ExecOutput
 from traceviz.agents.codex.history import HeldLine, Replay
 from traceviz.agents.codex.tokens import TokenCounter
 from traceviz.agents.codex.user_text import read_user_text
 from traceviz.agents.codex.wire import (
+    EXEC_EVENTS,
     READER,
     Message,
     Record,

@@ -24,11 +24,6 @@ from traceviz.model.updates import (
     Update,
 )
 
-# It also prints `error`, which is too common a type to know a file by.
-EXEC_EVENTS = (
-    *("thread.started", "turn.started", "turn.completed", "turn.failed"),
-    *("item.started", "item.updated", "item.completed"),
-)
 _ROLES: dict[str, Role] = {
     "agent_message": "agent",
     "assistant_message": "agent",

@@ -12,6 +12,13 @@ from msgspec import Struct, field
 
 from traceviz.agents.json_lines import Count, RecordReader, Time, check_nesting, parse_time
 
+# The types of the lines that `codex exec --json` prints.
+# It also prints `error`, which is too common a type to know a file by.
+EXEC_EVENTS = (
+    *("thread.started", "turn.started", "turn.completed", "turn.failed"),
+    *("item.started", "item.updated", "item.completed"),
+)
+
 
 class Record(Struct, gc=False):
     """The oldest layout has no envelope: a line is itself an item, and has no payload or time."""

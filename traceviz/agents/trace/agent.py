@@ -4,18 +4,24 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from traceviz.agents.agent import Agent, Head
-from traceviz.agents.trace.decoder import LINE_TYPES, TraceDecoder
+from traceviz.agents.agent import Agent, Decoder, Head
 from traceviz.capture.paths import resolve_trace_dir
 from traceviz.model.updates import Info
 
 
 class TraceFormat(Agent):
     name = short_name = "trace"
-    decoder = TraceDecoder
     writes_transcripts = False
 
+    @property
+    def decoder(self) -> type[Decoder]:
+        from traceviz.agents.trace.decoder import TraceDecoder
+
+        return TraceDecoder
+
     def recognise(self, record: dict[str, Any]) -> Info | None:
+        from traceviz.agents.trace.decoder import LINE_TYPES
+
         kind = record.get("type")
         if not isinstance(kind, str) or not ("issueId" in record or kind in LINE_TYPES):
             return None

@@ -1,13 +1,16 @@
 """What a run is doing, or last did, in plain words."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from traceviz.analysis.overview.brief import brief, ending_of, in_ticks, named
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.times import epoch_ms
-from traceviz.timeline.timeline import Timeline
+
+if TYPE_CHECKING:  # Showing what the index holds imports no parser or rule.
+    from traceviz.timeline.timeline import Timeline
 
 _WHILE_BUSY = {"agent": "writing a reply", "thought": "thinking"}
 # The ACP recorder notes a request in a runtime line, and the answer in a notice.
@@ -42,7 +45,7 @@ class Waiting(Struct, array_like=True, gc=False):
 class ActivityTracker:
     """Follows a run's events, to say at any time what it is doing."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: "Timeline") -> None:
         self._timeline = timeline
         self._last: Event | None = None
         # For each session, the request that nothing has followed.

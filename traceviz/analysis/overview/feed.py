@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
 
-from traceviz.analysis.actions import Action
 from traceviz.analysis.overview.brief import brief, ending_of, error_in, named
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.times import elapsed_ms, epoch_ms
+
+if TYPE_CHECKING:  # Showing what the index holds imports no parser or rule.
+    from traceviz.analysis.actions import Action
 
 Tab = Literal["all", "failures", "subagents"]
 TABS: tuple[Tab, ...] = get_args(Tab)
@@ -50,7 +52,7 @@ class LatestEntries:
             if _is_subagent(event):
                 _touch(subagents, event)
 
-    def add_action(self, action: Action) -> None:
+    def add_action(self, action: "Action") -> None:
         """Keep a failed call's output until `settle`, since its entry gives the error."""
         if action.call.status == "failed":
             self._outputs[action.call] = action.text

@@ -4,15 +4,18 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from traceviz.analysis.actions import Action
 from traceviz.analysis.overview.brief import brief, ending_of, error_in, named, redacted
 from traceviz.model.diagnosis import Finding
 from traceviz.model.events import Event, Turn
 from traceviz.model.times import elapsed_ms, epoch_ms, epoch_ms_in
 from traceviz.text import duration
+
+if TYPE_CHECKING:  # Showing what the index holds imports no parser or rule.
+    from traceviz.analysis.actions import Action
 
 _UNKNOWN_COMMAND = re.compile(
     r"(?im)command not found|^(?:/\S*/)?\w*sh: (?:line )?\d+: \S+: not found|is not recognized as"
@@ -69,7 +72,7 @@ class Journal:
         # The index of each event at which the session changes. A finding does not name its own.
         self._sessions: list[tuple[int, str | None]] = []
 
-    def add_action(self, action: Action) -> None:
+    def add_action(self, action: "Action") -> None:
         if action.failed:
             self._add([_failure(action)])
         elif action.call.changes_files:
@@ -122,7 +125,7 @@ def _note(event: Event, tags: list[str], text: str, part: str = "") -> Note:
     return Note(epoch_ms(event.end or event.time), event.id, tuple(tags), text, part, event.session)
 
 
-def _failure(action: Action) -> Note:
+def _failure(action: "Action") -> Note:
     call = action.call
     severity = "high" if _would_change_something(action) else "low"
     tags = ["action_failed", f"tool:{brief(call.tool)}", f"severity:{severity}"]
@@ -133,7 +136,7 @@ def _failure(action: Action) -> Note:
     return _note(call, tags, f"{text}: {error}" if error else text)
 
 
-def _would_change_something(action: Action) -> bool:
+def _would_change_something(action: "Action") -> bool:
     call, command = action.call, action.command
     if command is not None:
         is_harmless = command.only_looks or command.only_waits or action.check
@@ -143,7 +146,7 @@ def _would_change_something(action: Action) -> bool:
     return call.tool_kind not in _READ_ONLY_KINDS and bool(_CHANGING_TOOL.search(call.tool))
 
 
-def _changes(action: Action) -> Iterator[Note]:
+def _changes(action: "Action") -> Iterator[Note]:
     call = action.call
     deleted = call.tool_kind == "delete"
     verbs = dict.fromkeys(call.paths or filter(None, [action.path]), "Changed")
