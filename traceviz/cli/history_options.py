@@ -46,6 +46,8 @@ def history_options(command: Callable[..., None]) -> Callable[..., None]:
         folders = [folder] if folder else None
         with progress_line() as progress:
             history = History.open(folders, lambda done: progress("Indexing", done))
+        for path, cause in history.unreadable.items():
+            warn(f"{path} is left out: {cause}")
         if not (runs := history.runs()):
             warn(f"no run was found in {places(history.folders)}")
         command(history=history, filters=filters.widened(runs), **given)

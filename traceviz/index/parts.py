@@ -3,8 +3,6 @@
 # By name, the module whose `extract(run) -> bytes` makes the part. It is imported only to do that.
 PARTS: dict[str, str] = {
     "text": "traceviz.history.search.extract",
-    #
     "requests": "traceviz.history.usage.extract",
-    #
     "mistakes": "traceviz.history.lessons.extract",
 }

@@ -30,7 +30,9 @@ _LIST_WAITS_S = 1.5
 # So many runs cannot be read in that time, so the answer waits only for the first few.
 _TOO_MANY_TO_AWAIT = 500
 # Scanning gets one part in so many of the time: in a quiet folder, and in one that has news.
-_QUIET_SHARE, _BUSY_SHARE = 50, 10
+_QUIET_SHARE, _BUSY_SHARE = 100, 10
+# The longest time between scans: where they alone find changes, and where notifications do too.
+_POLLED_S, _NOTIFIED_S = 5.0, 20.0
 # Of the runs that were written to lately, so many are followed from the start.
 _FOLLOWED_AT_ONCE = 8
 
@@ -297,7 +299,7 @@ class Library(RunList[ListedRun]):
             await self.rescan()
             took = time.monotonic() - started
             await asyncio.sleep(min(POLL_S, (_BUSY_SHARE - 1) * took))
-            wait = max(POLL_S, min(_QUIET_SHARE * took, 10 * POLL_S))
+            wait = max(POLL_S, min(_QUIET_SHARE * took, _POLLED_S if self._poll else _NOTIFIED_S))
             await wait_at_most(self._scan_soon, started + wait - time.monotonic())
 
     async def _keep_polling(self) -> None:
