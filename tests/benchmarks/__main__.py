@@ -16,6 +16,7 @@ BENCHMARKS = [
     "viewer",
     "exporting",
     "fleet",
+    "history",
     "crowd",
     "scaling",
 ]

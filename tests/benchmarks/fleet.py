@@ -35,7 +35,7 @@ def measure():
         with _serving(folder, browser, environment) as (server, first_s):
             _until_read(server)
             read_mb = usage_of(server.process.pid).read_bytes / 1e6
-            measured = f"{first_s:.2f} s, {read_mb:.0f} MB read, with its code and cache"
+            measured = f"{first_s:.2f} s, {read_mb:.0f} MB read, with its code and index"
             met = first_s <= 2 and read_mb < TOTAL_MB / 20
             yield Result("The same after a restart", measured, "2 s, no trace read again", met)
     yield _line()
@@ -82,8 +82,8 @@ def _idle(server):
     after = usage_of(server.process.pid)
     share = (after.cpu_seconds - before.cpu_seconds) / IDLE_S
     measured = f"{share:.1%} of a core, {after.resident_mib:.0f} MiB"
-    met = share <= 0.05 and after.resident_mib <= 200
-    return Result("Idle over 5,000 traces", measured, "5%, 200 MiB", met)
+    met = share <= 0.02 and after.resident_mib <= 200
+    return Result("Idle over 5,000 traces", measured, "2%, 200 MiB", met)
 
 
 def _line():

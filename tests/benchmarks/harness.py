@@ -65,9 +65,9 @@ def run(command, allowed=(0,), **options):
         return Run(seconds, peak_bytes / 2**20, stdout.read())
 
 
-def baseline(path):
-    """Seconds to decode every line of the file and keep nothing."""
-    return run([sys.executable, Path(__file__).with_name("baseline.py"), path]).seconds
+def baseline(*paths):
+    """Seconds to decode every line of the files and keep nothing."""
+    return run([sys.executable, Path(__file__).with_name("baseline.py"), *paths]).seconds
 
 
 @contextmanager

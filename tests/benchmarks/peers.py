@@ -45,7 +45,7 @@ JOBS = {
         NODE_BIN / "ccusage", "session --offline --json", "Tokens and cost", 7
     ),
     "traceviz `status`": Job(
-        TRACEVIZ, "status --json", "Figures, findings, health and journal, into a cache", 3
+        TRACEVIZ, "status --json", "Figures, findings, journal and text, into the index", 3
     ),
     "agentsview `sync`": Job(
         PYTHON_BIN / "agentsview", "sync", "Every message into SQLite, with a full-text index"

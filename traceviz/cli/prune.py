@@ -13,6 +13,7 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
 from traceviz.errors import TracevizError
 from traceviz.fleet.fleet import clock_ms
+from traceviz.index.store import Store
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.quantities import parse_bytes
 from traceviz.sources.discovery import RunFile
@@ -75,7 +76,10 @@ def prune(
     traces = trace_files_in(load_library(_catalog(place))) if folder or place.exists() else []
     now_ms = clock_ms()
     report = Report(folder=mend(os.path.realpath(place)), dry_run=not yes)
-    _carry_out(make_plan(traces, now_ms, older_than, max_size), report, now_ms)
+    try:
+        _carry_out(make_plan(traces, now_ms, older_than, max_size), report, now_ms)
+    finally:
+        Store().forget(str(it.path) for it in traces if not os.path.lexists(it.path))
     if max_size is not None:
         report.size_reached = report.remaining_bytes <= max_size
     (print_json if as_json else _print)(report)

@@ -1,7 +1,7 @@
 """The index's SQLite file: where it is, who may read it, and what happens when it fails.
 
-It has a rollback journal, not a write-ahead log. Every transaction is short, and so it stays one
-file, can be read in a read-only folder, and keeps no old copy of what was deleted.
+It has a rollback journal, not a write-ahead log. So it stays one file, can be read in a read-only
+folder, and keeps no old copy of what was deleted.
 """
 
 import os
@@ -16,9 +16,9 @@ from traceviz.capture.files import make_private_folder
 
 T = TypeVar("T")
 
-_LOCK_WAIT_S = 3.0
+# Long enough for another process to rewrite a large index.
+_LOCK_WAIT_S = 15.0
 _TABLES = """
-PRAGMA auto_vacuum = FULL;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS heads (path BLOB PRIMARY KEY, data BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp BLOB);

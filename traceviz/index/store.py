@@ -57,7 +57,7 @@ class Store:
             self._database.write(lambda connection: connection.executemany(query, rows))
 
     def forget(self, paths: Iterable[str]) -> None:
-        """Overwrite all that is stored of these files. It quotes them, so it goes when they do."""
+        """Erase all that is stored of these files. It rewrites the index, so name them together."""
         keys = [(os.fsencode(path),) for path in paths]
 
         def change(connection: sqlite3.Connection) -> None:
@@ -66,6 +66,9 @@ class Store:
             connection.executemany(f"DELETE FROM blocks WHERE run = ({run})", keys)
             connection.executemany("DELETE FROM runs WHERE path = ?", keys)
             connection.executemany("DELETE FROM heads WHERE path = ?", keys)
+            connection.commit()
+            if connection.total_changes:  # Rows that were once moved have left copies in the gaps.
+                connection.execute("VACUUM")
 
         if keys:
             self._database.read(change)

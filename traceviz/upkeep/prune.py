@@ -13,7 +13,6 @@ from traceviz.capture import locking
 from traceviz.capture.envelope import LINE_KEYS
 from traceviz.capture.files import remove_trace
 from traceviz.capture.paths import TRACE_FILE, InvalidIssueId, encode_issue_id
-from traceviz.index.store import Store
 from traceviz.limits import MAX_LINE_BYTES
 from traceviz.sources.signature import signature_of
 from traceviz.timeline.liveness import STALE_AFTER
@@ -92,7 +91,6 @@ def delete(trace: TraceFile) -> str | None:
         if signature_of(trace.path, follow_symlinks=False) != trace.signature:
             return "changed since it was read"
         remove_trace(trace.path)
-    Store().forget([str(trace.path)])
     return None
 
 
