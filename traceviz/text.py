@@ -65,7 +65,7 @@ def money(amount: float, currency: str | None) -> str:
 
 def dollars(usd: float, *, is_estimate: bool = False) -> str:
     """Format dollars, such as `$12.30` or `$0.0042`. An estimate is marked, as in `~$12.30`."""
-    amount = f"{usd:.4f}" if 0 < usd < 0.1 else f"{usd:,.2f}"
+    amount = f"{max(usd, 0.0001):.4f}" if 0 < usd < 0.01 else f"{usd:,.2f}"
     return f"{'~' if is_estimate else ''}${amount}"
 
 

@@ -52,7 +52,7 @@ def _cost_overruns(runs: Sequence[Stats], limit: float) -> Iterator[str]:
         # With too few digits, the two would look equal.
         shown = "${:,.6f}".format if dollars(spent) == dollars(limit) else dollars
         amount = f"an estimated {shown(spent)}" if is_estimate else shown(spent)
-        yield f"{amount} is over the cost budget of {dollars(limit)}"
+        yield f"{amount} is over the cost budget of {shown(limit)}"
     elif unpriced := sum(it.unpriced_tokens for it in runs):
         cause = f"there is no price for {plural(unpriced, 'token')}"
         yield f"the cost budget cannot be checked, since {cause}"

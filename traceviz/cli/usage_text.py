@@ -13,7 +13,8 @@ _GAP = "  "
 _HEADINGS = ("Runs", "Input", "Cache write", "Cache read", "Output", "Tokens", "Cost")
 # The columns that a narrow terminal goes without.
 _DETAILS = slice(2, 6)
-_LEAST_TITLE = 24
+_LEAST_NAME = 24
+_MOST_TITLE = 50
 _MODELS_NAMED = 5
 
 
@@ -41,11 +42,11 @@ def _print_table(report: UsageReport) -> None:
         def room() -> int:
             return columns - sum(widths[1:]) - len(_GAP) * (len(widths) - 1)
 
-        if room() < min(widths[0], 3 * _LEAST_TITLE):
+        if room() < widths[0]:
             del widths[_DETAILS]
             for cells in table:
                 del cells[_DETAILS]
-        widths[0] = min(widths[0], max(_LEAST_TITLE, room()))
+        widths[0] = min(widths[0], max(_LEAST_NAME, room()))
     for name, *numbers in table:
         if cell_len(name) > widths[0]:
             # Projects differ at the ends of their paths.
@@ -58,14 +59,16 @@ def _print_table(report: UsageReport) -> None:
 
 
 def _name(row: UsageRow) -> str:
-    return one_line(row.key) + (f"{_GAP}{one_line(row.title)}" if row.title else "")
+    title = one_line(row.title or "")
+    title = title if len(title) <= _MOST_TITLE else f"{title[: _MOST_TITLE - 1]}…"
+    return _GAP.join(filter(None, (one_line(row.key), title)))
 
 
 def _cells(it: UsageTotals) -> list[str]:
     read, written = it.cached_read_tokens, it.cached_write_tokens
     fresh = max(0, it.input_tokens - read - written)
     counts = it.runs, fresh, written, read, it.output_tokens, it.total_tokens
-    cost = f"${it.cost_usd:,.2f}" if it.cost_usd >= 0.01 else dollars(it.cost_usd)
+    cost = dollars(it.cost_usd)
     if it.unpriced_tokens:
         cost = f"{cost}+" if it.cost_usd else "no price"
     return [*(f"{count:,}" for count in counts), cost]

@@ -1,9 +1,4 @@
-"""The user's own prices, from a TOML file. They win over the list's.
-
-["my-model*"]
-input = 3.0
-output = 15.0
-"""
+"""The user's own prices, from a TOML file. They win over the list's."""
 
 import os
 from collections.abc import Mapping
@@ -19,6 +14,8 @@ from traceviz.pricing.rates import Rates
 from traceviz.text import one_line
 
 VARIABLE = "TRACEVIZ_PRICES"
+# What stands for the model of a request that names none.
+NO_MODEL = "(no model)"
 
 _Price = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
 
@@ -48,7 +45,7 @@ class UserPrices(dict[str | None, Rates | None]):
         ]
 
     def __missing__(self, model: str | None) -> Rates | None:
-        name = (model or "").casefold()
+        name = (model or NO_MODEL).casefold()
         fitting = (rates for pattern, rates in self._patterns if fnmatchcase(name, pattern))
         found = self[model] = next(fitting, None)
         return found

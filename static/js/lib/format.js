@@ -82,8 +82,8 @@ export function join(...parts) {
  * @param {number} unpricedTokens
  */
 export function cost(usd, isEstimate, unpricedTokens) {
-  const digits = usd > 0 && usd < 0.1 ? 4 : 2;
-  const amount = usd.toLocaleString("en-US", {
+  const digits = usd > 0 && usd < 0.01 ? 4 : 2;
+  const amount = (usd && Math.max(usd, 0.0001)).toLocaleString("en-US", {
     minimumFractionDigits: digits,
     maximumFractionDigits: digits,
   });

@@ -23,9 +23,9 @@ def extract(run: Run) -> bytes:
     lines: dict[tuple[Any, ...], list[tuple[Any, ...]]] = defaultdict(list)
     for request in dict.fromkeys([*timeline.requests.all, *shares]):
         usage, usd, source = request.usage, shares.get(request), "recorded"
+        if not (usd or usage.total or usage.cached_read or usage.cached_write):
+            continue
         if usd is None:
-            if not (usage.total or usage.cached_read or usage.cached_write):
-                continue
             usd, source = request.list_usd, "list"
         counts = (
             usage.input,

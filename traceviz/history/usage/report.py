@@ -1,10 +1,12 @@
 """`usage`, which adds up tokens and dollars. The command, the MCP server and the page show it."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from traceviz.errors import TracevizError
 from traceviz.history.entries import RunEntry
@@ -15,18 +17,19 @@ from traceviz.history.usage.batches import Batch
 from traceviz.history.usage.counting import own_requests
 from traceviz.model.requests import Usage
 from traceviz.pricing.costs import rounded, unpriced_in
-from traceviz.pricing.user_prices import UserPrices, user_prices
+from traceviz.pricing.user_prices import NO_MODEL, UserPrices, user_prices
 
+_VERSION = re.compile(r" v?\d+\.\d\S*$")
 _KEYS: dict[str, Callable[[RunEntry, Batch], str | None]] = {
     "project": lambda run, _: run.stats.project,
     "branch": lambda run, _: run.stats.branch,
     "model": lambda _, batch: batch.model,
-    "agent": lambda run, _: run.stats.agent,
+    "agent": lambda run, _: _VERSION.sub("", run.stats.agent or ""),
     "run": lambda run, _: run.issue_id,
 }
 # What `by` may be.
 GROUPINGS = (*periods.NAMES, *_KEYS)
-NO_DATE, NO_MODEL = "(no date)", "(no model)"
+NO_DATE = "(no date)"
 
 
 class UsageTotals(Struct, rename="camel", kw_only=True):
@@ -71,7 +74,8 @@ def usage(history: History, filters: Filters, by: str = "day") -> UsageReport:
     """Add up the requests that pass the filters. Raises `TracevizError` for a bad price file."""
     if by not in GROUPINGS:
         raise TracevizError(f"usage cannot go by {by[:40]!r}; there are {', '.join(GROUPINGS)}")
-    prices, chosen = user_prices(), {run.issue_id for run in history.runs(filters)}
+    of_runs = replace(filters, since_ms=None, until_ms=None, model=None)
+    prices, chosen = user_prices(), {run.issue_id for run in history.runs(of_runs)}
     is_bounded = filters.since_ms is not None or filters.until_ms is not None
     totals, rows, undated = UsageTotals(), dict[str, UsageRow](), 0
     runs_in: dict[str, set[str]] = defaultdict(set)
