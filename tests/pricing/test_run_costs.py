@@ -137,7 +137,9 @@ def test_a_named_price_file_must_be_there(trace, tmp_path):
 def test_each_turn_has_its_cost(tmp_path, trace):
     records = [claude.user("One"), reply(), claude.user("Two"), reply(200_000), reply(7, "odd")]
     path = claude.write(tmp_path / "claude.jsonl", [*records, claude.system("turn_duration")])
-    turns = [it for it in run_json("events", path) if it["kind"].startswith("turn_")]
+    turns = [
+        it for it in run_json("events", path) if it["kind"].startswith("turn_") and it["usage"]
+    ]
     figures = [(it["costUsd"], it["costIsEstimate"], it.get("unpricedTokens")) for it in turns]
     assert figures == [(0.1, True, None)] * 2 + [(0.2, True, 7)] * 2
     assert b"tokens, at least ~$0.20]" in run("events", path).stdout

@@ -1,5 +1,6 @@
 """A run's figures in their public form, subagents included. What was not recorded is None."""
 
+import re
 from typing import Literal, Self
 
 from msgspec import Struct, field
@@ -118,3 +119,8 @@ class Stats(Figures, kw_only=True):
     cost_breakdown: list[CostPart] = []
     context: ContextWindow | None
     tool_breakdown: list[ToolStats]
+
+    @property
+    def agent_name(self) -> str:
+        """The agent without its version, which few runs would share. Empty if not recorded."""
+        return re.sub(r" v?\d+\.\d+\S*$", "", self.agent or "")

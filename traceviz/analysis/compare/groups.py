@@ -1,6 +1,5 @@
 """Many runs, grouped by model, agent or goal, with the median of each figure."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from statistics import median
@@ -12,7 +11,6 @@ from traceviz.model.diagnosis import JsonRecord
 from traceviz.text import one_line
 
 GROUPINGS = ("model", "agent", "goal")
-_VERSION = re.compile(r" v?\d+\.\d+\S*$")
 
 
 class RunFigures(NamedTuple):
@@ -34,7 +32,8 @@ class Group(JsonRecord, kw_only=True):
 
 
 def run_figures(run: ComparedRun, by: str) -> RunFigures:
-    name = _goal(run) if by == "goal" else _agent(run) if by == "agent" else run.stats.model
+    stats = run.stats
+    name = _goal(run) if by == "goal" else stats.agent_name if by == "agent" else stats.model
     figures = figures_of(run.stats, run.diagnosis)
     return RunFigures(one_line(name or "") or None, figures, run.currency)
 
@@ -46,11 +45,6 @@ def groups_of(members: Iterable[RunFigures]) -> list[Group]:
         by_name[member.group].append(member)
     groups = [_group(name, own) for name, own in by_name.items()]
     return sorted(groups, key=lambda group: (group.name is None, -group.count, group.name))
-
-
-def _agent(run: ComparedRun) -> str:
-    """Return the agent without its version: few runs would share one."""
-    return _VERSION.sub("", run.stats.agent or "")
 
 
 def _goal(run: ComparedRun) -> str | None:

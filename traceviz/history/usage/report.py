@@ -1,6 +1,5 @@
 """`usage`, which adds up tokens and dollars. The command, the MCP server and the page show it."""
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -19,12 +18,11 @@ from traceviz.model.requests import Usage
 from traceviz.pricing.costs import rounded, unpriced_in
 from traceviz.pricing.user_prices import NO_MODEL, UserPrices, user_prices
 
-_VERSION = re.compile(r" v?\d+\.\d\S*$")
 _KEYS: dict[str, Callable[[RunEntry, Batch], str | None]] = {
     "project": lambda run, _: run.stats.project,
     "branch": lambda run, _: run.stats.branch,
     "model": lambda _, batch: batch.model,
-    "agent": lambda run, _: _VERSION.sub("", run.stats.agent or ""),
+    "agent": lambda run, _: run.stats.agent_name,
     "run": lambda run, _: run.issue_id,
 }
 # What `by` may be.
