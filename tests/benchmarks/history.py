@@ -22,7 +22,7 @@ IDLE_RUNS, IDLE_S = 5000, 40
 
 
 def measure():
-    name, home, rare = "generated history", histories.generated(), "handler_399"
+    name, home, rare = "generated history", histories.generated(), "part_399"
     ratio = yield from _measure(name, home, rare, 0.5)
     if histories.REAL.exists():
         name, home, rare = "real history", histories.real(), "transitionSessionTurnEnd"

@@ -1,8 +1,8 @@
 """Keeping what files' first lines say, so that finding the runs opens no unchanged file."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
@@ -10,6 +10,7 @@ from traceviz.agents.agent import Head
 from traceviz.agents.registry import all_agents
 from traceviz.index.store import Store
 from traceviz.sources.detect_format import Detected, remembered
+from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 
 # The fields of `Detected`, with the agent by its name.
@@ -17,22 +18,28 @@ _Saved = tuple[Signature, tuple[str, Head, str | None, str | None] | None]
 _decode = msgspec.msgpack.Decoder(_Saved).decode
 
 
-@contextmanager
-def stored_heads(store: Store) -> Iterator[None]:
-    """Tell `detect` what the index knows, and afterwards store what it has learned."""
+def scan_with_heads(store: Store, find_runs: Callable[[], dict[str, RunFile]]) -> list[RunFile]:
+    """Tell `detect` what the index knows, find the runs, and store what it has learned."""
     agents, stored, known = {it.name: it for it in all_agents()}, store.heads(), {}
     for path, data in stored.items():
         if data is not None:
             signature, it = _decode(data)
             known[path] = signature, it and Detected(agents[it[0]], *it[1:])
             remembered.setdefault(path, known[path])
-    yield
-    learned = {}
+    before = remembered.copy()
+    files = list(find_runs().values())
+    found, learned = {file.path for file in files}, {}
     for path, (signature, detected) in remembered.copy().items():
+        is_of_this_scan = path in found or before.get(path) != (signature, detected)
         # A file that could not be opened is not known to be no run.
-        if known.get(path) != (signature, detected) and os.access(path, os.R_OK):
+        if (
+            is_of_this_scan
+            and known.get(path) != (signature, detected)
+            and os.access(path, os.R_OK)
+        ):
             with suppress(UnicodeEncodeError):
                 fields = detected and (detected.agent.name, *detected[1:])
                 learned[path] = msgspec.msgpack.encode((signature, fields))
     store.save_heads(learned)
     store.forget(path for path in stored if not os.path.lexists(path))
+    return files

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
 
-from traceviz.index.heads import stored_heads
+from traceviz.index.heads import scan_with_heads
 from traceviz.index.records import DIGEST, Reading, Stamp
 from traceviz.index.store import Store
 from traceviz.index.workload import batches, weight, worker_count
@@ -35,8 +35,7 @@ class Index:
 
     def scan(self, find_runs: Callable[[], dict[str, RunFile]]) -> list[RunFile]:
         """Find runs without opening the files that are known, and forget those that are gone."""
-        with stored_heads(self.store):
-            files = list(find_runs().values())
+        files = scan_with_heads(self.store, find_runs)
         self.store.forget_gone({file.path for file in files})
         return files
 
