@@ -64,17 +64,18 @@ class _RunningTotals:
     ) -> None:
         requests = sorted(requests, key=attrgetter("time"))
         costs = [shares[it] if it in shares else estimate(it, prices) for it in requests]
-        unpriced = (
-            it not in shares and (usd is None or it.usage.unsplit) and it.usage.total > 0
-            for it, usd in zip(requests, costs, strict=True)
-        )
+        tokens = [it.usage.total for it in requests]
+        unpriced = [
+            count if usd is None else 0 if it in shares else it.usage.unsplit
+            for it, usd, count in zip(requests, costs, tokens, strict=True)
+        ]
         self._times = [it.time for it in requests if it.time]
-        self._tokens = list(accumulate((it.usage.total for it in requests), initial=0))
+        self._tokens = list(accumulate(tokens, initial=0))
         self._usd = list(accumulate((usd or 0.0 for usd in costs), initial=0.0))
         self._unpriced = list(accumulate(unpriced, initial=0))
 
     def between(self, start: datetime, stop: datetime) -> tuple[int, float, int]:
-        """Return the tokens, the dollars, and the number of requests that have no price."""
+        """Return the tokens, the dollars, and the tokens that have no price."""
         first, last = bisect_left(self._times, start), bisect_right(self._times, stop)
         return (
             self._tokens[last] - self._tokens[first],

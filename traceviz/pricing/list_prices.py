@@ -19,18 +19,18 @@ def list_prices(model: str | None) -> Schedule:
         return ()
     # Imported here, since a run that names no model needs none of this.
     from traceviz.index.database import Database
-    from traceviz.index.seals import seal, unseal
+    from traceviz.index.seals import code_version, seal, unseal
 
-    database, key = Database(), model.encode()
+    database, key, version = Database(), model.encode(), code_version("pricing")
     query = "SELECT data FROM prices WHERE model = ?"
     row = database.read(lambda connection: connection.execute(query, (key,)).fetchone())
-    if row and (data := unseal(row[0], key)) is not None:
+    if row and (data := unseal(row[0], key, version)) is not None:
         return msgspec.msgpack.decode(data, type=Schedule)
 
     from traceviz.pricing.lookup import look_up
 
     schedule = look_up(model)
-    values = key, seal(msgspec.msgpack.encode(schedule), key)
+    values = key, seal(msgspec.msgpack.encode(schedule), key, version)
     change = "INSERT OR REPLACE INTO prices VALUES (?, ?)"
     database.write(lambda connection: connection.execute(change, values))
     return schedule

@@ -7,7 +7,7 @@ from traceviz.model.events import Turn
 from traceviz.model.requests import Request, Usage
 from traceviz.model.stats import CostPart
 from traceviz.model.updates import Spent
-from traceviz.pricing.costs import priced_parts, unpriced_in
+from traceviz.pricing.costs import priced_parts
 from traceviz.pricing.list_prices import list_prices
 from traceviz.pricing.rates import cost_of
 from traceviz.pricing.user_prices import usable_user_prices
@@ -96,8 +96,10 @@ class Requests:
         turn.usage = usage if turn.usage is None else turn.usage + usage
         if rates := self.prices[model]:
             usd = rates.cost(usage)
-        if usd is None or usage.unsplit:
-            turn.unestimated_tokens += unpriced_in(usage, usd)
+        if usd is None:
+            turn.unestimated_tokens += usage.total
+        elif usage.unsplit:
+            turn.unestimated_tokens += usage.unsplit
         if usd is not None and (usd or usage.input):
             turn.estimated_usd = (turn.estimated_usd or 0.0) + usd
 
