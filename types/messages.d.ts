@@ -73,6 +73,7 @@ interface Stats {
   workspace: string | null;
   branch: string | null;
   forkedFrom: string | null;
+  resumeCommand: string | null;
   status: "running" | "completed" | "failed" | "idle";
   outcome: string | null;
   waitingFor: "question" | "plan" | "permission" | null;

@@ -95,6 +95,7 @@ interface RunParts {
 
 /** The parts that only a served page has. */
 interface ServedParts {
+  resume: HTMLButtonElement;
   exportButton: HTMLButtonElement;
   exportDialog: HTMLDialogElement;
   exportError: HTMLElement;

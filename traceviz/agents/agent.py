@@ -56,6 +56,8 @@ class Agent(ABC):
     skipped_folders: ClassVar[tuple[str, ...]] = ()
     # Whether a subagent's file is listed as a run when its parent's is gone.
     lists_orphans: ClassVar[bool] = False
+    # A subagent's line with these bytes in it also holds messages that have no line of their own.
+    aside_mark: ClassVar[bytes | None] = None
 
     @property
     @abstractmethod

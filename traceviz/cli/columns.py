@@ -8,7 +8,10 @@ from typing import NamedTuple
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from traceviz.cli.results import colour_of, styled
+from traceviz.cli.run_facts import cost_text, date_text
+from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Snapshot, Totals
+from traceviz.history.ids import short_ids
 from traceviz.render.overview_words import (
     HEADINGS,
     NOT_RECORDED,
@@ -18,16 +21,45 @@ from traceviz.render.overview_words import (
     figures_of,
     still_reading,
 )
+from traceviz.text import one_line
 
 GAP = "  "
 # The columns of free text are cut, down to these widths, before any column is left out.
 _LEAST = {"title": 20, "activity": 20}
-_MOST_AGENT = 16
-_FIRST_TO_GO = ("agent", "turns", "health", "tokens", "errors", "activity", "age", "status")
+# The same for every other column but the id, which is of no use unless it is whole.
+_MOST_OTHER = 16
+_FIRST_TO_GO = (
+    *("agent", "turns", "health", "tokens", "date", "errors", "branch", "cost"),
+    *("activity", "age", "id", "status"),
+)
 
 # By column, from left to right.
 Widths = dict[str, int]
 _INDENT = "  "
+
+
+class StatusCells(NamedTuple):
+    """A row of `status`: the overview's cells, and what a run is named and recognised by."""
+
+    id: str
+    title: str
+    agent: str
+    branch: str
+    status: str
+    date: str
+    age: str
+    turns: str
+    tokens: str
+    cost: str
+    errors: str
+    health: str
+    activity: str
+
+
+_STATUS_HEADINGS = StatusCells(
+    id="Id", branch="Branch", date="Updated", cost="Cost", **HEADINGS._asdict()
+)
+_NUMBERS = (*NUMBERS, "cost")
 
 
 class Span(NamedTuple):
@@ -57,33 +89,37 @@ def padded(text: str, width: int, encoding: str, *, right: bool = False) -> str:
     return space + text if right else text + space
 
 
-def natural_widths(rows: Iterable[Cells], encoding: str) -> Widths:
-    columns = zip(Cells._fields, zip(HEADINGS, *rows, strict=True), strict=True)
+def natural_widths(
+    rows: Iterable[Cells | StatusCells], encoding: str, headings: Cells | StatusCells = HEADINGS
+) -> Widths:
+    columns = zip(headings._fields, zip(headings, *rows, strict=True), strict=True)
     return {name: max(cell_len(showable(it, encoding)) for it in texts) for name, texts in columns}
 
 
 def fitted(natural: Widths, width: int) -> Widths:
     """Return the columns that a line of this width has room for. The title is always among them."""
-    widths = {name: min(it, _LEAST.get(name, _MOST_AGENT)) for name, it in natural.items()}
+    widths = {name: min(it, _LEAST.get(name, _MOST_OTHER)) for name, it in natural.items()}
+    if "id" in natural:
+        widths["id"] = natural["id"]
 
     def spare() -> int:
         return width - sum(widths.values()) - len(GAP) * (len(widths) - 1)
 
     for name in _FIRST_TO_GO:
         if spare() < 0:
-            del widths[name]
+            widths.pop(name, None)
     if "activity" in widths:
         widths["activity"] = min(natural["activity"], widths["activity"] + spare() // 2)
-    for name in ("title", "activity", "agent"):
+    for name in ("title", "activity", "agent", "branch"):
         if name in widths:
             widths[name] = max(0, min(natural[name], widths[name] + spare()))
     return widths
 
 
-def row_spans(cells: Cells, widths: Widths, encoding: str) -> list[Span]:
+def row_spans(cells: Cells | StatusCells, widths: Widths, encoding: str) -> list[Span]:
     spans = []
     for name, width in widths.items():
-        text = padded(getattr(cells, name), width, encoding, right=name in NUMBERS)
+        text = padded(getattr(cells, name), width, encoding, right=name in _NUMBERS)
         spans += [Span(GAP), Span(text, colour_of(cells.status) if name == "status" else None)]
     return spans[1:]
 
@@ -123,6 +159,19 @@ def print_status(snapshot: Snapshot) -> None:
         print("".join(styled(*span) for span in spans).rstrip())
 
 
+def _status_cells(row: Row, short_id: str) -> StatusCells:
+    cells = cells_of(row)
+    if row.title and row.issue_id.startswith(row.identifier):  # The id has said it.
+        cells = cells._replace(title=one_line(row.title))
+    return StatusCells(
+        id=one_line(short_id),
+        branch=one_line(row.branch or ""),
+        date=date_text(row.updated_at),
+        cost=cost_text(row.cost_usd, row.cost_is_estimate),
+        **cells._asdict(),
+    )
+
+
 def _status_lines(snapshot: Snapshot, width: int | None, encoding: str) -> Iterator[list[Span]]:
     def sentence(text: str, indent: str = "", colour: str | None = None) -> list[list[Span]]:
         lines = wrapped(text, (width or sys.maxsize) - len(indent), encoding)
@@ -135,19 +184,20 @@ def _status_lines(snapshot: Snapshot, width: int | None, encoding: str) -> Itera
     yield from sentence(still_reading(snapshot.totals))
     yield []
     rows = snapshot.rows(snapshot.ranked)
-    table = list(map(cells_of, rows))
-    natural = natural_widths(table, encoding)
+    short = short_ids(row.issue_id for row in rows)
+    table = [_status_cells(row, short[row.issue_id]) for row in rows]
+    natural = natural_widths(table, encoding, _STATUS_HEADINGS)
     widths = natural if width is None else fitted(natural, width)
-    yield row_spans(HEADINGS, widths, encoding)
+    yield row_spans(_STATUS_HEADINGS, widths, encoding)
     for row, cells in zip(rows, table, strict=True):
         room = widths.get("activity", 0)
-        is_cut = natural_widths([cells], encoding)["activity"] > room
+        is_cut = natural_widths([cells], encoding, _STATUS_HEADINGS)["activity"] > room
         # Why a run needs a person is never cut.
         if is_cut and (row.attention or row.status == "unreadable"):
             yield row_spans(cells._replace(activity=""), widths, encoding)
             yield from sentence(cells.activity, _INDENT, colour_of(cells.status))
         else:
             yield row_spans(cells, widths, encoding)
-    if left_out := [getattr(HEADINGS, name).lower() for name in natural if name not in widths]:
+    if left_out := [getattr(_STATUS_HEADINGS, it).lower() for it in natural if it not in widths]:
         yield []
         yield from sentence(f"No room for {', '.join(left_out)}. A pipe gets every column.")

@@ -18,6 +18,7 @@ from traceviz.cli.folders import read_quietly, without_copies
 from traceviz.cli.options import complete_files, dir_option, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
+from traceviz.cli.run_facts import cost_text, date_text
 from traceviz.cli.run_names import path_of, runs_named
 from traceviz.errors import TracevizError
 from traceviz.fleet.rows import row_of
@@ -98,19 +99,21 @@ def import_(
 
 
 def _list(runs: list[RunFile], as_json: bool) -> None:
-    titles = {it.issue_id: row_of(it).title for it in read_quietly(runs).listed()}
-    for run in (it for it in runs if it.id in titles):
+    rows = {it.issue_id: row_of(it) for it in read_quietly(runs).listed()}
+    for run in (it for it in runs if it.id in rows):
         assert run.detected is not None
         updated = datetime.fromtimestamp(run.modified_ns / 1e9, UTC)
         session = find_runs.own_id(run)
-        project, title = find_runs.project_of(run), titles[run.id]
+        project, row = find_runs.project_of(run), rows[run.id]
         if as_json:
             facts = {"sessionId": session, "format": run.detected.agent.name, "path": run.path}
-            labels = {"project": project, "title": title, "updatedAt": iso_time(updated)}
-            print_json(mend_all(facts | labels))
+            labels = {"project": project, "title": row.title, "updatedAt": iso_time(updated)}
+            cost = {"costUsd": row.cost_usd, "costIsEstimate": row.cost_is_estimate}
+            print_json(mend_all(facts | labels | cost | {"branch": row.branch}))
         else:
-            about = "  ".join(one_line(text) for text in (project, title) if text)
-            when = f"{updated.astimezone():%Y-%m-%d %H:%M}"
+            words = project, row.branch, cost_text(row.cost_usd, row.cost_is_estimate), row.title
+            about = "  ".join(one_line(text) for text in words if text)
+            when = date_text(iso_time(updated))
             print(f"{when}  {run.detected.agent.name:<11}  {one_line(session)}  {about}")
 
 

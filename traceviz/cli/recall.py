@@ -23,7 +23,9 @@ from traceviz.text import as_typed, one_line, roughly
 @click.option("--tag", "tags", multiple=True, metavar="TAG", help="Only with this tag. Repeatable.")
 @click.option("--since", type=DURATION, help="Only from the last 30m, 24h, 7d and so on.")
 @click.option("--contains", default="", metavar="TEXT", help="Only with this text, in any case.")
-@click.option("--issue", metavar="ID", help="Only from the trace with this id or identifier.")
+@click.option(
+    "--issue", metavar="ID", help="Only from the run with this identifier, id or start of an id."
+)
 @click.option(
     "--limit",
     type=click.IntRange(0, journal.MAX_LIMIT),

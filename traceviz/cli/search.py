@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from datetime import datetime
 
 import click
 
@@ -10,6 +9,7 @@ from traceviz.cli.history_options import history_options
 from traceviz.cli.options import json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json, styled
+from traceviz.cli.run_facts import cost_text, date_text
 from traceviz.history.filters import Filters
 from traceviz.history.history import History
 from traceviz.history.search import query
@@ -93,13 +93,9 @@ def _lines(result: SearchResult, history: History) -> Iterator[str]:
 
 
 def _facts(run: FoundRun) -> list[str]:
-    when = (
-        f"{datetime.fromisoformat(run.updated_at).astimezone():%Y-%m-%d %H:%M}"
-        if run.updated_at
-        else ""
-    )
+    when = date_text(run.updated_at)
     project = (run.project or "").replace("\\", "/").rstrip("/").rpartition("/")[2]
-    cost = ""
+    cost = cost_text(run.cost_usd, run.cost_is_estimate)
     return [one_line(it) for it in (run.short_id, when, project, run.branch or "", cost)]
 
 

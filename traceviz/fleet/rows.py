@@ -89,6 +89,8 @@ class Row(Struct, rename="camel", kw_only=True, gc=False):
     age_ms: int | None = None
     turns: int | None = None
     tokens: int | None = None
+    cost_usd: float | None = None
+    cost_is_estimate: bool = False
     errors: int | None = None
     health: int | None = None
     health_band: str | None = None
@@ -119,6 +121,7 @@ def row_of(listed: DigestedRun) -> Row:
         row.activity = one_line(digest.error)
         return row
     row.turns, row.tokens = stats.total_turns, stats.token_usage.total_tokens
+    row.cost_usd, row.cost_is_estimate = stats.cost_usd, stats.cost_is_estimate
     row.errors, row.health, row.health_band = digest.errors, digest.health, digest.band
     if activity:
         row.activity, row.event_id = activity.text, activity.event_id

@@ -18,5 +18,7 @@ class RunEntry(Struct, kw_only=True, gc=False):
     # The files that it changed, and the kinds of its findings of severity warning or worse.
     files: list[str]
     finding_kinds: list[str]
+    # The old and the new path of each file that it moved.
+    moves: list[tuple[str, str]] = []
     # Its sessions that count under another run, which holds more of them.
     sessions_elsewhere: list[str | None] = []

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from traceviz.errors import TracevizError
 from traceviz.history.dates import period_ms
 from traceviz.history.entries import RunEntry
-from traceviz.history.paths import ends_with, is_same_file, normal
+from traceviz.history.paths import ends_with, full_path, is_same_file, normal
 
 # What `parse_filters` takes. Each is also an option of the commands.
 NAMES = ("since", "until", "project", "branch", "agent", "model", "file", "finding")
@@ -33,6 +33,8 @@ class Filters(Struct, frozen=True, kw_only=True):
     model: str | None = None
     file: str | None = None
     finding: str | None = None
+    # The paths that the file had before or after a move, once `widened` has looked for them.
+    other_paths: tuple[str, ...] = ()
 
     def admits(self, run: RunEntry) -> bool:
         stats = run.stats
@@ -54,19 +56,34 @@ class Filters(Struct, frozen=True, kw_only=True):
         return self.model is None or _is_part_of(self.model, model)
 
     def admits_file(self, path: str, run: RunEntry) -> bool:
-        return self.file is None or is_same_file(self.file, path, run.stats.workspace)
+        names = () if self.file is None else (self.file, *self.other_paths)
+        return not names or any(is_same_file(it, path, run.stats.workspace) for it in names)
 
     def widened(self, runs: Collection[RunEntry]) -> "Filters":
         """Return the filters as they are meant in a history of these runs.
 
-        A project or branch that is the whole name of none is taken as a part of a name.
+        A project or branch that is the whole name of none is taken as a part of a name, and a file
+        is followed through its moves.
         """
         wide = self
         if self.project and not any(map(self._admits_project, runs)):
             wide = replace(wide, project=f"*{self.project}*")
         if self.branch and not any(map(self._admits_branch, runs)):
             wide = replace(wide, branch=f"*{self.branch}*")
+        if self.file and not self.file.endswith(("/", "\\")):
+            while found := wide._paths_across_moves(runs):
+                wide = replace(wide, other_paths=(*wide.other_paths, *found))
         return wide
+
+    def _paths_across_moves(self, runs: Collection[RunEntry]) -> set[str]:
+        """Return the far ends of the moves of which only one end is known to be the file."""
+        found = set()
+        for run in runs:
+            for move in run.moves:
+                unknown = [path for path in move if not self.admits_file(path, run)]
+                if len(unknown) == 1:
+                    found.add(full_path(unknown[0], run.stats.workspace))
+        return found.difference(self.other_paths)
 
     def _admits_project(self, run: RunEntry) -> bool:
         if self.project is None:

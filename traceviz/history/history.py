@@ -50,7 +50,7 @@ class History:
 
     def runs(self, filters: Filters = Filters()) -> list[RunEntry]:  # noqa: B008 (It is frozen.)
         """Return the runs that pass the filters, newest first, and each session once."""
-        return list(filter(filters.admits, self._entries))
+        return list(filter(filters.widened(self._entries).admits, self._entries))
 
     def copies(self) -> list[RunEntry]:
         """Return the files that `runs` leaves out, since others hold all of their sessions."""
@@ -93,5 +93,6 @@ def _entry(run: _Indexed, sessions_elsewhere: list[str | None]) -> RunEntry:
         models=run.facts.models,
         files=run.facts.files,
         finding_kinds=run.facts.finding_kinds,
+        moves=run.facts.moves,
         sessions_elsewhere=sessions_elsewhere,
     )

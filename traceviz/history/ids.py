@@ -31,11 +31,16 @@ class AmbiguousRun(TracevizError):
 
 
 def resolve(history: "History", start: str) -> RunEntry:
-    """Return the one run that has this id, or an id that begins so."""
-    runs = history.runs()
-    found = [run for run in runs if run.issue_id == start] or [
-        run for run in runs if begins_with(start, run.issue_id)
-    ]
+    """Return the one run that has this id, or an id that begins so.
+
+    A copy of a listed run is found only by a name that no listed run goes by.
+    """
+    runs, copies = history.runs(), history.copies()
+    found = (
+        [run for run in (*runs, *copies) if run.issue_id == start]
+        or [run for run in runs if begins_with(start, run.issue_id)]
+        or [run for run in copies if begins_with(start, run.issue_id)]
+    )
     if not found:
         raise UnknownRun(f"no run has the id {start[:80]!r} in {places(history.folders)}")
     if len(found) > 1:

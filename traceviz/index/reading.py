@@ -101,5 +101,6 @@ def _facts_of(run: Run, parts: list[str]) -> Facts:
         models=sorted({it.model for it in timeline.requests.all if it.model}),
         files=sorted({it.path for it in run.changes}),
         finding_kinds=sorted({it.kind for it in findings if it.severity != "info"}),
+        moves=[(it.old_path, it.path) for it in run.changes if it.old_path],
         parts=parts,
     )

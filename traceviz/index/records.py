@@ -51,5 +51,6 @@ class Facts(Struct, gc=False):
     models: list[str] = []
     files: list[str] = []
     finding_kinds: list[str] = []
+    moves: list[tuple[str, str]] = []
     # The names of the parts that were made. A run with no readable line has none.
     parts: list[str] = []

@@ -38,6 +38,7 @@ class ClaudeCode(Agent):
     default_homes = ("~/.claude", "~/.config/claude")
     run_folders = ("projects",)
     skipped_folders = ("subagents", "tool-results")
+    aside_mark = b'"normalizedMessages":[{'
 
     @property
     def decoder(self) -> type[Decoder]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from traceviz.history.search.asides import asides_of
 from traceviz.history.search.folding import fold, needs_folding
 from traceviz.history.search.part import BEFORE_FOLDED, FIELD_END, Change, PartWriter, Place
 from traceviz.model.events import Event, ToolCall
@@ -14,15 +15,23 @@ from traceviz.timeline.search import strings_in
 
 
 def extract(run: Run) -> bytes:
-    writer = PartWriter()
+    writer, shown = PartWriter(), set[int]()
+
+    def add(event: Event, place: Place, fields: Iterable[str | None]) -> None:
+        if texts := [text for text in dict.fromkeys(fields) if text]:
+            shown.update(map(hash, texts))
+            tool = mend(event.tool) if isinstance(event, ToolCall) and place != "aside" else None
+            session = event.session and mend(event.session)
+            writer.add(FIELD_END.join(map(_stored, texts)), event.id, place, tool, session)
+
     changing = {change.event_row for change in run.changes}
     events = [event for event in run.timeline.rows.all if event.kind != "runtime"]
     for batch in run.bodies.batches(events) if events else ():
         for event, body in zip(batch, run.bodies.of_each(batch), strict=True):
-            tool = mend(event.tool) if isinstance(event, ToolCall) else None
             for place, fields in _passages(event, body, event.row in changing):
-                if text := FIELD_END.join(map(_stored, filter(None, dict.fromkeys(fields)))):
-                    writer.add(text, event.id, place, tool, event.session and mend(event.session))
+                add(event, place, fields)
+    for event, asides in asides_of(run, shown):
+        add(event, "aside", asides)
     return writer.finish(list(_changes(run)))
 
 

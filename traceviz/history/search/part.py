@@ -24,8 +24,8 @@ NAME = "text"
 PASSAGE_END, FIELD_END, BEFORE_FOLDED = b"\xff", b"\xfe", b"\xfd"
 
 # What a passage is, the most telling first. A `prompt` was typed by a person, and a `change` is
-# the input and diff of a call that changed a file.
-Place = Literal["prompt", "change", "reply", "thought", "input", "output", "note"]
+# the input and diff of a call that changed a file. An `aside` is text that no event shows.
+Place = Literal["prompt", "change", "reply", "thought", "input", "output", "note", "aside"]
 
 # By place, the number of its layer. The last holds three quarters of the text.
 _LAYERS: dict[Place, int] = {
@@ -36,6 +36,7 @@ _LAYERS: dict[Place, int] = {
     "input": 1,
     "output": 2,
     "note": 2,
+    "aside": 2,
 }
 # A window of 4 MiB finds the files that an agent reads again and again.
 _OPTIONS: dict[int, int] = {

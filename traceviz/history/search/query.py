@@ -64,8 +64,8 @@ def _found_run(run: RunEntry, hits: int, matches: list[Match], short_id: str) ->
         branch=stats.branch,
         started_at=iso_time_of(run.first_ms),
         updated_at=iso_time_of(run.last_ms),
-        cost_usd=None,
-        cost_is_estimate=False,
+        cost_usd=stats.cost_usd,
+        cost_is_estimate=stats.cost_is_estimate,
         hits=hits,
         matches=matches,
     )
