@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from traceviz.cli.options import complete_folders
+from traceviz.cli.options import check_folder, complete_folders
 from traceviz.cli.output import log_to_stderr, progress_line, warn
 from traceviz.digests.session_parts import first_session_name
 from traceviz.errors import TracevizError
@@ -55,10 +55,8 @@ def catalog_of(
     folder: Path | None, wanted: Callable[[RunFile], bool] | None = None
 ) -> FolderCatalog:
     """Return the catalog of a folder, or with no folder of the same places as `serve` shows."""
-    if folder and not folder.is_dir():
-        raise TracevizError(
-            f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist"
-        )
+    if folder:
+        check_folder(folder)
     return FolderCatalog(*([folder] if folder else user_folders()), wanted=wanted)
 
 

@@ -1,6 +1,7 @@
 """`traceviz recall`"""
 
 import asyncio
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
 from traceviz.fleet import recall as journal
 from traceviz.fleet.recall import Observation, RecallQuery
+from traceviz.history.ids import AmbiguousRun, begins_with
 from traceviz.live.catalogs import FolderCatalog
+from traceviz.live.library import Library
 from traceviz.model.times import elapsed_ms
 from traceviz.sources.discovery import RunFile
 from traceviz.text import as_typed, one_line, roughly
@@ -58,7 +61,10 @@ def recall(
     words = list(map(as_typed, tags))
     named = issue and as_typed(issue)
     query = RecallQuery(words, journal.since(since), as_typed(contains), named, limit)
-    recalled = asyncio.run(journal.recall(load_library(_catalog(folder, query)), query))
+    library = load_library(_catalog(folder, query))
+    if named:
+        query = replace(query, issue=_whole_id(library, named))
+    recalled = asyncio.run(journal.recall(library, query))
     if as_json:
         print_json(recalled)
     elif recalled.observations:
@@ -71,9 +77,23 @@ def _catalog(folder: Path | None, query: RecallQuery) -> FolderCatalog:
     def is_recent(run: RunFile) -> bool:
         return run.signature is None or run.modified_ns // 1_000_000 >= query.since_ms
 
+    if query.issue is None:
+        return catalog_of(folder, is_recent)
     # An identifier is known only once its trace is read, but an id spares reading the others.
-    is_id = query.issue is not None and query.issue in catalog_of(folder).scan()
-    return catalog_of(folder, lambda run: is_recent(run) and (not is_id or run.id == query.issue))
+    is_id = query.issue in catalog_of(folder).scan()
+    return catalog_of(folder, lambda run: not is_id or run.id == query.issue)
+
+
+def _whole_id(library: Library, name: str) -> str:
+    """Return the id that begins so, unless the name is already some run's id or identifier."""
+    if any(
+        name in (it.issue_id, it.summary.identifier) for it in library.runs.values() if it.digest
+    ):
+        return name
+    ids = [it.issue_id for it in library.listed() if begins_with(name, it.issue_id)]
+    if len(ids) > 1:
+        raise AmbiguousRun(name, ids)
+    return ids[0] if ids else name
 
 
 def _line(observation: Observation) -> str:

@@ -25,7 +25,7 @@ class AmbiguousRun(TracevizError):
     """Several runs have an id that begins so."""
 
     def __init__(self, start: str, ids: Sequence[str]) -> None:
-        listed = ", ".join(ids[:_MOST_CANDIDATES])
+        listed = ", ".join(sorted(ids)[:_MOST_CANDIDATES])
         more = f" and {len(ids) - _MOST_CANDIDATES:,} more" if ids[_MOST_CANDIDATES:] else ""
         super().__init__(f"{len(ids):,} runs begin with {start}: {listed}{more}")
 

@@ -1,5 +1,6 @@
 // Draws the run's name, status and totals, and a banner for what could not be read.
 
+import { copyText } from "../../lib/clipboard.js";
 import { create, findRequired, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { setPageName } from "../../lib/tab-title.js";
@@ -23,6 +24,7 @@ export function drawHeader(page, about) {
   setText(parts.title, stats.title ?? "");
   setAttribute(parts.title, "title", stats.title);
   drawOrigin(page, stats);
+  drawResume(page, stats);
   parts.simulated.hidden = !stats.issueId.startsWith("simulated-");
   setPageName(stats.identifier);
 
@@ -55,6 +57,25 @@ function drawOrigin({ parts: { origin, fork } }, stats) {
   setText(fork, `Continues ${forkedFrom.replace(UUID_START, "$1")}`);
   setAttribute(fork, "title", `Forked or continued from ${forkedFrom}`);
   setAttribute(fork, "href", prefix ? prefix + encodeURIComponent(forkedFrom) : null);
+}
+
+/**
+ * Shows the command that resumes the run, on a button that copies it with the `cd` before it.
+ * @param {RunPage} page
+ * @param {Stats} stats
+ */
+function drawResume(page, { resumeCommand: command }) {
+  const { resume } = page.parts;
+  if (!resume) return;
+  resume.hidden = !command;
+  if (!command) return;
+  setText(resume, command.replace(/^cd .* && /, ""));
+  setAttribute(resume, "title", `Copy the command that resumes this session:\n${command}`);
+  resume.onclick = () =>
+    page.attempt(async () => {
+      await copyText(command);
+      page.toast("Command copied");
+    });
 }
 
 /**
