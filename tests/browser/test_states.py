@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 from playwright.sync_api import expect
 
 from tests.browser.runs import turn
+from tests.support import claude
 from tests.support.lines import call, encode, line, prompt, result, say
 
 
@@ -94,3 +95,14 @@ def test_an_export_names_the_earlier_run_without_a_link(embed_trace):
     viewer = embed_trace(forked("BEFORE"))
     expect(viewer.page.get_by_text("Continues BEFORE")).to_be_visible()
     expect(viewer.page.get_by_role("link", name="Continues")).to_have_count(0)
+
+
+def test_the_header_shows_and_copies_the_command_that_resumes_a_session(
+    start_server, visit, tmp_path
+):
+    path = claude.write(tmp_path / "session.jsonl", [claude.user("Go")], cwd="/work/my shop")
+    page = visit(start_server("view", path).link).page
+    page.get_by_role("button", name=f"claude --resume {claude.SESSION}").click()
+    expect(page.get_by_text("Command copied")).to_be_visible()
+    copied = page.evaluate("navigator.clipboard.readText()")
+    assert copied == f"cd '/work/my shop' && claude --resume {claude.SESSION}"

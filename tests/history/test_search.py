@@ -140,6 +140,21 @@ def test_text_that_no_event_shows_counts_under_the_event_before_it(session):
     assert places == [("1", "aside"), ("2.0", "aside"), ("3", "aside")]
 
 
+def test_an_output_that_was_only_previewed_is_searched_whole(session, tmp_path):
+    def previewed(call_id, name, **fields):
+        text = f"<persisted-output>\nFull output saved to: /far/tool-results/{name}\n\nPreview"
+        return assistant(use(call_id)), outcome(call_id, text, **fields)
+
+    inline = previewed("a", "gone.txt", toolUseResult={"stdout": "kept inline"})
+    path = session(1, user("Go"), *inline, *previewed("b", "b.txt"), *previewed("c", "link.txt"))
+    (folder := path.with_suffix("") / "tool-results").mkdir(parents=True)
+    (folder / "b.txt").write_text("kept beside")
+    (tmp_path / "private").write_text("kept elsewhere")
+    (folder / "link.txt").symlink_to(tmp_path / "private")
+    [hit] = found("kept")
+    assert [it.snippet for it in hit.matches] == ["kept inline", "kept beside"]
+
+
 def test_runs_where_it_was_typed_or_changed_come_first(session):
     session(1, user("Fix needle"))
     session(2, user("Go"), *edit("a", "/work/shop/a.py", "needle"))

@@ -58,6 +58,8 @@ class Agent(ABC):
     lists_orphans: ClassVar[bool] = False
     # A subagent's line with these bytes in it also holds messages that have no line of their own.
     aside_mark: ClassVar[bytes | None] = None
+    # An output that begins so is only a preview. Its line, or `saved_output`, has more.
+    preview_mark: ClassVar[str | None] = None
 
     @property
     @abstractmethod
@@ -92,6 +94,10 @@ class Agent(ABC):
 
     def outside_title(self, path: str, session_id: str) -> str | None:
         """Return the session's title, if that is kept outside its file. Every scan asks for it."""
+        return None
+
+    def saved_output(self, path: Path, preview: str) -> Path | None:
+        """Return the file with the whole of an output that the session at `path` only previews."""
         return None
 
     def resume_command(self, session_id: str) -> list[str] | None:

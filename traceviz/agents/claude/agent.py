@@ -1,6 +1,7 @@
 """Claude Code: where its transcripts are, and which files belong to a session."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ _OPENERS = {"summary": "leafUuid", "file-history-snapshot": "snapshot"} | dict.f
     "sessionId",
 )
 _SUBAGENT_PREFIX = "agent-"
+_SAVED_OUTPUT = re.compile(r"saved to: [^\n]*[/\\]tool-results[/\\](\w[\w.-]{0,200})\n")
 _MAX_SIDECAR_BYTES = 1 << 20
 
 
@@ -39,6 +41,7 @@ class ClaudeCode(Agent):
     run_folders = ("projects",)
     skipped_folders = ("subagents", "tool-results")
     aside_mark = b'"normalizedMessages":[{'
+    preview_mark = "<persisted-output>"
 
     @property
     def decoder(self) -> type[Decoder]:
@@ -98,6 +101,14 @@ class ClaudeCode(Agent):
             with suppress(OSError, ValueError, RecursionError), open(sidecar, "rb") as file:
                 return msgspec.json.decode(file.read(_MAX_SIDECAR_BYTES), type=_Sidecar).tool_use_id
         return None
+
+    def saved_output(self, path: Path, preview: str) -> Path | None:
+        # Only the file's name is taken from the text, so it cannot lead out of the folder.
+        if (named := _SAVED_OUTPUT.search(preview, endpos=2000)) is None:
+            return None
+        file = path.parent / stem_of(path) / "tool-results" / named[1]
+        is_linked = any(map(os.path.islink, (file, *file.parents[:2])))
+        return file if os.path.isfile(file) and not is_linked else None
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["claude", "--resume", session_id]

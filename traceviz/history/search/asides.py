@@ -5,8 +5,10 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 
 from traceviz.agents.json_lines import BadLine, load_object
+from traceviz.limits import MAX_LINE_BYTES
 from traceviz.model.events import Event, ToolCall
 from traceviz.model.updates import HEARTBEAT
 from traceviz.run import Run
@@ -28,6 +30,17 @@ def asides_of(run: Run, shown: set[int]) -> Iterator[tuple[Event, list[str]]]:
             if new := [text for text in texts if hash(text) not in shown]:
                 shown.update(map(hash, new))
                 yield owner, new
+
+
+def rest_of_output(run: Run, call: Event, output: str | None) -> list[str]:
+    """Return the whole of an output that the agent showed only a preview of, if it kept that."""
+    agent = run.parser.agent
+    if not (agent and agent.preview_mark and output and output.startswith(agent.preview_mark)):
+        return []
+    if path := agent.saved_output(Path(run.tail.name), output):
+        with suppress(OSError), path.open("rb") as file:
+            return [file.read(MAX_LINE_BYTES).decode(errors="replace")]
+    return list(filter(_is_worded, _strings_on(run.bodies.raw(call))))
 
 
 def _may_have_asides(event: Event) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from traceviz.history.search.asides import asides_of
+from traceviz.history.search.asides import asides_of, rest_of_output
 from traceviz.history.search.folding import fold, needs_folding
 from traceviz.history.search.part import BEFORE_FOLDED, FIELD_END, Change, PartWriter, Place
 from traceviz.model.events import Event, ToolCall
@@ -30,6 +30,7 @@ def extract(run: Run) -> bytes:
         for event, body in zip(batch, run.bodies.of_each(batch), strict=True):
             for place, fields in _passages(event, body, event.row in changing):
                 add(event, place, fields)
+            add(event, "aside", rest_of_output(run, event, body.output))
     for event, asides in asides_of(run, shown):
         add(event, "aside", asides)
     return writer.finish(list(_changes(run)))
