@@ -46,4 +46,4 @@ def test_a_run_that_failed_is_said_to_even_with_no_finding(private_home):
     path = private_home / ".traceviz/issues/acp-s1/trace.jsonl"
     append(path, [prompt(), line("turn_failed", "API error")])
     assert b"The run failed; `traceviz events --errors`" in run("diagnose", path).stdout
-    assert f"did you mean {path.parent}?" in run("diagnose", "s1").stderr.decode()
+    assert f"did you mean {path.parent}?" in run("diagnose", "cp-s1").stderr.decode()

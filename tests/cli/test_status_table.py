@@ -33,19 +33,20 @@ def test_a_pipe_gets_each_trace_whole_on_one_line(folder):
     totals, _, *table = finished.stdout.decode().splitlines()
     assert totals.startswith("1 running, 1 needing attention, 0 failed, 1 completed, 1,234 tokens")
     headings, silent, fine = (re.split(r"\s\s+", line) for line in table)
-    assert " ".join(headings) == "Title Agent Status Age Turns Tokens Errors Health Last activity"
-    assert silent[:3] + silent[4:6] == [f"A-2 {TITLE}", "not recorded", "silent", "1", silent[1]]
+    named = "Id Title Agent Status Updated Age Turns Tokens Errors Health Last activity"
+    assert " ".join(headings) == named
+    assert silent[:4] + silent[6:8] == ["A-2", TITLE, "not recorded", "silent", "1", silent[2]]
     assert silent[-1].endswith(f"waiting on `{COMMAND}`.")
-    assert (fine[0], fine[5]) == ("A-1 Tidy up", "1,234")
+    assert (*fine[:2], fine[7]) == ("A-1", "Tidy up", "1,234")
     assert b"\x1b" not in finished.stdout
 
 
-@pytest.mark.parametrize("columns", [30, 80, 140])
+@pytest.mark.parametrize("columns", [30, 80, 160])
 def test_it_fits_a_terminal_and_never_cuts_a_reason(folder, columns):
     text = shown(folder, columns=columns, NO_COLOR="1")
     assert max(map(cell_len, text.splitlines())) <= columns
     assert f"waiting on `{COMMAND}`." in " ".join(text.split())
-    assert ("No room for" in text) == (columns < 140)
+    assert ("No room for" in text) == (columns < 160)
     assert "\x1b" not in text
 
 
@@ -56,7 +57,7 @@ def test_a_terminal_gets_colour(folder):
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 def test_columns_line_up_in_any_encoding(folder, encoding):
     text = shown(folder, NO_COLOR="1", PYTHONIOENCODING=encoding)
-    rows = [line for line in text.splitlines() if line.startswith(("Title", "A-"))]
+    rows = [line for line in text.splitlines() if line.startswith(("Id", "A-"))]
     starts = {cell_len(re.split("Status|silent|completed", row)[0]) for row in rows}
     assert (len(rows), len(starts)) == (3, 1)
     assert ("..." if encoding == "ascii" else "…") in rows[1]

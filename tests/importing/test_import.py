@@ -66,7 +66,7 @@ def story(path):
         return event | {"nestedEvents": nested, "title": None}
 
     trace = parse_file(path)
-    stats = trace.stats | dict.fromkeys(("issueId", "identifier", "format"))
+    stats = trace.stats | dict.fromkeys(("issueId", "identifier", "format", "resumeCommand"))
     return stats, list(map(told, trace.events))
 
 

@@ -187,6 +187,9 @@ def _status_lines(snapshot: Snapshot, width: int | None, encoding: str) -> Itera
     short = short_ids(row.issue_id for row in rows)
     table = [_status_cells(row, short[row.issue_id]) for row in rows]
     natural = natural_widths(table, encoding, _STATUS_HEADINGS)
+    for name in ("branch", "cost"):
+        if not any(getattr(cells, name) for cells in table):
+            del natural[name]
     widths = natural if width is None else fitted(natural, width)
     yield row_spans(_STATUS_HEADINGS, widths, encoding)
     for row, cells in zip(rows, table, strict=True):
