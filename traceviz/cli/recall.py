@@ -15,7 +15,8 @@ from traceviz.fleet import recall as journal
 from traceviz.fleet.recall import Observation, RecallQuery
 from traceviz.history.ids import AmbiguousRun, begins_with
 from traceviz.live.catalogs import FolderCatalog
-from traceviz.live.library import Library
+from traceviz.live.digested_run import DigestedRun
+from traceviz.live.run_list import RunList
 from traceviz.model.times import elapsed_ms
 from traceviz.sources.discovery import RunFile
 from traceviz.text import as_typed, one_line, roughly
@@ -84,7 +85,7 @@ def _catalog(folder: Path | None, query: RecallQuery) -> FolderCatalog:
     return catalog_of(folder, lambda run: not is_id or run.id == query.issue)
 
 
-def _whole_id(library: Library, name: str) -> str:
+def _whole_id(library: RunList[DigestedRun], name: str) -> str:
     """Return the id that begins so, unless the name is already some run's id or identifier."""
     if any(
         name in (it.issue_id, it.summary.identifier) for it in library.runs.values() if it.digest
