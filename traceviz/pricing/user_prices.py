@@ -4,10 +4,6 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from functools import lru_cache
-from typing import Annotated
-
-import msgspec
 
 from traceviz.errors import TracevizError
 from traceviz.pricing.rates import Rates
@@ -16,22 +12,6 @@ from traceviz.text import one_line
 VARIABLE = "TRACEVIZ_PRICES"
 # What stands for the model of a request that names none.
 NO_MODEL = "(no model)"
-
-_Price = Annotated[float, msgspec.Meta(ge=0, le=1e9)]
-
-
-class _Entry(msgspec.Struct, forbid_unknown_fields=True):
-    input: _Price
-    output: _Price
-    cache_read: _Price | None = None
-    cache_write: _Price | None = None
-    cache_write_1h: _Price | None = None
-
-    def rates(self) -> Rates:
-        read = self.input if self.cache_read is None else self.cache_read
-        write = self.input if self.cache_write is None else self.cache_write
-        hour = write if self.cache_write_1h is None else self.cache_write_1h
-        return Rates(self.input, self.output, read, write, hour)
 
 
 class UserPrices(dict[str | None, Rates | None]):
@@ -62,7 +42,9 @@ def user_prices() -> UserPrices:
     path = named or default_path()
     try:
         with open(path, "rb") as file:
-            return _parse(file.read())
+            from traceviz.pricing.price_file import parse_prices  # Few users have the file.
+
+            return UserPrices(parse_prices(file.read()))
     except OSError as error:
         if not named and not os.path.exists(path):
             return UserPrices({})
@@ -77,16 +59,3 @@ def usable_user_prices() -> UserPrices:
     with suppress(TracevizError):
         return user_prices()
     return UserPrices({})
-
-
-@lru_cache(maxsize=1)
-def _parse(data: bytes) -> UserPrices:
-    patterns = {}
-    for name, table in msgspec.toml.decode(data.decode("utf-8-sig")).items():
-        try:
-            patterns[name] = msgspec.convert(table, _Entry).rates()
-        except msgspec.ValidationError as error:
-            is_split = isinstance(table, dict) and any(type(it) is dict for it in table.values())
-            problem = 'put a model\'s name in quotes, as in ["gpt-5.4"]' if is_split else error
-            raise ValueError(f"[{name[:60]}]: {problem}") from None
-    return UserPrices(patterns)

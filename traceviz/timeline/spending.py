@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from datetime import datetime
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from traceviz.model.events import Turn
 from traceviz.model.requests import Usage
@@ -13,7 +14,7 @@ from traceviz.text import mend
 from traceviz.timeline.keep import Keep
 
 
-class Charge(NamedTuple):
+class Charge(Struct, frozen=True, gc=False):
     """A rise in the cost that an agent recorded for a session."""
 
     usd: float
