@@ -1,6 +1,5 @@
 """Folders of many Claude Code sessions, which are kept between runs."""
 
-import re
 import shutil
 import tarfile
 import uuid
@@ -13,7 +12,7 @@ from tests.support.places import CORPUS
 REAL = CORPUS.parent / "history" / "home.tar.xz"
 # With 15 sessions of each, about the size and spread of the real history.
 _SIZES_MB = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 3, 6)
-_ID_STARTS = re.compile(rb'"(msg|req|toolu)_')
+_ID_STARTS = b'"msg_', b'"req_', b'"toolu_'
 
 
 def generated():
@@ -75,6 +74,7 @@ def _write_copies(path, folder, numbers):
     data = path.read_bytes()
     for number in numbers:
         session = str(uuid.uuid5(uuid.NAMESPACE_OID, f"{path.stem} {number}"))
-        copy = _ID_STARTS.sub(rb'"\g<1>_%03d' % number, data)
-        copy = copy.replace(path.stem.encode(), session.encode())
+        copy = data.replace(path.stem.encode(), session.encode())
+        for start in _ID_STARTS:
+            copy = copy.replace(start, b"%b%03d" % (start, number))
         (folder / f"{session}.jsonl").write_bytes(copy)

@@ -15,8 +15,8 @@ class RecentUpdates:
     One thread adds, and another may take meanwhile.
     """
 
-    def __init__(self, max_bytes: int = MAX_BYTES) -> None:
-        self._max_bytes = max_bytes
+    def __init__(self, max_bytes: int | None = None) -> None:
+        self._max_bytes = MAX_BYTES if max_bytes is None else max_bytes
         self._by_event: dict[Event, list[Update]] = {}
         # Each event, after the number of bytes that had been added before it.
         self._order: deque[tuple[int, Event]] = deque()
