@@ -48,8 +48,13 @@ _OPTIONS: dict[int, int] = {
 _TO_WORDS = re.sub(rb"[^\w\x80-\xf4]", b" ", bytes(range(256)).lower())
 
 
-def words_in(text: bytes) -> list[bytes]:
-    return text.translate(_TO_WORDS).split()
+def words_needed_for(needle: bytes) -> list[bytes]:
+    """Return what `Part.words` holds if the text holds the needle.
+
+    The needle's first and last word may be parts of longer ones, so they get no space outside.
+    """
+    pieces = needle.translate(_TO_WORDS).replace(b" ", b" | ").split(b"|")
+    return [piece for piece in pieces if piece.strip()]
 
 
 class Passages(Struct, array_like=True, gc=False):
@@ -97,7 +102,7 @@ class Part(Struct, array_like=True, gc=False):
     packed_changes: memoryview
 
     def words(self) -> bytes:
-        """Return the distinct words of the text, with spaces between."""
+        """Return the distinct words of the text, each between spaces."""
         return zstd.decompress(self.packed_words)
 
     def changes(self) -> list[Change]:
@@ -125,7 +130,7 @@ class PartWriter:
     def add(
         self, text: bytes, event_id: str, place: Place, tool: str | None, session: str | None
     ) -> None:
-        self._words.update(words_in(text))
+        self._words.update(text.translate(_TO_WORDS).split())
         layer = self._layers[_LAYERS[place]]
         layer.packed += layer.compressor.compress(text + PASSAGE_END)
         layer.passages.event_ids.append(event_id)
@@ -134,7 +139,7 @@ class PartWriter:
         layer.passages.sessions.append(session)
 
     def finish(self, changes: list[Change]) -> bytes:
-        words = zstd.compress(b" ".join(sorted(self._words)), level=1)
+        words = zstd.compress(b" %s " % b" ".join(sorted(self._words)), level=1)
         layers = [(it.packed + it.compressor.flush(), _packed(it.passages)) for it in self._layers]
         return msgspec.msgpack.encode([words, layers, _packed(changes)])
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple, get_args
 
 from traceviz.history.entries import RunEntry
-from traceviz.history.search.part import PASSAGE_END, Layer, Place, unpack, words_in
+from traceviz.history.search.part import PASSAGE_END, Layer, Place, unpack, words_needed_for
 from traceviz.history.search.results import Match
 from traceviz.history.search.snippets import snippet_of
 
@@ -55,7 +55,7 @@ def _ranked(parts: list[tuple[RunEntry, bytes]], needle: bytes) -> _Ranked:
 
 def _rank(run: RunEntry, data: bytes, needle: bytes) -> tuple[int, ...] | None:
     """Return the run's rank, or None if it lacks the text, unpacking as little as it can."""
-    part, wanted = unpack(data), words_in(needle)
+    part, wanted = unpack(data), words_needed_for(needle)
     known = part.words()
     if not all(word in known for word in wanted):
         return None
