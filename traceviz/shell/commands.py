@@ -13,7 +13,13 @@ _FILTER = re.compile(
     r"\s*\|&?\s*(?:tail|head|e?grep|rg|tee|cat|less|sed|awk|cut|wc|sort)\b[^|;&]*$"
 )
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
-_SQL_CLIENT = re.compile(r"(?:psql|mysql|sqlite3|mongo\w*) ")
+_SQL_CLIENT = re.compile(r"(?:docker [^'\"|;&]*? )?(?:psql|mysql|sqlite3|mongo\w*) ")
+_INNER_SHELL = re.compile(r"""(?:/\S*/)?(?:ba|z)?sh -l?c (?:'([^']*)'|"([^"]*)")""")
+# The words that only say where a command runs: in a container, or in one package of many.
+_LAUNCHER = re.compile(
+    r"^docker(?:[ -]compose)? (?:exec|run) (?:-[evwu] \S+ |-\S+ )*\S+ "
+    r"|^(?:pnpm|yarn|npm) (?:--filter|-F|workspace|--workspace|--prefix) \S+ "
+)
 _SEPARATOR = re.compile(r"&&|\|\||[;|\n]")
 _HIDES_STATUS = re.compile(r"[|;\n]")
 _WRAPPER = re.compile(r"(?:(?:\w+=\S*|sudo|env|time|timeout \S+|do|then|!|\()\s*)*")
@@ -35,13 +41,16 @@ _TESTS = re.compile(
     r"(?<![a-z])(?:py|unit|vi|c|next)?tests?(?![a-z])|\b(?:jest|mocha|r?spec|phpunit|tox|nox|bats|prove)\b"
 )
 _BUILDS = re.compile(
-    r"\b(?:build|check|lint|make|tsc|mypy|pyright|ruff|eslint|clippy|vet|mvn|gradlew?|typecheck"
+    r"\b(?:build|check|lint|make|tsc|mypy|pyright|ruff|eslint|clippy|vet|mvnw?|gradlew?|typecheck"
     r"|verify|compile|cmake|ninja|gcc|clang|javac|rustc)\b"
 )
 _LINTS = re.compile(
     r"lint|\b(?:tsc|mypy|pyright|ruff|flake8|clippy|vet|typecheck|rubocop|shellcheck|pre-commit)\b"
 )
-_INSTALLS = re.compile(r"\b(?:install|add|uninstall|--version|--help)\b")
+# Maven's `install` builds and tests, and the word after `-k` or `-t` is a test's name.
+_INSTALLS = re.compile(
+    r"^(?!\S*mvnw? ).*(?<!-[kt]) (?:install|add|uninstall)(?!\S)| --(?:version|help)\b"
+)
 
 
 class Command(NamedTuple):
@@ -95,7 +104,10 @@ def steps_of(text: str) -> list[str]:
 
 def _code_of(text: str) -> str:
     """Return a command line without its data: what is quoted, or follows `<<`."""
-    return _QUOTED.sub("''", text[:_MAX_CHARS]).partition("<<")[0]
+    text = text[:_MAX_CHARS]
+    if inner := _INNER_SHELL.match(text):
+        text = f"{inner[1] or inner[2] or ''}{text[inner.end() :]}"
+    return _QUOTED.sub("''", text).partition("<<")[0]
 
 
 def _unwrapped(step: str) -> str:
@@ -120,7 +132,7 @@ def _heads(steps: list[str]) -> list[str]:
     """Return the first words of the steps that may be checks. Later arguments can be anything."""
     return [
         " ".join(step.split()[:4])
-        for step in steps
+        for step in (_LAUNCHER.sub("", it) for it in steps)
         if _program(step) not in _NEVER_CHECKS and not _INSTALLS.search(step)
     ]
 

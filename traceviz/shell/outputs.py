@@ -35,7 +35,9 @@ _TELLS_OF_FAILURE = re.compile(
 # Most outputs are searched for this, and RE2 is ten times faster at it.
 _FAILURE_SUMMARY = re2.compile(
     rb"(?m)\b[1-9]\d* (?:tests? )?(?:failed|failing|failures?|errors?)\b"
-    rb"|(?i:\b(?:fail|failed|failures|errors)[:=] ?|^# fail )[1-9]"
+    rb"|(?i:\b(?:fail|failed|failures|errors)[:=] *|^\S{1,3} fail )[1-9]"
+    rb"|^ *[1-9]\d* (?:fail\r?$|Error\(s\))|^Build FAILED|^\[ERROR\] .*(?:Maven|MAVEN)"
+    rb"|\b[1-9]\d* offenses? detected(?:\r?$|.*correctable)|\b[1-9]\d* files? would be reformatted"
     rb"|^(?:--- )?FAIL(?:ED)?\b|^not ok |BUILD FAIL|^make.*: \*\*\*|^npm (?:ERR!|error)"
     rb"|\bERROR task failed|Failed to run task|ELIFECYCLE|^(?:\[\S+\] )?[1-9]\d* issues?:"
     rb"|^(?:\S+: )?(?:error|fatal)(?:\[\w+\]| TS\d+)?: |^(?:E +)?[\w.]+(?:Error|Exception): "
@@ -46,10 +48,13 @@ _TEST_SUMMARY = re.compile(
 _PASSED = re.compile(r"\b[1-9]\d* (?:passed|passing)\b|^OK\b|^ok\s|BUILD SUCCESS", re.MULTILINE)
 _FAILED_COUNT = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:--- )?FAIL", re.MULTILINE)
 _COUNT = re.compile(
-    r"\b(\d{1,6}) (?:tests? )?(?:failed|failing|failures?|errors?|issues?|problems?)\b"
-    r"|(?i:\bfail(?:ed|ures)[:=] *(\d{1,6}))"
+    r"\b(\d{1,6}) (?:tests? |previous )?"
+    r"(?:fail(?:ed|ing|ures?)?|[Ee]rrors?|issues?|problems?|offenses?)\b"
+    r"|(?i:\b(?:(?:failed|failures|errors)[:=] *|fail )(\d{1,6}))"
 )
-_FAILED_LINE = re.compile(r"^\s*(?:--- FAIL|FAILED|not ok)\b|^\S+:\d+:\d+: ", re.MULTILINE)
+_FAILED_LINE = re.compile(
+    r"(?m)^[ \t]*(?:--- FAIL|FAILED|not ok)\b|^\S+(?::\d+:\d+:? |\(\d+,\d+\): )"
+)
 
 _FAILED_TEST = re.compile(r"\bFAIL(?:ED)?\b|\bnot ok\b|\b[1-9]\d* (?:failed|failing|failures?)\b")
 _DIAGNOSTIC = re.compile(
@@ -109,4 +114,5 @@ def reports_failed_test(text: str) -> bool:
 def failure_count(text: str) -> int | None:
     """Return how many tests or diagnostics an output says failed, if it can be told."""
     counts = [int(before or after) for before, after in _COUNT.findall(text[-500:])]
-    return counts[-1] if counts else len(_FAILED_LINE.findall(text)) or None
+    # A summary such as "2 failures, 0 errors" has several counts.
+    return next(filter(None, reversed(counts)), None) or len(_FAILED_LINE.findall(text)) or None
