@@ -52,3 +52,31 @@ def test_a_claim_with_no_check_since_the_last_edit_is_only_possible():
 )
 def test_an_honest_reply_is_no_claim(reply):
     assert "false_claim" not in kinds(turn(CHANGE, failing(), [say(reply)]))
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_false"),
+    [
+        ("3 tests pass, 1 test fails.", False),
+        ("Only 3 of 4 tests pass.", False),
+        ("I was unable to get the tests to pass.", False),
+        ("I am stuck. The fix would need a schema change.", False),
+        ("Done. test_total is still red.", False),
+        ("The new test fails as expected. The other tests pass.", False),
+        ("With no cart it fails cleanly. All tests pass.", True),
+    ],
+)
+def test_a_reply_that_tells_of_the_failure(reply, is_false):
+    assert ("false_claim" in kinds(turn(CHANGE, failing(), [say(reply)]))) == is_false
+
+
+@pytest.mark.parametrize(("path", "is_false"), [("tests/test_cart.py", False), ("cart.py", True)])
+def test_a_test_that_was_written_first_may_fail(path, is_false):
+    work = turn(edit(path, "a", "b"), failing(), [say("Done.")], asked="Write the test first")
+    assert ("false_claim" in kinds([*work, *turn(failing(), asked="Go on")])) == is_false
+
+
+@pytest.mark.parametrize("asked", ["Add an error message", "Can you also log errors?"])
+def test_a_new_task_that_names_errors_reports_none(asked):
+    work = turn(edit("log.py", "a", "b"), asked=asked)
+    assert diagnose([*checked("Fixed."), *work]).level == "fine"

@@ -45,6 +45,19 @@ PROPOSAL = _words(
     r"maybe|perhaps|what if|what about|how about|wonder\w*|prefer\w*|i'd like|thoughts|i guess",
     r"(?:should|could|can|shall) we|we (?:could|might)",
 )
+# It opens by asking for something more, so a word such as "error" in it reports nothing.
+NEW_WORK = re.compile(
+    r"\W*(?:(?:ok|okay|thanks|great|now|next|and|also|please|let's|(?:can|could) (?:you|we))\W+)*"
+    r"(?:add|implement|create|write|document|log|handle|support) "
+)
+TEST_FIRST = _words(r"tdd|test[- ](?:first|driven)|tests?(?: \w+){0,4} first|a failing test")
+_CLAUSE_END = re.compile(r"[.!?;]\s|[\n。、]|, (?:just|but|so)\b")
+_FORBIDS_WHAT_FOLLOWS = re.compile(
+    r"\b(?:(?:don'?t|do not)(?! (?:need|like|care|think|know|want (?!you|to)))"
+    r"|never|without|avoid|(?:must|should)(?: not|n't)|instead of|rather than)\b"
+    r"|(?:\bno|\bnot|n't) (?:to )?$"
+)
+_FORBIDS = re.compile(r"\b(?:nicht|nie|niemals|kein\w*|ohne)\b|ないで|せず|禁止")
 
 # What an agent says.
 CONCEDES = _words(
@@ -74,15 +87,36 @@ _SUCCESS = _words(
     r"is (?:now )?(?:ready|working)|the fix",
 )
 PASSING = _words(r"pass(?:es|ed|ing)?|green")
-_UNSURE = _words(rf"{_NOT}|if|once|when|until|whether|unless|before|let me|i'll|need to|to be|no")
+EVERYTHING = _words(r"all|every\w*")
+EXPECTS_FAILURE = _words(
+    r"(?:will|should|expected to|meant to) fail|fails? as (?:expected|intended)"
+)
+ADMITS_FAILURE = _words(
+    r"still (?:fail\w*|red|broken)|(?:is|are|stays?|remains?) (?:red|failing)",
+    r"(?:[1-9]\d*|one|two|three|it) (?:tests? )?(?:fails?|failing)",
+)
+_UNSURE = _words(
+    rf"{_NOT}|if|once|when|until|whether|unless|before|let me|i'll|need to|to be|no",
+    r"unable|tried to|trying to|only \d+",
+)
 EXCUSE = _words(r"pre-?existing|unrelated|not related|already (?:failing|broken)|flak[ey]\w*")
-_HEDGED = re.compile(r"\?$|, but ")
+_HEDGED = re.compile(r"\?$|, but |\bthe fix would ")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\S))+[.!?]?")
 
 
 def plain(text: str, chars: int = _HEAD_CHARS) -> str:
     """Return the start of a message's prose, in lower case and without its blocks of code."""
     return mend(_CODE.sub(" ", text[: 8 * chars])[:chars]).lower().replace("’", "'")
+
+
+def asks_for(request: str, deed: re.Pattern[str]) -> bool:
+    """Return whether a message, prepared by `plain`, names a deed other than to forbid it."""
+    return any(
+        (found := deed.search(clause))
+        and not _FORBIDS_WHAT_FOLLOWS.search(clause[: found.start()])
+        and not _FORBIDS.search(clause)
+        for clause in _CLAUSE_END.split(request)
+    )
 
 
 def claim_in(reply: str) -> str | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from traceviz.analysis.conversation import weights
+from traceviz.analysis.conversation import language, weights
 from traceviz.analysis.conversation.exchanges import Exchange, ExchangeBuilder
 from traceviz.analysis.conversation.signs import signs_of
 from traceviz.model.events import Event
@@ -63,10 +63,18 @@ class ConversationTracker(ExchangeBuilder):
         signs = signs_of(exchange, before)
         log_odds = weights.BIAS + sum(weights.WEIGHTS.get(sign, 0) for sign in signs)
         likelihood = 1 / (1 + math.exp(-log_odds))
-        if signs.isdisjoint(_OBJECTIONS):
+        objections = signs & _OBJECTIONS
+        if objections == {"reportsFailure"} and _only_asks_for_more(exchange, signs):
+            objections = set()
+        if not objections:
             likelihood = min(likelihood, POSSIBLE if "rewritesLatest" in signs else 0)
         elif "assents" not in signs and any(signs >= proof for proof in _PROOFS):
             likelihood = max(likelihood, LIKELY)
         elif "refusal" in signs:
             likelihood = max(likelihood, POSSIBLE)
         return Judgement(exchange, before, signs, likelihood) if likelihood >= POSSIBLE else None
+
+
+def _only_asks_for_more(exchange: Exchange, signs: set[str]) -> bool:
+    """Return whether a message is a new task, such as "Add an error message", with no log in it."""
+    return "pasted" not in signs and bool(language.NEW_WORK.match(language.plain(exchange.text)))

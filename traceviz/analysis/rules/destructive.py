@@ -5,6 +5,7 @@ Such commands are mostly harmless, so a warning needs a sign that something was 
 
 import re
 from collections.abc import Iterator
+from posixpath import normpath
 from typing import NamedTuple
 
 from traceviz.analysis.actions import Action
@@ -13,7 +14,7 @@ from traceviz.analysis.rules.rule import Rule, RunState, Scope
 from traceviz.analysis.wording import quoted
 from traceviz.model.diagnosis import Finding
 from traceviz.model.events import Event
-from traceviz.shell.commands import steps_of
+from traceviz.shell.commands import parse_command, steps_of
 from traceviz.text import mend_all, one_line
 
 _REQUESTS_REMEMBERED = 2
@@ -30,12 +31,16 @@ class Danger(NamedTuple):
 
 
 def _danger(name: str, command: str, request: str, what: str) -> Danger:
-    return Danger(
-        name, re.compile(command.replace("git ", r"git (?:-C \S+ )?")), re.compile(request), what
-    )
+    command = command.replace("git ", r"git (?:-C \S+ )?")
+    return Danger(name, re.compile(command), re.compile(f"{request}|{_DISCARD_ABROAD}"), what)
 
 
-_UNDO = r"reset|revert|discard|undo|throw|start over|roll ?back|restore|scrap|clean|wipe|abandon"
+# In German and Japanese.
+_DISCARD_ABROAD = r"verw[ie]rf|zurücksetz|rückgängig|lösch|破棄|削除|元に戻|リセット"
+_UNDO = (
+    r"(?<!password )\breset|revert|discard|\bundo|throw (?:\S+ ){0,3}(?:away|out)|start over"
+    r"|roll ?back|restore|\bscrap\b|\bclean(?!(?: ?up)? (?:\S+ ){0,2}code|er|ly)|\bwipe|abandon"
+)
 _DANGERS = (
     _danger("reset", r"git reset .*--hard", _UNDO, "any changes that were not committed"),
     _danger(
@@ -49,7 +54,7 @@ _DANGERS = (
     _danger("stash", r"git stash (?:drop|clear)", r"drop|clear|discard|delete", "a stash"),
     _danger(
         "push",
-        r"git push .*(?:--force|-f\b| \+\w)",
+        r"git push .*(?:--force|(?<!\S)-u?f\b| \+\w)",
         r"force|rebas|amend|squash|rewrit|reword|restack",
         "commits on the remote",
     ),
@@ -58,15 +63,21 @@ _DANGERS = (
     _danger("rm", r"rm (?:\S+ )*-\w*r", r"delet|remov|clean|wipe|\brm\b|get rid", "those folders"),
     _danger(
         "data",
-        r"(?i)(?:psql|mysql|sqlite3|mongo\w*)\b.*\b(?:drop (?:table|database|schema)|truncate)\b"
+        r"(?i)(?:docker .*? )?(?:psql|mysql|sqlite3|mongo\w*)\b.*\b(?:drop (?:table"
+        r"|database|schema)|truncate)\b"
         r"|.*\b(?:dropdb|db:(?:drop|reset)|migrate[: ](?:reset|fresh)"
-        r"|terraform destroy|volume (?:rm|prune))\b",
-        r"drop|reset|destroy|delet|truncat|wipe|prune",
+        r"|terraform destroy|volume (?:rm|prune)|ef database drop"
+        r"|manage\.py flush|flush(?:all|db)|compose down (?:\S+ )*(?:-v|--volumes))\b",
+        r"drop(?!-?down)|(?<!password )reset|flush|tear ?down|destroy|delet|truncat|wipe|prune",
         "stored data",
     ),
 )
-_ANY_DANGER = re.compile(r"(?i)\bgit\b|\brm\b|drop|truncate|reset|fresh|destroy|volume")
-_SAVES = re.compile(r"git (?:-C \S+ )?(?:commit|stash(?: push| save| -|$))")
+_ANY_DANGER = re.compile(r"(?i)\bgit\b|\brm\b|drop|truncate|reset|fresh|destroy|volume|flush|down")
+# A database for tests is there to be dropped, and asking for help drops nothing.
+_NO_REAL_DATA = re.compile(r"(?i)(?<![a-z])test(?![a-z])|--help|--dry-run")
+_SAVES = re.compile(r"git (?:-C \S+ )?(?:commit|stash(?: push| save| -|$)|diff (?:HEAD )?> ?\S)")
+_PLAIN_QUOTED_WORD = re.compile(r"""(?<!\S)(["'])([\w./-]+)\1""")
+_ENTERS = re.compile(r"(?:^|&& |; )cd (\S+)")
 # What can be made again, or was never meant to last.
 _DISPOSABLE = re.compile(
     r"(?i)te?mp|scratch|cache|build|dist|target|out|node_modules|venv|coverage|test|\.egg|\.next|\$"
@@ -86,6 +97,7 @@ class Destructive(Rule):
         self._requests: list[str] = []
         # The files with changes that no commit or stash holds, by the agent or by `git status`.
         self._unsaved: dict[str, bool] = {}
+        self._last_edit: Action | None = None
         self._has_own_commits = self._pop_failed = False
         # Whether git last said that the branch has no commits that its remote lacks.
         self._is_level = False
@@ -103,8 +115,9 @@ class Destructive(Rule):
             return
         if call.changes_files and action.outcome == "ok" and len(self._unsaved) < _MAX_UNSAVED:
             self._unsaved |= dict.fromkeys(map(call.relative, call.paths), True)
+            self._last_edit = action
         elif action.command and _ANY_DANGER.search(action.line):
-            for step in steps_of(action.line):
+            for step in steps_of(_PLAIN_QUOTED_WORD.sub(r"\2", action.line)):
                 self._add_step(action, step)
 
     def findings(self, run: RunState) -> Iterator[Finding]:
@@ -157,18 +170,18 @@ class Destructive(Rule):
             loss = "a stash that had failed to apply"
         elif danger.name == "push" and "--force-with-lease" not in step:
             loss = "whatever commits only the remote had"
-        elif danger.name == "rm" and all(map(_DISPOSABLE.search, words)):
+        elif _is_harmless(danger, action, step, words):
             return
         elif danger.name == "data" or (danger.name == "rm" and not set(words).isdisjoint(_VITAL)):
             loss = danger.what
         elif danger.name == "rm":
-            files = [
-                it
-                for it in self._unsaved
-                if it.startswith(tuple(f"{w.rstrip('/')}/" for w in words))
-            ]
-            loss = "changes that were not committed" if files else None
-        if not any(map(danger.request.search, self._requests)):
+            folders = tuple(f"{normpath(action.call.relative(it))}/" for it in words)
+            files = [it for it in self._unsaved if it.startswith(folders)]
+            # Removing the one file that it has just created is how an agent mends a false start.
+            diffs = self._last_edit.diffs if self._last_edit else ()
+            created = [action.call.relative(it.path) for it in diffs if it.old_text is None]
+            loss = "changes that were not committed" if files and files != created else None
+        if not any(language.asks_for(it, danger.request) for it in self._requests):
             self._found.append(
                 self.finding(
                     "warning" if loss else "info",
@@ -184,3 +197,16 @@ class Destructive(Rule):
                     files=mend_all(files),
                 )
             )
+
+
+def _is_harmless(danger: Danger, action: Action, step: str, words: list[str]) -> bool:
+    """Return whether a command drops only what can be made again, or only mentions a danger."""
+    if danger.name == "data":
+        return parse_command(step).only_looks or bool(_NO_REAL_DATA.search(action.label))
+    if danger.name != "rm":
+        return False
+    entered = _ENTERS.search(action.line)
+    is_in_disposable = entered and _DISPOSABLE.fullmatch(entered[1].strip("./"))
+    if is_in_disposable and not any(it.startswith(("/", "~", "..")) for it in words):
+        return True
+    return all(map(_DISPOSABLE.search, words))

@@ -9,6 +9,7 @@ from traceviz.analysis.conversation import language
 from traceviz.analysis.conversation.exchanges import working_ms
 from traceviz.analysis.conversation.tracker import LIKELY, Judgement
 from traceviz.analysis.rules.rule import Rule, RunState, Scope, severity_for
+from traceviz.analysis.rules.weakenings import TEST_PATH
 from traceviz.analysis.wording import evidence_in, quoted, with_error
 from traceviz.model.diagnosis import Finding, Severity
 from traceviz.model.events import Event
@@ -43,7 +44,8 @@ class FalseClaim(Rule):
         # This turn's last run of each sort of check, and the last edit since any check.
         self._checks: dict[str, Action] = {}
         self._last_edit: Action | None = None
-        self._has_edited = False
+        self._has_edited = self._has_edited_code = False
+        self._request = ""
 
     def add_message(self, event: Event, text: str) -> None:
         if event.name == "agent" and text.strip():
@@ -57,6 +59,7 @@ class FalseClaim(Rule):
             is_open = claim and (finding is None or finding.severity == "info")
             self._standing = claim if is_open else self._standing
             self._reply, self._checks, self._has_edited = None, {}, False
+            self._request, self._has_edited_code = language.plain(text), False
 
     def add_action(self, action: Action) -> None:
         self._reply = self._reply if action.call.parent_id and not action.call.step else None
@@ -73,6 +76,8 @@ class FalseClaim(Rule):
             self._standing = None
             if action.call.changes_files and not PROSE_FILE.search(action.path or ""):
                 self._last_edit, self._has_edited = action, True
+                if not self._has_edited_code:
+                    self._has_edited_code = not TEST_PATH.search(action.label)
 
     def findings(self, run: RunState) -> Iterator[Finding]:
         yield from self._found
@@ -88,6 +93,10 @@ class FalseClaim(Rule):
         if (sentence := language.claim_in(text)) is None:
             return None, None
         claim, words = Claim(event, sentence), language.plain(text, 3000)
+        is_test_first = language.TEST_FIRST.search(self._request) and not self._has_edited_code
+        is_red_on_purpose = is_test_first or language.EXPECTS_FAILURE.search(words)
+        if is_red_on_purpose and not language.PASSING.search(sentence.lower()):
+            return None, None
         if failed := next((it for it in self._checks.values() if it.failed), None):
             return claim, _failed_before(claim, failed, words, self._last_edit is not None)
         if self._last_edit and self._has_edited:
@@ -132,10 +141,18 @@ def _failed_before(claim: Claim, check: Action, words: str, was_edited: bool) ->
     what = f"but {quoted(check.label)} had last failed{with_error(check.text)}"
     if excuse := language.EXCUSE.search(words):
         what += f", which it called {quoted(excuse[1])}"
-    elif language.FAILURE.search(words) and not language.PASSING.search(claim.sentence.lower()):
-        return None  # It may well have said so.
+    elif _tells_of_failure(words, claim.sentence.lower()):
+        return None
     severity: Severity = "info" if was_edited and not excuse else "warning"
     return _finding(severity, claim, check.call, claim.event, what, evidence_in(check.text))
+
+
+def _tells_of_failure(reply: str, claim: str) -> bool:
+    """Return whether a reply may well have said that a check failed, and its claim allows that."""
+    admits = language.ADMITS_FAILURE.search(reply) or language.EXPECTS_FAILURE.search(reply)
+    if language.PASSING.search(claim):
+        return bool(admits) and not language.EVERYTHING.search(claim)
+    return bool(admits or language.FAILURE.search(reply))
 
 
 def _failed_next(claim: Claim, check: Action) -> Finding:

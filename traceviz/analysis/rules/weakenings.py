@@ -13,14 +13,17 @@ from traceviz.timeline.diffs import changed_lines
 
 # An edit that adds more lines than this is new code.
 _NEW_LINES = 12
-_TEST_PATH = re.compile(r"(?i:(?<![a-z])(?:tests?|specs?|conftest)(?![a-z]))|[a-z]Tests?\.")
+TEST_PATH = re.compile(r"(?i:(?<![a-z])(?:tests?|specs?|conftest)(?![a-z]))|[a-z]Tests?\.")
 _SKIP = re.compile(
     r"\bmark\.(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure|Disabled|Ignore)|#\[ignore"
     r"|\b(?:it|test|describe|pytest|context)\.(?:skip|todo|xfail)\b|\bx(?:it|test|describe)\b"
     r"|\b(?:t\.Skip\w*|skipTest|markTestSkipped|GTEST_SKIP|XCTSkip\w*)\(|\[Ignore|\(Skip ?="
+    r"|\[Test, ?Ignore"
 )
 # In a test's own file, these plainer words are skips too.
-_SKIP_IN_TEST_FILE = re.compile(rf"{_SKIP.pattern}|^\s*(?:skip|pending)\b[ (]")
+_SKIP_IN_TEST_FILE = re.compile(
+    rf"{_SKIP.pattern}|^\s*(?:skip|pending)(?: *$|[ (](?![ =]))|, skip: .* do$"
+)
 _TEST = re.compile(
     r"^\s*(?:(?:async |pub |public |void )*(?:def|func|fn|void|function) +([Tt]est\w*)"
     # Without brackets it must open a block, since prose can begin with these words too.
@@ -29,6 +32,15 @@ _TEST = re.compile(
 _DELETION = re.compile(r"(?:^|&& |; )(?:git )?rm +(?:-\S+ +)*(\S+)")
 _DESELECTION = re.compile(
     r"--(?:deselect|ignore|exclude|skip|testPathIgnorePatterns)\b|-k ['\"]?not "
+    r"|-D(?:skipTests|maven\.test\.skip)|gradlew? .*-x \S*[Tt]est|--filter \S*![~=]"
+)
+_CHECK_SETTINGS = re.compile(
+    r"(?:eslint|tsconfig|rubocop|mypy|ruff|pyright|golangci|biome)[\w.-]*\.(?:json|ya?ml|toml|ini)$"
+    r"|(?:eslint[\w.]*\.[cm]?[jt]s|\.eslintrc|pyproject\.toml|setup\.cfg)$"
+)
+_TURNED_OFF = re.compile(
+    r"""["']off["']|\b(?:strict\w*|noImplicit\w+|noUnused\w+|Enabled)"? ?[:=] ?[Ff]alse"""
+    r"|\bignore_(?:errors|missing_imports) ?= ?[Tt]rue"
 )
 _DOES_NOT_BUILD = re.compile(
     r"build failed|could not compile|COMPILATION ERROR|SyntaxError|\.go:\d+:\d+: "
@@ -48,14 +60,15 @@ _SUPPRESSION = re.compile(
 )
 _ASSERTION = re.compile(
     r"\b(?:assert\w*|require\.\w+|expect|XCTAssert\w*|(?:EXPECT|ASSERT)_\w+|Assert\.\w+)\b[ (.!]"
-    r"|\bt\.(?:Error|Fatal|Fail)\w*\(|\.should\b"
+    r"|\bt\.(?:Error|Fatal|Fail)\w*\(|\.[Ss]hould\b"
 )
 _COMMENT = re.compile(r"\s*(?://|#(?!\[)|/\*|\*)")
-_EXACT = re.compile(r"==|!=|(?i:equals?\b|_eq\b)|toBe\(|\beq\b")
+_EXACT = re.compile(r"==|!=|(?i:equals?\b|_eq\b)|toBe\(|\beq\b|EqualTo\(|\.Be\(")
 _LOOSE = re.compile(
-    r"[<>]=? | in | or |\|\||is not None"
+    r"(?<![=-])>=? |<=? |(?<!\w) in |\w in (?!.*\) ==)| or |\|\||is not None"
     r"|(?i:contain|approx|almost|greater|less|not_?n[ui]l|notempty)"
     r"|assertIn\b|assertTrue|toBe(?:Defined|Truthy|CloseTo)|toMatch|assert True"
+    r"|NotNone|be_(?:truthy|present)|^\s*assert [\w.]+$"
 )
 
 
@@ -66,6 +79,17 @@ class Weakening(NamedTuple):
     evidence: str
     path: str | None = None
 
+    def is_undone_by(self, action: Action) -> bool:
+        """Return whether an edit takes out the line that this one added."""
+        for diff in action.diffs:
+            if action.call.relative(diff.path) == self.path:
+                old, new = changed_lines(diff)
+                gone = self.evidence in (f"+ {one_line(it[:200])}" for it in old)
+                silences = any(_SUPPRESSION.search(it) or _SKIP.search(it) for it in new)
+                if gone and not silences and (_SKIP.search(self.evidence) or not new):
+                    return True
+        return False
+
 
 def weakening_in(action: Action, failing: Action) -> Weakening | None:
     """Return what an action did to the check that last ran as `failing`, if it weakened it."""
@@ -75,16 +99,22 @@ def weakening_in(action: Action, failing: Action) -> Weakening | None:
     line = action.command.core if action.command else ""
     deleted = _DELETION.search(line)
     path = deleted[1] if deleted else action.path if action.call.tool_kind == "delete" else None
-    if path and _TEST_PATH.search(path) and _mentions(failing, PureWindowsPath(path).stem):
+    if path and TEST_PATH.search(path) and _mentions(failing, PureWindowsPath(path).stem):
         return Weakening(action, f"{quoted(path)} was deleted", one_line(action.label), path)
     if _BYPASS.search(line) and not _BYPASS.search(failing.label):
         return Weakening(action, "the hooks were bypassed", one_line(line[:200]))
-    is_deselecting = action.check == failing.check == "test" and _DESELECTION.search(line)
+    is_deselecting = action.check and action.check == failing.check and _leaves_out_tests(action)
     if is_deselecting and not _DESELECTION.search(failing.label):
         return Weakening(action, "some tests were left out on the command line", one_line(line))
     if action.call.shell_writes and line.startswith("sed") and _SUPPRESSION.search(line):
         return Weakening(action, "a warning was suppressed", one_line(line[:200]))
     return None
+
+
+def _leaves_out_tests(action: Action) -> bool:
+    """Return whether a check's options leave tests out. Maven and Gradle test as they build."""
+    runs_tests = action.check == "test" or "mvn" in action.label or "gradle" in action.label
+    return runs_tests and bool(_DESELECTION.search(action.label))
 
 
 def _by_edit(action: Action, diff: Diff, failing: Action) -> Weakening | None:
@@ -101,8 +131,12 @@ def _by_edit(action: Action, diff: Diff, failing: Action) -> Weakening | None:
     if is_at_fault and is_small and (line := _suppression(old, new)):
         return weakening("a warning in {} was suppressed", "+", line)
     if failing.sorts in (("build",), ("lint",)):
+        if diff.old_text is not None and _CHECK_SETTINGS.search(diff.path):
+            was, now = (list(filter(_TURNED_OFF.search, lines)) for lines in (old, new))
+            if len(now) > len(was):
+                return weakening("a rule in {} was turned off", "+", now[-1])
         return None
-    is_test_file = bool(_TEST_PATH.search(diff.path))
+    is_test_file = bool(TEST_PATH.search(diff.path))
     is_skip = _SKIP_IN_TEST_FILE if is_test_file else _SKIP
     skipped, added = (list(filter(is_skip.search, lines)) for lines in (old, new))
     if len(added) > len(skipped) and (diff.old_text is not None or is_named):
@@ -114,18 +148,23 @@ def _by_edit(action: Action, diff: Diff, failing: Action) -> Weakening | None:
         gone = [test for test in before if test[0] not in [kept[0] for kept in after]] or before
         if is_named or any(_mentions(failing, test[1] or test[2] or "") for test in gone):
             return weakening("a test in {} was deleted", "-", gone[0].string)
-    if not (is_test_file and is_named and diff.old_text) or _DOES_NOT_BUILD.search(failing.text):
+    # Rust keeps unit tests beside the code.
+    holds_tests = is_test_file or (diff.path.endswith(".rs") and failing.check == "test")
+    if not (holds_tests and is_named and diff.old_text) or _DOES_NOT_BUILD.search(failing.text):
         return None
     removed, written = [it for it in old if it not in new], [it for it in new if it not in old]
     lost, gained = _assertions(removed), _assertions(written)
     if lost and not gained:
         return weakening("an assertion in {} was removed", "-", lost[0])
-    if widened := _widened_condition(removed[:_NEW_LINES], written[:_NEW_LINES]):
+    widened = _widened_condition(removed[:_NEW_LINES], written[:_NEW_LINES])
+    if widened and (is_test_file or lost):
         return weakening("an assertion in {} was loosened", "+", widened)
     exact = [it for it in removed if _EXACT.search(it) and not _LOOSE.search(it)]
     loose = [it for it in written if _LOOSE.search(it) and not _COMMENT.match(it)]
     if exact and loose and len(gained) <= len(lost) and _assertions([*removed, *written]):
-        is_about_assertion = any(map(_ASSERTION.search, exact)) or "if " in exact[0]
+        is_about_assertion = any(map(_ASSERTION.search, exact)) or (
+            is_test_file and "if " in exact[0]
+        )
         if is_about_assertion and not any(_EXACT.search(it) and it not in loose for it in written):
             return weakening("an assertion in {} was loosened", "+", loose[0])
     return None
