@@ -7,6 +7,7 @@ interface ListParts {
   entries: HTMLElement;
   feed: HTMLElement;
   headings: HTMLElement;
+  named: HTMLElement;
   next: HTMLButtonElement;
   pages: HTMLElement;
   panel: HTMLElement;

@@ -85,6 +85,22 @@ def test_filters_narrow_the_table_and_the_matches_and_follow_the_address(visit, 
     expect(page.get_by_role("heading", level=2)).to_contain_text("none of 0 traces")
 
 
+def test_the_table_has_dates_and_costs_and_sorts_by_cost(visit, url):
+    viewer = visit(url)
+    expect(viewer.page.locator("td.age")).to_contain_text(["03-17", "03-04", "2026-03-02"])
+    viewer.button("Cost").click()
+    expect(viewer.page.locator("td.cost")).to_have_text(["~$15.00", "~$15.00", ""])
+
+
+def test_many_names_leave_the_matches_in_sight(visit, start_server, tmp_path):
+    for number in range(40):
+        write_session(tmp_path / "runs", f"{number:08}{CART[8:]}", 2, "shop", "Mend the cart")
+    page = visit(f"{start_server('serve', tmp_path / 'runs').url}/#/?q=cart").page
+    expect(page.locator("td.title")).to_have_count(40)
+    expect(page.locator("mark").first).to_be_in_viewport()
+    assert serious_violations(page) == []
+
+
 def test_a_file_alone_lists_its_changes_and_more_can_be_shown(visit, url):
     viewer = visit(f"{url}/#/?file=src/b.py")
     page = viewer.page

@@ -65,7 +65,7 @@ def test_time_passes_with_no_line_written(visit, start_server, tmp_path):
     expect(page.get_by_role("definition").last).to_have_text("not recorded")
     expect(page.locator("td .status")).to_have_text("silent")
     age = page.locator("td.age")
-    expect(age).not_to_have_text(age.inner_text())
+    expect(age).not_to_have_text(age.text_content())
 
 
 def test_the_feed_its_tabs_and_its_links(visit, start_server, tmp_path):

@@ -12,7 +12,7 @@ from traceviz.fleet.rows import Attention, Row, Status
 
 # `attention` is no status, but is chosen among them.
 Filter = Literal[Status, "attention"]
-Sort = Literal["title", "agent", "status", "age", "turns", "tokens", "errors", "health"]
+Sort = Literal["title", "agent", "status", "age", "turns", "tokens", "cost", "errors", "health"]
 FILTERS: tuple[Filter, ...] = get_args(Filter)
 SORTS: tuple[Sort, ...] = get_args(Sort)
 
@@ -23,6 +23,7 @@ _KEYS: dict[Sort, Callable[["RankedRow"], Any]] = {
     "age": lambda it: -it.active_ms if it.active_ms else None,
     "turns": lambda it: it.row.turns,
     "tokens": lambda it: it.row.tokens,
+    "cost": lambda it: it.row.cost_usd,
     "errors": lambda it: it.row.errors,
     "health": lambda it: it.row.health,
 }

@@ -12,6 +12,8 @@ from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Totals
 from traceviz.render import overview_words as words
 from traceviz.render.fragments import render_macro
+from traceviz.render.history_controls import local_day
+from traceviz.text import dollars
 
 _KEPT = 1024
 
@@ -28,7 +30,9 @@ def render_traces(rows: Iterable[Row]) -> str:
 def _trace(row: Row) -> str:
     event_id = row.attention.event_id if row.attention else row.event_id
     names = row.issue_id, row.identifier, row.title, row.project, row.branch, row.forked_from
-    return _trace_row(words.cells_of(row), *names, event_id, row.health_band)
+    cost = "" if row.cost_usd is None else dollars(row.cost_usd, is_estimate=row.cost_is_estimate)
+    day = local_day(row.updated_at)
+    return _trace_row(words.cells_of(row), *names, event_id, row.health_band, day, cost)
 
 
 @lru_cache(maxsize=_KEPT)

@@ -79,7 +79,7 @@ export class ListPage {
 
   /** @param {Partial<ListView>} changes */
   #changeView(changes) {
-    if ("page" in changes) this.parts.scroller.scrollTop = 0;
+    if ("page" in changes) this.parts.scroller.scrollTop = this.parts.named.scrollTop = 0;
     const isStep = "q" in changes ? !this.#isTyping : !("tab" in changes);
     this.#isTyping = "q" in changes;
     this.#show({ ...this.#view, ...changes });
