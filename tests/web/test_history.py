@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from tests.support.processes import run_json
+from tests.support.processes import eventually, run_json
 from tests.support.team_history import BLOG, CART, TILL, write_history, write_session
 from traceviz import create_app
 from traceviz.history.history import History
@@ -81,6 +81,16 @@ def test_only_what_is_served_is_answered_for(start_server, history, tmp_path):
     assert one_file.get("/api/v1/usage").json()["totals"]["totalTokens"] == 1_000_000
     write_session(history, BLOG, 17, "blog", "Draft another post, at more length")
     assert found(one_file, q="another post") == {BLOG}
+
+
+def test_a_page_names_the_files_that_it_leaves_out(start_server, history):
+    (history / "A-1").mkdir()
+    (history / "A-1" / "trace.jsonl").write_bytes(b"no JSON\n" * 5000)
+    server = start_server("serve", history)
+    for path in ("search?q=cart", "usage", "lessons"):
+        html = eventually(lambda path=path: server.get(f"/page/history/{path}").json().get("html"))
+        assert "leaves out 1 file" in html
+        assert str(history / "A-1" / "trace.jsonl") in html
 
 
 def test_a_piped_trace_is_searched_under_its_own_id(start_server, history):

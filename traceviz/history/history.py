@@ -12,6 +12,7 @@ from traceviz.history.entries import RunEntry
 from traceviz.history.filters import Filters
 from traceviz.index.index import Index, Progress
 from traceviz.index.records import DIGEST, FACTS, Facts, Outline
+from traceviz.model.stats import Stats
 from traceviz.pricing.costs import repriced
 from traceviz.pricing.user_prices import usable_user_prices
 from traceviz.sources.discovery import RunFile, runs_in, user_folders
@@ -79,20 +80,23 @@ class History:
         prices = usable_user_prices()
         for run in sorted(self._indexed.values(), key=lambda it: (-it.facts.last_ms, it.issue_id)):
             run.digest.stats = repriced(run.digest.stats, prices)
-            entry = _entry(run, [part.session for part in copies.listed_elsewhere(run)])
+            elsewhere = [part.session for part in copies.listed_elsewhere(run)]
+            entry = entry_of(run.issue_id, run.path, run.digest.stats, run.facts, elsewhere)
             (self._entries if copies.is_listed(run) else self._copies).append(entry)
 
 
-def _entry(run: _Indexed, sessions_elsewhere: list[str | None]) -> RunEntry:
+def entry_of(
+    issue_id: str, path: str, stats: Stats, facts: Facts, sessions_elsewhere: list[str | None]
+) -> RunEntry:
     return RunEntry(
-        issue_id=run.issue_id,
-        path=run.path,
-        stats=run.digest.stats,
-        first_ms=run.facts.first_ms,
-        last_ms=run.facts.last_ms,
-        models=run.facts.models,
-        files=run.facts.files,
-        finding_kinds=run.facts.finding_kinds,
-        moves=run.facts.moves,
+        issue_id=issue_id,
+        path=path,
+        stats=stats,
+        first_ms=facts.first_ms,
+        last_ms=facts.last_ms,
+        models=facts.models,
+        files=facts.files,
+        finding_kinds=facts.finding_kinds,
+        moves=facts.moves,
         sessions_elsewhere=sessions_elsewhere,
     )

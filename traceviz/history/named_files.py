@@ -4,16 +4,15 @@ Such a file may be a pipe's copy, and has the id that the command gave it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
 from importlib import import_module
 from typing import NamedTuple
 
 from traceviz.errors import TracevizError
 from traceviz.history.entries import RunEntry
 from traceviz.history.filters import Filters
-from traceviz.history.history import History
+from traceviz.history.history import History, entry_of
 from traceviz.index.parts import PARTS
-from traceviz.model.times import epoch_ms
+from traceviz.index.reading import facts_of
 from traceviz.run import Run
 from traceviz.sources.signature import Signature, signature_of
 from traceviz.sources.source import Source
@@ -26,8 +25,9 @@ class _ReadFile(NamedTuple):
 
 
 class _HeldHistory(History):
-    def __init__(self, files: Mapping[str, _ReadFile]) -> None:
+    def __init__(self, files: Mapping[str, _ReadFile], unreadable: dict[str, str]) -> None:
         super().__init__([])
+        self.unreadable = unreadable
         self._files = files
 
     def runs(self, filters: Filters = Filters()) -> list[RunEntry]:  # noqa: B008 (It is frozen.)
@@ -46,34 +46,25 @@ class NamedFiles:
 
     def history(self, sources: Mapping[str, Source], progress: Callable[[float], None]) -> History:
         """Return the history of these runs, by id. One that cannot be read is left out."""
-        files = {}
+        files, unreadable = {}, {}
         for number, (issue_id, source) in enumerate(sources.items()):
 
             def note(done: float, before: int = number) -> None:
                 progress((before + done) / len(sources))
 
-            with suppress(TracevizError, OSError):
-                path = source.path
-                signature = signature_of(path, follow_symlinks=True) if path else None
-                known = self._files.get(issue_id)
-                if known is None or known.signature != signature:
-                    run = Run.open(path or source, diagnose=True, progress=note)
-                    parts = {name: import_module(it).extract(run) for name, it in PARTS.items()}
-                    known = _ReadFile(signature, _entry(issue_id, source.name, run), parts)
-                files[issue_id] = known
+            try:
+                files[issue_id] = self._read(issue_id, source, note)
+            except (TracevizError, OSError) as error:
+                unreadable[source.name] = str(error)
         self._files = files
-        return _HeldHistory(files)
+        return _HeldHistory(files, unreadable)
 
-
-def _entry(issue_id: str, path: str, run: Run) -> RunEntry:
-    findings, timeline = run.diagnosis().findings, run.timeline
-    return RunEntry(
-        issue_id=issue_id,
-        path=path,
-        stats=run.summary(),
-        first_ms=epoch_ms(timeline.started_at) or run.modified_ms,
-        last_ms=epoch_ms(timeline.last_at) or run.modified_ms,
-        models=sorted({it.model for it in timeline.requests.all if it.model}),
-        files=sorted({it.path for it in run.changes}),
-        finding_kinds=sorted({it.kind for it in findings if it.severity != "info"}),
-    )
+    def _read(self, issue_id: str, source: Source, progress: Callable[[float], None]) -> _ReadFile:
+        signature = signature_of(source.path, follow_symlinks=True) if source.path else None
+        if (known := self._files.get(issue_id)) and known.signature == signature:
+            return known
+        run = Run.open(source.path or source, diagnose=True, progress=progress)
+        run.diagnosis()  # The facts and the parts need the analysis to be complete.
+        parts = {name: import_module(module).extract(run) for name, module in PARTS.items()}
+        entry = entry_of(issue_id, source.name, run.summary(), facts_of(run, list(parts)), [])
+        return _ReadFile(signature, entry, parts)

@@ -89,10 +89,11 @@ def _blocks_of(stamp: Stamp) -> dict[str, bytes]:
     parts = {name: import_module(module).extract(run) for name, module in PARTS.items()}
     if not run.tail.is_intact():  # Bodies were read again, by their position.
         raise Replaced
-    return blocks | parts | {FACTS: encode(_facts_of(run, list(parts)))}
+    return blocks | parts | {FACTS: encode(facts_of(run, list(parts)))}
 
 
-def _facts_of(run: Run, parts: list[str]) -> Facts:
+def facts_of(run: Run, parts: list[str]) -> Facts:
+    """Return what a run is filtered by. Its analysis must have seen all of its events."""
     timeline = run.timeline
     findings = run.analysis.findings(None if run.stale else datetime.now(UTC))
     return Facts(

@@ -1,20 +1,27 @@
 """Renders what the overview, Usage and Lessons share, such as the filters' suggestions."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from traceviz.history.entries import RunEntry
 from traceviz.history.lessons.weeks import day_of
 from traceviz.model.times import epoch_ms_in
 from traceviz.render.fragments import render_macro
 
-_MOST_SUGGESTED = 200
+_MOST_SUGGESTED, _MOST_NAMED = 200, 50
 _PERIODS = ("today", "yesterday", "7d", "30d", "90d")
 
 
 def render_blank(heading: str, hint: str = "", places: Iterable[str] = ()) -> str:
     """Render what stands in place of an answer that has nothing in it."""
     return render_macro("history_controls.html", "blank", heading, hint, places)
+
+
+def render_left_out(unreadable: Mapping[str, str]) -> str:
+    """Render a note on the files that an answer leaves out, from their causes by path."""
+    if not unreadable:
+        return ""
+    return render_macro("history_controls.html", "left_out", list(unreadable.items()), _MOST_NAMED)
 
 
 def local_day(timestamp: str | None) -> str:

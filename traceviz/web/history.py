@@ -19,7 +19,7 @@ from traceviz.history.history import History
 from traceviz.history.lessons.report import DEFAULT_LIMIT, lessons
 from traceviz.history.search.query import DEFAULT_MATCHES, search
 from traceviz.history.usage.report import GROUPINGS, usage
-from traceviz.render.history_controls import render_blank, render_suggestions
+from traceviz.render.history_controls import render_blank, render_left_out, render_suggestions
 from traceviz.render.lessons import render_lessons
 from traceviz.render.matches import render_matches
 from traceviz.render.usage import MEASURES, render_usage
@@ -95,7 +95,8 @@ def _search_reply(request: Request) -> Question:
             searched = sum(run.issue_id in wanted for run in passing)
             result = replace(result, searched=searched, total=len(runs), runs=runs[: limit or None])
         summary = f"{'In the text of' if text else 'Changed in'} {plural(result.total, 'trace')}"
-        return {"html": render_matches(result, text), "summary": summary if result.total else ""}
+        html = render_matches(result, text) + render_left_out(history.unreadable)
+        return {"html": html, "summary": summary if result.total else ""}
 
     return reply
 
@@ -121,7 +122,12 @@ def _lessons_reply(request: Request) -> Question:
 
 def _report_reply(request: Request, render: Callable[[History], str]) -> Question:
     empty = render_blank("No runs yet", "traceviz looked in:", _served(request).places)
-    return lambda history: {"html": render(history) if history.runs() else empty}
+
+    def reply(history: History) -> dict[str, str]:
+        html = render(history) if history.runs() else empty
+        return {"html": render_left_out(history.unreadable) + html}
+
+    return reply
 
 
 def _suggestions_reply(_: Request) -> Question:
