@@ -19,7 +19,7 @@ from traceviz.history.history import History
 from traceviz.index import database, seals
 from traceviz.index.database import index_path
 
-PAGE = 4096
+PAGE = 8192
 # It dies in the middle of a transaction, with some of its pages written.
 KILLED_WRITER = """
 import os, sys

@@ -138,7 +138,7 @@ def test_a_running_run_is_read_again_when_its_standing_may_change(folder, read, 
 
 
 def test_parts_that_another_process_replaced_are_read_again(folder):
-    paths = write_sessions(folder, 20)
+    paths = write_sessions(folder, 40)
     history = History.open([folder])
     write_session(folder, 3, "again")
     paths[4].unlink()

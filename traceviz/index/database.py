@@ -19,6 +19,7 @@ T = TypeVar("T")
 # Long enough for another process to rewrite a large index.
 _LOCK_WAIT_S = 15.0
 _TABLES = """
+PRAGMA page_size = 8192;
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS heads (path BLOB PRIMARY KEY, data BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS runs (id INTEGER PRIMARY KEY, path BLOB UNIQUE, stamp BLOB);

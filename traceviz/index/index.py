@@ -16,7 +16,7 @@ Progress = Callable[[float], None]
 # By path, and then by name.
 Blocks = dict[str, dict[str, bytes]]
 
-_PARTS_AT_ONCE = 16
+_PARTS_AT_ONCE = 32
 
 
 class _Expiry(msgspec.Struct, gc=False):

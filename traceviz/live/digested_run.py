@@ -14,7 +14,7 @@ from traceviz.live.catalogs import Catalog
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms_in
 from traceviz.pricing.costs import repriced
-from traceviz.pricing.user_prices import usable_user_prices
+from traceviz.pricing.user_prices import UserPrices
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 
@@ -103,11 +103,11 @@ class DigestedRun:
             time_ms = epoch_ms_in(self.summary.started_at)
         return self.modified_ms if time_ms is None else min(time_ms, self.modified_ms)
 
-    def restore(self, stamp: Stamp, blocks: dict[str, bytes]) -> None:
+    def restore(self, stamp: Stamp, blocks: dict[str, bytes], prices: UserPrices) -> None:
         """Take its digest, feed and journal from the index."""
         self.signature, self._subagents_read = stamp.signature, stamp.subagents_checksum
         digest = _decode_digest(blocks[DIGEST])
-        digest.stats = repriced(digest.stats, usable_user_prices())
+        digest.stats = repriced(digest.stats, prices)
         self._show(digest, _decode_feeds(blocks[FEEDS]))
 
     def warn_of(self, problems: list[str]) -> None:

@@ -19,6 +19,7 @@ from traceviz.live.run_list import RunList
 from traceviz.live.scheduler import ReadScheduler
 from traceviz.live.throttle import GarbageCollector, Throttle, wait_at_most
 from traceviz.model.events import Event
+from traceviz.pricing.user_prices import usable_user_prices
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.notifications import notify_changes
 from traceviz.sources.signature import Signature, signature_of
@@ -191,9 +192,10 @@ class Library(RunList[ListedRun]):
         stored = (
             await asyncio.to_thread(Index().stored, runs, [FEEDS]) if self._makes_digests else {}
         )
+        prices = usable_user_prices()
         for run in runs:
             listed = self._by_path[run.path] = ListedRun(run, self.catalog, self.throttle)
-            self.put(listed, run, stored.get(run.path))
+            self.put(listed, run, stored.get(run.path), prices)
         if self.catalog.recursive:
             self._index_in_parallel([run for run in runs if run.path not in stored])
         # Only now is it known which of them are copies.
@@ -221,7 +223,7 @@ class Library(RunList[ListedRun]):
             if self.runs.get(listed.issue_id) is not listed:
                 indexing.forget_soon([listed.path])
             elif reading.is_lasting:
-                listed.restore(reading.stamp, reading.blocks)
+                listed.restore(reading.stamp, reading.blocks, usable_user_prices())
                 self._announce_digest(listed)
             else:
                 self._scheduler.wake(listed)

@@ -7,6 +7,7 @@ from traceviz.index.index import Index, Progress
 from traceviz.index.records import FEEDS, Stamp
 from traceviz.live.catalogs import Catalog
 from traceviz.live.digested_run import DigestedRun
+from traceviz.pricing.user_prices import UserPrices, usable_user_prices
 from traceviz.sources.discovery import RunFile
 
 R = TypeVar("R", bound=DigestedRun)
@@ -39,12 +40,14 @@ class RunList(Generic[R]):
     def newest_first(self) -> list[R]:
         return sorted(self.listed(), key=lambda listed: (-listed.modified_ms, listed.issue_id))
 
-    def put(self, run: R, file: RunFile, blocks: dict[str, bytes] | None) -> None:
+    def put(
+        self, run: R, file: RunFile, blocks: dict[str, bytes] | None, prices: UserPrices
+    ) -> None:
         """Add a run, with what the index has of it."""
         self.runs[file.id] = run
         self.version += 1
         if blocks:
-            run.restore(Stamp.of(file), blocks)
+            run.restore(Stamp.of(file), blocks, prices)
         self._note_sessions(run)
 
     def _note_sessions(self, listed: R) -> None:
@@ -58,7 +61,8 @@ def load_runs(catalog: Catalog, progress: Progress) -> RunList[DigestedRun]:
     index, runs = Index(), RunList[DigestedRun](catalog)
     files = index.scan(catalog.scan)
     found = index.refresh(files, [FEEDS], progress)
+    prices = usable_user_prices()
     for file in files:
         if file.path in found:
-            runs.put(DigestedRun(file, catalog), file, found[file.path])
+            runs.put(DigestedRun(file, catalog), file, found[file.path], prices)
     return runs

@@ -93,7 +93,7 @@ def runs_in(roots: list[Path]) -> dict[str, RunFile]:
 
 
 def _files_under(session: Detected, path: str) -> list[tuple[str, Signature]]:
-    files = session.agent.files_under(Path(path))
+    files = session.agent.files_under(path)
     return [(file, now) for file in files if (now := signature_of(file, follow_symlinks=False))]
 
 

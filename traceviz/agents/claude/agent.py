@@ -91,8 +91,10 @@ class ClaudeCode(Agent):
                     found[file] = head
         return found
 
-    def files_under(self, path: Path) -> list[str]:
-        return _files_of_session(path.parent / stem_of(path))
+    def files_under(self, path: str) -> list[str]:
+        # Every scan asks for every session, and making a `Path` is slower than the look itself.
+        folder = os.path.join(os.path.dirname(path), stem_of(path))
+        return _files_of_session(Path(folder)) if os.access(folder, os.F_OK) else []
 
     def call_of_subagent(self, path: str) -> str | None:
         sidecar = f"{path.rpartition('.jsonl')[0]}.meta.json"
