@@ -71,6 +71,11 @@ def test_updates_that_were_let_go_are_decoded_again(path, decoded, monkeypatch):
     assert diagnosis == Run.open(path).diagnosis()
 
 
+def test_a_first_line_longer_than_the_analysis_lags(path, decoded):
+    path.write_bytes(encode(turn(stuck_rounds(5), asked="Fix it. " * 10_000)))
+    assert [it.kind for it in Run.open(path, diagnose=True).diagnosis().findings][:1] == ["loop"]
+
+
 def test_a_growing_run_comes_to_the_same_as_a_finished_one(tmp_path):
     path = append(tmp_path / "trace.jsonl", [])
     growing = Run(tail.SourceTail(open_source(path)), diagnose=True)

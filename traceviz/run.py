@@ -307,7 +307,7 @@ class Run:
         """
         settled = self.tail.position - _ANALYSIS_LAG_BYTES
         stride = _ANALYSIS_LAG_BYTES // 2 * (1 + self.analysis.backlog // _OPEN_CALLS_PER_STRIDE)
-        if self.subagent_files or settled - self._analysed_to < stride:
+        if self.subagent_files or not self.parser.agent or settled - self._analysed_to < stride:
             return None
         self._analysed_to = settled
         return settled
