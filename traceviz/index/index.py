@@ -96,7 +96,7 @@ def _readings_of(files: list[RunFile]) -> Iterable[list[Reading]]:
     """Read the runs, here or on all cores. With none to read, no parser is imported."""
     if not files:
         return ()
-    if worker_count(files) > 1:
+    if worker_count(files):
         from traceviz.index.pool import Pool
 
         return Pool(files)
