@@ -31,8 +31,9 @@ SECRET_TEXTS = st.lists(PLAIN_TEXTS | st.sampled_from(SECRETS), max_size=3).map(
 
 
 def figures(path):
-    """The stats, less what names the copy."""
-    return parse_file(path).stats | dict.fromkeys(("issueId", "identifier", "format"))
+    """The stats, less what names the copy. Only an agent's own file can be resumed."""
+    own = "issueId", "identifier", "format", "resumeCommand"
+    return parse_file(path).stats | dict.fromkeys(own)
 
 
 def import_into(trace, run, folder):

@@ -1,6 +1,7 @@
 """What is fuzzed. Each function takes any bytes, and raises only if the product is at fault."""
 
 import json
+import tempfile
 from collections.abc import Callable
 from datetime import timedelta
 from itertools import accumulate
@@ -18,16 +19,18 @@ from traceviz.agents.json_lines import BadLine, load_object
 from traceviz.agents.trace.encoder import by_source_line, lines_of
 from traceviz.analysis.analysis import Analysis
 from traceviz.analysis.overview.journal import Journal
-from traceviz.digests.digest import Digest, PackedHistory
+from traceviz.digests.digest import PackedHistory
 from traceviz.digests.digest_builder import DigestBuilder
 from traceviz.export.scrubber import Scrubber
 from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
 from traceviz.render.fragments import render_body, render_raw, render_row
+from traceviz.run import Run
+from traceviz.sources.tail import PathTail
 from traceviz.timeline.parser import NotATrace, Parser
 from traceviz.timeline.plain_text import facts_of
 from traceviz.timeline.search import Query
-from traceviz.timeline.stats import full_stats, summarize
+from traceviz.timeline.stats import full_stats
 
 NOW = lines.START + timedelta(hours=1)
 _LARGEST_PARENT = 15_000
@@ -63,13 +66,16 @@ def _import(updates):
 
 def _digest(data):
     """As the overview follows a file that grows."""
-    parser = Parser()
-    builder = DigestBuilder(parser.timeline, Journal())
-    for half in data[: len(data) // 2], data[len(data) // 2 :]:
-        parser.stream.feed(half)
-        if parser.agent:
-            list(builder.add_new_events(bodies_of(parser, data)))
-    digest = builder.fill_in(Digest(stats=summarize(parser, "T-1", stale=False)), NOW)
+    with tempfile.NamedTemporaryFile(buffering=0) as file:
+        run = Run(PathTail(file.name, follow_symlinks=False), subagents=False)
+        builder = DigestBuilder(run.timeline, Journal())
+        for half in data[: len(data) // 2], data[len(data) // 2 :]:
+            file.write(half)
+            for step in run.steps():
+                step()
+            if run.parser.agent:
+                list(builder.add_new_events(run.bodies))
+        digest = builder.digest_of(run, None, NOW)
     msgspec.json.encode([digest, list(builder.hangs_at())])
     PackedHistory.of(builder.feed, builder.notes(NOW)).notes()
 
