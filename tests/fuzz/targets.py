@@ -76,7 +76,7 @@ def _digest(data):
             if run.parser.agent:
                 list(builder.add_new_events(run.bodies))
         digest = builder.digest_of(run, None, NOW)
-    msgspec.json.encode([digest, list(builder.hangs_at())])
+    msgspec.json.encode(digest)
     PackedHistory.of(builder.feed, builder.notes(NOW)).notes()
 
 
