@@ -13,7 +13,7 @@ from traceviz.run import Run
 from traceviz.text import mend
 from traceviz.timeline.timeline import Timeline
 
-MAX_FINDINGS = 200
+MAX_FINDINGS = 100
 _TEMPLATE = "diagnosis.html"
 
 
