@@ -35,7 +35,7 @@ _QUIET_SHARE, _BUSY_SHARE = 100, 10
 # The longest time between scans: where they alone find changes, and where notifications do too.
 _POLLED_S, _NOTIFIED_S = 5.0, 20.0
 # Of the runs that were written to lately, so many are followed from the start.
-_FOLLOWED_AT_ONCE = 8
+_FOLLOWED_AT_ONCE = 200
 
 # Gets the issue id and the events that changed, which may be none. It must not block.
 Listener = Callable[[str, set[Event]], None]
