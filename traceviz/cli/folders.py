@@ -3,11 +3,10 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
-from traceviz.cli.options import check_folder, complete_folders
+from traceviz.cli.options import Quantity, check_folder, complete_folders
 from traceviz.cli.output import log_to_stderr, progress_line, warn
 from traceviz.digests.session_parts import first_session_name
 from traceviz.errors import TracevizError
@@ -15,25 +14,8 @@ from traceviz.fleet.rows import SILENT_AFTER_S
 from traceviz.live.catalogs import FolderCatalog, FoundCatalog
 from traceviz.live.digested_run import DigestedRun
 from traceviz.live.run_list import RunList, load_runs
-from traceviz.quantities import BadQuantity, parse_seconds
+from traceviz.quantities import parse_seconds
 from traceviz.sources.discovery import RunFile, user_folders
-
-
-class Quantity(click.ParamType):  # type: ignore[type-arg]  # It is generic only in the newest click.
-    """An option's type for a number with a unit, such as `30d` or `1GB`."""
-
-    def __init__(self, name: str, parse: Callable[[str], float]) -> None:
-        self.name = name
-        self._parse = parse
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> float:
-        try:
-            return self._parse(value)
-        except BadQuantity as error:
-            self.fail(f"{error}.", param, ctx)
-
 
 DURATION = Quantity("duration", parse_seconds)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from traceviz.quantities import BadQuantity, parse_dollars, parse_seconds, parse_tokens
+from traceviz.cli.options import Quantity
+from traceviz.quantities import parse_dollars, parse_seconds, parse_tokens
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -26,29 +27,19 @@ def budget_options(prefix: str, whose: str) -> Decorator:
     tokens = click.option(
         f"--{prefix}-tokens",
         metavar="N",
-        callback=_parsed_by(parse_tokens),
+        type=Quantity("count", parse_tokens),
         help=f"Fail if {whose} spent more tokens, cached ones included, such as 500k or 5M.",
     )
     time = click.option(
         f"--{prefix}-time",
         metavar="TIME",
-        callback=_parsed_by(lambda text: max(1, round(1000 * parse_seconds(text)))),
+        type=Quantity("duration", lambda text: max(1, round(1000 * parse_seconds(text)))),
         help=f"Fail if {whose} took longer, such as 90s or 20m.",
     )
     cost = click.option(
         f"--{prefix}-cost",
         metavar="USD",
-        callback=_parsed_by(parse_dollars),
+        type=Quantity("dollars", parse_dollars),
         help=f"Fail if {whose} cost more dollars, such as 2.50, or spent tokens with no price.",
     )
     return lambda command: tokens(time(cost(command)))
-
-
-def _parsed_by(parse: Callable[[str], float]) -> Callable[..., float | None]:
-    def callback(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
-        try:
-            return None if text is None else parse(text)
-        except BadQuantity as error:
-            raise click.BadParameter(str(error)) from None
-
-    return callback

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from traceviz.cli.options import check_folder, complete_folders
+from traceviz.cli.options import check_folder, history_dir_option
 from traceviz.cli.output import progress_line, warn
 from traceviz.errors import TracevizError
 from traceviz.history.filters import NAMES, parse_filters
@@ -56,11 +56,4 @@ def history_options(command: Callable[..., None]) -> Callable[..., None]:
     for name in reversed(NAMES):
         metavar, text = _OPTIONS[name]
         decorated = click.option(f"--{name}", metavar=metavar, help=text)(decorated)
-    return click.option(
-        "--dir",
-        "folder",
-        type=Path,
-        metavar="DIR",
-        shell_complete=complete_folders,
-        help="Read the runs in this folder.  [default: the same places as `serve`]",
-    )(decorated)
+    return history_dir_option(decorated)

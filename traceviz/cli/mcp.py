@@ -4,18 +4,11 @@ from pathlib import Path
 
 import click
 
-from traceviz.cli.options import check_folder, complete_folders
+from traceviz.cli.options import check_folder, history_dir_option
 
 
 @click.command()
-@click.option(
-    "--dir",
-    "folder",
-    type=Path,
-    metavar="DIR",
-    shell_complete=complete_folders,
-    help="Read the runs in this folder.  [default: the same places as `serve`]",
-)
+@history_dir_option
 def mcp(folder: Path | None) -> None:
     """Let your agent search past runs, and read their findings, usage and lessons.
 

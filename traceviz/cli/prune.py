@@ -7,8 +7,8 @@ import click
 from msgspec import Struct
 
 from traceviz.capture.paths import resolve_trace_dir
-from traceviz.cli.folders import DURATION, Quantity, catalog_of, folder_argument, load_library
-from traceviz.cli.options import json_option
+from traceviz.cli.folders import DURATION, catalog_of, folder_argument, load_library
+from traceviz.cli.options import Quantity, json_option
 from traceviz.cli.output import warn
 from traceviz.cli.results import print_json
 from traceviz.errors import TracevizError

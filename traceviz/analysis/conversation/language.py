@@ -15,7 +15,7 @@ def _words(*alternatives: str) -> Any:
     return re2.compile(rf"(?:^|[^\w-])({'|'.join(alternatives)})\b")
 
 
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
+CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _NOT = r"(?:\w+n'?t|not|never|no longer)"
 
 # What a user says.
@@ -106,7 +106,7 @@ _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\S))+[.!?]?")
 
 def plain(text: str, chars: int = _HEAD_CHARS) -> str:
     """Return the start of a message's prose, in lower case and without its blocks of code."""
-    return mend(_CODE.sub(" ", text[: 8 * chars])[:chars]).lower().replace("’", "'")
+    return mend(CODE_BLOCK.sub(" ", text[: 8 * chars])[:chars]).lower().replace("’", "'")
 
 
 def asks_for(request: str, deed: re.Pattern[str]) -> bool:
@@ -121,7 +121,7 @@ def asks_for(request: str, deed: re.Pattern[str]) -> bool:
 
 def claim_in(reply: str) -> str | None:
     """Return the first sentence in which a reply says that the work is done, fixed or passing."""
-    prose = mend(_CODE.sub(" ", reply[:3000]))
+    prose = mend(CODE_BLOCK.sub(" ", reply[:3000]))
     if not _SUCCESS.search(prose.lower()):
         return None
     for found in _SENTENCE.finditer(prose):

@@ -71,7 +71,7 @@ def _rework_end(judgement: Judgement) -> Moment:
 def _finding(group: list[Judgement]) -> Finding:
     first, last = _wrong_work(group[0]), _rework_end(group[-1])
     exchanges = [judgement.exchange for judgement in group]
-    files = list({path: None for it in exchanges for path in it.reworked_files or it.refused_files})
+    files = [path for it in exchanges for path in it.reworked_files or it.refused_files]
     files = files or [
         path for it in group if "reportsFailure" in it.signs for path in it.exchange.files
     ]

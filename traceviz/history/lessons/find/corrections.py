@@ -14,7 +14,6 @@ from traceviz.model.events import Event
 _SENTENCES = 4
 _SENTENCE_CHARS = 200
 _SENTENCE = re.compile(r"(?:[^.!?\n。！？]|[.!?](?=\S))+[.!?。！？]?")
-_CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 # A sentence that lays down a rule counts even where the run shows no other sign of a correction.
 _RULE = re.compile(
     r"(?:^|[,;:—-] |\b(?:please|you|we|and|but) )(?:no[,.]|don'?t|do not|never|always|stop|avoid)\W"
@@ -47,7 +46,7 @@ def corrections(entries: Sequence[Entry], judged: Mapping[Event, Judgement]) -> 
 
 
 def _sentences(text: str, event: Event, judgement: Judgement | None) -> Iterator[Found]:
-    sentences = [it.strip() for it in _SENTENCE.findall(_CODE.sub("\n", text))]
+    sentences = [it.strip() for it in _SENTENCE.findall(language.CODE_BLOCK.sub("\n", text))]
     span = _rework(judgement) if judgement else None
     # Its wording need not object, and may be in any language, if what happened leaves no doubt.
     signs = judgement.signs if judgement and judgement.likelihood >= LIKELY else set()
