@@ -1,13 +1,17 @@
 """What traceviz needs to know about an agent. No module outside `agents/` names one."""
 
 import os
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol
 
 from traceviz.model.updates import Info, Update
+
+if TYPE_CHECKING:
+    from traceviz.agents.store import Store
 
 
 class Decoder(Protocol):
@@ -38,6 +42,17 @@ class Head(NamedTuple):
 HeadOf = Callable[[str], Head | None]
 
 
+class Document(NamedTuple):
+    """A file that is one JSON object, not lines."""
+
+    content: dict[str, Any]
+    # None if it was piped or zipped.
+    path: Path | None
+    # Loads a document that this one names, by a path from its folder. The path is untrusted: one
+    # that leads out of the folder, or to no readable document, gives None.
+    load_linked: Callable[[str], dict[str, Any] | None]
+
+
 class Agent(ABC):
     """An agent: where it keeps its runs, how to recognise one, and how to decode it."""
 
@@ -60,6 +75,8 @@ class Agent(ABC):
     aside_mark: ClassVar[bytes | None] = None
     # An output that begins so is only a preview. Its line, or `saved_output`, has more.
     preview_mark: ClassVar[str | None] = None
+    # In a folder, a `.json` file is opened only if its first 4 KiB match some agent's mark.
+    document_mark: ClassVar[re.Pattern[bytes] | None] = None
 
     @property
     @abstractmethod
@@ -80,6 +97,22 @@ class Agent(ABC):
         homes = [Path(home).expanduser() for home in ([moved] if moved else self.default_homes)]
         return [home / name for home in homes for name in self.run_folders]
 
+    def records_of(self, document: Document) -> Iterable[dict[str, Any]] | None:
+        """Return a document as the lines that the decoder reads, or None if it is another's.
+
+        `recognise` and `head` get these too. While the run only goes on, earlier records should
+        stay as they were: a follower then reads just the new ones, and otherwise starts over.
+        """
+        return None
+
+    def may_be_store(self, name: str) -> bool:
+        """Return whether an entry of a folder is worth a call of `store_at`, by its name alone."""
+        return False
+
+    def store_at(self, path: str) -> "Store | None":
+        """Return the store that this file or folder is, if it is one of this agent's."""
+        return None
+
     def subagent_files(self, path: Path, ids: set[str], head_of: HeadOf) -> dict[str, Head]:
         """Find the subagents' files, at any depth, of the session at `path` that goes by `ids`."""
         return {}
@@ -94,6 +127,10 @@ class Agent(ABC):
 
     def outside_title(self, path: str, session_id: str) -> str | None:
         """Return the session's title, if that is kept outside its file. Every scan asks for it."""
+        return None
+
+    def outside_project(self, path: str) -> str | None:
+        """Return the session's working folder, if that is kept outside its file."""
         return None
 
     def saved_output(self, path: Path, preview: str) -> Path | None:
