@@ -16,9 +16,10 @@ def check(requirement, folder, static_files):
     venv.create(folder)
     pip = [sys.executable, "-m", "pip", "--python", folder / "bin" / "python"]
     subprocess.run([*pip, "install", "--quiet", requirement], check=True)
-    homes = {name: str(folder / name) for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME")}
+    # Nothing else is inherited, so no variable leads to an agent's real folder.
+    private = {"HOME": str(folder / "home"), "PATH": os.environ["PATH"]}
     command = [folder / "bin" / "traceviz", SAMPLE, "--port", "0", "--no-open"]
-    options = {"cwd": folder, "env": os.environ | homes, "stdout": subprocess.PIPE, "text": True}
+    options = {"cwd": folder, "env": private, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **options) as server:
         try:
             url = server.stdout.readline().partition("#")[0]

@@ -14,6 +14,7 @@ from tests.benchmarks.harness import INPUTS, TRACEVIZ, Result, run, usage_of
 from tests.benchmarks.opening import opened
 from tests.benchmarks.starting import against_nothing
 from tests.browser.chromium import launch
+from tests.support.homes import private_environment
 from tests.support.processes import Server, eventually
 
 TRACES, TOTAL_MB, KINDS = 5000, 2000, 10
@@ -24,7 +25,7 @@ def measure():
     folder = _traces()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as cache:
         browser = launch(playwright)
-        environment = {**os.environ, "XDG_CACHE_HOME": cache}
+        environment = private_environment(Path(cache))
         with _serving(folder, browser, environment) as (server, first_s):
             whole_s = first_s + _until_read(server)
             measured = f"{first_s:.2f} s; all read in {whole_s:.0f} s"

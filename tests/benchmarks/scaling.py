@@ -4,13 +4,13 @@
 """
 
 import json
-import os
 import subprocess
 import tempfile
 from pathlib import Path
 
 from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, generated_transcript, run
 from tests.benchmarks.reading import LINEAR_SLACK
+from tests.support.homes import private_environment
 
 USUAL_MB, ROUNDS = 10, 2
 # Memory that grew with the bytes would grow by 3,600 for each event.
@@ -63,6 +63,6 @@ def _run(template, given):
     """With an empty cache. `doctor` exits 1 for a warning."""
     with tempfile.TemporaryDirectory() as out, Path(given["file"]).open("rb") as stdin:
         command = [TRACEVIZ, *(word.format(out=out, **given) for word in template.split())]
-        environment = {**os.environ, "XDG_CACHE_HOME": out}
+        environment = private_environment(Path(out))
         allowed = (0, 1) if template.startswith("doctor") else (0,)
         return run(command, allowed, stdin=stdin, stderr=subprocess.DEVNULL, env=environment)

@@ -1,9 +1,9 @@
 """The page in Chromium: time to the first rows, elements in the page, jumping and opening."""
 
-import os
 import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import sync_playwright
@@ -11,6 +11,7 @@ from playwright.sync_api import sync_playwright
 from tests.benchmarks.harness import Result, generated_trace
 from tests.benchmarks.opening import opened
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
+from tests.support.homes import private_environment
 
 SIZES = {1: "1 MB", 100: "100 MB", 1000: "1 GB"}
 ROUNDS = 3
@@ -61,8 +62,8 @@ def measure():
 def _viewing(browser, path):
     """Gives the page once it shows rows, its server, and the seconds since the command began."""
     with tempfile.TemporaryDirectory() as home:
-        private = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"), home)
-        with opened(browser, [path], os.environ | private, ".head") as viewed:
+        private = private_environment(Path(home))
+        with opened(browser, [path], private, ".head") as viewed:
             yield viewed
 
 
