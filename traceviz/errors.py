@@ -7,3 +7,7 @@ class TracevizError(Exception):
 
 class SourceError(TracevizError):
     """An input cannot be opened, or copied to where it can be read."""
+
+
+class StoreError(SourceError):
+    """An agent's store gave no answer. It may only have been busy, so it is worth asking again."""

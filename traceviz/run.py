@@ -149,7 +149,7 @@ class Run:
             parser.stream.settle()
         if final:
             self._finish()
-        self._take_outside_title()
+        self._take_outside_facts()
         may_wait = wait_for_calls and not self.is_stale_now()
         while file := self._next_subagent_file(may_wait):
             yield lambda: pieces.append(file.read_next())
@@ -161,11 +161,14 @@ class Run:
         except NotATrace as error:
             raise NotATrace(f"{self.tail.name}: {self.tail.damage or error}") from None
 
-    def _take_outside_title(self) -> None:
-        title, timeline = self.subagent_files.outside_title, self.timeline
-        if title and title != timeline.info.title and self.parser.reads_transcript:
-            session = self.parser.stream.shared.session
-            self.parser.apply([Info(0, 0, timeline.last_at, session, title=title)])
+    def _take_outside_facts(self) -> None:
+        """A title kept outside wins, as that is where it is renamed. A project only fills a gap."""
+        facts, info = self.subagent_files.outside_facts, self.timeline.info
+        title = None if facts.get("title") == info.title else facts.get("title")
+        project = None if info.project else facts.get("project")
+        if (title or project) and self.parser.reads_transcript:
+            at = 0, 0, self.timeline.last_at, self.parser.stream.shared.session
+            self.parser.apply([Info(*at, title=title, project=project)])
 
     def _next_subagent_file(self, may_wait: bool) -> SubagentFile | None:
         """Return a file that has more to feed, and a place in the timeline."""

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 SUFFIXES = (".jsonl", ".jsonl.zst", ".jsonl.gz")
+DOCUMENT_SUFFIX = ".json"
 
 
 def files_in(folder: Path) -> list[str]:
@@ -19,6 +20,10 @@ def plain_first(paths: list[str]) -> list[str]:
     """Sort the paths, leaving out a compressed file whose plain original is still there."""
     present = set(paths)
     return sorted(p for p in paths if p.endswith(".jsonl") or p.rpartition(".")[0] not in present)
+
+
+def is_compressed(path: str) -> bool:
+    return path.endswith((".zst", ".gz"))
 
 
 def stem_of(path: str | Path) -> str:

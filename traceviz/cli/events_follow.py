@@ -13,12 +13,15 @@ from traceviz.live.throttle import wait_at_most
 from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.sources.source import fallback_id, open_source
+from traceviz.sources.stores import listing_of
 
 # A message that is still streaming is printed once it has paused for this long.
 _QUIET_S = 0.4
 
 
 def follow_file(file: str, printer: EventPrinter) -> None:
+    if file != "-" and listing_of(file):
+        raise TracevizError(f"--follow needs one session of the store, as in {file}#SESSION_ID")
     if file == "-" or (source := open_source(file)).path is None:
         raise TracevizError("--follow needs a plain file; compressed or piped input cannot grow")
     issue_id = Run.peek(source).issue_id if source.store.read(0, 1) else fallback_id(source.name)

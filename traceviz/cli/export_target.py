@@ -12,6 +12,7 @@ import click
 from traceviz.atomic import atomic_write
 from traceviz.export.formats import SUFFIXES
 from traceviz.export.options import ExportError, Format
+from traceviz.sources.signature import on_disk
 
 STDOUT = "-"
 
@@ -39,7 +40,7 @@ def refuse_inputs(output: str, inputs: list[str | int]) -> None:
         target = os.stat(sys.stdout.fileno() if output == STDOUT else output)
     except OSError:
         return
-    for each in inputs:
+    for each in (it if isinstance(it, int) else on_disk(it) for it in inputs):
         if (isinstance(each, int) or os.path.exists(each)) and _is_same(target, os.stat(each)):
             raise ExportError(f"{output} is an input of this export; choose another name")
 

@@ -161,7 +161,7 @@ class _ImportJob:
             if watch:
                 signal.signal(signal.SIGTERM, signal.default_int_handler)
                 with suppress(KeyboardInterrupt):
-                    while _is_still_there(run):
+                    while _is_still_there(run, may_be_rewritten=bool(source.made_from)):
                         time.sleep(_WATCH_S)
                         importer.catch_up(live=True)
                     raise SourceChanged(source, trace)
@@ -184,6 +184,8 @@ def _import_lock(trace: Path) -> Iterator[None]:
         raise TracevizError(f"another import is writing {trace}") from None
 
 
-def _is_still_there(run: RunFile) -> bool:
+def _is_still_there(run: RunFile, *, may_be_rewritten: bool) -> bool:
     was, now = run.signature, signature_of(run.path, follow_symlinks=True)
-    return bool(was and now and now.inode == was.inode and now.size >= was.size)
+    if not (was and now):
+        return False
+    return may_be_rewritten or (now.inode == was.inode and now.size >= was.size)

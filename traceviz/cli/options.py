@@ -41,7 +41,12 @@ def complete_folders(
 
 
 def check_folder(folder: Path) -> None:
-    if not folder.is_dir():
+    """Raise unless it is a folder, or an agent's store, which holds runs as a folder does."""
+    if folder.is_dir():
+        return
+    from traceviz.sources.stores import listing_of  # It loads every agent.
+
+    if not listing_of(str(folder)):
         raise TracevizError(
             f"{folder} is not a folder" if folder.exists() else f"{folder} does not exist"
         )

@@ -8,9 +8,11 @@ from contextlib import suppress
 
 import click
 
+from traceviz.agents.files import is_compressed
 from traceviz.errors import TracevizError
 from traceviz.history.ids import AmbiguousRun, begins_with, places
 from traceviz.sources.discovery import RunFile, runs_in, user_folders
+from traceviz.sources.signature import on_disk
 from traceviz.text import as_typed
 
 last_option = click.option("--last", is_flag=True, help="Your newest run, in place of FILE.")
@@ -27,7 +29,7 @@ def path_of(name: str) -> str:
 
     A path that exists wins. Raises `AmbiguousRun` if the ids of several runs begin so.
     """
-    if name == "-" or os.path.isabs(name) or os.path.lexists(name):
+    if name == "-" or os.path.isabs(name) or os.path.lexists(on_disk(name)):
         return name
     found: list[RunFile] = []
     with suppress(OSError):  # It is the missing path that the user needs to hear of.
@@ -78,4 +80,4 @@ def _is_original(run: RunFile) -> bool:
 
 def _is_copied(run: RunFile) -> bool:
     detected = run.identify()
-    return bool(detected and detected.imported_from) or not run.path.endswith(".jsonl")
+    return bool(detected and detected.imported_from) or is_compressed(run.path)

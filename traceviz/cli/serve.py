@@ -18,6 +18,7 @@ from traceviz.fleet.fleet import Fleet
 from traceviz.live.catalogs import FolderCatalog
 from traceviz.live.library import Library
 from traceviz.sources.discovery import user_folders
+from traceviz.sources.stores import listing_of
 
 
 @click.command()
@@ -58,7 +59,7 @@ def serve(
     """List the traces and transcripts in a folder, and show each of them live.
 
     DIR need not exist yet. Without it, this shows the default trace folder and this user's
-    Lorenz, Claude Code and Codex runs. Those are not redacted, so the link has an access token.
+    runs of every agent. Those are not redacted, so the link has an access token.
 
     \b
     Examples:
@@ -71,7 +72,7 @@ def serve(
     options = ServerOptions(**given, private=folder is None)
     if folder and not folder.exists():
         warn(f"{folder} does not exist yet; waiting for it")
-    elif folder and not folder.is_dir():
+    elif folder and not (folder.is_dir() or listing_of(str(folder))):
         raise TracevizError(f"{folder} is not a folder; to open one trace, use `traceviz FILE`")
     catalog = FolderCatalog(*([folder] if folder else user_folders()))
     library = Library(catalog, poll=options.poll)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
+from traceviz.agents.files import is_compressed
 from traceviz.digests.session_parts import SessionPart, Source
 
 
@@ -104,8 +105,7 @@ class Copies(Generic[R]):
 def _preference(holder: _Holder[R]) -> tuple[object, ...]:
     run, part = holder
     fullness = not part.tokens, -part.work, -part.span_ms, -part.turns, -part.tokens
-    is_compressed = not run.path.endswith(".jsonl")
-    return part.source, *fullness, is_compressed, len(run.issue_id), run.issue_id
+    return part.source, *fullness, is_compressed(run.path), len(run.issue_id), run.issue_id
 
 
 def _is_same_stretch(first: SessionPart, other: SessionPart) -> bool:

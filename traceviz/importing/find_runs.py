@@ -9,16 +9,22 @@ from traceviz.sources.detect_format import detect
 from traceviz.sources.discovery import RunFile, agent_folders, runs_in
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import open_source
+from traceviz.sources.stores import listing_of
 from traceviz.timeline.names import repository_of
 
 
 def runs_at(name: str | None) -> list[RunFile]:
-    """Return the transcript of that name, those in that folder, or this user's. Newest first."""
-    if name is not None and not os.path.isdir(name):
+    """Return that transcript, those in that folder or store, or this user's. Newest first."""
+    if name is not None and not (os.path.isdir(name) or _is_sound_store(name)):
         return [_named(name)]
     found = runs_in([Path(name)] if name else agent_folders()).values()
     files = [file for file in found if file.detected and file.detected.is_transcript]
     return sorted(files, key=lambda file: -file.modified_ns)
+
+
+def _is_sound_store(name: str) -> bool:
+    listing = listing_of(name)
+    return listing is not None and not listing.error
 
 
 def _named(name: str) -> RunFile:
@@ -46,7 +52,8 @@ def own_id(file: RunFile) -> str:
 
 
 def project_of(file: RunFile) -> str | None:
-    return file.detected.head.project if file.detected else None
+    found = file.detected
+    return found.head.project or found.agent.outside_project(file.path) if found else None
 
 
 def in_project(files: list[RunFile], name: str) -> list[RunFile]:

@@ -25,7 +25,7 @@ from traceviz.redaction.redactor import Redactor
 from traceviz.run import Run
 from traceviz.sources.signature import Replaced, signature_of
 from traceviz.sources.source import Source
-from traceviz.sources.tail import SourceTail
+from traceviz.sources.tail import ConvertedTail, SourceTail
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import FILE_SPAN
 
@@ -103,7 +103,8 @@ class Importer:
         self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
     ) -> None:
         self.written = self.dropped = 0
-        self.run = Run(SourceTail(source), Keep.SUMMARY, listener=self._write_updates)
+        tail = ConvertedTail(source.name, source) if source.made_from else SourceTail(source)
+        self.run = Run(tail, Keep.SUMMARY, listener=self._write_updates)
         self._run_id = run_id
         self._issue_id = issue_id
         self._trace = trace
@@ -165,13 +166,13 @@ class Importer:
             self._append(encoded)
 
     def _title_lines(self, updates: list[Update]) -> list[bytes]:
-        """Return the line for a title kept outside the transcript, unless the trace has it.
+        """Return the line for a title or project kept outside the transcript, if that is news.
 
         It has no position, and may be stored redacted, so its checkpoint holds its checksum.
         """
         file = f"{self._run_id}#title"
         [line] = lines_of(updates, file)
-        checksum = zlib.crc32(ascii(line["traceviz"]["title"]).encode())
+        checksum = zlib.crc32(ascii(line["traceviz"].get("title")).encode())
         stored = self._ahead.pop(file, None)
         if self._run_id in self._ahead or (stored and stored.place[0] == checksum):
             return []

@@ -14,7 +14,7 @@ from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 
 # The fields of `Detected`, with the agent by its name.
-_Saved = tuple[Signature, tuple[str, Head, str | None, str | None] | None]
+_Saved = tuple[Signature, tuple[str, Head, str | None, str | None, tuple[str, ...]] | None]
 _decode = msgspec.msgpack.Decoder(_Saved).decode
 
 

@@ -11,6 +11,7 @@ from traceviz.index.records import DIGEST, Reading, Stamp
 from traceviz.index.store import Store
 from traceviz.index.workload import batches, weight, worker_count
 from traceviz.sources.discovery import RunFile
+from traceviz.sources.signature import on_disk
 
 Progress = Callable[[float], None]
 # By path, and then by name.
@@ -41,7 +42,7 @@ class Index:
 
     def stored(self, files: Sequence[RunFile], names: Sequence[str]) -> Blocks:
         """Return the digest and the named blocks of the runs for which all are up to date."""
-        stamps = [Stamp.of(file) for file in files if os.access(file.path, os.R_OK)]
+        stamps = [Stamp.of(file) for file in files if os.access(on_disk(file.path), os.R_OK)]
         by_name = {name: self.store.blocks(name, stamps) for name in (DIGEST, *names)}
         now_ms = time.time() * 1000
         return {

@@ -9,7 +9,7 @@ from traceviz.analysis.overview.feed import LatestEntries
 from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.digests.digest import Digest, PackedHistory
 from traceviz.digests.digest_builder import ROWS_HELD, DigestBuilder
-from traceviz.errors import SourceError
+from traceviz.errors import SourceError, StoreError
 from traceviz.index.held_run import HeldRun
 from traceviz.index.parts import PARTS
 from traceviz.index.records import DIGEST, FACTS, FEEDS, Facts, Reading, Stamp
@@ -33,7 +33,8 @@ def read_run(stamp: Stamp) -> Reading:
             return Reading(stamp, {}, is_lasting=False)
         except (OSError, SourceError) as error:
             cause = getattr(error, "strerror", None) or str(error)
-            return unreadable(stamp, cause.lower(), is_lasting=not isinstance(error, OSError))
+            may_pass = isinstance(error, OSError | StoreError)
+            return unreadable(stamp, cause.lower(), is_lasting=not may_pass)
         except Exception as error:  # One odd run must not stop the others.
             return unreadable(stamp, type(error).__name__)
     return unreadable(stamp, "it keeps being rewritten")

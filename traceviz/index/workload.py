@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from traceviz.agents.files import is_compressed
 from traceviz.index.records import Stamp
 from traceviz.limits import MIB
 from traceviz.sources.discovery import RunFile
@@ -18,7 +19,7 @@ _COMPRESSION_RATIO = 5
 def weight(file: RunFile) -> int:
     """Return about how many plain bytes take as long to read as this run."""
     size = file.subagents_bytes + (file.signature.size if file.signature else 0)
-    return _RUN_BYTES + size * (1 if file.path.endswith(".jsonl") else _COMPRESSION_RATIO)
+    return _RUN_BYTES + size * (_COMPRESSION_RATIO if is_compressed(file.path) else 1)
 
 
 def worker_count(files: list[RunFile]) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from traceviz.sources.discovery import RunFile, runs_in
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import Source
-from traceviz.sources.tail import PathTail, SourceTail, Tail, tail_of
+from traceviz.sources.tail import ConvertedTail, PathTail, SourceTail, Tail, tail_of
 
 
 class FolderCatalog:
@@ -48,6 +48,7 @@ class FileCatalog:
         self.sources = sources
         # Compressed and piped input is read from a copy, which has no path and cannot change.
         self._copies = {it.name: it for it in sources.values() if it.path is None}
+        self._converted = {os.path.abspath(it.name) for it in sources.values() if it.made_from}
         folders = {it.path.absolute().parent for it in sources.values() if it.path}
         self.watched_folders = list(folders)
 
@@ -62,6 +63,8 @@ class FileCatalog:
 
     def tail(self, path: str) -> Tail:
         copy = self._copies.get(path)
+        if os.path.abspath(path) in self._converted:
+            return ConvertedTail(path)
         return SourceTail(copy) if copy else PathTail(path, follow_symlinks=True)
 
 

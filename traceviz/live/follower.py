@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
-from traceviz.errors import SourceError
+from traceviz.errors import SourceError, StoreError
 from traceviz.live.throttle import Throttle
 from traceviz.run import Run
 from traceviz.sources.signature import Replaced, Signature
@@ -71,7 +71,8 @@ class RunFollower(ABC):
         except FileNotFoundError:
             return False  # The next scan of the folder drops it.
         except (OSError, SourceError) as error:
-            self.failed, self.signature = isinstance(error, OSError), self.run.tail.signature
+            self.failed = isinstance(error, OSError | StoreError)
+            self.signature = self.run.tail.signature
             cause = getattr(error, "strerror", None) or str(error)
             if (message := f"cannot be read: {cause.lower()}") != self.error or not self.is_loaded:
                 await self._reach_end(message)

@@ -24,7 +24,7 @@ from traceviz.model.stats import Stats
 from traceviz.run import Run
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
-from traceviz.sources.tail import CompressedTail
+from traceviz.sources.tail import CompressedTail, ConvertedTail
 
 _log = logging.getLogger("traceviz")
 
@@ -108,8 +108,10 @@ class ListedRun(DigestedRun):
         self.signature = reader.signature
         if reader.digest is not None and reader.digest is not before:
             self._show(reader.digest, None)
-        if isinstance(reader.run.tail, CompressedTail) and reader.is_loaded and not reader.failed:
-            self.release_reader()  # It cannot grow, and its reader holds a plain copy open.
+        tail = reader.run.tail
+        is_over = isinstance(tail, ConvertedTail) and not (self._is_running or self.is_active)
+        if (is_over or isinstance(tail, CompressedTail)) and reader.is_loaded and not reader.failed:
+            self.release_reader()  # It holds a plain copy open.
         return False
 
     def fail(self, error: Exception) -> None:

@@ -1,23 +1,24 @@
-"""The runs in a folder: traces, and agents' own transcripts. No symlink inside it is followed."""
+"""The runs in a folder: traces, and agents' transcripts and stores. It follows no symlink."""
 
 import os
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from traceviz.agents.files import SUFFIXES, plain_first
+from traceviz.agents.files import DOCUMENT_SUFFIX, SUFFIXES, plain_first
 from traceviz.agents.registry import all_agents, transcript_agents
 from traceviz.capture.paths import TRACE_FILE
 from traceviz.sources.detect_format import Detected, detect
 from traceviz.sources.signature import Signature, signature_of
+from traceviz.sources.stores import Listing, listing_of, may_be_store, signature_of_session
 from traceviz.text import mend
 
-# Enough for a folder for each year, month and day, below an agent's home.
-_MAX_DEPTH = 4
+# Enough for a folder for each year, month and day, or for each job, trial and step.
+_MAX_DEPTH = 5
 
 
 class RunFile(NamedTuple):
@@ -27,7 +28,7 @@ class RunFile(NamedTuple):
     path: str
     # None for a file that cannot change, or cannot be examined.
     signature: Signature | None
-    # None for a `trace.jsonl`, which is listed whatever it holds.
+    # None for a `trace.jsonl`, which is listed whatever it holds, and for an unreadable store.
     detected: Detected | None = None
     # It changes whenever a file of one of its subagents does, or a title kept outside it.
     subagents_checksum: int = 0
@@ -62,6 +63,9 @@ def runs_in(roots: list[Path]) -> dict[str, RunFile]:
     errors = []
     for root in dict.fromkeys(map(os.path.realpath, roots)):
         try:
+            if listing := listing_of(root):
+                found += _runs_in_store(listing)
+                continue
             below = list(_runs_below(root, "", 0))
             found += [*filter(None, [_trace_in(root, os.path.basename(root))]), *below]
         except FileNotFoundError:
@@ -72,28 +76,51 @@ def runs_in(roots: list[Path]) -> dict[str, RunFile]:
         raise errors[0]
     present = {run.detected.head.id for run in found if run.detected}
     by_parent = _subagent_files_among(found)
+    links = _links_among(found)
+    parts = {it for path, own in links.items() for it in own if path not in links.get(it, ())}
     runs: dict[str, RunFile] = {}
-    for run in found:
-        if not _is_shown_under_parent(run, present):
+    for run in {it.path: it for it in found}.values():
+        if not (run.path in parts or _is_shown_under_parent(run, present)):
             run_id = mend(run.id)
             while run_id in runs:  # Such as `a b` beside `a%20b`, or one id in two folders.
                 run_id += "+"
             if run.detected and run.detected.is_transcript:
                 files = [
                     *by_parent.get(run.detected.head.id, ()),
-                    *_files_under(run.detected, run.path),
+                    *_with_signatures(run.detected.agent.files_under(run.path)),
+                    *_with_signatures(links.get(run.path, ())),
                 ]
-                title = run.detected.outside_title(run.path)
-                if files or title:
-                    checksum = zlib.crc32(repr((sorted(files), title)).encode())
+                facts = run.detected.outside_facts(run.path)
+                if files or facts:
+                    checksum = zlib.crc32(ascii((sorted(files), facts)).encode())
                     size = sum(signature.size for _, signature in files)
                     run = run._replace(subagents_checksum=checksum, subagents_bytes=size)
             runs[run_id] = run if run.id == run_id else run._replace(id=run_id)
     return runs
 
 
-def _files_under(session: Detected, path: str) -> list[tuple[str, Signature]]:
-    files = session.agent.files_under(path)
+def _links_among(found: list[RunFile]) -> dict[str, set[str]]:
+    """Return the files that each document names, by itself or through others."""
+    named = {run.path: run.detected.linked for run in found if run.detected and run.detected.linked}
+    links: dict[str, set[str]] = {path: set() for path in named}
+    for path, reached in links.items():
+        ahead = list(named[path])
+        while ahead:
+            if (other := ahead.pop()) not in reached:
+                reached.add(other)
+                ahead += named.get(other, ())
+    return links
+
+
+def _runs_in_store(listing: Listing) -> Iterator[RunFile]:
+    for path, session in listing.sessions.items():
+        detected = Detected(listing.agent, session.head)
+        yield RunFile(session.head.id, path, signature_of_session(session), detected)
+    if listing.error:  # Listed, so that reading it reports the cause.
+        yield RunFile(os.path.basename(listing.store.path), listing.store.path, None)
+
+
+def _with_signatures(files: Iterable[str]) -> list[tuple[str, Signature]]:
     return [(file, now) for file in files if (now := signature_of(file, follow_symlinks=False))]
 
 
@@ -121,7 +148,10 @@ def _runs_below(folder: str, prefix: str, depth: int) -> Iterator[RunFile]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     files = [entry.path for entry in entries if entry.name.endswith(SUFFIXES)]
-    for path in plain_first(files):
+    # An agent that takes up a document again may copy it to a file of lines.
+    copied = {path.removesuffix("l") for path in files}
+    documents = [it.path for it in entries if it.name.endswith(DOCUMENT_SUFFIX)]
+    for path in (*plain_first(files), *(it for it in documents if it not in copied)):
         if (name := os.path.basename(path)) == TRACE_FILE:
             continue
         signature = signature_of(path, follow_symlinks=False)
@@ -131,7 +161,12 @@ def _runs_below(folder: str, prefix: str, depth: int) -> Iterator[RunFile]:
                 prefix[:-1] if is_packed_trace else detected.run_id(path), path, signature, detected
             )
     for entry in entries:
-        if not entry.is_dir(follow_symlinks=False):
+        if entry.name.endswith(SUFFIXES) or entry.is_symlink():
+            continue
+        if may_be_store(entry.name) and (store := listing_of(entry.path)):
+            yield from _runs_in_store(store)
+            continue
+        if not entry.is_dir():
             continue
         name = prefix + unquote(entry.name)
         if trace := _trace_in(entry.path, name):

@@ -1,25 +1,30 @@
-"""Opening what the user named: a file, an issue's folder, a compressed file or standard input.
+"""Opening what the user named: a file, an issue's folder, a store or standard input.
 
-Bodies are read again by position, so whatever cannot seek is first copied to a private,
-unnamed temporary file.
+Bodies are read again by position, so whatever is not a plain file of lines is first copied, as
+lines, to a private, unnamed temporary file.
 """
 
+import json
 import os
 import stat
 import sys
 import threading
+from collections.abc import Iterable
 from io import BufferedReader
 from pathlib import Path
-from typing import IO, BinaryIO
+from typing import IO, Any
 
 from traceviz.capture.paths import TRACE_FILE, resolve_trace_dir
 from traceviz.errors import SourceError
-from traceviz.limits import MIB
+from traceviz.limits import MIB, TOO_DEEP
+from traceviz.sources import documents
+from traceviz.sources.compression import GZIP, ZSTD, decompressed
+from traceviz.sources.detect_format import remember_document
+from traceviz.sources.signature import Signature, signature_of
+from traceviz.sources.stores import listing_around, listing_of
 
 MAX_SPOOL_BYTES = 2048 * MIB
 
-_GZIP = b"\x1f\x8b"
-_ZSTD = b"\x28\xb5\x2f\xfd"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 
 
@@ -47,13 +52,15 @@ class ByteStore:
 
 
 class Source:
-    """An open input. Where its bytes are a copy, `path` is None and `damage` says what it lacks."""
+    """An open input. One that cannot be followed has no `path`; `damage` says what a copy lacks."""
 
     def __init__(self, name: str, store: ByteStore, path: Path | None, damage: str | None) -> None:
         self.name = name
         self.store = store
         self.path = path
         self.damage = damage
+        # Where its lines were made from a document or a store: what was read, as it was then.
+        self.made_from: dict[str, Signature | None] = {}
 
 
 def fallback_id(name: str) -> str:
@@ -66,19 +73,65 @@ def fallback_id(name: str) -> str:
 
 def open_source(name: str | os.PathLike[str]) -> Source:
     if name == "-":
-        return _piped("-", open(sys.stdin.fileno(), "rb", closefd=False))
-    path = _file_at(Path(name))
+        return _as_lines(_piped("-", open(sys.stdin.fileno(), "rb", closefd=False)))
+    path = Path(name)
+    if listing := listing_around(str(path)):
+        made_from = {str(path): signature_of(path, follow_symlinks=True)}
+        return _of_records(str(path), listing.records(str(path)), made_from)
+    if not path.name.endswith(".jsonl") and (listing := listing_of(str(path))):
+        return _of_records(str(path), listing.records(), {})
+    return _as_lines(_open_file(_file_at(path)))
+
+
+def _as_lines(source: Source) -> Source:
+    """Return the source itself, unless it is an agent's document."""
+    signature = Signature.of(os.fstat(source.store.fileno()))
+    converted = documents.convert(source.name, source.store.read, signature.size, source.path)
+    if converted is None:
+        return source
+    source.store.close()
+    if source.path is None:
+        return _of_records(source.name, converted.records, {})
+    remember_document(str(source.path.absolute()), signature, converted)
+    return _of_records(source.name, converted.records, {source.name: signature} | converted.linked)
+
+
+def _of_records(
+    name: str, records: Iterable[dict[str, Any]], made_from: dict[str, Signature | None]
+) -> Source:
+    from traceviz.sources.scratch import Scratch
+
+    copy = Scratch()
+    store = ByteStore(copy.file)
+    try:
+        for record in records:
+            copy.write(_line_of(record))
+    except RecursionError:
+        raise SourceError(f"{name}: {TOO_DEEP}") from None
+    copy.flush()
+    source = Source(name, store, Path(name) if made_from else None, None)
+    source.made_from = made_from
+    return source
+
+
+def _line_of(record: dict[str, Any]) -> bytes:
+    """Encode a record. A lone surrogate, which Node agents write, stays an escape."""
+    text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+    return f"{text}\n".encode(errors="backslashreplace")
+
+
+def _open_file(path: Path) -> Source:
     try:
         file = open(path, "rb", buffering=0)  # noqa: SIM115  # The store closes it.
     except OSError as error:
         hint = _hint_for(str(path)) if isinstance(error, FileNotFoundError) else ""
         raise SourceError(f"{path}: {(error.strerror or str(error)).lower()}{hint}") from None
     if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-        magic = file.read(len(_ZSTD))
+        magic = file.read(len(ZSTD))
         file.seek(0)
         if magic.startswith(_ZIP):
             return _unzip(str(path), file)
-        if not magic.startswith((_GZIP, _ZSTD)):
+        if not magic.startswith((GZIP, ZSTD)):
             return Source(str(path), ByteStore(file), path, None)
     return _piped(str(path), BufferedReader(file))
 
@@ -105,7 +158,7 @@ def _file_at(path: Path) -> Path:
 def _piped(name: str, stream: BufferedReader) -> Source:
     """Open a stream through a copy. A zip is read from its end, so it is copied twice."""
     source = _spool(name, stream)
-    if not source.store.read(0, len(_ZSTD)).startswith(_ZIP):
+    if not source.store.read(0, len(ZSTD)).startswith(_ZIP):
         return source
     return _unzip(name, open(source.store.fileno(), "rb", buffering=0, closefd=False))
 
@@ -156,21 +209,3 @@ def _check_size(name: str, size: int) -> None:
             f"{name}: compressed or piped input is limited to "
             f"{MAX_SPOOL_BYTES // MIB:,} MiB; save it as a plain file and name that"
         )
-
-
-def decompressed(stream: BufferedReader) -> tuple[BinaryIO, tuple[type[Exception], ...]]:
-    """Return the stream's plain bytes, and the errors that mean damage to it."""
-    magic = stream.peek(len(_ZSTD))
-    if magic.startswith(_GZIP):
-        import gzip
-        import zlib
-
-        return gzip.open(stream), (EOFError, gzip.BadGzipFile, zlib.error)  # type: ignore[return-value]
-    if magic.startswith(_ZSTD):
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
-
-        return zstd.open(stream), (EOFError, zstd.ZstdError)  # type: ignore[return-value]
-    return stream, ()

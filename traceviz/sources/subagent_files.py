@@ -49,8 +49,8 @@ class SubagentFiles(list[SubagentFile]):
         self._path = path and path.absolute()
         # Of the session's own file, once a scan has shown that it is a transcript.
         self.session_head: Head | None = None
-        # The session's title at the last scan, where the agent keeps that in another file.
-        self.outside_title: str | None = None
+        # What other files said of the session at the last scan.
+        self.outside_facts: dict[str, str] = {}
 
     def scan(self, session_ids: set[str]) -> None:
         """Find new files and new bytes. Raises `Replaced` if bytes that were read are gone."""
@@ -59,7 +59,7 @@ class SubagentFiles(list[SubagentFile]):
         if not (self._path and detected and detected.is_transcript):
             return
         self.session_head = detected.head
-        self.outside_title = detected.outside_title(str(self._path))
+        self.outside_facts = detected.outside_facts(str(self._path))
         found = _find(detected.agent, self._path, {detected.head.id, *session_ids} - {""})
         for file in self:
             was, now = file.signature, found.pop(file.head.id, None)

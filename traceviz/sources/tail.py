@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from traceviz.agents.files import is_compressed
+from traceviz.errors import SourceError, StoreError
 from traceviz.limits import MIB
-from traceviz.sources.signature import Replaced, Signature, signature_of
+from traceviz.sources.signature import Replaced, Signature, on_disk, signature_of
 from traceviz.sources.source import ByteStore, Source, open_source
 
 # A server's event loop parses one piece at a time, so this bounds how long a request waits.
@@ -107,6 +109,51 @@ class CompressedTail(Tail):
         """The signature stays the compressed file's, not the copy's."""
 
 
+class ConvertedTail(Tail):
+    """Reads the lines that are made from a document or a stored session, anew at each change.
+
+    Reading goes on where the new lines begin with those that were read. While they cannot be
+    made, as in the middle of a rewrite, the old ones stand and `damage` says why.
+    """
+
+    def __init__(self, name: str, copy: Source | None = None) -> None:
+        super().__init__(name)
+        self._copy = copy
+
+    def source(self) -> Source:
+        self._copy = self._copy or open_source(self.name)
+        return self._copy
+
+    def read_next(self) -> bytes:
+        if self.position >= self.size:
+            self._renew()
+        return super().read_next()
+
+    def _renew(self) -> None:
+        before = self._copy.made_from if self._copy else {}
+        now = {path: signature_of(path, follow_symlinks=True) for path in {self.name, *before}}
+        if not os.path.exists(on_disk(self.name)) or (before and now[self.name] is None):
+            raise FileNotFoundError(self.name)
+        self.signature = now[self.name]
+        if (old := self._copy) is None or now == before:
+            return
+        try:
+            new = open_source(self.name)
+        except SourceError as error:
+            old.damage = str(error).removeprefix(f"{self.name}: ")
+            if not isinstance(error, StoreError):
+                old.made_from = now
+            return
+        for start in range(0, self.position, PIECE_BYTES):
+            stop = min(start + PIECE_BYTES, self.position)
+            if new.store.read(start, stop) != old.store.read(start, stop):
+                raise Replaced
+        self._copy = new
+
+    def _note(self, now: Signature) -> None:
+        """The signature stays the original's, not the copy's."""
+
+
 class PathTail(Tail):
     """Reads whichever plain file is at a path, opening it for each piece.
 
@@ -173,4 +220,4 @@ def tail_of(path: str) -> Tail:
     """Return a tail for a file that was found in a folder, where no link is followed."""
     if path.endswith(".jsonl"):
         return PathTail(path, follow_symlinks=False)
-    return CompressedTail(path)
+    return CompressedTail(path) if is_compressed(path) else ConvertedTail(path)

@@ -14,6 +14,7 @@ from pathlib import Path
 from traceviz.agents.agent import Agent
 from traceviz.quantities import BadQuantity
 from traceviz.sources.discovery import runs_in
+from traceviz.sources.stores import listing_of
 from traceviz.text import plural
 from traceviz.upkeep.checks import Check, Result, absent, check, parse_count
 
@@ -97,13 +98,17 @@ def check_transcripts(agent: Agent, *, required: bool) -> Result:
     folders = agent.folders()
     try:
         for folder in folders:
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, NotADirectoryError):
                 os.scandir(folder).close()  # One that cannot be listed must not pass for empty.
         runs = runs_in(folders).values()
     except OSError as error:
         return Result("warn", f"cannot read {error.filename}: {error.strerror}")
-    if count := sum(run.detected is not None and run.detected.is_transcript for run in runs):
-        places = " and ".join(str(folder) for folder in folders if os.path.isdir(folder))
+    for listing in (listing_of(run.path) for run in runs if run.signature is None):
+        if listing and listing.error:
+            return Result("warn", listing.error)
+    if count := sum(run.detected is not None and run.detected.agent is agent for run in runs):
+        places = " and ".join(str(folder) for folder in folders if os.path.exists(folder))
         return Result("ok", f"{plural(count, 'transcript')} in {places}", value=count)
-    advice = f"If the agent's folder is elsewhere, set {agent.home_variable}."
+    way = f"set {agent.home_variable}" if agent.home_variable else "name it to `traceviz serve`"
+    advice = f"If the agent's folder is elsewhere, {way}."
     return absent(f"none in {folders[0]}", advice, required=required)

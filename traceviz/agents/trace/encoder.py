@@ -33,11 +33,11 @@ def by_source_line(updates: Iterable[u.Update]) -> Iterator[tuple[int, list[u.Up
 
 
 def _has_a_line(update: u.Update) -> bool:
-    """Return whether to write the update. A run's id is not, nor facts from no line but a title."""
+    """Return whether to write the update. Of facts from no line, only a title or project is."""
     if not isinstance(update, u.Info):
         return True
     facts = update.session_title, *(getattr(update, name) for name in _FACTS)
-    return any(facts) if update.stop else bool(update.title)
+    return any(facts) if update.stop else bool(update.title or update.project)
 
 
 def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:

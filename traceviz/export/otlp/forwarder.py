@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 
+from traceviz.agents.files import is_compressed
 from traceviz.export.otlp.backend import REQUEST_BYTES
 from traceviz.export.otlp.handover import Handover
 from traceviz.export.otlp.live_spans import Delays, LiveSpans, SentSpans
@@ -112,7 +113,7 @@ class Forwarder:
     def _has_news(self, listed: ListedRun) -> bool:
         """Return whether a run has grown or gone stale. In a compressed file, no turn ends."""
         digest, signature = listed.digest, listed.signature
-        if not (digest and signature and listed.path.endswith(".jsonl")) or digest.error:
+        if not (digest and signature and not is_compressed(listed.path)) or digest.error:
             return False
         known = self._known.setdefault(listed.issue_id, _Remembered())
         if known.left is None:
