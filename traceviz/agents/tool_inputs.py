@@ -14,8 +14,10 @@ _SUBJECT_KEYS = (
     *_COMMAND_KEYS,
     *("pattern", "query", "url"),
     *_PATH_KEYS,
-    *("description", "subject", "skill", "prompt"),
+    *("description", "subject", "skill", "prompt", "dir_path"),
 )
+_STEP_KEYS = ("content", "step", "description")
+_FOLDER_KEYS = ("workdir", "cwd", "dir_path")
 _SHELL_FLAGS = ("-c", "-lc")
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\b")
 
@@ -66,10 +68,7 @@ def glimpse_of(tool_input: Any) -> str:
 def steps_of(tool_input: Any) -> list[Step]:
     """Return the plan that a planning tool was given."""
     entries = _objects(tool_input, "todos") or _objects(tool_input, "plan")
-    return [
-        Step(str(entry.get("content") or entry.get("step") or ""), str(entry.get("status")))
-        for entry in entries
-    ]
+    return [Step(_first(entry, _STEP_KEYS) or "", str(entry.get("status"))) for entry in entries]
 
 
 def progress_of(steps: list[Step]) -> str:
@@ -95,9 +94,9 @@ def path_of(tool_input: Any) -> str | None:
     return _first(tool_input, _PATH_KEYS)
 
 
-def folder_of(tool_input: Any) -> Any:
+def folder_of(tool_input: Any) -> str | None:
     """Return where a command was to run, as its input gives it."""
-    return tool_input.get("workdir") or tool_input.get("cwd") if type(tool_input) is dict else None
+    return _first(tool_input, _FOLDER_KEYS)
 
 
 def _first(tool_input: Any, keys: tuple[str, ...]) -> str | None:
