@@ -12,6 +12,7 @@ MODULES = [
     "traceviz.agents.trace.agent",
     "traceviz.agents.claude.agent",
     "traceviz.agents.codex.agent",
+    "traceviz.agents.gemini.agent",
 ]
 
 

@@ -1,0 +1,1 @@
+"""Gemini CLI's session logs, and the single JSON documents that came before them."""

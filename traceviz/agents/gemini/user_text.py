@@ -1,0 +1,94 @@
+"""What a message in the user's name is. Many were typed by nobody."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from traceviz.agents.gemini.wire import Message, Part, parts_of, text_of
+from traceviz.agents.markup import tagged
+from traceviz.model.updates import Image
+
+Meaning = Literal["prompt", "hint", "command", "summary", "context", "notice", "injected"]
+
+_SHELL_COMMAND = re.compile(
+    r"I ran the following shell command:\n```sh\n(.*?)\n```\n\n"
+    r"This produced the following result:\n```\n(.*)\n```",
+    re.DOTALL,
+)
+_WORKSPACE = re.compile(
+    r"(?:\*\*Workspace Directories:\*\*\s+- |working in the directory: "
+    r"|working in the following directories:\s+- )([^\r\n]+)"
+)
+_HINTS = ("User steering update:\n", "User hints:\n")
+_INJECTED = (
+    *("System: Please continue.", "[System: ", "[Function Response: "),
+    *("Here is the user's editor context", "Here is a summary of changes in the user's editor"),
+)
+# The files that a prompt names with `@` follow this.
+_REFERENCES = "--- Content from referenced files ---"
+_HOOK_CONTEXT = "<hook_context>"
+
+
+class UserText(NamedTuple):
+    meaning: Meaning
+    text: str = ""
+    # A command's output, the whole of a notice, or what a hook added to a prompt.
+    detail: str | None = None
+    images: Sequence[Image] = ()
+
+
+_NOTHING = UserText("injected")
+
+
+def interpret(message: Message) -> UserText:
+    parts = parts_of(message.content)
+    texts = [part.text for part in parts if part.text]
+    if hint := next((text for text in texts if text.startswith(_HINTS)), None):
+        return UserText("hint", tagged(hint, "user_input"))
+    if any(part.function_response for part in parts):
+        return _NOTHING  # The calls themselves have their results.
+    return _without_prompt(texts[0] if texts else "") or _prompt(message, parts, texts)
+
+
+def _without_prompt(text: str) -> UserText | None:
+    if text.startswith(_INJECTED):
+        return _NOTHING
+    if text.startswith(("<session_context>", "This is the Gemini CLI. We are setting up")):
+        return UserText("context", text)
+    if text.startswith(("<state_snapshot>", "<scratchpad>")) and "</state_snapshot>" in text:
+        return UserText("summary", text)
+    if text.startswith("System: Potential loop detected"):
+        return UserText("notice", "Gemini CLI told the agent that it seems to be in a loop", text)
+    if text.startswith("Background execution update:\n"):
+        return UserText("notice", "A background command ended", tagged(text, "background_output"))
+    if ran := _SHELL_COMMAND.match(text):
+        return UserText("command", f"! {ran[1]}", ran[2])
+    return None
+
+
+def _prompt(message: Message, parts: list[Part], texts: list[str]) -> UserText:
+    whole = "".join(texts)
+    sent = whole.partition(_REFERENCES)[0]
+    added = tagged(whole, "hook_context")
+    if added:  # A hook's words go before the prompt or after it.
+        before, _, rest = sent.partition(_HOOK_CONTEXT)
+        sent = before + rest.partition("</hook_context>")[2]
+    text, images = (text_of(message.display_content) or sent).strip(), images_in(parts)
+    return UserText("prompt", text, added or None, images) if text or images else _NOTHING
+
+
+def images_in(parts: Sequence[Part]) -> list[Image]:
+    blobs = (part.inline_data for part in parts if part.inline_data)
+    return [Image(it.mime_type, it.data) for it in blobs if it.mime_type.startswith("image/")]
+
+
+def workspace_in(context: str) -> str | None:
+    """Return the working folder that the opening message names."""
+    named = _WORKSPACE.search(context)
+    return named[1] if named else None
+
+
+def task_in(message: Message) -> str:
+    """Return what a subagent was asked, without the memory and the wording around that."""
+    last = text_of(parts_of(message.content)[-1:])
+    return tagged(last, "objective") or tagged(last, "question") or last
