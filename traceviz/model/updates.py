@@ -145,6 +145,8 @@ class Undo(Update):
     """The user went back, so that the latest turns are no longer part of the conversation."""
 
     turns: int
+    # Undone turns that are part of it again, each by how many turns have begun since it.
+    restored: Sequence[int] = ()
 
 
 class TurnStarted(Update):

@@ -240,7 +240,7 @@ class Timeline:
             self.recorded_ms = (self.recorded_ms or 0) + update.duration_ms
 
     def _undo(self, session: Session, update: u.Undo) -> None:
-        self.turns.undo(session, update.turns)
+        self.turns.undo(session, update)
 
     def _attempt_started(self, _: Session, update: u.AttemptStarted) -> None:
         ended = self.sessions.prepare(update.workspace)

@@ -1,10 +1,9 @@
 """Turns: how they start and end, and what their end means for the work that is still open."""
 
 from datetime import datetime
-from itertools import islice
 
 from traceviz.model.events import PREVIEW_CHARS, Event, Turn
-from traceviz.model.updates import TurnEnded, TurnStarted, Update
+from traceviz.model.updates import TurnEnded, TurnStarted, Undo, Update
 from traceviz.timeline.calls import Calls
 from traceviz.timeline.rows import Rows
 from traceviz.timeline.sessions import Lane, Session, Sessions
@@ -87,13 +86,20 @@ class Turns:
         session.turn = None
         session.main = Lane(plan=session.main.plan)
 
-    def undo(self, session: Session, count: int) -> None:
+    def undo(self, session: Session, update: Undo) -> None:
         """Mark the session's latest turns as undone. What they spent and did still counts."""
-        turns = reversed(self._rows.turns.values())
-        standing = (turn for turn in turns if turn.session == session.id and not turn.undone)
-        for turn in islice(standing, count):
-            turn.undone = True
-            self._rows.changed.add(turn)
+        left, restored = update.turns, set(update.restored)
+        turns = (it for it in reversed(self._rows.turns.values()) if it.session == session.id)
+        for since, turn in enumerate(turns):
+            if since in restored:
+                restored.remove(since)
+                turn.undone = False
+                self._rows.changed.add(turn)
+            elif left and not turn.undone:
+                left, turn.undone = left - 1, True
+                self._rows.changed.add(turn)
+            if not (left or restored):
+                break
 
     def touch_end(self, turn: Turn) -> None:
         """Mark as changed the event that ended a turn, which carries the turn's tokens."""

@@ -197,8 +197,8 @@ class TraceDecoder:
             self._out.append(Spent(*at, usage, tokens.request_id, parent, tokens.model, summed))
         if wait := extension.wait:
             self._out.append(Wait(*at, wait.call_id, wait.reason, wait.tool, wait.ran_ms))
-        if extension.undo:
-            self._out.append(Undo(*at, extension.undo))
+        if extension.undo or extension.restored:
+            self._out.append(Undo(*at, extension.undo or 0, extension.restored or ()))
 
     def _call_of_agent(self, agent_id: str, line: Line, at: At, speaker: Speaker) -> str | None:
         """Return the call that started a subagent. With none, the subagent gets a row."""

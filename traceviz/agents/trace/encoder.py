@@ -93,7 +93,8 @@ def _other(update: u.Update) -> Line:
         wait = _known(callId=update.call_id, reason=update.reason, tool=update.tool)
         return _unseen(update, "usage_update", {}, wait=wait | _flags(ranMs=update.ran_ms))
     if isinstance(update, u.Undo):
-        return _unseen(update, "usage_update", {}, undo=update.turns)
+        restored = _known(restored=list(update.restored) or None)
+        return _unseen(update, "usage_update", {}, undo=update.turns, **restored)
     if isinstance(update, u.Context):
         cost = update.cost and {"amount": update.cost, "currency": update.currency}
         return _notification(

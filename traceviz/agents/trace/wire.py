@@ -173,6 +173,7 @@ class Extension(Wire):
     diffs: list[DiffDetail] | None = None
     wait: StoredWait | None = None
     undo: Count | None = None
+    restored: list[Count] | None = None
     undone: bool | None = None
     duration_ms: Count | None = None
 
