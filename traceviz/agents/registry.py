@@ -13,6 +13,7 @@ MODULES = [
     "traceviz.agents.claude.agent",
     "traceviz.agents.codex.agent",
     "traceviz.agents.gemini.agent",
+    "traceviz.agents.pi.agent",
 ]
 
 
