@@ -94,8 +94,10 @@ def token_usage(usage: Usage | None) -> TokenUsage | None:
         return None
     if usage.unsplit:
         return TokenUsage(total_tokens=usage.total)
+    # No model answers an empty prompt, so output with no input means that the input is unknown.
+    lacks_input = usage.output and not usage.input
     return TokenUsage(
-        input_tokens=usage.input,
+        input_tokens=None if lacks_input else usage.input,
         output_tokens=usage.output,
         total_tokens=usage.total,
         cached_read_tokens=usage.cached_read,
