@@ -14,6 +14,7 @@ MODULES = [
     "traceviz.agents.codex.agent",
     "traceviz.agents.gemini.agent",
     "traceviz.agents.pi.agent",
+    "traceviz.agents.copilot.agent",
 ]
 
 

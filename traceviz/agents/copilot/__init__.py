@@ -1,0 +1,1 @@
+"""GitHub Copilot CLI: its event logs, and the workspace file beside each."""
