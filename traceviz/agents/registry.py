@@ -15,6 +15,7 @@ MODULES = [
     "traceviz.agents.gemini.agent",
     "traceviz.agents.pi.agent",
     "traceviz.agents.copilot.agent",
+    "traceviz.agents.opencode.agent",
 ]
 
 

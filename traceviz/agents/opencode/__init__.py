@@ -1,0 +1,1 @@
+"""OpenCode: its SQLite database, its older folder of JSON files, and its exports."""
