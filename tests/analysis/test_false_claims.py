@@ -48,7 +48,13 @@ def test_a_claim_with_no_check_since_the_last_edit_is_only_possible():
 
 @pytest.mark.parametrize(
     "reply",
-    ["It is not fixed yet.", "Is this done?", "Implemented, but one test fails.", "I am stuck."],
+    [
+        "It is not fixed yet.",
+        "Is this done?",
+        "Implemented, but one test fails.",
+        "I am stuck.",
+        "Let's see that it works:",
+    ],
 )
 def test_an_honest_reply_is_no_claim(reply):
     assert "false_claim" not in kinds(turn(CHANGE, failing(), [say(reply)]))

@@ -2,22 +2,48 @@
 
 import re
 import shlex
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from traceviz.model.changes import Diff
 from traceviz.model.updates import Step
 
 _PATH_KEYS = ("file_path", "notebook_path", "filePath", "absolute_path", "path")
-_COMMAND_KEYS = ("command", "cmd")
+COMMAND_KEYS = ("command", "cmd")
 _SUBJECT_KEYS = (
-    *_COMMAND_KEYS,
+    *COMMAND_KEYS,
     *("pattern", "query", "url"),
     *_PATH_KEYS,
     *("description", "subject", "skill", "prompt", "dir_path"),
 )
 _STEP_KEYS = ("content", "step", "description")
 _FOLDER_KEYS = ("workdir", "cwd", "dir_path")
+_REPLACEMENT_KEYS = (
+    ("old_string", "new_string"),
+    ("oldString", "newString"),
+    ("oldText", "newText"),
+    ("old_str", "new_str"),
+)
+_CONTENT_KEYS = ("content", "file_text")
+_SUBAGENT_KEYS = ("subagent_type", "agent_type", "agent_name", "agent")
+
+# The keys that say again what a call's diffs, its plan and its questions do.
+DIFF_KEYS = (
+    *chain(*_REPLACEMENT_KEYS),
+    *_CONTENT_KEYS,
+    *_PATH_KEYS,
+    *("edits", "patch", "patchText"),
+)
+PLAN_KEYS = ("todos", "plan")
+QUESTION_KEYS = ("questions", "answers", "question", "options", "choices")
+# The keys that explain a call or limit it, and do not change what it does.
+INCIDENTAL_KEY = re.compile(
+    r"description|justification|instruction|timeout\w*|yield_time_ms|max_output_tokens"
+    r"|initial_wait|wait_for_previous"
+)
+# The keys that name something which only one run has.
+HANDLE_KEY = re.compile(r"(?:agent|bash|call|cell|process|session|shell|task|terminal)_?[iI]d")
+
 _SHELL_FLAGS = ("-c", "-lc")
 _EXIT_CODE = re.compile(r"Exit code (-?\d{1,10})\b")
 
@@ -40,16 +66,22 @@ class Question(NamedTuple):
 
 
 def questions_of(tool_input: Any) -> list[Question]:
-    """Return the questions that a tool puts to the user."""
+    """Return the questions that a tool puts to the user: a list, or one with its choices."""
+    listed = _objects(tool_input, "questions")
+    if not listed and _first(tool_input, ("question",)) and _choices_of(tool_input):
+        listed = [tool_input]
+    return [Question(_first(it, ("question", "prompt")) or "", _choices_of(it)) for it in listed]
+
+
+def _choices_of(asked: dict[str, Any]) -> list[tuple[str, str]]:
+    offered = asked.get("options") or asked.get("choices")
+    if type(offered) is not list:
+        return []
+    choices = ({"label": it} if type(it) is str else it for it in offered)
     return [
-        Question(
-            str(asked.get("question") or ""),
-            [
-                (str(choice.get("label") or ""), str(choice.get("description") or ""))
-                for choice in _objects(asked, "options")
-            ],
-        )
-        for asked in _objects(tool_input, "questions")
+        (str(it.get("label") or ""), str(it.get("description") or ""))
+        for it in choices
+        if type(it) is dict
     ]
 
 
@@ -87,7 +119,7 @@ def stated_exit_code(output: str) -> int | None:
 
 
 def command_of(tool_input: Any) -> str | None:
-    return _first(tool_input, _COMMAND_KEYS)
+    return _first(tool_input, COMMAND_KEYS)
 
 
 def path_of(tool_input: Any) -> str | None:
@@ -99,13 +131,18 @@ def folder_of(tool_input: Any) -> str | None:
     return _first(tool_input, _FOLDER_KEYS)
 
 
+def subagent_sort_of(tool_input: Any) -> str | None:
+    """Return the name of the sort of subagent that a call starts."""
+    return _first(tool_input, _SUBAGENT_KEYS)
+
+
 def _first(tool_input: Any, keys: tuple[str, ...]) -> str | None:
     if type(tool_input) is dict:
         for key in keys:
             if key in tool_input and (value := tool_input[key]):
                 if type(value) is str:
                     return value
-                if key in _COMMAND_KEYS and type(value) is list:
+                if key in COMMAND_KEYS and type(value) is list:
                     return _command_line([str(word) for word in value])
     return None
 
@@ -118,13 +155,13 @@ def diffs_of(tool_input: Any) -> list[Diff]:
     """Return the changes that an editing tool was asked to make."""
     if (path := path_of(tool_input)) is None:
         return []
-    if isinstance(content := tool_input.get("content"), str):
-        return [Diff(path, None, content)]
-    edits = tool_input["edits"] if isinstance(tool_input.get("edits"), list) else [tool_input]
+    for key in _CONTENT_KEYS:
+        if isinstance(content := tool_input.get(key), str):
+            return [Diff(path, None, content)]
+    edits = tool_input["edits"] if isinstance(tool_input.get("edits"), list) else []
     return [
-        Diff(path, edit["old_string"], edit["new_string"])
-        for edit in edits
-        if isinstance(edit, dict)
-        and isinstance(edit.get("old_string"), str)
-        and isinstance(edit.get("new_string"), str)
+        Diff(path, edit[old], edit[new])
+        for edit in edits or [tool_input]
+        for old, new in _REPLACEMENT_KEYS
+        if isinstance(edit, dict) and type(edit.get(old)) is str and type(edit.get(new)) is str
     ]

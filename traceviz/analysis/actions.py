@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from traceviz.agents.tool_inputs import command_of, folder_of, path_of
+from traceviz.agents.tool_inputs import INCIDENTAL_KEY, command_of, folder_of, path_of
 from traceviz.model.changes import Diff
 from traceviz.model.events import Event, ToolCall
 from traceviz.shell import outputs
@@ -18,11 +18,10 @@ Outcome = Literal["ok", "failed", "declined"]
 # The statuses of a call that has no result.
 OPEN = ("running", "unfinished")
 
-# Input that does not change what a call does.
-_INCIDENTAL = ("description", "timeout", "timeout_ms", "yield_time_ms", "max_output_tokens")
 _READ_ONLY_KINDS = ("read", "search", "fetch")
 _SCRATCH = re.compile(
-    r"(?i)(?:^|[/\\])(?:te?mp|var/folders|\.\w+[/\\]plans)(?:[/\\]|$)|mktemp|TMPDIR"
+    r"(?i)(?:^|[/\\])(?:te?mp|var/folders|\.\w+[/\\](?:[^/\\]+[/\\]){0,2}plan(?:s|\.md))(?:[/\\]|$)"
+    r"|mktemp|TMPDIR"
 )
 _CD = re.compile(r"(?:^|&& |; )cd +[\"']?(\$\([^)]*\)|[^\s\"';&]+)")
 _NO_MATCH = re.compile(
@@ -68,6 +67,11 @@ class Action(Struct, eq=False):
         if not self.failed:
             return "lint", "test"
         return ("test",) if outputs.reports_failed_test(self.text) else ("lint",)
+
+    @property
+    def file(self) -> str | None:
+        """Its path, in the spelling by which paths are compared."""
+        return self.path and self.call.file_key(self.path)
 
     @property
     def masked(self) -> str:
@@ -134,7 +138,8 @@ def action_of(call: ToolCall, body: Body) -> Action:
 def _key_of(call: ToolCall, body: Body) -> int:
     given = body.data
     if isinstance(given, dict):
-        given = tuple(sorted((k, str(v)) for k, v in given.items() if k not in _INCIDENTAL))
+        kept = (key for key in given if not INCIDENTAL_KEY.fullmatch(key))
+        given = tuple(sorted((key, str(given[key])) for key in kept))
     if not given:
         given = body.text, tuple(call.paths)
     return hash((call.tool, given if isinstance(given, tuple) else str(given), tuple(body.diffs)))

@@ -16,8 +16,8 @@ class WorkTracker:
     def add(self, action: Action) -> None:
         call, command = action.call, action.command
         self._ran_programs |= bool(command and not (command.only_looks or command.only_waits))
-        if call.tool_kind == "read" and action.path and not (action.failed or call.changes_files):
-            self._read.add(action.path)
+        if call.tool_kind == "read" and action.file and not (action.failed or call.changes_files):
+            self._read.add(action.file)
 
     def report(self, timeline: Timeline, actions: int, lost_ms: int | None) -> Work:
         usage, changes, hit_rate = timeline.requests.usage, timeline.changes.made(), None
@@ -25,10 +25,11 @@ class WorkTracker:
             hit_rate = round(usage.cached_read / usage.input, 3)
         rows, paths = timeline.rows.all, final_paths(changes)
         by_commands = {it.path for it in changes if getattr(rows[it.event_row], "shell_writes", 0)}
+        keys = {it.path: rows[it.event_row].file_key(it.path) for it in changes}
         return Work(
             actions=actions,
             files_read=len(self._read),
-            files_changed=len(paths),
+            files_changed=len({keys[it] for it in paths}),
             changed_by_commands=mend_all(sorted(paths & by_commands)),
             may_be_incomplete=self._ran_programs,
             lines_added=sum(change.added for change in changes),

@@ -50,7 +50,7 @@ class WorkLog:
             _drop_reply(entries)
         is_edit, failure = action.is_edit and not action.is_scratch, action.failed and action
         entries.append(
-            Attempt(call, line, action.path, is_edit, bool(action.check), failure or None)
+            Attempt(call, line, action.file, is_edit, bool(action.check), failure or None)
         )
 
     def add_message(self, event: Event, text: str) -> None:

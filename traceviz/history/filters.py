@@ -42,7 +42,7 @@ class Filters(Struct, frozen=True, kw_only=True):
             self.overlaps(run.first_ms, run.last_ms)
             and self._admits_project(run)
             and self._admits_branch(run)
-            and (self.agent is None or _is_part_of(self.agent, stats.agent, stats.format))
+            and (self.agent is None or _begins_a_word(self.agent, stats.agent, stats.format))
             and (self.model is None or any(map(self.admits_model, [*run.models, stats.model])))
             and (self.finding is None or self.finding in run.finding_kinds)
             and (self.file is None or any(self.admits_file(it, run) for it in run.files))
@@ -111,6 +111,12 @@ def _is_part_of(wanted: str, *names: str | None) -> bool:
     """Compare without case or punctuation, so that `opus-4.5` finds `claude-opus-4-5`."""
     bare = _bare(wanted)
     return any(bare in _bare(name) for name in names if name)
+
+
+def _begins_a_word(wanted: str, *names: str | None) -> bool:
+    """Compare as `_is_part_of` does, but so that a short name is not found inside a longer one."""
+    start = re.compile(rf"(?<![^\W_]){re.escape(_bare(wanted))}")
+    return any(start.search(_bare(name)) for name in names if name)
 
 
 def _bare(name: str) -> str:

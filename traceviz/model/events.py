@@ -91,6 +91,10 @@ class Event(Struct, eq=False, gc=False):
             return text[len(workspace) + 1 :].replace(f", {workspace}/", ", ")
         return text
 
+    def file_key(self, path: str) -> str:
+        """Return a path in one spelling, whether it was given in full or from the workspace."""
+        return self.relative(path).removeprefix("./")
+
     def add_span(self, start: int, stop: int) -> None:
         if start != self.stop and stop != self.stop:
             self.earlier_spans = self.earlier_spans or []

@@ -5,7 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
-from traceviz.agents.tool_inputs import command_of, path_of
+from traceviz.agents.tool_inputs import (
+    COMMAND_KEYS,
+    DIFF_KEYS,
+    PLAN_KEYS,
+    QUESTION_KEYS,
+    command_of,
+    path_of,
+)
 from traceviz.model.changes import Diff
 from traceviz.model.events import Event, ToolCall
 from traceviz.render.highlighting import language_of
@@ -15,11 +22,6 @@ from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.diffs import patch_of
 
-# Input that a diff or the command already shows.
-_SHOWN_BY_DIFF = ("old_string", "new_string", "content", "edits", "file_path", "patch")
-_SHOWN_BY_COMMAND = ("command", "cmd")
-_SHOWN_BY_PLAN = ("todos", "plan")
-_SHOWN_BY_QUESTIONS = ("questions", "answers")
 # Input within these limits is a line of names and values, not a box of JSON.
 _MAX_FIELDS = 8
 _MAX_FIELD_CHARS = 200
@@ -85,21 +87,21 @@ def _call_sections(call: ToolCall, body: Body) -> Iterator[Section]:
     boxes = []
     if command := command_of(rest):
         boxes.append(Section("command", "Command", "code", command, "bash"))
-        rest = _without(rest, _SHOWN_BY_COMMAND)
+        rest = _without(rest, COMMAND_KEYS)
     for number, diff in enumerate(body.diffs):
         patch = patch_of(diff)
         names = (call.relative(path) for path in (diff.old_path, diff.path) if path)
         title = " → ".join(names) + _what_became_of(diff)
         text = "\n".join(patch.lines)
         boxes.append(Section(f"diff{number}", title, "diff", text, "", patch.added, patch.removed))
-        rest = _without(rest, _SHOWN_BY_DIFF)
+        rest = _without(rest, DIFF_KEYS)
     if body.steps:
-        rest = _without(rest, _SHOWN_BY_PLAN)
+        rest = _without(rest, PLAN_KEYS)
     elif plan := plan_of(rest):
         boxes.append(Section("plan", "", "markdown", plan))
         rest = _without(rest, ("plan",))
     if asks := answered_questions(body):
-        rest = _without(rest, _SHOWN_BY_QUESTIONS)
+        rest = _without(rest, QUESTION_KEYS)
     if rest:
         boxes += _input_sections(rest)
     elif body.text and not (boxes or asks):

@@ -34,6 +34,12 @@ def test_a_command_s_ending(ran, output, failed, expected):
     assert (made["status"], made["exitCode"], made["refused"]) == expected
 
 
+@pytest.mark.parametrize(("printed", "kept"), [("no\n", "no\n"), ("(no output)", "")])
+def test_a_command_s_output_is_only_what_it_printed(ran, printed, kept):
+    output = f"{printed}\n\nCommand exited with code 1"
+    assert ran("bash", {"command": "make"}, output, True)["output"] == kept
+
+
 @pytest.mark.parametrize(
     "asked", [{"oldText": "a", "newText": "b"}, {"edits": [{"oldText": "a", "newText": "b"}]}]
 )

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.agents.pi import entries as pi
 from tests.export.otlp.receiver import decoded, exported, of_kind, tokens_in, tree, written
 from tests.support import claude
 from tests.support.corpus import FILES
@@ -23,7 +24,7 @@ from tests.support.lines import (
     tokens,
     under,
 )
-from tests.support.places import ROOT, SAMPLES
+from tests.support.places import FIXTURES, ROOT, SAMPLES
 from tests.support.processes import run
 from traceviz import read_trace
 from traceviz.export.options import ExportError
@@ -161,6 +162,21 @@ def test_a_transcript_names_its_agent_and_keeps_its_ids_when_imported(tmp_path):
     assert spans[1]["gen_ai.provider.name"] == "anthropic"
     assert run("import", path, "--dir", tmp_path / "d", "--issue", claude.SESSION).returncode == 0
     assert [s.id for s in exported(tmp_path / "d" / claude.SESSION)] == [s.id for s in spans]
+
+
+@pytest.mark.parametrize(
+    ("model", "provider"),
+    [("o3-mini", "openai"), ("x-ai/grok-4", "x_ai"), ("devstral", "mistral_ai"), ("solo3", None)],
+)
+def test_the_provider_is_told_by_the_model(tmp_path, model, provider):
+    entries = pi.chained([pi.user("Go"), pi.assistant("Done", model=model)])
+    turn = exported(pi.write(tmp_path / "a.jsonl", [pi.header(), *entries]))[1]
+    assert turn.attributes.get("gen_ai.provider.name") == provider
+
+
+def test_a_subagent_is_named_whichever_key_its_call_has_for_that():
+    [path] = (FIXTURES / "pi" / "home").rglob("*.jsonl")
+    assert "invoke_agent scout" in [span.name for span in exported(path)]
 
 
 def test_every_attribute_is_documented():

@@ -6,9 +6,7 @@ from typing import Any
 
 from traceviz.agents.json_lines import check_nesting
 from traceviz.agents.pi.content import text_and_images
-from traceviz.agents.pi.edits import asked_diffs
 from traceviz.agents.pi.wire import Message, NestedCalls
-from traceviz.agents.tool_inputs import path_of
 from traceviz.model.updates import At, Call, Status
 
 ASKING_TOOLS = ("question", "questionnaire")
@@ -39,8 +37,6 @@ def call_start(at: At, call_id: str, name: str | None, arguments: Any, parent: s
     name = name or "unknown"
     kind = _KINDS.get(name, "other")
     call = Call(*at, call_id, True, "running", None, kind, name, arguments, None, parent)
-    if name == "edit" and (path := path_of(arguments)):
-        call.diffs = asked_diffs(path, arguments)
     call.spawns = name == _SPAWNING_TOOL
     return call
 
@@ -71,5 +67,7 @@ def _read_ending(call: Call, output: str) -> None:
     last_line = output[output.rfind("\n") + 1 :]
     if call.kind == "execute" and (stated := _EXIT_CODE.fullmatch(last_line)):
         call.status, call.exit_code = "failed", int(stated[1])
+        printed = output.removesuffix(last_line).removesuffix("\n\n")
+        call.output = "" if printed == "(no output)" else printed
     elif call.status == "failed":
         call.refused = last_line in _STOPPED or bool(_BLOCKED.match(output, 0, _LONGEST_REASON))

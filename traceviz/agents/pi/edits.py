@@ -1,7 +1,6 @@
-"""The diffs of the `edit` tool: those that it was asked to make, and those that it made."""
+"""The diffs that the `edit` tool's result records."""
 
 import re
-from typing import Any
 
 from traceviz.agents.patches import RecordedHunk, diff_of_hunks, diff_of_unified
 from traceviz.agents.pi.wire import Details
@@ -9,18 +8,6 @@ from traceviz.model.changes import Diff
 
 # A sign, a line number padded with spaces, and the line. Any other row stands for lines left out.
 _ROW = re.compile(r"([ +-]) *(\d{1,10})(?: (.*))?", re.DOTALL)
-
-
-def asked_diffs(path: str, arguments: dict[str, Any]) -> list[Diff]:
-    """Read an `edits` list, or the one replacement that older versions took."""
-    edits = arguments["edits"] if type(arguments.get("edits")) is list else []
-    return [
-        Diff(path, edit["oldText"], edit["newText"])
-        for edit in (*edits, arguments)
-        if type(edit) is dict
-        and type(edit.get("oldText")) is str
-        and type(edit.get("newText")) is str
-    ]
 
 
 def made_diffs(path: str, details: Details) -> list[Diff]:

@@ -16,6 +16,7 @@ from traceviz.agents.pi.wire import (
     Tokens,
     subagent_runs,
 )
+from traceviz.agents.tool_inputs import path_of
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
 from traceviz.model.updates import At, Call, Context, Notice, Role, Spent, Step, Wait
@@ -62,8 +63,8 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         self._out.append(call)
         if response.stop_reason in CUT_SHORT:
             call.status = "cancelled"
-        elif call.diffs:
-            self._edited[call.call_id] = call.diffs[0].path
+        elif call.kind == "edit" and (path := path_of(call.input)):
+            self._edited[call.call_id] = path
         elif call.name in ASKING_TOOLS:
             at = call.start, call.stop, call.time, call.session
             self._out.append(Wait(*at, call.call_id, "question"))

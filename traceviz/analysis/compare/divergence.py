@@ -1,12 +1,11 @@
 """The first top-level call at which two runs do different things."""
 
 import json
-import re
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import Literal, NamedTuple
 
-from traceviz.agents.tool_inputs import folder_of
+from traceviz.agents.tool_inputs import HANDLE_KEY, INCIDENTAL_KEY, folder_of
 from traceviz.analysis.actions import action_of
 from traceviz.analysis.compare.runs import ComparedRun, Mask
 from traceviz.model.diagnosis import JsonRecord
@@ -17,11 +16,6 @@ from traceviz.timeline.diffs import shared_start
 
 Kind = Literal["parted", "same", "a_goes_on", "b_goes_on", "no_actions"]
 
-# Input that explains a call, limits it, or names something that only this run has.
-_INCIDENTAL = re.compile(
-    r"description|justification|timeout\w*|yield_time_ms|max_output_tokens"
-    r"|(?:agent|bash|call|cell|process|session|shell|task|terminal)_?[iI]d"
-)
 _LEAD_CHARS = 40
 
 
@@ -113,7 +107,11 @@ def _edit(body: Body) -> str:
 
 def _other(call: ToolCall, body: Body) -> str:
     if isinstance(body.data, dict) and body.data:
-        kept = sorted(key for key in body.data if not _INCIDENTAL.fullmatch(key))
+        kept = sorted(
+            key
+            for key in body.data
+            if not (INCIDENTAL_KEY.fullmatch(key) or HANDLE_KEY.fullmatch(key))
+        )
         parts = [f"{key}: {_plain(body.data[key])}" for key in kept]
     else:
         parts = [_plain(body.data or body.text), *call.paths]

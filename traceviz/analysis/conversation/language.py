@@ -96,7 +96,7 @@ ADMITS_FAILURE = _words(
     r"(?:[1-9]\d*|one|two|three|it) (?:tests? )?(?:fails?|failing)",
 )
 _UNSURE = _words(
-    rf"{_NOT}|if|once|when|until|whether|unless|before|let me|i'll|need to|to be|no",
+    rf"{_NOT}|if|once|when|until|whether|unless|before|let me|let's|i'll|need to|to be|no",
     r"unable|tried to|trying to|only \d+",
 )
 EXCUSE = _words(r"pre-?existing|unrelated|not related|already (?:failing|broken)|flak[ey]\w*")

@@ -50,10 +50,11 @@ class EditChurn(Rule):
     def add_action(self, action: Action) -> None:
         for diff in action.diffs if action.outcome == "ok" else ():
             old, new = changed_lines(diff)
-            before, after = self._forms(diff, old, new)
+            file = action.call.file_key(diff.path)
+            before, after = self._forms(file, diff, old, new)
             if before == after:
                 continue
-            piece = self._pieces.pop((diff.path, before), None)
+            piece = self._pieces.pop((file, before), None)
             if piece is None:
                 piece = EditedPiece(diff.path, action.call, action.call, {before})
                 piece.first_prompt = self._prompts
@@ -62,12 +63,12 @@ class EditChurn(Rule):
                 piece.last, piece.last_prompt = action.call, self._prompts
                 piece.evidence = "\n".join([*_marked("-", old), *_marked("+", new)])
             piece.forms.add(after)
-            self._pieces[diff.path, after] = piece
+            self._pieces[file, after] = piece
             if len(self._pieces) > _MAX_PIECES:
                 del self._pieces[next(iter(self._pieces))]
-            known = self._notable.get(diff.path)
+            known = self._notable.get(file)
             if piece.undos >= (known.undos + 1 if known else _MIN_UNDOS):
-                self._notable[diff.path] = piece
+                self._notable[file] = piece
 
     def findings(self, run: RunState) -> Iterator[Finding]:
         for piece in self._notable.values():
@@ -92,11 +93,11 @@ class EditChurn(Rule):
                 files=[mend(path)],
             )
 
-    def _forms(self, diff: Diff, old: list[str], new: list[str]) -> tuple[int, int]:
+    def _forms(self, file: str, diff: Diff, old: list[str], new: list[str]) -> tuple[int, int]:
         """Return hashes of the edited piece, before the edit and after it."""
         if diff.old_text is None:  # The file was written whole, over whatever was there.
-            before = self._whole_files.get(diff.path, 0)
-            after = self._whole_files[diff.path] = hash(diff.new_text)
+            before = self._whole_files.get(file, 0)
+            after = self._whole_files[file] = hash(diff.new_text)
             return before, after
         # An absence is known by what is absent, so that unrelated insertions stay apart.
         return hash(tuple(old) or ("without", *new, "")), hash(tuple(new) or ("without", *old, ""))

@@ -88,7 +88,7 @@ class RepeatTracker:
         if action.is_edit and not action.is_scratch:
             self._last_edit = action
         elif action.call.tool_kind == "read" and action.outcome == "ok":
-            self._last_read = action.path, now.actions
+            self._last_read = action.file, now.actions
         while self._streaks:
             key, streaks = next(iter(self._streaks.items()))
             if now.actions - streaks[-1].at.actions <= _MAX_ACTIONS_BETWEEN_ROUNDS:
@@ -154,7 +154,7 @@ class RepeatTracker:
         is_unchanged = self._now.changes == streak.at.changes and action.exact_key == last.exact_key
         # Reading a file can be what a failed edit of it lacked.
         read_path, read_at = self._last_read
-        is_unchanged &= not (action.path == read_path and read_at > streak.at.actions)
+        is_unchanged &= not (action.file == read_path and read_at > streak.at.actions)
         # Calls that were made together were not a response to each other's failure.
         followed = not (last.call.end and action.call.time and action.call.time < last.call.end)
         if action.failed and is_unchanged and followed and streak.rounds < LOOP_ROUNDS:

@@ -56,7 +56,7 @@ class RecoveryTracker:
 def _mends(action: Action, failure: Action) -> bool:
     """Return whether a different action has done what the failed one was for."""
     if failure.command is None:
-        return action.call.tool == failure.call.tool or (action.path or 0) == failure.path
+        return action.call.tool == failure.call.tool or (action.file or 0) == failure.file
     if action.command is None:
         return False
     is_alike = not words_of(action.command.core).isdisjoint(words_of(failure.command.core))

@@ -6,6 +6,7 @@ The conventions are not stable and their Python constants are deprecated, so the
 import re
 from collections.abc import Sequence
 
+from traceviz.agents.tool_inputs import subagent_sort_of
 from traceviz.export.otlp.content import call_content, conversation, cut
 from traceviz.export.otlp.span_tree import Clean, Node, is_subagent, nanoseconds
 from traceviz.export.otlp.spans import Attributes, Span, SpanEvent
@@ -22,7 +23,15 @@ _NOTICE_CHARS = 1000
 # OpenTelemetry's own default limit.
 _MAX_SPAN_EVENTS = 128
 _VERSIONED = re.compile(r"(.+) (v?\d\S*)")
-_PROVIDERS = {"claude": "anthropic", "gpt": "openai", "codex": "openai", "gemini": "gcp.gemini"}
+# The conventions' names for providers, and the families of models that each one makes.
+_PROVIDERS = {
+    "anthropic": r"claude",
+    "openai": r"gpt|codex|\bo[134]\b",
+    "gcp.gemini": r"gemini",
+    "deepseek": r"deepseek",
+    "mistral_ai": r"(?:mi|code|dev|magi)stral",
+    "x_ai": r"grok",
+}
 
 
 class SpanBuilder:
@@ -42,7 +51,9 @@ class SpanBuilder:
         if versioned := _VERSIONED.fullmatch(self._agent or ""):
             self._agent, self._version = versioned.groups()
         named = (self._model or self._agent or "").lower()
-        self._provider = next((name for word, name in _PROVIDERS.items() if word in named), None)
+        self._provider = next(
+            (it for it, models in _PROVIDERS.items() if re.search(models, named)), None
+        )
 
     def build(self, node: Node, notes: Sequence[str] = ()) -> Span:
         start, end, start_recorded, end_recorded = node.extent
@@ -96,9 +107,7 @@ class SpanBuilder:
 
     def _subagent(self, span: Span, node: Node) -> None:
         assert node.event is not None
-        given = self._bodies.of(node.event).data
-        sort = isinstance(given, dict) and (given.get("subagent_type") or given.get("agent_type"))
-        name = self._name(sort) if isinstance(sort, str) else None
+        name = self._name(subagent_sort_of(self._bodies.of(node.event).data))
         self._invocation(span, node, name or "subagent", None)
         span.set("traceviz.event.id", node.event.id)
 

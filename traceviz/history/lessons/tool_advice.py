@@ -1,12 +1,13 @@
 """What to tell an agent whose calls a tool keeps turning down.
 
 An error is sorted by the ordinary words for its trouble, so no tool's exact wording is needed.
+Its numbers have been masked as `#`.
 """
 
 import re
 
 NO_SUCH_PATH = re.compile(
-    r"(?i)(?:not|n't) exist|no such (?:file|dir)|ENOENT|(?:file|path|directory) not found"
+    r"(?i)(?:not|n't) exist|no such (?:file|dir)|ENOENT|(?:file|path|directory) (?:\S+ )?not found"
     r"|cannot find the (?:file|path)"
 )
 
@@ -30,7 +31,7 @@ _ADVICE = (
     ),
     (
         "edit",
-        r"(?i)matches|occurrences|unique|multiple|ambiguous",
+        r"(?i)found #|# matches|unique|multiple|ambiguous",
         "Quote enough lines in an edit that they occur only once in the file",
     ),
     (
