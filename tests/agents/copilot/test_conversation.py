@@ -112,3 +112,10 @@ def test_records_that_are_written_twice_count_once(path):
     data = write(path, start(), ASK, request(usage(90, 3), message("12"))).read_bytes()
     told = parse_bytes(data + data)
     assert (told.replies, told.tokens) == (["12"], (90, 3))
+
+
+def test_a_rewind_leaves_only_its_notice(tell):
+    rewound = record("session.info", infoType="rewind", message="Rewound the conversation.")
+    told = tell(ASK, reply("12"), rewound, record("session.info", infoType="mcp", message="Up"))
+    assert told.notices == [("notice", "Rewound the conversation.")]
+    assert not told.of_kind("turn_started")[0].get("undone")

@@ -18,6 +18,8 @@ from traceviz.model.updates import At, Context, Notice, ProcessExited, Spent
 
 # The records that make up the conversation. Any other can be bookkeeping, depending on its place.
 _CONTENT = {"user.message", "assistant.message", "tool.execution_start", "tool.execution_complete"}
+# These wrap every request. They are a third of the lines and have nothing to show.
+_REQUEST_MARKS = {"assistant.turn_start", "assistant.turn_end"}
 
 
 class CopilotDecoder(CallDecoder):
@@ -38,6 +40,9 @@ class CopilotDecoder(CallDecoder):
 
     def _read(self, record: Record, raw: bytes, start: int, stop: int) -> None:
         kind, out = record.type, self._out
+        if kind in _REQUEST_MARKS:
+            self._read_request_mark(record, start, stop)
+            return
         if kind == "session.start" and self.shared.session is None:
             self._begin(record.data, (start, stop, record.timestamp, None))
         at: At = start, stop, record.timestamp, self.shared.session
@@ -76,7 +81,7 @@ class CopilotDecoder(CallDecoder):
             self._copies_until = None
         if record.id is None:
             return False
-        key, seen = hash((record.id, record.type, record.timestamp)), self.shared.seen
+        key, seen = hash(record.id), self.shared.seen
         is_known = key in seen
         seen.add(key)
         return is_known
@@ -188,7 +193,8 @@ class CopilotDecoder(CallDecoder):
             self._think(at, string(data.reasoning_text), parent)
         if has_text:
             self._say(at, "agent", text, parent).more_follows = not is_last
-        self._note_requests(data, at, parent)
+        if not is_last:
+            self._note_requests(data, at, parent)
         if not self._has_usage_records and (output := count(data.output_tokens)):
             model = string(data.model) or self._model
             if new := self._tokens.of_message(output, model, string(data.api_call_id), parent):
@@ -203,14 +209,14 @@ class CopilotDecoder(CallDecoder):
             self._thought_hash = hash(text)
             self._say(at, "thought", text, parent)
 
-    def _read_request_start(self, record: Record, at: At, parent: str | None) -> None:
-        self._thought_hash = 0
-        if parent is None:
+    def _read_request_mark(self, record: Record, start: int, stop: int) -> None:
+        if record.agent_id or record.data.parent_tool_call_id:
+            return
+        if record.type == "assistant.turn_start":
             self._replied = self._answered = self._ends_turn = False
-
-    def _read_request_end(self, record: Record, at: At, parent: str | None) -> None:
-        if parent is None and self._ends_turn:
-            self._end_turn(at, "completed")
+            self._thought_hash = 0
+        elif self._ends_turn:
+            self._end_turn((start, stop, record.timestamp, self.shared.session), "completed")
 
     def _read_task_complete(self, record: Record, at: At, parent: str | None) -> None:
         self._ends_turn |= parent is None and record.data.success is not False
@@ -240,19 +246,17 @@ class CopilotDecoder(CallDecoder):
     # Tokens and cost.
 
     def _read_usage(self, record: Record, at: At, parent: str | None) -> None:
-        given = fields(record.data.usage)
-        if (usage := usage_of(given)).total:
+        if (given := record.data.usage) and (total := (usage := usage_of(given)).total):
             self._has_usage_records = True
-            model = string(given.get("model")) or self._model
+            model = string(given.model) or self._model
             self._out.append(Spent(*at, usage, record.id, parent, model))
             if parent is None:
-                self._out.append(Context(*at, usage.total, count(given.get("maxPromptTokens"))))
+                self._out.append(Context(*at, total, count(given.max_prompt_tokens)))
 
     def _read_compaction_usage(self, record: Record, at: At, parent: str | None) -> None:
         """Count a compaction's request, which is in neither the usage records nor the totals."""
-        given = fields(record.data.compaction_tokens_used)
-        if (usage := usage_of(given)).total:
-            model = string(given.get("model")) or self._model
+        if (given := record.data.compaction_tokens_used) and (usage := usage_of(given)).total:
+            model = string(given.model) or self._model
             self._out.append(Spent(*at, usage, record.id, parent, model))
 
     def _read_cost(self, record: Record, at: At, parent: str | None) -> None:
@@ -279,8 +283,6 @@ _HANDLERS: dict[str, Callable[[CopilotDecoder, Record, At, str | None], None]] =
     "user.message": CopilotDecoder._read_user_message,
     "assistant.message": CopilotDecoder._read_agent_message,
     "assistant.reasoning": CopilotDecoder._read_reasoning,
-    "assistant.turn_start": CopilotDecoder._read_request_start,
-    "assistant.turn_end": CopilotDecoder._read_request_end,
     "tool.execution_start": CopilotDecoder._read_start,
     "tool.execution_complete": CopilotDecoder._read_result,
     "tool.user_requested": CopilotDecoder._read_user_command,

@@ -3,20 +3,20 @@
 from collections import Counter
 from typing import Any
 
-from traceviz.agents.copilot.wire import count, fields
+from traceviz.agents.copilot.wire import Counts, count, fields
+from traceviz.agents.json_lines import convert
 from traceviz.model.requests import Usage
 
 # GitHub bills in AI credits of one cent, and the log counts billionths of one.
 _NANO_CREDITS_PER_USD = 10**11
 
 
-def usage_of(given: dict[str, Any]) -> Usage:
-    """Read a set of counts. Input includes both caches, and output the reasoning."""
+def usage_of(given: Counts) -> Usage:
     return Usage(
-        count(given.get("inputTokens")) or 0,
-        count(given.get("outputTokens")) or 0,
-        count(given.get("cacheReadTokens")),
-        count(given.get("cacheWriteTokens")),
+        count(given.input_tokens) or 0,
+        count(given.output_tokens) or 0,
+        count(given.cache_read_tokens),
+        count(given.cache_write_tokens),
     )
 
 
@@ -49,7 +49,10 @@ class TokenCounter:
 
     def of_shutdown(self, metrics: dict[str, Any]) -> dict[str, Usage]:
         """Return, by model, what a shutdown's totals add to the tokens counted before."""
-        totals = {model: usage_of(fields(fields(it).get("usage"))) for model, it in metrics.items()}
+        totals = {
+            model: usage_of(convert(fields(fields(it).get("usage")), Counts))
+            for model, it in metrics.items()
+        }
         if not any(usage.total for usage in totals.values()):
             return {}
         before = self._totals if self._is_continued_by(totals) else {}

@@ -1,6 +1,6 @@
 """The parts of a record that are read.
 
-Every type of record has its fields in `data`, and one struct lists them all. They are untyped,
+Every type of record has its fields in `data`, and one struct lists them all. Most are untyped,
 because a name recurs with other meanings, and an odd value must not cost the rest of its line.
 """
 
@@ -10,6 +10,17 @@ from msgspec import Struct, field
 
 from traceviz.agents.json_lines import RecordReader, Time, parse_time, whole_number
 from traceviz.model.updates import Image
+
+
+class Counts(Struct, gc=False, rename="camel"):
+    """A request's tokens, or a model's. Input includes both caches, and output the reasoning."""
+
+    model: Any = None
+    input_tokens: Any = None
+    output_tokens: Any = None
+    cache_read_tokens: Any = None
+    cache_write_tokens: Any = None
+    max_prompt_tokens: Any = None
 
 
 class Data(Struct, gc=False, rename="camel"):
@@ -58,11 +69,11 @@ class Data(Struct, gc=False, rename="camel"):
     pre_compaction_tokens: Any = None
     error_reason: Any = None
     # Tokens and cost.
-    usage: Any = None
+    usage: Counts | None = None
     api_call_id: Any = None
     output_tokens: Any = None
     model_metrics: Any = None
-    compaction_tokens_used: Any = None
+    compaction_tokens_used: Counts | None = None
     total_nano_aiu: Any = None
 
 
@@ -92,8 +103,9 @@ def objects(value: Any) -> list[dict[str, Any]]:
 
 def count(value: Any) -> int | None:
     """Return the value as a count, if it can be one."""
-    number = value if type(value) is int else whole_number(value)
-    return number if number is not None and 0 <= number <= 2**53 else None
+    if type(value) is not int and (value is None or (value := whole_number(value)) is None):
+        return None
+    return value if 0 <= value <= 2**53 else None
 
 
 def images_in(attachments: Any) -> list[Image]:
@@ -106,9 +118,10 @@ def images_in(attachments: Any) -> list[Image]:
 
 
 def _relax(record: dict[str, Any]) -> dict[str, Any]:
+    data = fields(record.get("data"))
     return {
         "type": string(record.get("type")),
-        "data": fields(record.get("data")),
+        "data": data | {key: fields(data.get(key)) for key in ("usage", "compactionTokensUsed")},
         "id": string(record.get("id")) or None,
         "timestamp": parse_time(record.get("timestamp")),
         "agentId": string(record.get("agentId")) or None,
