@@ -72,7 +72,7 @@ def test_an_interrupted_command_keeps_what_it_had_printed(tell):
     screen = [[{"text": "round "}, {"text": "1  "}], [{"text": " "}]]
     again = response("", stopped | {"resultDisplay": screen}, tokens=None)
     [only] = tell(user("Go"), response("", stopped), again).calls
-    assert only["output"] == "round 1\n\nCancelled"
+    assert only["output"] == "Cancelled\n\nround 1"
 
 
 def test_a_model_may_use_one_id_for_every_call(tell):

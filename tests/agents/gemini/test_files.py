@@ -94,3 +94,22 @@ def test_a_long_output_is_searched_where_it_was_saved(chats):
     made = response("", call("run_shell_command", {"command": "make"}, preview))
     write(chats / "session-a.jsonl", [header(), user("Go"), made])
     assert [it["issueId"] for it in run_json("search", "wombat")[0]["runs"]] == [SESSION]
+
+
+def test_files_that_share_only_an_id_both_count(chats):
+    """Older versions began a new file for a subagent, and after a compression."""
+    write_document(chats / "session-a.json", MESSAGES)
+    write_document(chats / "session-b.json", [user("Look"), response("Seen")], kind="subagent")
+    assert run_json("usage")[0]["totals"]["totalTokens"] == 3 * 1040
+
+
+def test_an_import_goes_on_from_a_message_that_may_be_a_summary(chats):
+    whole = FIXTURES / "gemini-cli/rewind-and-compression.jsonl"
+    lines, path = whole.read_bytes().splitlines(keepends=True), chats / "session-a.jsonl"
+    summary = next(n for n, line in enumerate(lines) if b"The user is reading" in line)
+    chats.mkdir(parents=True)
+    for stop in (summary + 1, summary + 2, len(lines) - 2, len(lines)):
+        path.write_bytes(b"".join(lines[:stop]))
+        [imported] = run_json("import", path)
+    copy, original = parse_file(imported["path"]), parse_file(whole)
+    assert (copy.prompts, copy.notices) == (original.prompts, original.notices)

@@ -43,7 +43,7 @@ class GeminiDecoder(ResponseDecoder):
                 self._read_metadata(changed, raw, (start, stop, None, self.shared.session))
             return
         at: At = start, stop, record.timestamp, self.shared.session
-        if record.type == "gemini":
+        if record.type == "gemini" or record.tool_calls or record.tokens:
             self._read_gemini(record, at)
         elif record.type == "user":
             self._read_user(record, raw, at)
@@ -97,7 +97,7 @@ class GeminiDecoder(ResponseDecoder):
             elif said.meaning == "summary" or _is_thanks(following):
                 self._compact(then, text_of(message.content))
             elif said.meaning == "prompt":
-                self._prompts.add_copy(message.id, said.text)
+                self._prompts.add_copy(message.id, text_of(message.content))
 
     def _compact(self, at: At, summary: str | None) -> None:
         self._has_restarted = False
@@ -119,20 +119,26 @@ class GeminiDecoder(ResponseDecoder):
         if type(record.content) is list and not (record.model or record.tool_calls):
             # The program wrote it: as a copy, or to stand for a response that was cut off.
             self._is_copying |= record.thoughts is None
-            self._count(record, at)
+            if record.tokens:
+                self._count(record.tokens, record, at)
             return
         self._has_restarted = self._is_copying = False
-        self._begin(at)
+        if not self._has_begun:
+            self._begin(at)
         self._read_response(record, at)
 
     def _read_user(self, record: Record, raw: bytes, at: At) -> None:
-        said = interpret(record)
-        if said.meaning == "injected" or not self._is_new(record):
+        content = record.content
+        if type(content) is list and len(content) == 1 and content[0].function_response:
+            return  # Most are this: a result that its call has too.
+        if not self._is_new(record):
             return
         if self._rereading:
-            self._compact(at, text_of(record.content))  # Its event knows whether it was one.
+            self._compact(at, text_of(content))  # Its event knows whether it was one.
         elif self._is_copying:
-            self._prompts.add_copy(record.id, said.text)
+            self._prompts.add_copy(record.id, text_of(content))
+            return
+        if (said := interpret(record)).meaning == "injected":
             return
         if said.meaning == "context":
             self._begin(at, workspace_in(said.text))
@@ -162,7 +168,7 @@ class GeminiDecoder(ResponseDecoder):
         elif not self._is_nudge(text, at):
             if parent is None:
                 self._cancelled = None
-                self._prompts.add(record.id, text)
+                self._prompts.add(record.id, text_of(record.content))
                 self._start_turn(at)
             self._say(at, "user", text, parent, images)
             if detail:

@@ -54,10 +54,12 @@ class ResponseDecoder(TranscriptDecoder[Record]):
         if record.model != self._model and record.model:
             self._model = record.model
             self._tell(at, model=record.model)
-        self._count(record, at)
-        for number, recorded in enumerate(record.tool_calls or ()):
-            recorded.id = recorded.id or f"{record.id}#{number}#{recorded.timestamp}"
-            self._read_call(recorded, recorded.id, record, key, at)
+        if record.tokens and (record.id, record.tokens) != self._counted:
+            self._count(record.tokens, record, at)
+        if record.tool_calls:
+            for number, recorded in enumerate(record.tool_calls):
+                call_id = recorded.id or f"{record.id}#{number}#{recorded.timestamp}"
+                self._read_call(recorded, call_id, record, key, at)
 
     def _respond(self, at: At) -> None:
         self._responded_at, self._cancelled, self._prompts.is_answered = at[2], None, True
@@ -75,9 +77,7 @@ class ResponseDecoder(TranscriptDecoder[Record]):
             began = at[0], at[1], thoughts[0].timestamp or at[2], at[3]
             self._say(began, "thought", "\n\n".join(paragraphs), self._parent)
 
-    def _count(self, record: Record, at: At) -> None:
-        if (tokens := record.tokens) is None or (record.id, tokens) == self._counted:
-            return
+    def _count(self, tokens: Tokens, record: Record, at: At) -> None:
         self._counted = record.id, tokens
         usage = Usage(tokens.input + tokens.tool, tokens.output + tokens.thoughts, tokens.cached)
         if usage.input or usage.output:
@@ -91,7 +91,9 @@ class ResponseDecoder(TranscriptDecoder[Record]):
     def _read_call(
         self, recorded: ToolCall, call_id: str, record: Record, message: int, at: At
     ) -> None:
-        key, state = hash(call_id), hash((recorded.status, recorded.timestamp))
+        # Hashing a time with a zone is slow.
+        changed_at = (time := recorded.timestamp) and (time.minute, time.second, time.microsecond)
+        key, state = hash(call_id), hash((recorded.status, changed_at))
         known = None if self._rereading else self._calls.get(key)
         if known and known[0] != message and record.tokens and call_id not in self._running:
             known = None  # Another response, from a model that gives its calls the same ids.

@@ -32,7 +32,7 @@ def add_result(call: Call, recorded: ToolCall) -> None:
     call.status = "completed" if recorded.status == "success" else "failed"
     if recorded.status == "cancelled":
         call.refused = True
-        text = "\n\n".join(filter(None, (_shown(recorded), text)))
+        text = "\n\n".join(filter(None, (text, _shown(recorded))))
     elif recorded.name == SHELL:
         text, call.exit_code = split_output(
             text, _shown(recorded) if "\nExit Code: " in text else ""

@@ -42,10 +42,15 @@ _NOTHING = UserText("injected")
 
 def interpret(message: Message) -> UserText:
     parts = parts_of(message.content)
-    texts = [part.text for part in parts if part.text]
-    if hint := next((text for text in texts if text.startswith(_HINTS)), None):
-        return UserText("hint", tagged(hint, "user_input"))
-    if any(part.function_response for part in parts):
+    texts, has_results = [], False
+    for part in parts:
+        if part.function_response:
+            has_results = True
+        elif part.text and part.text.startswith(_HINTS):
+            return UserText("hint", tagged(part.text, "user_input"))
+        elif part.text:
+            texts.append(part.text)
+    if has_results:
         return _NOTHING  # The calls themselves have their results.
     return _without_prompt(texts[0] if texts else "") or _prompt(message, parts, texts)
 
