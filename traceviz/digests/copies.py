@@ -109,7 +109,12 @@ def _preference(holder: _Holder[R]) -> tuple[object, ...]:
 
 
 def _is_same_stretch(first: SessionPart, other: SessionPart) -> bool:
-    """Return False for two recordings that each hold their own stretch of a resumed session."""
+    """Return False for two files that each hold their own stretch of a session.
+
+    Such are two recordings of a resumed session, and two transcripts that an agent gave one id.
+    """
+    if first.source == other.source == Source.TRANSCRIPT and first.work and other.work:
+        return first.opening == other.opening or first.start_ms == other.start_ms
     if first.source != Source.RECORDING or not (first.work and other.turns + other.work):
         return True
     return first.opening == other.opening or first.overlaps(other)
