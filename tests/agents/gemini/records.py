@@ -96,8 +96,8 @@ def write(path, records, start=START):
     return path
 
 
-def write_document(path, messages, **fields):
-    first, *messages = timed([header(**fields), *messages])
+def write_document(path, messages, start=START, **fields):
+    first, *messages = timed([header(**fields), *messages], start)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(first | {"messages": messages}, indent=2))
     return path

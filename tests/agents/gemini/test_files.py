@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from datetime import timedelta
 
 import pytest
 
 from tests.agents.gemini.records import (
     SESSION,
+    START,
     call,
     header,
     message,
@@ -99,7 +101,12 @@ def test_a_long_output_is_searched_where_it_was_saved(chats):
 def test_files_that_share_only_an_id_both_count(chats):
     """Older versions began a new file for a subagent, and after a compression."""
     write_document(chats / "session-a.json", MESSAGES)
-    write_document(chats / "session-b.json", [user("Look"), response("Seen")], kind="subagent")
+    write_document(
+        chats / "session-b.json",
+        [user("Look"), response("Seen")],
+        START + timedelta(seconds=1),
+        kind="subagent",
+    )
     assert run_json("usage")[0]["totals"]["totalTokens"] == 3 * 1040
 
 
