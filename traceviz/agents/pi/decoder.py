@@ -84,7 +84,7 @@ class PiDecoder(MessageDecoder):
             self._begin_session(at, header.cwd)
             named = _SESSION_FILE.fullmatch(re.split(r"[/\\]", origin or "")[-1])
             self._tell(at, issue_id=header.id, identifier=header.id[:13], model=header.model_id)
-            self._tell(at, forked_from=named[1] if named else None)
+            self._tell(at, agent="pi", forked_from=named[1] if named else None)
         self._forked_at = header.timestamp if origin and not self._rereading else None
 
     def _is_copy(self, entry: Entry, forked_at: datetime) -> bool:
