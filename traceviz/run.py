@@ -250,7 +250,7 @@ class Run:
         told = [f"skipped {problem}" for problem in self.parser.problems[:_PROBLEMS_TOLD]]
         if self.parser.unreadable_count > len(told):
             told.append(f"skipped {plural(self.parser.unreadable_count, 'unreadable line')} in all")
-        return [*told, self.tail.damage] if self.tail.damage else told
+        return [*told, *filter(None, [self.timeline.info.missing_files, self.tail.damage])]
 
     def warnings(self) -> list[str]:
         """Return the losses, and what an export says that it left out."""

@@ -212,6 +212,8 @@ class Info(Update):
     # The id of the session that this one was forked or continued from.
     forked_from: str | None = None
     export: Provenance | None = None
+    # A sentence on the files that the run names as its parts, and that could not be read.
+    missing_files: str | None = None
 
 
 class Runtime(Update):
