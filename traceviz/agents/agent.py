@@ -121,6 +121,10 @@ class Agent(ABC):
         """List the files that belong to the session at `path` by their place alone."""
         return []
 
+    def stands_for_folder(self, path: str) -> bool:
+        """Return whether other agents' files in this run's folder, or below it, only repeat it."""
+        return False
+
     def call_of_subagent(self, path: str) -> str | None:
         """Return the id of the call that started a subagent, if that is kept beside its file."""
         return None

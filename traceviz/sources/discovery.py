@@ -151,15 +151,19 @@ def _runs_below(folder: str, prefix: str, depth: int) -> Iterator[RunFile]:
     # An agent that takes up a document again may copy it to a file of lines.
     copied = {path.removesuffix("l") for path in files}
     documents = [it.path for it in entries if it.name.endswith(DOCUMENT_SUFFIX)]
+    runs = []
     for path in (*plain_first(files), *(it for it in documents if it not in copied)):
         if (name := os.path.basename(path)) == TRACE_FILE:
             continue
         signature = signature_of(path, follow_symlinks=False)
         if signature and (detected := detect(path, signature)):
             is_packed_trace = name.startswith(TRACE_FILE) and prefix
-            yield RunFile(
-                prefix[:-1] if is_packed_trace else detected.run_id(path), path, signature, detected
-            )
+            run_id = prefix[:-1] if is_packed_trace else detected.run_id(path)
+            runs.append(RunFile(run_id, path, signature, detected))
+    owners = [it for it in runs if it.detected and it.detected.agent.stands_for_folder(it.path)]
+    yield from owners or runs
+    if owners:
+        return
     for entry in entries:
         if entry.name.endswith(SUFFIXES) or entry.is_symlink():
             continue
