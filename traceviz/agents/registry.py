@@ -16,6 +16,7 @@ MODULES = [
     "traceviz.agents.pi.agent",
     "traceviz.agents.copilot.agent",
     "traceviz.agents.opencode.agent",
+    "traceviz.agents.atif.agent",
 ]
 
 

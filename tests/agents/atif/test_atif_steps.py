@@ -1,0 +1,90 @@
+"""Prompts, turns and tokens, and fields of a wrong type."""
+
+import copy
+import json
+
+import pytest
+
+from tests.support.atif import agent, call, parse, result, system, user, write
+from tests.support.parsing import parse_both_ways, parse_file
+from tests.support.places import FIXTURES
+from traceviz.sources.source import open_source
+
+TRIAL = next((FIXTURES / "atif" / "home").rglob("trajectory.json"))
+
+
+@pytest.mark.parametrize(
+    ("by", "injected"),
+    [
+        ("claude-code", "<system-reminder>Be brief</system-reminder>"),
+        ("claude-code", "This session is being continued from a previous conversation. So far"),
+        ("codex", "<environment_context>\n</environment_context>"),
+        ("gemini-cli", "<session_context>\nToday</session_context>"),
+        ("terminus-2", "Here are the answers the other agent provided.\n\n1. Yes"),
+    ],
+)
+def test_a_program_s_text_is_no_prompt(tmp_path, by, injected):
+    story = parse(tmp_path, user("Go"), user(injected), agent("Done"), by=by)
+    assert (story.prompts, story.stats["totalTurns"]) == (["Go"], 1)
+
+
+@pytest.mark.parametrize(
+    ("by", "step", "ending"),
+    [
+        ("claude-code", user("[Request interrupted by user]"), "cancelled"),
+        ("claude-code", agent("API Error: 529", model_name="<synthetic>"), "failed"),
+        ("codex", user("<turn_aborted>\nStopped</turn_aborted>"), "cancelled"),
+        ("pi", agent("So", extra={"stop_reason": "aborted"}), "cancelled"),
+        ("openhands", agent("", [call("f", "finish")]), "completed"),
+    ],
+)
+def test_how_a_turn_ends(tmp_path, by, step, ending):
+    assert parse(tmp_path, user("Go"), step, by=by).endings == [ending]
+
+
+def test_parts_are_joined_and_an_image_is_named(tmp_path):
+    image = {"type": "image", "source": {"media_type": "image/png", "path": "shot.png"}}
+    story = parse(tmp_path, user([{"type": "text", "text": "Look"}, image]))
+    assert story.prompts == ["Look\n\n[image: shot.png]"]
+
+
+def test_totals_count_only_where_no_step_has_tokens(tmp_path):
+    totals = {"total_prompt_tokens": 900, "total_completion_tokens": 90, "total_cost_usd": 2}
+    story = parse(tmp_path, user("Go"), agent("Done", tokens=(100, 10)), final_metrics=totals)
+    assert (story.tokens, story.stats["costUsd"]) == ((100, 10), 2)
+    assert parse(tmp_path, user("Go"), agent("Done"), final_metrics=totals).tokens == (900, 90)
+    assert parse(tmp_path, user("Go"), agent("Done")).tokens == (None, None)
+
+
+def test_copied_context_counts_for_nothing(tmp_path):
+    copied = agent("Old", [call("a", "bash")], [result("a", "")], (5, 5), is_copied_context=True)
+    story = parse(tmp_path, system("Rules"), copied, user("Go"), agent("New", tokens=(1, 1)))
+    assert (story.replies, story.calls, story.tokens) == (["New"], [], (1, 1))
+
+
+def test_its_lines_give_the_same_however_they_are_cut():
+    lines = open_source(TRIAL).store.read(0, 10**6)
+    assert len(parse_both_ways(lines).calls) == len(parse_file(TRIAL).calls) > 0
+
+
+def places_in(value, path=()):
+    items = value.items() if type(value) is dict else enumerate(value)
+    for key, item in items:
+        yield (*path, key)
+        if type(item) in (dict, list):
+            yield from places_in(item, (*path, key))
+
+
+@pytest.mark.parametrize("wrong", [None, 7, "text", [[]], {"a": {}}], ids=repr)
+def test_a_field_of_a_wrong_type_costs_at_most_its_own_step(tmp_path, wrong):
+    whole = json.loads(TRIAL.read_bytes())
+    for *way, last in places_in(whole):
+        if not way and last in ("schema_version", "steps"):
+            continue
+        holder = document = copy.deepcopy(whole)
+        for key in way:
+            holder = holder[key]
+        holder[last] = wrong
+        story = parse_file(write(tmp_path / "trajectory.json", document))
+        assert story.problems == [], (way, last)
+        assert story.stats["toolCalls"] >= 5, (way, last)

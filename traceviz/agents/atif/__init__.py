@@ -1,0 +1,1 @@
+"""Harbor's trajectories, in the Agent Trajectory Interchange Format (ATIF)."""
