@@ -71,7 +71,8 @@ def export(
     """Write one redacted file to share, or send a run to an OpenTelemetry backend.
 
     FILE is anything that the other commands read. OUT's name picks the format: .html (the viewer,
-    in one page), .jsonl, .jsonl.gz or .md, and any of them inside a zip, as in run.html.zip.
+    in one page), .jsonl, .jsonl.gz, .md or .atif.json (a trajectory for Harbor), and any of them
+    inside a zip, as in run.html.zip.
 
     \b
     Examples:
@@ -117,7 +118,8 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
     is_binary = options.zip or options.format == "jsonl.gz"
     with progress_line() as progress, open_output(output, is_binary=is_binary) as out:
         prepared = _prepare(file, options, progress)
-        refuse_inputs(output, [sys.stdin.fileno()] if file == "-" else [*prepared.original.paths])
+        inputs = [*prepared.original.paths, *prepared.original.source.made_from]
+        refuse_inputs(output, [sys.stdin.fileno()] if file == "-" else [*inputs])
         provenance = write_prepared(prepared, options, out, progress, stem)
     if output == STDOUT:
         for note in export_notes(provenance):

@@ -28,8 +28,8 @@ def parse_output_name(output: str, chosen: Format | None) -> tuple[str, Format, 
         chosen = found
     if (form := chosen or found) is None:
         raise click.UsageError(
-            f"{output!r} names no format: end it in .html, .jsonl, .jsonl.gz, .md or .zip, "
-            "or give --format."
+            f"{output!r} names no format: end it in .html, .jsonl, .jsonl.gz, .md, .atif.json "
+            "or .zip, or give --format."
         )
     return name[: len(name) - len(suffix)] or "trace", form, zipped
 

@@ -24,6 +24,8 @@ SUFFIXES: dict[str, Format] = {
     ".otlp.json": "otlp",
     ".otlp.jsonl": "otlp",
     ".otlp": "otlp",
+    ".atif.json": "atif",
+    ".atif": "atif",
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".md": "md",
@@ -60,6 +62,10 @@ def write_prepared(
             from traceviz.export.otlp.finished_run import write_spans
 
             write_spans(prepared.read(), file, progress, content=options.content)
+        elif options.format == "atif":
+            from traceviz.export.atif.document import write_trajectory
+
+            write_trajectory(prepared, file, progress)
         elif options.format == "md":
             from traceviz.export.summary import summary_of
 
@@ -81,7 +87,8 @@ def size_advice(size: int, options: Options) -> str | None:
         return None
     ways = "a slice (--finding N, --turns A:B, --events A:B) or --shape-only"
     if options.format != "jsonl.gz" and not (options.zip and options.format != "html"):
-        ways += f"; a {'.zip' if options.format == 'otlp' else '.jsonl.gz'} file is also smaller"
+        smaller = ".zip" if options.format in ("otlp", "atif") else ".jsonl.gz"
+        ways += f"; a {smaller} file is also smaller"
     excess = f"At {size / 1e6:,.1f} MB it is over GitHub's 25 MB for an attachment."
     return f"{excess} Narrow it with {ways}."
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from traceviz.errors import TracevizError
 
-Format = Literal["html", "jsonl", "jsonl.gz", "md", "otlp"]
+Format = Literal["html", "jsonl", "jsonl.gz", "md", "otlp", "atif"]
 # Gets the step that is under way, such as "Redacting", and how much of it is done, from 0 to 1.
 Progress = Callable[[str, float], None]
 

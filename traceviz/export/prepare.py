@@ -24,6 +24,7 @@ from traceviz.model.provenance import Provenance
 from traceviz.model.updates import Info
 from traceviz.run import Run
 from traceviz.sources.source import Source
+from traceviz.timeline.parser import Listener
 
 
 class PreparedTrace:
@@ -45,7 +46,7 @@ class PreparedTrace:
         if self._scrubber:
             collect_secrets(self.run, self.original, self._scrubber, progress)
         self.original.check_unchanged()
-        earlier = self.run.timeline.info.export or Provenance()
+        earlier = self.original.timeline.info.export or Provenance()
         lost = earlier.unreadable_lines + self.original.parser.unreadable_count
         self.provenance = replace(earlier, unreadable_lines=lost)
         self.provenance.damaged |= source.damage is not None
@@ -79,14 +80,14 @@ class PreparedTrace:
             self.provenance.removed = dict(removed)
         write(b"".join(line + b"\n" for line in _with_provenance(last, self.provenance)))
 
-    def read(self, *, diagnose: bool = False) -> Run:
+    def read(self, *, diagnose: bool = False, listener: Listener | None = None) -> Run:
         """Open the redacted trace as a run. The unredacted one is let go first, to save memory."""
         temp = TempTrace()
         self.write(temp.write)
         stale = self.run.stale
         del self.run, self.original
         gc.collect()  # A parser is a reference cycle.
-        return temp.open(stale, self._progress, diagnose=diagnose)
+        return temp.open(stale, self._progress, diagnose=diagnose, listener=listener)
 
     def _strip_text(self) -> None:
         diagnosis = self.run.diagnosis()

@@ -16,6 +16,7 @@ from traceviz.run import Run
 from traceviz.sources.scratch import Scratch
 from traceviz.sources.source import ByteStore, Source
 from traceviz.timeline.keep import Keep
+from traceviz.timeline.parser import Listener
 
 # Takes all of a trace's updates, and gives those to write in their place.
 Edit = Callable[[Iterable[Update]], Iterable[Update]]
@@ -35,11 +36,19 @@ class TempTrace(Scratch):
                     encoded = encode_line(*names, lost, None)
                 self.write(encoded + b"\n")
 
-    def open(self, stale: bool, progress: Progress, *, diagnose: bool = False) -> Run:
+    def open(
+        self,
+        stale: bool,
+        progress: Progress,
+        *,
+        diagnose: bool = False,
+        listener: Listener | None = None,
+    ) -> Run:
         """Read it. `stale` is the original's, since with no times only that file can tell."""
         self.flush()
         source = Source("-", ByteStore(self.file), None, None)
-        run = Run.open(source, diagnose=diagnose, progress=partial(progress, "Reading"))
+        reading = partial(progress, "Reading")
+        run = Run.open(source, listener=listener, diagnose=diagnose, progress=reading)
         run.stale = stale
         return run
 

@@ -1,0 +1,1 @@
+"""Writes a run as one ATIF trajectory, the format of Harbor."""
