@@ -67,7 +67,8 @@ class Agent(ABC):
     home_variable: ClassVar[str | None] = None
     default_homes: ClassVar[tuple[str, ...]] = ()
     run_folders: ClassVar[tuple[str, ...]] = ()
-    # Folders among its runs that never hold one.
+    # Folders among its runs that never hold one. They are skipped wherever they are, so write a
+    # common name as `parent/name`.
     skipped_folders: ClassVar[tuple[str, ...]] = ()
     # Whether a subagent's file is listed as a run when its parent's is gone.
     lists_orphans: ClassVar[bool] = False

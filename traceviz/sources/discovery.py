@@ -175,14 +175,14 @@ def _runs_below(folder: str, prefix: str, depth: int) -> Iterator[RunFile]:
         name = prefix + unquote(entry.name)
         if trace := _trace_in(entry.path, name):
             yield trace
-        elif depth < _MAX_DEPTH and entry.name[0] != "." and not _is_skipped(entry.name):
+        elif depth < _MAX_DEPTH and entry.name[0] != "." and not _is_skipped(entry.path):
             with suppress(OSError):
                 yield from _runs_below(entry.path, f"{name}/", depth + 1)
 
 
-def _is_skipped(folder_name: str) -> bool:
+def _is_skipped(folder: str) -> bool:
     skipped = (name for agent in all_agents() for name in agent.skipped_folders)
-    return folder_name == "node_modules" or folder_name in skipped
+    return folder.endswith(tuple(f"{os.sep}{name}" for name in ("node_modules", *skipped)))
 
 
 def _trace_in(folder: str, issue_id: str) -> RunFile | None:
