@@ -13,7 +13,13 @@ from traceviz.model.updates import Info
 
 class OpenCode(Agent):
     name = short_name = "opencode"
-    skipped_folders = ("tool-output", "session_diff")
+    skipped_folders = (
+        *(
+            f"opencode/{it}"
+            for it in ("bin", "log", "repos", "snapshot", "tool-output", "worktree")
+        ),
+        "storage/session_diff",
+    )
     document_mark = re.compile(rb'\A(?=.*"info"\s*:\s*\{)(?=.*"id"\s*:\s*"(?:ses|msg|prt)_)', re.S)
 
     @property

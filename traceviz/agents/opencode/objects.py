@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from traceviz.agents.agent import Head
-from traceviz.agents.json_lines import BadLine, load_object, whole_number
+from traceviz.agents.json_lines import BadLine, load_object, parse_time, whole_number
 
 Json = dict[str, Any]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_LATEST_MS = 10**13
+_EARLIEST_MS, _LATEST_MS = 10**11, 10**13
 
 
 class Session(NamedTuple):
@@ -120,11 +120,14 @@ def items(value: Any) -> list[Any]:
 
 
 def milliseconds(value: Any) -> int | None:
-    if type(value) is not int:
-        value = (
-            int(value) if type(value) is float and 0 < value < _LATEST_MS else whole_number(value)
-        )
-    return value if value and 0 < value < _LATEST_MS else None
+    if type(value) is int and _EARLIEST_MS < value < _LATEST_MS:
+        return value
+    try:
+        time = parse_time(value)
+    except BadLine:
+        return None
+    number = (time - _EPOCH) // timedelta(milliseconds=1) if time else 0
+    return number if 0 < number < _LATEST_MS else None
 
 
 def time_of(holder: Json, name: str) -> int | None:

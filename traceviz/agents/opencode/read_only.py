@@ -5,7 +5,7 @@ open a database depends on what lies beside it:
 
 - With no log, the file is whole. It is read with no lock, and again if it changed meanwhile.
 - With a log and its index, the index is mapped read-only. For the length of one read this holds a
-  reader's share, for which no writer waits.
+  reader's share. That holds up no commit, but a writer that closes just then keeps its log.
 - With a log alone, as in a backup, SQLite would have to create the index. The log is applied to
   the pages in memory instead.
 """

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from traceviz.agents.json_lines import whole_number
+from traceviz.agents.json_lines import BadLine, convert, whole_number
 from traceviz.agents.opencode.objects import fields
 from traceviz.agents.opencode.wire import Tokens
 
@@ -27,7 +27,11 @@ def tokens_of(recorded: Any) -> Tokens | None:
 
 
 def cost_of(recorded: Any) -> float:
-    return recorded if type(recorded) in (int, float) and 0 < recorded < _LARGEST else 0
+    try:
+        cost = convert(recorded, float)
+    except BadLine:
+        return 0
+    return cost if 0 < cost < _LARGEST else 0
 
 
 def _count(value: Any) -> int | None:
