@@ -151,14 +151,14 @@ class ExchangeBuilder:
         exchange.files |= dict.fromkeys(map(action.call.relative, action.call.paths))
         for diff in action.diffs:
             old, new = map(_line_keys, changed_lines(diff))
-            for key in old - new:
+            for key in (it for it in old if it not in new):
                 author, number = self._written.pop(key, (None, exchange.number))
                 if author and number < exchange.number:
                     if exchange.rewritten is None or number > exchange.rewritten_number:
                         exchange.rewritten, exchange.rewritten_number = author, number
                     exchange.rework = moment
                     exchange.reworked_files[action.call.relative(diff.path)] = None
-            self._written |= dict.fromkeys(new - old, (moment, exchange.number))
+            self._written |= {it: (moment, exchange.number) for it in new if it not in old}
         if len(self._written) > 2 * _REMEMBERED_LINES:
             self._written = dict(list(self._written.items())[-_REMEMBERED_LINES:])
 
@@ -172,5 +172,6 @@ class ExchangeBuilder:
         return Moment(event, self._idle_ms)
 
 
-def _line_keys(lines: Iterable[str]) -> set[int]:
-    return {hash(line) for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE}
+def _line_keys(lines: Iterable[str]) -> dict[int, None]:
+    """Return the lines' hashes in order. A set's order would differ from process to process."""
+    return {hash(line): None for line in map(str.strip, lines) if len(line) >= _SHORTEST_LINE}
