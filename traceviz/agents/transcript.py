@@ -50,6 +50,8 @@ class SharedState(Struct):
     history: set[int] = field(default_factory=set)
     # Whether the first file is a subagent's, opened alone. None if only its lines can tell.
     is_subagent: bool | None = None
+    # Whether only stats are wanted, so that a decoder may leave out what is in no figure.
+    figures_only: bool = False
     call_parents: dict[str, str | None] = field(default_factory=dict)
     # By the hash of each message id, the prompt size of the first response that had it.
     prompt_sizes: dict[int, int] = field(default_factory=dict)

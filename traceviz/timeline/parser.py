@@ -47,6 +47,7 @@ class Parser:
         self.unreadable_count = 0
         self.problems: list[Problem] = []
         self.stream = Stream(self.apply, self.report)
+        self.stream.shared.figures_only = keep is Keep.FIGURES and listener is None
         # By the number of the subagent's file.
         self.subagent_streams: dict[int, Stream] = {}
         self._listener = listener

@@ -59,7 +59,9 @@ class Requests:
                 return False
             self._revise(known, spent, turn)
             return True
-        usd = _list_usd(spent, model, spent.time)
+        # Where no request is listed, a price is wanted only for a session with no recorded cost.
+        is_priced = self._lists or not self.spending.is_recorded(spent.session)
+        usd = _list_usd(spent, model, spent.time) if is_priced else None
         request = Request(self._count, key, spent.time, model, usage, owner_row, spent.session, usd)
         self._count += 1
         self.all.append(request)

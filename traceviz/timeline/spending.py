@@ -60,6 +60,9 @@ class Spending:
             self._unrecorded.add(model, usage, list_usd)
             self._by_session[session].add(model, usage, list_usd)
 
+    def is_recorded(self, session: str | None) -> bool:
+        return session in self._latest_usd
+
     def record(self, update: Context, turn: Turn | None) -> None:
         """Note a session's cost so far. One that falls has started again, with a new process."""
         usd, session = update.cost, update.session
