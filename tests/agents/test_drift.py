@@ -7,7 +7,7 @@ import random
 import pytest
 
 from tests.support import claude, codex
-from tests.support.corpus import in_corpus, in_fixtures
+from tests.support.corpus import FIXTURE_RUNS, in_corpus, in_fixtures, in_folders
 from tests.support.parsing import bodies_of, feed, parse_bytes
 from tests.support.places import SAMPLES
 from traceviz.agents.trace.encoder import lines_of
@@ -30,6 +30,7 @@ BUILT = {
 FILES = [
     in_fixtures("claude-code/failures-and-refusals.jsonl"),
     in_fixtures("codex/rollout-patch-and-abort.jsonl"),
+    *in_folders(FIXTURE_RUNS, "pi"),
     in_fixtures("trace/retried/trace.jsonl"),
     in_corpus("claude-code/v2.1.318-scripted/aa5f4031-bd0f-4549-aa40-7680723d9d07.jsonl"),
     in_corpus(

@@ -28,12 +28,14 @@ def _records(size: float) -> Iterator[dict]:
 def _turn(turn: int, chance: random.Random) -> Iterator[dict]:
     def lines(most):
         rows = (chance.choices(_WORDS, k=6) for _ in range(chance.randint(1, most)))
-        return ["    {}_{} = {}({}, {}.{})".format(*row) for row in rows]
+        return ['    {}_{} = {}("{}", {}.{})'.format(*row) for row in rows]
 
     def response(*blocks):
         usage = pi.tokens(3, 200, 0.02, cacheRead=chance.randrange(9000, 90000), cacheWrite=800)
         usage["cost"] |= {"input": 9e-06, "output": 0.003, "cacheRead": 0.014, "cacheWrite": 0.003}
+        usage |= {"totalTokens": usage["cacheRead"] + 1003, "cacheWrite1h": 0}
         extras = {"api": "anthropic-messages", "provider": "anthropic", "usage": usage}
+        extras |= {"rawStopReason": "tool_use", "durationMs": 900, "thinkingLevel": "medium"}
         return pi.assistant(*blocks, **extras, responseId=f"msg_{chance.randbytes(12).hex()}")
 
     # Every turn has 16 entries, so this takes the place of the one before.

@@ -4,7 +4,10 @@ import pytest
 
 from tests.agents.pi import entries as pi
 from tests.agents.pi.entries import assistant, call, message, result, tokens, user
+from tests.benchmarks import pi_input
 from tests.support.stories import story
+from traceviz.run import Run
+from traceviz.timeline.keep import Keep
 
 WORK = [user("Go"), assistant(call("a", "ls")), result("a", "ls", "x")]
 
@@ -80,6 +83,11 @@ def test_usage_counts_wherever_it_is(tell):
     others = [{"type": it, "usage": cached} for it in ("compaction", "branch_summary", "usage")]
     told = tell(user("Go"), assistant("Done", usage=cached), *others)
     assert (told.tokens, told.stats["cost"]["amount"]) == ((4 * 431, 8), 1.0)
+
+
+def test_stats_alone_come_to_the_same_as_a_full_reading(path):
+    pi_input.write(path, 1)
+    assert Run.open(path, Keep.FIGURES).stats() == Run.open(path).stats()
 
 
 def test_a_cost_of_zero_is_no_recorded_cost(tell):

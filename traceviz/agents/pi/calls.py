@@ -36,15 +36,21 @@ def call_start(at: At, call_id: str, name: str | None, arguments: Any, parent: s
     check_nesting(arguments)
     name = name or "unknown"
     kind = _KINDS.get(name, "other")
-    call = Call(*at, call_id, True, "running", None, kind, name, arguments, None, parent)
+    start, stop, time, session = at
+    call = Call(start, stop, time, session, call_id, True, "running", None, kind, name, arguments)
+    call.parent = parent
     call.spawns = name == _SPAWNING_TOOL
     return call
 
 
 def call_result(at: At, call_id: str, message: Message, parent: str | None) -> Call:
-    call = Call(*at, call_id, False, "failed" if message.is_error else "completed")
-    call.parent, call.name = parent, message.tool_name
-    call.kind = _KINDS.get(message.tool_name or "")
+    start, stop, time, session = at
+    name = message.tool_name
+    status: Status = "failed" if message.is_error else "completed"
+    call = Call(
+        start, stop, time, session, call_id, False, status, None, _KINDS.get(name or ""), name
+    )
+    call.parent = parent
     call.output, call.images = text_and_images(message.content)
     if message.is_error or call.kind == "execute":
         _read_ending(call, call.output)

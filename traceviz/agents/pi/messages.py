@@ -1,8 +1,8 @@
 """The assistant's messages and tools' results, which a session and its subagents write alike."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 
-from traceviz.agents.json_lines import BadLine
+from traceviz.agents.json_lines import BadLine, parse_time
 from traceviz.agents.pi.calls import ASKING_TOOLS, call_result, call_start, steps_of
 from traceviz.agents.pi.content import text_and_images
 from traceviz.agents.pi.edits import made_diffs
@@ -19,11 +19,10 @@ from traceviz.agents.pi.wire import (
 from traceviz.agents.tool_inputs import path_of
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
-from traceviz.model.updates import At, Call, Context, Notice, Role, Spent, Step, Wait
+from traceviz.model.updates import At, Call, Context, Notice, Role, Spent, Step, Update, Wait
 
 # A response that stops so is cut short, and none of its calls is run.
-CUT_SHORT = ("aborted", "error")
-_LARGEST_EPOCH_MS = 10**13
+_CUT_SHORT = ("aborted", "error")
 
 
 class MessageDecoder(TranscriptDecoder[Entry]):
@@ -38,6 +37,13 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         self._cost = 0.0
         # The file of each edit that has no result yet.
         self._edited: dict[str, str] = {}
+        # Stats need only the last size and cost of a batch of lines, which waits here.
+        self._latest: Context | None = None
+
+    def decode(self, lines: list[bytes], position: int) -> list[Update]:
+        updates = super().decode(lines, position)
+        self._put_latest()
+        return updates
 
     def _read_response(
         self, message: Message, at: At, parent: str | None = None, scope: str = "", key: str = ""
@@ -50,24 +56,19 @@ class MessageDecoder(TranscriptDecoder[Entry]):
             if block.type == "toolCall":
                 has_calls = True
                 call_id = scope + (block.id or f"{at[0]}/{key}{number}")
-                self._start_call(
-                    call_start(at, call_id, block.name, block.arguments, parent), message
-                )
+                call = call_start(at, call_id, block.name, block.arguments, parent)
+                self._out.append(call)
+                if message.stop_reason in _CUT_SHORT:
+                    call.status = "cancelled"
+                elif call.kind == "edit" and (path := path_of(call.input)):
+                    self._edited[call_id] = path
+                elif call.name in ASKING_TOOLS:
+                    self._out.append(Wait(*at, call_id, "question"))
             elif (text := block.text or block.thinking) and not text.isspace():
                 role: Role = "agent" if block.text else "thought"
                 said = self._say(at, role, text, parent, (), f"{key}{number}")
                 said.more_follows = message.stop_reason != "stop"
         return has_calls
-
-    def _start_call(self, call: Call, response: Message) -> None:
-        self._out.append(call)
-        if response.stop_reason in CUT_SHORT:
-            call.status = "cancelled"
-        elif call.kind == "edit" and (path := path_of(call.input)):
-            self._edited[call.call_id] = path
-        elif call.name in ASKING_TOOLS:
-            at = call.start, call.stop, call.time, call.session
-            self._out.append(Wait(*at, call.call_id, "question"))
 
     def _read_result(
         self, message: Message, at: At, parent: str | None = None, scope: str = ""
@@ -86,7 +87,7 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         if message.usage:
             self._spend(message.usage, at, None, None, call.call_id, summed=True)
         if details and path and not message.is_error:
-            call.diffs = made_diffs(path, details)
+            call.diffs = () if self.shared.figures_only else made_diffs(path, details)
         elif details:
             self._read_details(details, call, at)
 
@@ -145,13 +146,24 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         self._cost += cost or 0
         if cost or fills_context:
             used, total = prompt if fills_context else None, self._cost if cost else None
-            self._out.append(Context(start, stop, time, session, used, None, total, "USD"))
+            news = Context(start, stop, time, session, used, None, total, "USD")
+            if self.shared.figures_only and used and cost:
+                self._latest = news
+            else:
+                self._put_latest()
+                self._out.append(news)
+
+    def _put_latest(self) -> None:
+        if self._latest:
+            self._out.append(self._latest)
+            self._latest = None
 
 
 def time_of(message: Message) -> datetime | None:
     """Return when a message was complete. A response's own time is that of its request."""
-    if message.timestamp is None:
-        return None
     took_ms = message.duration_ms if message.role == "assistant" else None
-    ms = message.timestamp + (took_ms or 0)
-    return datetime.fromtimestamp(ms / 1000, UTC) if ms < _LARGEST_EPOCH_MS else None
+    try:
+        began = parse_time(message.timestamp)
+        return began and began + timedelta(milliseconds=took_ms or 0)
+    except (BadLine, OverflowError):
+        return None
