@@ -14,7 +14,7 @@ _SUBJECT_KEYS = (
     *COMMAND_KEYS,
     *("pattern", "query", "url"),
     *_PATH_KEYS,
-    *("description", "subject", "skill", "prompt", "dir_path"),
+    *("description", "subject", "skill", "prompt", "task", "dir_path"),
 )
 _STEP_KEYS = ("content", "step", "description")
 _FOLDER_KEYS = ("workdir", "cwd", "dir_path")
@@ -39,7 +39,7 @@ QUESTION_KEYS = ("questions", "answers", "question", "options", "choices")
 # The keys that explain a call or limit it, and do not change what it does.
 INCIDENTAL_KEY = re.compile(
     r"description|justification|instruction|timeout\w*|yield_time_ms|max_output_tokens"
-    r"|initial_wait|wait_for_previous"
+    r"|initial_wait|wait_for_previous|security_risk"
 )
 # The keys that name something which only one run has.
 HANDLE_KEY = re.compile(r"(?:agent|bash|call|cell|process|session|shell|task|terminal)_?[iI]d")
