@@ -12,6 +12,7 @@ from tests.support.corpus import (
     in_corpus,
     in_fixtures,
     in_folders,
+    only,
 )
 from tests.support.parsing import parse_file
 from tests.support.places import CORPUS
@@ -30,12 +31,6 @@ KNOWN = {
     "lorenz/codex": [("hang", "26")],
     "lorenz/ensemble": [("unresolved_failure", "11"), ("unresolved_failure", "13")],
 }
-
-
-def only(figures, wanted):
-    return {
-        k: only(figures[k], v) if isinstance(v, dict) else figures[k] for k, v in wanted.items()
-    }
 
 
 def check_run(path, figures, findings):

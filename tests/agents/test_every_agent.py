@@ -14,8 +14,6 @@ from traceviz.agents.registry import transcript_agents
 
 every_agent = pytest.mark.parametrize("agent", transcript_agents(), ids=lambda it: it.name)
 FIGURES = ("toolCalls", "failedToolCalls", "totalTurns", "tokenUsage", "title", "project")
-# What an agent does not have, or its format cannot say.
-LACKS = {"pi": {"subagents"}, "atif": {"resume"}}
 
 
 @pytest.fixture(autouse=True)
@@ -28,7 +26,7 @@ def at_home(private_home, tmp_path, monkeypatch):
     monkeypatch.chdir(private_home)
 
 
-def check_story(events, agent):
+def check_story(events):
     calls = [event for event in events if event["kind"] == "tool_call"]
     prompts = [it["text"] for it in events if it["kind"] == "message" and it["role"] == "user"]
     assert prompts[0] == "Fix the rounding in cart.py"
@@ -42,7 +40,7 @@ def check_story(events, agent):
     assert any(call["refused"] for call in calls)
     assert any(it["kind"] == "turn_failed" and it["sort"] == "cancelled" for it in events)
     nested = [it for call in calls for it in call["nestedEvents"] if it["kind"] == "tool_call"]
-    assert len(nested) == ("subagents" not in LACKS.get(agent.name, ()))
+    assert len(nested) == 1
 
 
 @every_agent
@@ -57,11 +55,11 @@ def test_its_session_is_a_run_for_every_command(agent, private_home, tmp_path):
     assert stats["unreadableLines"] == 0
     assert stats["title"] == row["title"] != "Fix the rounding in cart.py"
     assert stats["costUsd"] > 0
-    assert bool(stats["resumeCommand"]) == ("resume" not in LACKS.get(agent.name, ()))
-    check_story(run_json("events", run_id), agent)
+    assert bool(stats["resumeCommand"]) == (agent.name != "atif")
+    check_story(run_json("events", run_id))
 
     [diagnosis] = run_json("diagnose", run_id)
-    assert "unresolved_failure" in {finding["kind"] for finding in diagnosis["findings"]}
+    assert diagnosis["work"]["filesChanged"] == 1
     for question in (["19.99 != 20.0", "--agent", agent.short_name], ["--file", "cart.py"]):
         assert [it["issueId"] for it in run_json("search", *question)[0]["runs"]] == [run_id]
     assert run("compare", run_id, run_id).returncode == 0
@@ -79,7 +77,7 @@ def test_its_session_is_a_run_for_every_command(agent, private_home, tmp_path):
         assert run("export", run_id, "-o", path).returncode == 0
     for path in (Path(imported["path"]), *exports):
         copy = parse_file(path)
-        check_story(copy.events, agent)
+        check_story(copy.events)
         assert [copy.stats[name] for name in FIGURES] == [stats[name] for name in FIGURES]
     assert contents_of(private_home) == before
 
@@ -95,7 +93,7 @@ def test_its_session_appears_in_a_running_server(agent, private_home, start_serv
         return [it for it in server.get(f"/api/v1/traces?{token}").json()["traces"] if it["tokens"]]
 
     [row] = eventually(listed)
-    check_story(server.get(f"/api/v1/tickets/{row['issueId']}/events").json()["events"], agent)
+    check_story(server.get(f"/api/v1/tickets/{row['issueId']}/events").json()["events"])
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,13 @@ def in_fixtures(name, *values):
     return pytest.param(FIXTURES / name, *values, id=f"fixtures/{name}")
 
 
+def only(figures, wanted):
+    """Return those of the figures that `wanted` has keys for, at any depth."""
+    return {
+        k: only(figures[k], v) if isinstance(v, dict) else figures[k] for k, v in wanted.items()
+    }
+
+
 def in_folders(parameters, *folders):
     """Return the parameters whose files are in these folders of the fixtures or the corpus."""
     return [each for each in parameters if each.id.split("/")[1] in folders]
