@@ -28,7 +28,7 @@ def session(*prompts):
 
 
 def prompts_of(followed):
-    return [it["text"] for it in followed.records(followed.events) if it["kind"] == "message"]
+    return [it.preview for it in followed.events if it.kind == "message"]
 
 
 @pytest.mark.parametrize(
