@@ -1,9 +1,11 @@
 """`traceviz stats` as a whole process, on 100 MB and on ten times that."""
 
 import json
+from importlib import import_module
 from statistics import median
 
 from tests.benchmarks.harness import (
+    INPUTS,
     TRACEVIZ,
     Result,
     baseline,
@@ -15,6 +17,9 @@ from tests.benchmarks.harness import (
 # Ten times the input may cost this much more, against the baseline, and still count as linear.
 LINEAR_SLACK = 1.25
 MOST = 1.5
+# By the name of the module that writes each one's input.
+OTHER_AGENTS = {"gemini_input": "Gemini CLI", "copilot_input": "Copilot CLI", "pi_input": "pi"}
+MOST_FOR_OTHERS = 2.5
 _TARGET = f"at most {MOST}×, 100 MiB"
 
 
@@ -29,6 +34,7 @@ def measure():
     yield Result("`stats`, 1 GB", measured, "linear, 400 MiB", met)
 
     yield _transcript()
+    yield from map(_other_agent, OTHER_AGENTS)
 
 
 def _transcript():
@@ -38,6 +44,19 @@ def _transcript():
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
     met = right and ratio <= MOST and peak <= 100
     return Result("`stats`, 100 MB Claude Code transcript", measured, _TARGET, met)
+
+
+def _other_agent(module):
+    path = INPUTS / f"{module}-100mb.jsonl"
+    if not path.exists():
+        import_module(f"tests.benchmarks.{module}").write(path.with_suffix(".part"), 100)
+        path.with_suffix(".part").rename(path)
+    ratio, peak, stats = _timed_stats(path, rounds=7)
+    met = ratio <= MOST_FOR_OTHERS and stats["toolCalls"] > 0 == stats["unreadableLines"]
+    work = f"`stats`, 100 MB of {OTHER_AGENTS[module]}"
+    return Result(
+        work, f"{ratio:.2f}× baseline, {peak:.0f} MiB", f"at most {MOST_FOR_OTHERS}×", met
+    )
 
 
 def _stats(megabytes, rounds):

@@ -125,3 +125,12 @@ def test_importing_it_again_adds_what_is_new(tmp_path):
         path.write_text(session(*prompts))
         [imported] = run_json("import", path)
         assert parse_file(imported["path"]).prompts == prompts
+
+
+def test_two_runs_that_were_given_one_id_are_both_imported(tmp_path):
+    for number, prompt in enumerate(["One", "Two"]):
+        document = json.loads(SAVED.replace(b"T09:", b"T1%d:" % number))
+        document["messages"][0]["content"] = prompt
+        (tmp_path / f"session-{number}.json").write_text(json.dumps(document))
+    imported = run_json("import", tmp_path, "--all")
+    assert sorted(parse_file(it["path"]).prompts[0] for it in imported) == ["One", "Two"]

@@ -118,7 +118,7 @@ class Agent(ABC):
         """Find the subagents' files, at any depth, of the session at `path` that goes by `ids`."""
         return {}
 
-    def files_under(self, path: str) -> list[str]:
+    def files_under(self, path: str, session_id: str) -> list[str]:
         """List the files that belong to the session at `path` by their place alone."""
         return []
 

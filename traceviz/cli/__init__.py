@@ -37,7 +37,7 @@ SECTIONS = {
         "emit": "Append updates, read as JSON lines, to a trace.",
         "record": "Record an ACP agent, as a proxy in front of it.",
         "hook": "Record Claude Code as it works, through its hooks.",
-        "import": "Keep a redacted copy of a Claude Code or Codex run.",
+        "import": "Keep a redacted copy of an agent's run.",
         "demo": "Simulate a run, and diagnose it or watch it live.",
     },
     "Share": {

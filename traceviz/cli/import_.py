@@ -60,7 +60,7 @@ def import_(
     no_redact: bool,
     as_json: bool,
 ) -> None:
-    """Copy a Claude Code or Codex run into the trace folder, redacted, and print the trace's path.
+    """Copy an agent's run into the trace folder, redacted, and print the trace's path.
 
     The run is this user's newest, or FILE: a transcript, a folder of them, or a run's id or a
     unique start of one. Importing it again appends only what is new.
@@ -125,13 +125,13 @@ class _ImportJob:
 
     def import_all(self, runs: list[RunFile]) -> None:
         """Import each run. One that cannot be imported stops no other."""
-        failures = 0
+        failures, issue_ids = 0, find_runs.issue_ids_of(runs)
         total = sum(run.signature.size for run in runs if run.signature)
         label = f"Importing {plural(len(runs), 'run')}"
         with click.progressbar(length=total, label=label, file=sys.stderr) as bar:
             for run in runs:
                 try:
-                    self.import_one(run, None, progress=bar.update)
+                    self.import_one(run, issue_ids[run.path], progress=bar.update)
                 except (TracevizError, OSError) as error:
                     warn(str(error))
                     failures += 1

@@ -46,6 +46,17 @@ def issue_id_of(file: RunFile) -> str:
     return f"{file.detected.agent.short_name}-{own_id(file)}"
 
 
+def issue_ids_of(files: list[RunFile]) -> dict[str, str]:
+    """Return those ids by path. Where an agent gave runs one id, the later ones get a `+`."""
+    paths: dict[str, str] = {}
+    for file in sorted(files, key=lambda file: file.id):
+        issue_id = issue_id_of(file)
+        while issue_id in paths:
+            issue_id += "+"
+        paths[issue_id] = file.path
+    return {path: issue_id for issue_id, path in paths.items()}
+
+
 def own_id(file: RunFile) -> str:
     assert file.detected is not None
     return file.detected.run_id(file.path)

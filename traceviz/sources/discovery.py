@@ -87,7 +87,9 @@ def runs_in(roots: list[Path]) -> dict[str, RunFile]:
             if run.detected and run.detected.is_transcript:
                 files = [
                     *by_parent.get(run.detected.head.id, ()),
-                    *_with_signatures(run.detected.agent.files_under(run.path)),
+                    *_with_signatures(
+                        run.detected.agent.files_under(run.path, run.detected.head.id)
+                    ),
                     *_with_signatures(links.get(run.path, ())),
                 ]
                 facts = run.detected.outside_facts(run.path)

@@ -105,7 +105,9 @@ class AgentFolders:
                 # A transcripts' folder can be a link to another disk.
                 below = ("", *agent.run_folders) if home else ()
                 places += [Path(os.path.expanduser(home or ""), name) for name in below]
-        self._inodes = set(filter(None, map(_inode, places)))
+            places += agent.folders()
+        # An agent's variable or default can stand for a folder that is the user's own.
+        self._inodes = set(map(_inode, places)) - {None, _inode(Path.home())}
 
     def contains(self, path: Path) -> bool:
         real = Path(os.path.realpath(path))

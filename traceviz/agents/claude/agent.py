@@ -91,7 +91,7 @@ class ClaudeCode(Agent):
                     found[file] = head
         return found
 
-    def files_under(self, path: str) -> list[str]:
+    def files_under(self, path: str, session_id: str) -> list[str]:
         # Every scan asks for every session, and making a `Path` is slower than the look itself.
         folder = os.path.join(os.path.dirname(path), stem_of(path))
         return _files_of_session(Path(folder)) if os.access(folder, os.F_OK) else []

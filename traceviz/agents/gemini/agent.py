@@ -12,7 +12,6 @@ from traceviz.agents.files import files_in, stem_of
 from traceviz.model.updates import Info
 
 _SESSION_PREFIX = "session-"
-_SESSION_ID = re.compile(r'"sessionId"\s*:\s*"([\w-]{1,200})"')
 _SAVED_OUTPUT = re.compile(r"[/\\]tool-outputs[/\\](?:(session-[\w-]+)[/\\])?(\w[\w.-]{0,200})\n")
 _START_CHARS = 4096
 
@@ -61,10 +60,8 @@ class GeminiCli(Agent):
         files = _files_of_subagents(str(path.parent), ids)
         return {file: head for file in files if (head := head_of(file))}
 
-    def files_under(self, path: str) -> list[str]:
-        # The subagents' folder has the session's whole id, of which the file's name has a part.
-        header = _SESSION_ID.search(_start_of(path))
-        return _files_of_subagents(os.path.dirname(path), [header[1]]) if header else []
+    def files_under(self, path: str, session_id: str) -> list[str]:
+        return _files_of_subagents(os.path.dirname(path), [session_id])
 
     def outside_project(self, path: str) -> str | None:
         folder = os.path.dirname(path)
