@@ -286,10 +286,22 @@ class Run:
 
     def summary(self) -> Stats:
         """Return the stats without the tool breakdown, at a cost that does not grow."""
-        return summarize(self.parser, self.issue_id, stale=self.stale, now=datetime.now(UTC))
+        return self._stats_by(summarize)
 
     def stats(self) -> Stats:
-        return full_stats(self.parser, self.issue_id, stale=self.stale, now=datetime.now(UTC))
+        return self._stats_by(full_stats)
+
+    def _stats_by(self, count: Callable[..., Stats]) -> Stats:
+        """A whole store goes by its own name, not by that of its last session."""
+        stats = count(self.parser, self.issue_id, stale=self.stale, now=datetime.now(UTC))
+        if isinstance(self.tail, SourceTail) and (sessions := self.source.stored_sessions) > 1:
+            stats.issue_id = stats.identifier = mend(os.path.basename(self.tail.name))
+            stats.title, stats.forked_from, stats.resume_command = (
+                f"{sessions:,} sessions",
+                None,
+                None,
+            )
+        return stats
 
     def records(self, events: Sequence[Event]) -> Iterator[Record]:
         """Yield the events in their public form, with their content."""

@@ -70,6 +70,8 @@ class Agent(ABC):
     # Folders among its runs that never hold one. They are skipped wherever they are, so write a
     # common name as `parent/name`.
     skipped_folders: ClassVar[tuple[str, ...]] = ()
+    # Whether a change to a run can happen deep in its folders, so that all of them are watched.
+    changes_in_subfolders: ClassVar[bool] = True
     # Whether a subagent's file is listed as a run when its parent's is gone.
     lists_orphans: ClassVar[bool] = False
     # A subagent's line with these bytes in it also holds messages that have no line of their own.

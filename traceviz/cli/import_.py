@@ -30,6 +30,7 @@ from traceviz.redaction.redactor import Redactor
 from traceviz.sources.discovery import RunFile, agent_folders
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import open_source
+from traceviz.sources.stores import listing_of
 from traceviz.text import mend_all, one_line, plural
 
 _WATCH_S = 0.25
@@ -91,7 +92,7 @@ def import_(
     if session and not every and len(ids := list(dict.fromkeys(map(find_runs.own_id, runs)))) > 1:
         raise AmbiguousRun(session, ids)
     job = _ImportJob(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
-    if every:
+    if every or (file and listing_of(file) and not (session or watch or issue)):
         job.import_all(without_copies(runs))
     else:
         newest = [run for run in runs if run.session_id() == runs[0].session_id()]

@@ -61,8 +61,8 @@ def prune(
 ) -> None:
     """List old traces, and with --yes delete them.
 
-    It never deletes a running trace, a file that is not one of our traces, or anything in Claude
-    Code's or Codex's folders. DIR is by default $TRACEVIZ_DIR, else ~/.traceviz/issues.
+    It never deletes a running trace, a file that is not one of our traces, or anything in an
+    agent's own folders. DIR is by default $TRACEVIZ_DIR, else ~/.traceviz/issues.
 
     \b
     Examples:

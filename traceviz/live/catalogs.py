@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from traceviz.agents.registry import all_agents
 from traceviz.sources.discovery import RunFile, runs_in
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import Source
@@ -13,12 +14,16 @@ from traceviz.sources.tail import ConvertedTail, PathTail, SourceTail, Tail, tai
 class FolderCatalog:
     """The runs in some folders, or only those that are `wanted`."""
 
-    # Whether changes below `watched_folders` are watched for too.
+    # Whether runs are looked for below `watched_folders`.
     recursive = True
 
     def __init__(self, *roots: Path, wanted: Callable[[RunFile], bool] | None = None) -> None:
         self._wanted = wanted
         self.watched_folders = [Path(os.path.realpath(root)) for root in roots]
+
+    def watches_below(self, folder: Path) -> bool:
+        flat = (agent.folders() for agent in all_agents() if not agent.changes_in_subfolders)
+        return str(folder) not in {os.path.realpath(it) for own in flat for it in own}
 
     def scan(self) -> dict[str, RunFile]:
         found = runs_in(self.watched_folders).values()
@@ -51,6 +56,9 @@ class FileCatalog:
         self._converted = {os.path.abspath(it.name) for it in sources.values() if it.made_from}
         folders = {it.path.absolute().parent for it in sources.values() if it.path}
         self.watched_folders = list(folders)
+
+    def watches_below(self, folder: Path) -> bool:
+        return False
 
     def scan(self) -> dict[str, RunFile]:
         found = {}

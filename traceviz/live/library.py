@@ -76,7 +76,8 @@ class Library(RunList[ListedRun]):
         work = [self._keep_scanning, self._keep_polling, *self.background_jobs]
         self._tasks = [asyncio.create_task(each()) for each in work]
         for folder in [] if self._poll else self.catalog.watched_folders:
-            changes = notify_changes(folder, self.catalog.recursive, self._on_files_changed)
+            below = self.catalog.watches_below(folder)
+            changes = notify_changes(folder, below, self._on_files_changed)
             self._tasks.append(asyncio.create_task(changes))
 
     async def stop(self) -> None:

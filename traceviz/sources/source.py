@@ -61,6 +61,8 @@ class Source:
         self.damage = damage
         # Where its lines were made from a document or a store: what was read, as it was then.
         self.made_from: dict[str, Signature | None] = {}
+        # Where it is a whole store: how many sessions that holds.
+        self.stored_sessions = 0
 
 
 def fallback_id(name: str) -> str:
@@ -79,7 +81,9 @@ def open_source(name: str | os.PathLike[str]) -> Source:
         made_from = {str(path): signature_of(path, follow_symlinks=True)}
         return _of_records(str(path), listing.records(str(path)), made_from)
     if not path.name.endswith(".jsonl") and (listing := listing_of(str(path))):
-        return _of_records(str(path), listing.records(), {})
+        source = _of_records(str(path), listing.records(), {})
+        source.stored_sessions = len(listing.sessions)
+        return source
     return _as_lines(_open_file(_file_at(path)))
 
 

@@ -20,6 +20,7 @@ class OpenCode(Agent):
         ),
         "storage/session_diff",
     )
+    changes_in_subfolders = False  # They hold whole checkouts, and the database lies at the top.
     document_mark = re.compile(rb'\A(?=.*"info"\s*:\s*\{)(?=.*"id"\s*:\s*"(?:ses|msg|prt)_)', re.S)
 
     @property
