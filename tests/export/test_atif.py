@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.support import atif
-from tests.support.corpus import RUNS
+from tests.support.corpus import RUNS, in_corpus
 from tests.support.exports import export
 from tests.support.places import FIXTURES
 from tests.support.processes import run
@@ -55,6 +55,15 @@ def test_a_slice_or_a_shape_says_what_it_is(options, tmp_path):
     assert story(trajectory) == story(trace)
     assert trajectory.warnings() == trace.warnings() != []
     assert as_trace(tmp_path / "out.atif.json", tmp_path).warnings() == trajectory.warnings()
+
+
+@pytest.mark.parametrize("path", [in_corpus("lorenz/ensemble/DEMO-1/trace.jsonl")])
+def test_a_shape_s_findings_follow_their_events_when_sessions_are_put_in_a_row(path, tmp_path):
+    def found(opened):
+        events = [opened.timeline.rows.find(it.first_event) for it in opened.diagnosis().findings]
+        return sorted((it.time, it.kind, it.status) for it in events)
+
+    assert found(exported(path, tmp_path, shape_only=True)) == found(Run.open(path)) != []
 
 
 def test_another_reader_needs_none_of_our_marks():

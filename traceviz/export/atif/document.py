@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from traceviz.agents.atif.marks import RunMarks
 from traceviz.agents.trace.provenance import export_notes
 from traceviz.capture.codec import encode_json
@@ -36,6 +38,7 @@ class _Writer:
 
     def write_run(self, provenance: Provenance) -> None:
         stats = self._stats
+        provenance = replace(provenance, findings=self._outline.renumbered(provenance.findings))
         place = known(cwd=stats.workspace, git_branches=[stats.branch] if stats.branch else None)
         marks = RunMarks(stats.title, stats.forked_from, provenance)
         fields = known(

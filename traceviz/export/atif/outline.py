@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from traceviz.model.events import Event, ToolCall, Turn
+from traceviz.model.provenance import BareFinding
 from traceviz.model.requests import Request
 from traceviz.model.updates import Spent, Update
 from traceviz.timeline.timeline import Timeline
@@ -63,6 +65,19 @@ class Outline:
         asides = [it for turn in self._rows.turns.values() for it in turn.children or ()]
         steps += (Step("system", [event], aside=True) for event in asides)
         return _with_requests(steps, self._requests[None])
+
+    def renumbered(self, findings: Sequence[BareFinding]) -> tuple[BareFinding, ...]:
+        """Return a shape's findings with the ids that their events have in the trajectory."""
+        order = {str(it.index): n for n, it in enumerate(_by_session(self._rows.top_level))}
+
+        def moved(event_id: str) -> str:
+            first, dot, rest = event_id.partition(".")
+            return f"{order.get(first, first)}{dot}{rest}"
+
+        return tuple(
+            replace(it, first_event=moved(it.first_event), last_event=moved(it.last_event))
+            for it in findings
+        )
 
     def steps_under(self, event: Event) -> list[Step]:
         """Return the steps of the subagent or script that an event holds, if any."""
