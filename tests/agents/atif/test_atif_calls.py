@@ -37,6 +37,14 @@ def one_call(folder, by, made, answer, message=""):
         ("pi", "bash", "no\n\nCommand exited with code 4", {"is_error": True}, ("failed", 4)),
         ("pi", "bash", "fine", {"is_error": False}, ("completed", None)),
         ("openhands", "execute_bash", "[Command finished with exit code 5]", {}, ("failed", 5)),
+        (
+            "copilot-cli",
+            "bash",
+            '<exited with exit code 6>\n{"detailedContent": ""}',
+            {},
+            ("failed", 6),
+        ),
+        ("copilot-cli", "bash", 'No shell\n{"code": "failure"}', {}, ("failed", None)),
         ("terminus-2", "bash_command", "bash: mkae: command not found", {}, ("completed", None)),
     ],
 )
@@ -128,6 +136,12 @@ def test_a_call_with_no_result_is_unfinished_unless_one_comes_later(tmp_path):
         agent("Done", results=[result("b", "late")]),
     )
     assert [it["status"] for it in story.calls] == ["unfinished", "completed"]
+
+
+def test_claude_code_s_converter_leaves_out_an_empty_result(tmp_path):
+    steps = user("Go"), agent("", [call("a", "Bash")]), agent("", [call("b", "Bash")]), user("Stop")
+    story = parse(tmp_path, *steps, by="claude-code")
+    assert [it["status"] for it in story.calls] == ["completed", "unfinished"]
 
 
 def test_calls_that_share_an_id_stay_apart(tmp_path):

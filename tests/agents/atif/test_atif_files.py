@@ -1,6 +1,7 @@
 """Subagents, continuations and trials."""
 
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -17,7 +18,7 @@ from tests.support.atif import (
 )
 from tests.support.parsing import parse_file
 from tests.support.places import FIXTURES
-from tests.support.processes import run, run_json
+from tests.support.processes import eventually, run, run_json
 from traceviz.sources.discovery import runs_in
 
 SPAWN = call("a", "Task", prompt="Count the files")
@@ -133,6 +134,21 @@ def test_a_trial_is_one_run_beside_its_parts_and_the_agent_s_own_transcript(tmp_
         place.mkdir(exist_ok=True)
         shutil.copy(FIXTURES / "codex" / "rollout-no-turn-events.jsonl", place)
     assert [it.path for it in runs_in([tmp_path]).values()] == [str(folder / "trajectory.json")]
+
+
+def test_a_server_follows_rewrites_and_a_continuation(tmp_path, start_server):
+    def replies():
+        events = server.get(f"/api/v1/tickets/{run_id}/events?{token}").json()["events"]
+        return [it["text"] for it in events if it.get("role") == "agent"]
+
+    path = write(tmp_path / "job/trial/agent/trajectory.json", trajectory(user("Go"), agent("1")))
+    run_id, server = parse_file(path).stats["issueId"], start_server("view", path)
+    token = urlsplit(server.link).query
+    assert replies() == ["1"]
+    write(path, trajectory(user("Go"), agent("1"), agent("2"), continued_trajectory_ref="b.json"))
+    eventually(lambda: replies() == ["1", "2"])
+    write(path.with_name("b.json"), trajectory(agent("3")))
+    eventually(lambda: replies() == ["1", "2", "3"])
 
 
 def test_an_export_never_replaces_a_linked_file(tmp_path):

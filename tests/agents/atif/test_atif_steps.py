@@ -19,6 +19,7 @@ TRIAL = next((FIXTURES / "atif" / "home").rglob("trajectory.json"))
         ("claude-code", "<system-reminder>Be brief</system-reminder>"),
         ("claude-code", "This session is being continued from a previous conversation. So far"),
         ("codex", "<environment_context>\n</environment_context>"),
+        ("gemini-cli", ""),
         ("gemini-cli", "<session_context>\nToday</session_context>"),
         ("terminus-2", "Here are the answers the other agent provided.\n\n1. Yes"),
     ],
@@ -34,12 +35,34 @@ def test_a_program_s_text_is_no_prompt(tmp_path, by, injected):
         ("claude-code", user("[Request interrupted by user]"), "cancelled"),
         ("claude-code", agent("API Error: 529", model_name="<synthetic>"), "failed"),
         ("codex", user("<turn_aborted>\nStopped</turn_aborted>"), "cancelled"),
+        ("codex", system("<turn_aborted>\nStopped</turn_aborted>"), "cancelled"),
         ("pi", agent("So", extra={"stop_reason": "aborted"}), "cancelled"),
         ("openhands", agent("", [call("f", "finish")]), "completed"),
     ],
 )
 def test_how_a_turn_ends(tmp_path, by, step, ending):
     assert parse(tmp_path, user("Go"), step, by=by).endings == [ending]
+
+
+def test_a_command_s_expansion_is_part_of_its_turn(tmp_path):
+    command = user("<command-message>init</command-message><command-name>/init</command-name>")
+    story = parse(tmp_path, command, user("Study the code"), agent("Done"), by="claude-code")
+    assert [it.get("origin") for it in story.of_kind("message")] == [None, "generated", None]
+    assert story.stats["totalTurns"] == 1
+
+
+def test_a_prompt_interrupts_only_a_call_with_no_result(tmp_path):
+    answered, cut = (
+        agent("", [call("a", "bash")], [result("a", "")]),
+        agent("", [call("b", "bash")]),
+    )
+    story = parse(tmp_path, user("One"), answered, user("Two"), cut, user("Three"))
+    assert story.endings == ["completed", "interrupted"]
+
+
+def test_a_prompt_after_a_stopped_call_follows_an_interrupt(tmp_path):
+    step = agent("", [call("a", "bash")], [result("a", "Command aborted", is_error=True)])
+    assert parse(tmp_path, user("One"), step, user("Two"), by="pi").endings == ["cancelled"]
 
 
 def test_parts_are_joined_and_an_image_is_named(tmp_path):
@@ -49,7 +72,7 @@ def test_parts_are_joined_and_an_image_is_named(tmp_path):
 
 
 def test_totals_count_only_where_no_step_has_tokens(tmp_path):
-    totals = {"total_prompt_tokens": 900, "total_completion_tokens": 90, "total_cost_usd": 2}
+    totals = {"total_prompt_tokens": 900, "total_completion_tokens": 90, "total_cost_usd": "2"}
     story = parse(tmp_path, user("Go"), agent("Done", tokens=(100, 10)), final_metrics=totals)
     assert (story.tokens, story.stats["costUsd"]) == ((100, 10), 2)
     assert parse(tmp_path, user("Go"), agent("Done"), final_metrics=totals).tokens == (900, 90)

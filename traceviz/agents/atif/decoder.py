@@ -18,7 +18,7 @@ from traceviz.agents.atif.marks import (
 from traceviz.agents.atif.metrics import dollars_of, usage_of
 from traceviz.agents.atif.results import call_result, words_with_refusal
 from traceviz.agents.atif.tools import call_start
-from traceviz.agents.atif.user_text import read_user_text
+from traceviz.agents.atif.user_text import is_abort, read_user_text
 from traceviz.agents.json_lines import RecordReader
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.updates import (
@@ -52,6 +52,9 @@ class AtifDecoder(TranscriptDecoder[Object]):
         self._usd = 0.0
         self._has_tokens = False
         self._missing: list[str] = []
+        # The main agent's last step, if that made calls and they have returned.
+        self._paused_at: At | None = None
+        self._was_refused = self._awaits_expansion = False
 
     def _read(self, record: Object, raw: bytes, start: int, stop: int) -> None:
         kind = string(record.get("atif"))
@@ -86,23 +89,45 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._read_user_step(text, string(line.get("agent")), at)
         elif object_at(step, "extra").get("context_management") or text.startswith(_SUMMARIZED):
             self._notice(at, "compaction", text)
+        elif is_abort(text) and self._parent is None:
+            self._interrupt(at)
         elif text.strip():
             self._notice(at, "notice", text)
 
     def _read_user_step(self, text: str, agent: str, at: At) -> None:
         said = read_user_text(at, text, agent)
         if said.interrupts and self._parent is None:
-            self._end_turn(at, "cancelled", None, "Interrupted by the user")
-        if said.prompt is not None:
-            if self._parent is None:
-                self._start_turn(at)
+            self._interrupt(at)
+        if said.prompt is not None and self._parent is not None:
             self._say(at, "user", said.prompt, self._parent)
+        elif said.prompt is not None:
+            is_expansion = self._awaits_expansion and not said.expands
+            if not is_expansion:
+                self._next_turn(at)
+            self._say(at, "user", said.prompt, None).origin = "generated" if is_expansion else None
+            self._awaits_expansion = said.expands
         for notice in said.notices:
             notice.parent = self._parent
             self._out.append(notice)
 
+    def _next_turn(self, at: At) -> None:
+        """Start a turn. A prompt after a call's result is an interrupt only if that was refused."""
+        if self._paused_at and self._was_refused:
+            self._interrupt(at)
+        elif self._paused_at:
+            self._end_turn(exported.at_time(at, self._paused_at[2]), "completed")
+        self._paused_at = None
+        self._start_turn(at)
+
+    def _interrupt(self, at: At) -> None:
+        self._awaits_expansion = False
+        self._end_turn(at, "cancelled", None, "Interrupted by the user")
+
     def _read_agent_step(self, step: Object, text: str, at: At, *, goes_on: bool) -> None:
         model, parent = string(step.get("model_name")), self._parent
+        if parent is None:
+            self._paused_at = at if goes_on else None
+            self._was_refused = self._awaits_expansion = False
         if model == _NO_MODEL:
             if text.startswith("API Error") and parent is None:
                 self._work(at)
@@ -173,13 +198,18 @@ class AtifDecoder(TranscriptDecoder[Object]):
         call.parent = self._parent
         self._out.append(call)
         if marks is None:
+            self._was_refused |= call.refused and self._parent is None
             call.spawns = bool(result.get("subagent_trajectory_ref"))
             if call.refused and (said := words_with_refusal(call.output or ""))[0]:
                 self._say(at, "user", said[0], self._parent).origin = said[1]
 
     def _read_unanswered(self, line: Object, at: At) -> None:
-        key = string(line.get("key"))
-        self._out.append(Call(*at, key, status="unfinished", parent=self._parent))
+        call = Call(*at, string(line.get("key")), status="unfinished", parent=self._parent)
+        if line.get("follower") == "agent" and line.get("agent") == "claude-code":
+            call.status = "completed"  # Its converter leaves out a result that is empty.
+        elif self._parent is None:
+            self._paused_at = None
+        self._out.append(call)
 
     def _read_observation(self, line: Object, at: At) -> None:
         output = text_of(object_at(line, "result").get("content"))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from traceviz.agents.atif.fields import Object, count, object_at
+from traceviz.agents.json_lines import BadLine, convert
 from traceviz.model.requests import Usage
 
 # Each converter has its own name for these, under `extra`.
@@ -29,4 +30,8 @@ def usage_of(metrics: Object, prefix: str = "") -> Usage | None:
 
 
 def dollars_of(value: Any) -> float:
-    return value if type(value) in (int, float) and 0 <= value < 2**53 else 0.0
+    try:
+        usd = convert(value or 0, float)
+    except BadLine:
+        return 0.0
+    return usd if 0 <= usd < 2**53 else 0.0

@@ -116,9 +116,11 @@ class _Walk:
 
     def _step(self, step: Object, lane: _Lane, started: dict[int, Object]) -> Iterator[Object]:
         is_export = KEY in object_at(step, "extra")
-        if step.get("source") == "agent" and not is_export:
-            yield from self._give_up_on_calls(lane)
         calls, results = objects(step.get("tool_calls")), results_of(step)
+        if step.get("source") == "assistant" or calls:
+            step = step | {"source": "agent"}
+        if step.get("source") in ("agent", "user") and not is_export:
+            yield from self._give_up_on_calls(lane, step["source"])
         own = {key: value for key, value in step.items() if key not in _OWN_LINES}
         if is_export and not calls:  # Its one result is a notice's detail.
             own["detail"] = results[0].get("content") if results else None
@@ -171,10 +173,10 @@ class _Walk:
             message=step.get("message") if is_only_call and is_openhands else None,
         )
 
-    def _give_up_on_calls(self, lane: _Lane) -> Iterator[Object]:
-        """Close the calls that the agent has gone on from, with no result recorded."""
+    def _give_up_on_calls(self, lane: _Lane, follower: str) -> Iterator[Object]:
+        """Close the calls with no result, now that the agent's or the user's step follows them."""
         for call in lane.open_calls:
-            yield lane.line("unanswered", {}, key=call.key)
+            yield lane.line("unanswered", {}, key=call.key, follower=follower)
         lane.given_up |= {call.id: call for call in lane.open_calls if call.id}
         lane.open_calls = []
 

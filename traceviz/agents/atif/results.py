@@ -32,6 +32,8 @@ _REFUSAL = re.compile(
 )
 _FEEDBACK = "with the following feedback:"
 _ENDING_CHARS = 600
+# The last line that the converter adds with a result's other fields. Only an error has a code.
+_COPILOT_FIELDS = re.compile(r'(?:\A|\n)\{"(detailedContent|code)": .*\}\Z')
 
 
 def call_result(at: At, line: Object) -> Call:
@@ -47,6 +49,8 @@ def call_result(at: At, line: Object) -> Call:
     elif agent == "pi":
         call = pi_result(at, key, Message(content=output, tool_name=tool, is_error=is_error), None)
     else:
+        if agent == "copilot-cli" and (added := _COPILOT_FIELDS.search(output)):
+            output, is_error = output[: added.start()], is_error or added[1] == "code"
         call = Call(*at, key, False, "completed", output=output)
         call.refused = bool(_REFUSAL.match(output)) and (is_error or agent == "gemini-cli")
         if tool.lower() in _SHELLS:
