@@ -77,6 +77,7 @@ interface RunParts {
   query: HTMLInputElement;
   replay: HTMLElement;
   replayButton: HTMLButtonElement;
+  report: HTMLElement;
   scores: HTMLElement;
   scrollbar: HTMLElement;
   scroller: HTMLElement;

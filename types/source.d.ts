@@ -12,6 +12,8 @@ interface Source {
   body(row: number, options: BodyOptions): Promise<string>;
   /** All the text of one section of a body. */
   text(row: number, section: string): Promise<string>;
+  /** The HTML of one part of a report. */
+  report(name: string, part: string): Promise<string>;
   /** Yields the rows that match, as those from number `from` on are looked through. */
   search(q: string, from: number, signal: AbortSignal): AsyncIterable<{ hits: number[] }>;
 }
@@ -50,6 +52,7 @@ interface ExportIndex {
   diagnosis: Diagnosis;
   blockEnds: number[];
   blockOfRow: number[];
+  blockOfPart: Record<string, number | undefined>;
   budgets: Record<"usual" | "whole" | "aroundHit", Extent>;
 }
 

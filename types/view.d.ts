@@ -2,6 +2,10 @@
 
 /** The view of a run's page. An empty string means that nothing is chosen. */
 interface View {
+  /** "log", "conversation" or a report's name. Without one, it goes by the run. */
+  tab: string;
+  /** The part of the report that is shown. */
+  part: string;
   /** The id of the selected event. */
   event: string;
   q: string;

@@ -23,6 +23,9 @@ STYLESHEETS = (
     "findings",
     "body",
     "panels",
+    "tabs",
+    "changes",
+    "context",
 )
 
 _IMPORT = re.compile(r'(?<=from ")[\w./-]+\.js(?=")')

@@ -22,6 +22,7 @@ from traceviz.render.fragments import (
     render_refusal,
     render_row,
 )
+from traceviz.render.reports import report_named
 from traceviz.render.sections import section_text
 from traceviz.run import Run
 from traceviz.timeline.search import BadQuery, Query
@@ -91,6 +92,16 @@ async def text(request: Request) -> Response:
     return PlainTextResponse(await asyncio.to_thread(section_text, event, run.bodies, section))
 
 
+async def report(request: Request) -> Response:
+    run, parameters = await _run(request), request.query_params
+    found = report_named(parameters.get("name", ""))
+    part = parameters.get("part", "")
+    html = await asyncio.to_thread(found.render, run, part) if found else None
+    if html is None:
+        raise HTTPError(404, "Report not found")
+    return json_response(html)
+
+
 async def search(request: Request) -> Response:
     """Stream lines of `{hits, searched}`: matching rows, and how many rows have been looked at."""
     run = await _run(request)
@@ -148,6 +159,7 @@ ROUTES = [
     Route("/page/rows", rows),
     Route("/page/body", body),
     Route("/page/text", text),
+    Route("/page/report", report),
     Route("/page/search", search),
     Route("/compare", compare),
 ]

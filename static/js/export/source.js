@@ -55,6 +55,17 @@ export class ExportSource {
   }
 
   /**
+   * @param {string} name
+   * @param {string} part
+   * @returns {Promise<string>}
+   */
+  async report(name, part) {
+    const number = this.#index.blockOfPart[`${name}/${part}`];
+    if (number === undefined) throw new Error("this export has no such part");
+    return new TextDecoder().decode(await this.#blocks.unpack(number));
+  }
+
+  /**
    * @param {string} q
    * @param {number} from
    * @param {AbortSignal} signal

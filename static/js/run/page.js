@@ -13,6 +13,7 @@ import { RunModel } from "./data/model.js";
 import { Search } from "./data/search.js";
 import { Totals } from "./data/totals.js";
 import { LiveUpdates } from "./live-updates.js";
+import { Reports } from "./reports.js";
 import { Findings } from "./summary/findings.js";
 import { drawHeader } from "./summary/header.js";
 import { Panels } from "./summary/panels.js";
@@ -88,6 +89,7 @@ export class RunPage {
     this.strip = new Strip(this, parts.strip);
     this.scrollbar = new Scrollbar(this, parts.scrollbar);
     this.panels = new Panels(this);
+    this.reports = new Reports(this);
 
     const { signal } = this.#closed;
     handleCommands(this, signal);
@@ -111,6 +113,7 @@ export class RunPage {
     Object.values(this.#timers).forEach(clearTimeout);
     this.replay.pause();
     this.search.stop();
+    this.reports.close();
     for (const part of [this.source, this.htmlCache, this.toolbar, this.viewport]) part.close();
   }
 
@@ -312,6 +315,7 @@ export class RunPage {
     this.strip.draw();
     this.scrollbar.draw();
     this.panels.draw();
+    this.reports.draw();
     if (this.#seeking) this.#seek();
     this.navigation.searchChanged();
   }
@@ -319,6 +323,7 @@ export class RunPage {
   /** Shows the event that the address names, once it has been read and passes the filters. */
   #seek() {
     const { selected, model } = this;
+    if (this.reports.isShown) return;
     const passes = selected && (this.layout.shows(selected) || this.layout.passes(selected));
     if (passes) this.navigation.goTo(selected, { open: true, push: false });
     else if (model.about?.loaded && this.search.state !== "searching") {

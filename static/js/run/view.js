@@ -4,6 +4,8 @@ import { queryOf } from "../lib/address.js";
 
 /** @type {Readonly<View>} */
 export const DEFAULT_VIEW = Object.freeze({
+  tab: "",
+  part: "",
   event: "",
   q: "",
   only: false,

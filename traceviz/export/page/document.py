@@ -17,6 +17,7 @@ from traceviz.model.times import epoch_ms
 from traceviz.render import excerpts
 from traceviz.render.highlighting import colouring_at_most
 from traceviz.render.page_data import ChartSamples, about_trace, page_diagnosis, row_metadata
+from traceviz.render.reports import all_parts
 from traceviz.run import Run
 from traceviz.text import mend_all
 
@@ -31,7 +32,12 @@ def write_page(run: Run, out: BinaryIO, progress: Progress) -> None:
     _embed(out, "viewer", packed_viewer())
     with colouring_at_most(MAX_COLOURED_CHARS):
         ends, block_of_row = write_blocks(run, lambda block: _embed(out, "block", block), progress)
-    _embed(out, "index", msgspec.json.encode(_index(run, ends, block_of_row)))
+        block_of_part: dict[str, int] = {}
+        for number, (key, html) in enumerate(all_parts(run), len(ends)):
+            _embed(out, "block", html.encode())
+            block_of_part[key] = number
+    index = _index(run, ends, block_of_row) | {"blockOfPart": block_of_part}
+    _embed(out, "index", msgspec.json.encode(index))
     out.write(end)
 
 

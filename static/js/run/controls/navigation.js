@@ -47,7 +47,8 @@ export class Navigation {
     if (open) this.#autoOpen(row);
     page.viewport.pinned = null;
     const relayout = opensLoop || !page.layout.shows(row);
-    page.change({ event: row.id }, { push, returnTo, relayout });
+    const timeline = page.reports.isShown ? { tab: "", part: "" } : {};
+    page.change({ event: row.id, ...timeline }, { push, returnTo, relayout });
     if (!page.layout.shows(row)) {
       if (page.time !== null && row.when > page.time) page.replay.leave();
       const runtime = page.view.runtime || row.kind === "runtime";

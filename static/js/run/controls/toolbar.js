@@ -26,6 +26,12 @@ export class Toolbar {
       const name = fieldOf(button);
       button.addEventListener("click", () => page.change({ [name]: !page.view[name] }));
     }
+    this.tabs = findAll(root, "[data-tab]");
+    for (const button of this.tabs) {
+      button.addEventListener("click", () =>
+        page.change({ tab: button.dataset.tab ?? "", part: "" }),
+      );
+    }
     for (const select of this.filters) {
       select.addEventListener("change", () => page.change({ [fieldOf(select)]: select.value }));
     }
@@ -63,6 +69,9 @@ export class Toolbar {
     const sessionFilter = findRequired(root, '[data-filter="session"]');
     setOptions(sessionFilter, "All sessions", sessions, view.session);
     sessionFilter.hidden = sessions.length < 2 && !view.session;
+    for (const button of this.tabs) {
+      setAttribute(button, "aria-pressed", button.dataset.tab === (view.tab || "log"));
+    }
     for (const button of this.toggles) setAttribute(button, "aria-pressed", view[fieldOf(button)]);
     for (const select of this.filters) {
       const value = String(view[fieldOf(select)]);

@@ -58,6 +58,15 @@ export class ServerSource {
   }
 
   /**
+   * @param {string} name
+   * @param {string} part
+   * @returns {Promise<string>}
+   */
+  async report(name, part) {
+    return (await this.#get("report", { name, part })).json();
+  }
+
+  /**
    * @param {string} q
    * @param {number} from
    * @param {AbortSignal} signal
