@@ -28,7 +28,20 @@ type RowMetadata = [
   turn: number | null,
   parent: number | null,
   extra: TurnMetadata | CallMetadata | null,
+  activity: Activity | null,
 ];
+/** What a call does, from traceviz/render/activity.py. A `check` runs tests and a linter. */
+type Activity =
+  | "read"
+  | "search"
+  | "fetch"
+  | "edit"
+  | "command"
+  | "test"
+  | "check"
+  | "subagent"
+  | "question"
+  | "refused";
 type TurnMetadata = [
   number: number,
   session: number,
@@ -48,6 +61,8 @@ interface CallMetadata {
   background?: true;
   resultLost?: true;
   hiddenFailure?: true;
+  /** Whether it is recorded as completed, with an exit code that is not 0. */
+  badExit?: true;
   /** Whether it began to wait for a person, and no end of that wait is recorded. */
   waits?: true;
   waitedMs?: number;
@@ -129,6 +144,7 @@ interface Finding {
   last: string;
   severity: Severity;
   name: string;
+  html: string;
   loopRow: string | null;
 }
 

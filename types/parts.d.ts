@@ -93,6 +93,7 @@ interface RunParts {
   tokensChart: HTMLElement;
   tools: HTMLElement;
   work: HTMLElement;
+  workLine: HTMLTemplateElement;
 }
 
 /** The parts that only a served page has. */

@@ -34,6 +34,7 @@ ELEMENTS = {
     "input": "HTMLInputElement",
     "progress": "HTMLProgressElement",
     "select": "HTMLSelectElement",
+    "template": "HTMLTemplateElement",
 }
 
 

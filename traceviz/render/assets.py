@@ -22,6 +22,7 @@ STYLESHEETS = (
     "timeline",
     "findings",
     "body",
+    "conversation",
     "panels",
     "tabs",
     "changes",

@@ -8,6 +8,7 @@ from traceviz.model.diagnosis import SEVERITIES, Diagnosis, Finding
 from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms
+from traceviz.render.activity import activity_of
 from traceviz.render.fragments import render_macro
 from traceviz.run import Run
 from traceviz.text import mend
@@ -48,6 +49,7 @@ def _place(finding: Finding) -> dict[str, Any]:
         "last": finding.last_event,
         "severity": finding.severity,
         "name": render_macro(_TEMPLATE, "name", finding),
+        "html": render_macro(_TEMPLATE, "in_place", finding),
         "loopRow": render_macro(_TEMPLATE, "loop_row", finding) if finding.kind == "loop" else None,
     }
 
@@ -57,10 +59,10 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
 
     static/js/run/data/model.js reads the fields in this order.
     """
-    name = event.name
+    name, activity = event.name, None
     extra: Any = None
     if type(event) is ToolCall:
-        name, extra = event.tool, _call_metadata(event)
+        name, extra, activity = event.tool, _call_metadata(event), activity_of(event)
     elif type(event) is Turn:
         extra = event.number, event.session_number, event.attempt, event.parallel, event.undone
         if event.cost_usd is not None:
@@ -78,6 +80,7 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
         event.turn and event.turn.row,
         event.parent_row,
         extra,
+        activity,
     )
 
 
@@ -91,6 +94,7 @@ def _call_metadata(call: ToolCall) -> dict[str, Any] | None:
         "background": call.background,
         "resultLost": call.result_lost,
         "hiddenFailure": call.outcome != call.status,
+        "badExit": bool(call.exit_code) and call.outcome == "completed",
         "waits": call.waits_for is not None,
         "waitedMs": call.waited_ms,
     }

@@ -90,6 +90,11 @@ def parse_command(text: str) -> Command:
     )
 
 
+def runs_tests(text: str) -> bool:
+    """Return whether a line runs tests. Most name none, and are not parsed."""
+    return bool(_TESTS.search(text)) and parse_command(text).check == "test"
+
+
 def hidden_check_in(text: str) -> Check | None:
     """Return the sort of check in a line whose exit code may be another program's."""
     command = parse_command(text) if _HIDES_STATUS.search(text) else None

@@ -5,6 +5,7 @@ export const NOT_RECORDED = "not recorded";
 const NUMBER = new Intl.NumberFormat("en");
 const DATE = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 const DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+const FULL_DAY = new Intl.DateTimeFormat("en", { dateStyle: "full" });
 /** @param {number} number */
 const pad = (number) => String(number).padStart(2, "0");
 
@@ -51,6 +52,19 @@ export function clock(ms) {
 /** @param {number} ms */
 export function dayAndClock(ms) {
   return `${DAY.format(ms)} ${clock(ms).slice(0, 5)}`;
+}
+
+/** @param {number} ms */
+export function fullDay(ms) {
+  return FULL_DAY.format(ms);
+}
+
+/**
+ * @param {number} first
+ * @param {number} second
+ */
+export function isSameDay(first, second) {
+  return new Date(first).setHours(0, 0, 0, 0) === new Date(second).setHours(0, 0, 0, 0);
 }
 
 /** @param {number} ms */

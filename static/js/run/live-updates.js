@@ -7,6 +7,7 @@ import { setText } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { containsSelection } from "../lib/selection.js";
 import { RunModel } from "./data/model.js";
+import { Unseen } from "./timeline/unseen.js";
 
 export class LiveUpdates {
   /**
@@ -14,8 +15,7 @@ export class LiveUpdates {
    * @type {RunModel | null}
    */
   #incoming = null;
-  /** How many rows there were when the user was last at the end. */
-  #seen = 0;
+  #unseen = new Unseen();
   #wasLoaded = false;
 
   /** @param {RunPage} page */
@@ -42,9 +42,8 @@ export class LiveUpdates {
     if (replaces && page.model.rows.length > 0 && !message.about.loaded) return;
     if (this.#incoming) this.#replaceModel(this.#incoming);
     this.#search(message.rows, replaces);
-    this.#seen = Math.min(this.#seen, page.model.rows.length);
     if (this.#wasLoaded && page.time === null) this.#keepFollowing();
-    else this.#seen = page.model.rows.length;
+    else this.#unseen.skipTo(page.model.rows.length);
     const hasJustLoaded = message.about.loaded && !this.#wasLoaded;
     if (hasJustLoaded) this.#loaded();
     page.modelChanged();
@@ -54,14 +53,29 @@ export class LiveUpdates {
   }
 
   drawPill() {
-    const { viewport, parts, view, model, layout } = this.page;
+    const { viewport, parts, view, layout } = this.page;
+    const unseen = this.#unseen;
     const isAtEnd = viewport.pinned === this.end || viewport.isAt(this.end);
-    // Rows that have come since the last drawing are not yet in view, even at the end.
-    if (isAtEnd) this.#seen = Math.max(this.#seen, layout.rowCount);
-    const unseen = model.rows.slice(this.#seen, layout.rowCount).filter(layout.passes).length;
-    parts.pill.hidden = unseen === 0;
-    parts.pill.classList.toggle("above", view.newest);
-    setText(parts.pill, `${view.newest ? "↑" : "↓"} ${format.plural(unseen, "new update")}`);
+    unseen.update(layout, isAtEnd, viewport.covers());
+    const count = unseen.atEnd.concat(unseen.furtherBack).filter(layout.passes).length;
+    const target = this.#rowFurtherBack;
+    const isAbove = target ? layout.positionFor(target) < viewport.onScreen[0] : view.newest;
+    parts.pill.hidden = count === 0;
+    parts.pill.classList.toggle("above", isAbove);
+    setText(parts.pill, `${isAbove ? "↑" : "↓"} ${format.plural(count, "new update")}`);
+  }
+
+  /** Goes where the pill points: to the end, or from there to what came in further back. */
+  showUnseen() {
+    const row = this.#rowFurtherBack;
+    if (!row) return this.page.followEnd();
+    this.#unseen.furtherBack = [];
+    this.page.navigation.goTo(row, { push: false });
+  }
+
+  get #rowFurtherBack() {
+    const [{ atEnd, furtherBack }, { passes }] = [this.#unseen, this.page.layout];
+    return atEnd.some(passes) ? undefined : furtherBack.find(passes);
   }
 
   /** Scrolls to the end of a run that is under way, unless the user has already moved. */
@@ -80,6 +94,7 @@ export class LiveUpdates {
     const { page } = this;
     model.diagnosis ??= page.model.diagnosis && { ...page.model.diagnosis };
     page.model = model;
+    this.#unseen.moveTo(model);
     this.#incoming = null;
   }
 

@@ -7,7 +7,9 @@ import { containsSelection } from "../lib/selection.js";
 import { handleCommands } from "./controls/commands.js";
 import { Navigation } from "./controls/navigation.js";
 import { Replay } from "./controls/replay.js";
+import { Tabs } from "./controls/tabs.js";
 import { Toolbar } from "./controls/toolbar.js";
+import { Conversation } from "./conversation/conversation.js";
 import { HtmlCache } from "./data/html-cache.js";
 import { RunModel } from "./data/model.js";
 import { Search } from "./data/search.js";
@@ -22,6 +24,7 @@ import { drawRow, fitNameColumn } from "./timeline/draw-row.js";
 import { drawEmptyState } from "./timeline/empty-state.js";
 import { Layout } from "./timeline/layout.js";
 import { Loops } from "./timeline/loops.js";
+import { PlacedFindings } from "./timeline/placed-findings.js";
 import { handleRowClicks } from "./timeline/row-actions.js";
 import { Scrollbar } from "./timeline/scrollbar.js";
 import { Viewport } from "./timeline/viewport.js";
@@ -72,7 +75,6 @@ export class RunPage {
       folded: this.folded,
       hits: new Set(),
       time: null,
-      foldsLoops: false,
     });
     this.htmlCache = new HtmlCache(source, () => this.#htmlArrived());
     this.viewport = new Viewport(parts.scroller, parts.items, {
@@ -82,7 +84,10 @@ export class RunPage {
     this.search = new Search(source, () => this.redrawSoon());
     this.live = new LiveUpdates(this);
     this.findings = new Findings(this);
+    this.placedFindings = new PlacedFindings(this);
     this.loops = new Loops(this);
+    this.conversation = new Conversation(this);
+    this.tabs = new Tabs(this);
     this.navigation = new Navigation(this);
     this.replay = new Replay(this);
     this.toolbar = new Toolbar(this);
@@ -120,6 +125,11 @@ export class RunPage {
   /** The moment of the replay, or null. */
   get time() {
     return this.replay.time;
+  }
+
+  /** The present, which in an export is when that was made. */
+  get now() {
+    return Math.max(this.model.end, this.model.about?.takenAt ?? Date.now());
   }
 
   get selected() {
@@ -184,13 +194,29 @@ export class RunPage {
    */
   setOpen(row, how) {
     if (how) this.opened.set(row.id, { raw: false, ...how });
-    else this.opened.delete(row.id);
-    if (!how) this.htmlCache.forgetBody(row.id);
+    else this.closeRow(row.id);
     this.navigation.keepOpenState(row);
     this.viewport.pinned = null;
     this.viewport.show(this.layout, row.id);
     // Closing a long body from its foot would leave the user far below the row.
     if (!this.viewport.isOnScreen(row)) this.viewport.reveal(row);
+  }
+
+  /** @param {string} id */
+  closeRow(id) {
+    const row = this.model.byId.get(id);
+    this.opened.delete(id);
+    if (!(row && this.layout.showsWhole(row))) this.htmlCache.forgetBody(id);
+  }
+
+  /**
+   * Opens the work and the loops that hide a row, and says whether there were any.
+   * @param {Row} row
+   */
+  unfold(row) {
+    if (this.layout.foldsWork && row.standsOut && !row.work?.isOpen) return false;
+    const opensWork = this.layout.isConversation && this.conversation.reveal(row);
+    return this.loops.reveal(row) || opensWork;
   }
 
   /**
@@ -209,15 +235,20 @@ export class RunPage {
    * @param {boolean} folded
    */
   setLoopFolded(loop, folded) {
-    const [head] = [...this.layout.loopHeads].find(([, each]) => each === loop) ?? [];
-    if (!head) return;
-    this.change({ event: head.id }, { push: false, anchor: head.id });
-    loop.setFolded(folded);
-    this.viewport.pinned = null;
-    this.redraw(head.id);
-    if (!this.viewport.isOnScreen(head)) this.viewport.reveal(head);
-    const item = this.viewport.elements.get(head.id);
-    if (item) find(item, ".head")?.focus({ preventScroll: true });
+    const heads = [...this.layout.loopHeads].flatMap(([row, each]) => (each === loop ? row : []));
+    // In a conversation it has a heading in each stretch of work that it runs through.
+    const head = heads.find((row) => row.work === this.selected?.work) ?? heads[0];
+    this.#refold(head, ".loop .head", () => loop.setFolded(folded));
+  }
+
+  /**
+   * Opens or folds a stretch of work, whose line is treated as a loop's heading is.
+   * @param {Work} work
+   * @param {boolean} isOpen
+   */
+  setWorkOpen(work, isOpen) {
+    const [head] = [...this.layout.workHeads].find(([, each]) => each === work) ?? [];
+    this.#refold(head, ".work-line .head", () => this.conversation.setOpen(work, isOpen));
   }
 
   followEnd() {
@@ -266,6 +297,23 @@ export class RunPage {
   }
 
   /**
+   * @param {Row | undefined} head The row that carries the heading.
+   * @param {string} heading The selector of that heading.
+   * @param {() => void} change
+   */
+  #refold(head, heading, change) {
+    if (!head) return;
+    this.change({ event: head.id }, { push: false, anchor: head.id });
+    change();
+    this.viewport.pinned = null;
+    this.placedFindings.release();
+    this.redraw(head.id);
+    if (!this.viewport.isOnScreen(head)) this.viewport.reveal(head);
+    const item = this.viewport.elements.get(head.id);
+    if (item) find(item, heading)?.focus({ preventScroll: true });
+  }
+
+  /**
    * @param {boolean} push
    * @param {SavedPosition | null} returnTo
    */
@@ -289,6 +337,8 @@ export class RunPage {
     const isSeen = selected && viewport.isOnScreen(selected);
     // Clearing a filter must not fold away the row that the user is on.
     if (isSeen && !this.layout.foldsLoops) this.loops.reveal(selected);
+    if (isSeen && isFiltered(before) && this.layout.isConversation) this.unfold(selected);
+    this.placedFindings.release();
     if (view.newest !== before.newest) viewport.pinned = isSeen ? null : "start";
     this.redraw(anchor ?? (isSeen ? selected.id : null));
   }
@@ -301,10 +351,18 @@ export class RunPage {
     const { model, view, folded, time } = this;
     if (this.#needsRecompute) model.recompute();
     this.#needsRecompute = false;
+    this.tabs.update(about);
+    const isConversation = this.tabs.timeline === "conversation";
+    if (isConversation) this.conversation.update();
+    this.placedFindings.update();
     this.loops.update();
     this.findings.draw();
     const foldsLoops = this.loops.anyKnown && time === null && !isFiltered(view);
-    this.layout = new Layout(model, view, { folded, hits: this.search.hits, time, foldsLoops });
+    const [{ hits }, findings] = [this.search, this.placedFindings.spans];
+    const options = { folded, hits, time, foldsLoops, isConversation, findings };
+    this.layout = new Layout(model, view, options);
+    this.parts.items.classList.toggle("conversation", isConversation);
+    this.parts.items.classList.toggle("folds-work", this.layout.foldsWork);
     this.totals = this.#totals.get([about, time], () => new Totals(model, time));
     this.isDrawn = true;
     drawHeader(this, about);
@@ -355,6 +413,7 @@ export class RunPage {
     this.strip.showVisible(this.viewport.rows.slice(first, last + 1));
     this.scrollbar.showVisible(first, last);
     this.live.drawPill();
+    if (this.placedFindings.areDue) this.redrawSoon();
   }
 
   /** Updates how long the running calls have taken so far. */

@@ -5,6 +5,8 @@ import { runRowAction } from "../timeline/row-actions.js";
 import { isFiltered, NO_FILTERS } from "../view.js";
 import { commandFor } from "./keys.js";
 
+const SCROLL_STEP_PX = 48;
+
 /**
  * @param {RunPage} page
  * @param {string} action
@@ -13,6 +15,7 @@ function actOnSelected(page, action) {
   const { selected, layout, navigation } = page;
   if (!selected || !layout.shows(selected)) return;
   if (!page.viewport.isOnScreen(selected)) page.viewport.reveal(selected);
+  if (layout.showsFoldedWork(selected)) return runRowAction(page, selected, "work");
   if (layout.showsFoldedLoop(selected)) return runRowAction(page, selected, "loop");
   runRowAction(page, selected, action);
   if (page.opened.has(selected.id)) navigation.showBody(selected);
@@ -44,7 +47,14 @@ const COMMANDS = {
   last: ({ navigation }) => navigation.toEnd("end"),
   collapse: ({ navigation }) => navigation.fold(true),
   expand: ({ navigation }) => navigation.fold(false),
-  newest: (page) => page.followEnd(),
+  newest: ({ live }) => live.showUnseen(),
+  log: ({ tabs }) => tabs.toggle("log"),
+  changes: ({ tabs }) => tabs.toggle("changes"),
+  context: ({ tabs }) => tabs.toggle("context"),
+  scrollDown: ({ parts }) => parts.report.scrollBy(0, SCROLL_STEP_PX),
+  scrollUp: ({ parts }) => parts.report.scrollBy(0, -SCROLL_STEP_PX),
+  scrollToStart: ({ parts }) => parts.report.scrollTo(0, 0),
+  scrollToEnd: ({ parts }) => parts.report.scrollTo(0, parts.report.scrollHeight),
   clearFilters: (page) => page.change(NO_FILTERS),
   playOrPause: ({ replay }) => replay.playOrPause(),
   stepForward: ({ replay }) => replay.step(1),
@@ -84,6 +94,7 @@ const COMMANDS = {
     if (page.isSearching) COMMANDS.stopSearch(page);
     else if (page.parts.query.value) page.toolbar.clearSearch();
     else if (isTyping) return;
+    else if (page.reports.isShown) page.change(page.tabs.toTimeline);
     else if (page.time !== null) page.replay.leave();
     else if (isFiltered(page.view)) page.change(NO_FILTERS);
   },
@@ -111,8 +122,11 @@ export function handleCommands(page, signal) {
   });
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
-    // An opened loop's heading shares its item with a row, which the keys would otherwise open.
-    if (["Enter", " "].includes(event.key) && targetOf(event).matches(".loop .head")) {
+    // The heading of a loop or of work shares its item with a row, which would otherwise open.
+    if (
+      ["Enter", " "].includes(event.key) &&
+      targetOf(event).matches(".loop .head, .work-line .head")
+    ) {
       event.preventDefault();
       return targetOf(event).click();
     }

@@ -14,6 +14,9 @@ const KEYS = {
   ArrowRight: "expand",
   Enter: "open",
   " ": "open",
+  l: "log",
+  d: "changes",
+  x: "context",
   c: "foldAll",
   r: "raw",
   e: "nextError",
@@ -38,6 +41,27 @@ const KEYS = {
   "?": "help",
 };
 
+// In a report, these scroll it or are left to the browser. The rest lead out of it as usual.
+/** @type {Record<string, Command | null>} */
+const REPORT_KEYS = {
+  j: "scrollDown",
+  k: "scrollUp",
+  ArrowDown: "scrollDown",
+  ArrowUp: "scrollUp",
+  g: "scrollToStart",
+  G: "scrollToEnd",
+  Home: "scrollToStart",
+  End: "scrollToEnd",
+  ArrowLeft: null,
+  ArrowRight: null,
+  Enter: null,
+  " ": null,
+  c: null,
+  r: null,
+  "[": null,
+  "]": null,
+};
+
 // Keys on the replay's slider, whose own step would be a millisecond.
 /** @type {Record<string, Command>} */
 const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
@@ -46,7 +70,7 @@ const SCRUB_KEYS = { ArrowLeft: "stepBack", ArrowRight: "stepForward" };
  * @param {KeyboardEvent} event
  * @param {RunPage} page
  */
-export function commandFor(event, { parts }) {
+export function commandFor(event, { parts, reports }) {
   const [key, target] = [event.key, targetOf(event)];
   if (hasModifier(event)) return null;
   if (parts.help.open) return key === "?" ? "help" : null;
@@ -57,5 +81,6 @@ export function commandFor(event, { parts }) {
   if (key.length > 1 && target.closest("select, input, aside")) return null;
   if (key === "Enter" && target.closest("button, a, summary")) return null;
   if (key === " " && !target.matches(".head")) return null;
-  return target.matches("select") ? null : KEYS[key];
+  if (target.matches("select")) return null;
+  return reports.isShown && key in REPORT_KEYS ? REPORT_KEYS[key] : KEYS[key];
 }

@@ -42,12 +42,14 @@ export class Navigation {
     const { page } = this;
     this.#awaitedHit = 0;
     for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
-    const opensLoop = (open || !page.layout.showsFoldedLoop(row)) && page.loops.reveal(row);
+    const { layout } = page;
+    const isOnLine = layout.showsFoldedLoop(row) || layout.showsFoldedWork(row);
+    const unfolds = (open || !isOnLine) && page.unfold(row);
     const returnTo = push ? this.savedPosition : null;
     if (open) this.#autoOpen(row);
     page.viewport.pinned = null;
-    const relayout = opensLoop || !page.layout.shows(row);
-    const timeline = page.reports.isShown ? { tab: "", part: "" } : {};
+    const relayout = unfolds || !page.layout.shows(row);
+    const timeline = page.reports.isShown ? page.tabs.toTimeline : {};
     page.change({ event: row.id, ...timeline }, { push, returnTo, relayout });
     if (!page.layout.shows(row)) {
       if (page.time !== null && row.when > page.time) page.replay.leave();
@@ -110,7 +112,7 @@ export class Navigation {
       this.#pendingReveal = null;
       return;
     }
-    const head = find(item, '.line .head, .loop [aria-expanded="false"]');
+    const head = find(item, '.line .head, .loop [aria-expanded="false"], .head[aria-current]');
     if (!head) return;
     if (focus && !document.activeElement?.matches("input, select"))
       head.focus({ preventScroll: true });
@@ -210,19 +212,25 @@ export class Navigation {
   }
 
   /**
-   * Collapses the selected turn, loop or subagent, or the one around it; or expands it.
+   * Collapses the selected work, turn, loop or subagent, or the one around it; or expands it.
    * @param {boolean} folded
    */
   fold(folded) {
     const { page } = this;
     const { selected } = page;
     if (!selected) return;
-    const { loop } = selected;
+    const { loop, work } = selected;
+    const isWork = work !== null && page.layout.foldsWork;
+    if (isWork && !work.isOpen && !folded) return page.setWorkOpen(work, true);
     if (loop && page.layout.showsFoldedLoop(selected) && !folded)
       return page.setLoopFolded(loop, false);
-    const isOwn = selected.children && !(folded && page.folded.has(selected.id));
-    const isInOpenLoop = page.layout.foldsLoops && loop && !loop.hides(selected);
+    const isInLog = !page.layout.foldsWork || work?.isOpen;
+    const hasRows = selected.children && (isInLog || selected.isTurn);
+    const isOwn = hasRows && !(folded && page.folded.has(selected.id));
+    const isInOpenLoop = isInLog && page.layout.foldsLoops && loop && !loop.hides(selected);
     if (folded && isInOpenLoop && !isOwn) return page.setLoopFolded(loop, true);
+    if (folded && isWork && work.isOpen && !isOwn && !selected.parent)
+      return page.setWorkOpen(work, false);
     const row = isOwn || !folded ? selected : selected.container;
     if (!row?.children) return;
     page.setFolded([row], folded);
@@ -231,12 +239,9 @@ export class Navigation {
 
   /** @param {Row | undefined} row */
   #autoOpen(row) {
-    const { opened, htmlCache } = this.page;
+    const { opened } = this.page;
     if (this.#autoOpened === row?.id) return;
-    if (this.#autoOpened !== null) {
-      opened.delete(this.#autoOpened);
-      htmlCache.forgetBody(this.#autoOpened);
-    }
+    if (this.#autoOpened !== null) this.page.closeRow(this.#autoOpened);
     this.#autoOpened = !row || row.isTurn || opened.has(row.id) ? null : row.id;
     if (this.#autoOpened) opened.set(this.#autoOpened, { raw: false });
   }

@@ -28,9 +28,7 @@ export class Toolbar {
     }
     this.tabs = findAll(root, "[data-tab]");
     for (const button of this.tabs) {
-      button.addEventListener("click", () =>
-        page.change({ tab: button.dataset.tab ?? "", part: "" }),
-      );
+      button.addEventListener("click", () => page.tabs.show(required(button.dataset.tab)));
     }
     for (const select of this.filters) {
       select.addEventListener("change", () => page.change({ [fieldOf(select)]: select.value }));
@@ -70,7 +68,7 @@ export class Toolbar {
     setOptions(sessionFilter, "All sessions", sessions, view.session);
     sessionFilter.hidden = sessions.length < 2 && !view.session;
     for (const button of this.tabs) {
-      setAttribute(button, "aria-pressed", button.dataset.tab === (view.tab || "log"));
+      setAttribute(button, "aria-pressed", button.dataset.tab === this.page.tabs.current);
     }
     for (const button of this.toggles) setAttribute(button, "aria-pressed", view[fieldOf(button)]);
     for (const select of this.filters) {

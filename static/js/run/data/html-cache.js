@@ -2,6 +2,7 @@
 // Cached HTML is returned at once, even if it is out of date, so that nothing flickers.
 
 const MAX_CACHED_ROWS = 5000;
+const MAX_CACHED_BODIES = 1000;
 const ROWS_PER_REQUEST = 400;
 const RETRY_MS = 1000;
 
@@ -52,7 +53,10 @@ export class HtmlCache {
    */
   body(row, options) {
     const cached = this.#bodies.get(row.id) ?? {};
+    this.#bodies.delete(row.id);
     this.#bodies.set(row.id, cached);
+    const [leastRecent] = this.#bodies.keys();
+    if (this.#bodies.size > MAX_CACHED_BODIES) this.#bodies.delete(leastRecent);
     cached.wanted = JSON.stringify(options);
     const isFresh = cached.row === row && cached.version === row.version && this.hasBody(row.id);
     if (!isFresh && !cached.fetching && !this.paused) this.#fetchBody(cached, row, options);

@@ -62,10 +62,23 @@ export class RunModel {
 
   /** @param {RowsMessage} message */
   apply({ rows, samples, about }) {
-    for (const [number, id, kind, name, status, start, end, turn, parent, extra] of rows) {
+    for (const [
+      number,
+      id,
+      kind,
+      name,
+      status,
+      start,
+      end,
+      turn,
+      parent,
+      extra,
+      activity,
+    ] of rows) {
       const row = this.rows[number] ?? this.#add(number, id, kind, turn, parent);
       row.name = name;
       row.status = status;
+      row.activity = activity;
       row.start = start;
       row.end = end;
       row.version += 1;

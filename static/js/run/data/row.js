@@ -11,6 +11,8 @@ export class Row {
   start = null;
   /** @type {number | null} */
   end = null;
+  /** @type {Activity | null} For a call, what it does. */
+  activity = null;
   /** For a call, what sets it apart. */
   call = PLAIN_CALL;
   /** @type {string[] | null} For a call that changes files, their paths after any later moves. */
@@ -36,6 +38,14 @@ export class Row {
   gapAbove = 0;
   /** @type {Loop | null} The loop that it is part of. */
   loop = null;
+  /** @type {Work | null} The stretch of work that it is part of, in a conversation. */
+  work = null;
+  /** Whether a conversation shows it whole: a reply, or a message in the user's name. */
+  isSaid = false;
+  /** Whether a conversation shows it with no work opened. */
+  standsOut = false;
+  /** For a turn, how many lines of work a conversation gives it. */
+  workLines = 0;
 
   /**
    * @param {number} number

@@ -1,8 +1,9 @@
 // Shows the diagnosis: the findings at the top of the page, and the scores in the panels.
 
-import { childrenOf, closest, findAll, focusedIn, setAttribute, targetOf } from "../../lib/dom.js";
+import { childrenOf, findAll, focusedIn, setAttribute, targetOf } from "../../lib/dom.js";
 import { required } from "../../lib/required.js";
 import { containsSelection } from "../../lib/selection.js";
+import { followLink } from "../timeline/row-actions.js";
 import { addressOf, DEFAULT_VIEW } from "../view.js";
 
 // Each piece of a diagnosis's HTML, and the part that shows it.
@@ -24,7 +25,14 @@ export class Findings {
     const { findings, findingList } = page.parts;
     // The timeline has a new height.
     findings.addEventListener("toggle", () => page.redrawSoon(), { capture: true });
-    findingList.addEventListener("click", (event) => this.#followLink(event));
+    findings.addEventListener("click", (event) => {
+      if (targetOf(event).closest("summary")) findingList.style.height = "";
+    });
+    findingList.addEventListener("click", (event) => followLink(page, event));
+    // An empty list that was left open would push the timeline down once it had a finding.
+    page.parts.headline.addEventListener("click", (event) => {
+      if (!findings.open && findings.matches(".none, [aria-busy]")) event.preventDefault();
+    });
   }
 
   /** The rows at which findings begin, in the order of the timeline. */
@@ -42,13 +50,16 @@ export class Findings {
       const html = diagnosis.html[name];
       if (html === this.#shown[name] || containsSelection(parts[part])) continue;
       this.#shown[name] = html;
+      if (name === "list" && parts.findings.open) this.#holdHeight();
       replaceContent(parts[part], html);
     }
     setAttribute(parts.findings, "aria-busy", null);
     parts.findings.classList.toggle("none", diagnosis.findings.length === 0);
     // Opening the list moves the timeline, so once the user is at work it is left to them.
     const isSerious = diagnosis.level === "critical" || diagnosis.level === "warning";
-    if (this.#isFirst && isSerious && isUntouched && !view.event) parts.findings.open = true;
+    // A conversation shows each finding in its place, and needs the room.
+    const isWanted = isSerious && !view.event && this.page.tabs.current === "log";
+    if (this.#isFirst && isUntouched && isWanted) parts.findings.open = true;
     this.#isFirst = false;
     this.markSelected();
   }
@@ -64,17 +75,15 @@ export class Findings {
   showSelected() {
     const { findings, findingList } = this.page.parts;
     const current = findingList.querySelector(".current");
-    if (!current) return;
+    if (!current || (this.page.layout.isConversation && !findings.open)) return;
     findings.open = true;
     current.scrollIntoView({ block: "nearest" });
   }
 
-  /** @param {MouseEvent} event */
-  #followLink(event) {
-    const link = closest(targetOf(event), "[data-event]");
-    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-    event.preventDefault();
-    this.page.navigation.openById(link.dataset.event);
+  /** Keeps the open list as tall as it is, so that a new finding moves nothing below it. */
+  #holdHeight() {
+    const { findingList } = this.page.parts;
+    if (findingList.firstElementChild) findingList.style.height = `${findingList.offsetHeight}px`;
   }
 }
 

@@ -13,6 +13,8 @@ import * as format from "../../lib/format.js";
 import { markMatches } from "../../lib/mark-matches.js";
 import { required } from "../../lib/required.js";
 import { containsSelection } from "../../lib/selection.js";
+import { costOf, drawWork } from "../conversation/draw-work.js";
+import { addressOf, DEFAULT_VIEW } from "../view.js";
 
 const LOADING_ROW = '<div class="row loading"></div>';
 const GONE_ROW = '<div class="row gone">Not loaded before the trace was deleted</div>';
@@ -29,7 +31,8 @@ const STATE_WORDS = {
 
 const MARKED = ".label, .what, .error, .content";
 
-/** @type {WeakMap<HTMLElement, Record<"line" | "body" | "gap" | "loop", HTMLElement>>} */
+/** @typedef {"gap" | "work" | "loop" | "line" | "body" | "findings"} ItemPart */
+/** @type {WeakMap<HTMLElement, Record<ItemPart, HTMLElement>>} */
 const itemParts = new WeakMap();
 // What each part last showed, so that an unchanged one keeps its nodes and the selection in them.
 /** @type {WeakMap<HTMLElement, {html: string, find: string}>} */
@@ -55,17 +58,22 @@ export function drawRow(page, row, item) {
       line: create("div", "line"),
       body: create("div", "body"),
       gap: create("div", "gap"),
-      loop: create("div"),
+      work: create("div"),
+      loop: create("div", "loop-head"),
+      findings: create("div"),
     });
     item.className = "item";
     item.role = "listitem";
     item.dataset.id = row.id;
   }
-  const { model, view, time, htmlCache, search } = page;
+  const { model, view, time, htmlCache, search, layout } = page;
   const parts = required(itemParts.get(item));
   const status = model.statusOf(row, time);
-  const loop = page.layout.loopHeads.get(row);
-  const opened = loop?.isFolded ? undefined : page.opened.get(row.id);
+  const [loop, work] = [layout.loopHeads.get(row), layout.workHeads.get(row)];
+  const isFoldedAway = loop?.isFolded || layout.showsFoldedWork(row);
+  const isSaid = layout.showsWhole(row) && !isFoldedAway;
+  const chosenForm = isFoldedAway ? undefined : page.opened.get(row.id);
+  const opened = chosenForm ?? (isSaid ? { raw: false } : undefined);
   const find = search.hits.has(row.number) ? view.q : "";
 
   setAttribute(item, "data-kind", row.kind);
@@ -81,11 +89,16 @@ export function drawRow(page, row, item) {
   item.classList.toggle("hit", find !== "");
   item.classList.toggle("open", opened !== undefined);
   item.classList.toggle("folded", page.folded.has(row.id));
-  item.classList.toggle("in-loop", page.layout.foldsLoops && row.loop !== null);
+  item.classList.toggle("in-loop", layout.foldsLoops && row.loop !== null && isInLog(layout, row));
+  item.classList.toggle("said", isSaid);
+  item.classList.toggle("detailed", chosenForm !== undefined);
+  item.classList.toggle("in-open-work", layout.foldsWork && row.work?.isOpen === true);
   item.classList.toggle("before-result", status === "running" && row.status !== "running");
 
-  setHtml(parts.line, htmlCache.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
-  drawHead(page, row, parts.line);
+  if (!isFoldedAway) {
+    setHtml(parts.line, htmlCache.row(row) ?? (page.missing ? GONE_ROW : LOADING_ROW), find);
+    drawHead(page, row, parts.line);
+  }
   if (opened) {
     setHtml(
       parts.body,
@@ -94,14 +107,60 @@ export function drawRow(page, row, item) {
     );
     setAttribute(parts.body.querySelector('[data-action="raw"]'), "aria-pressed", opened.raw);
   }
-  const hasGap = row.gapAbove > 0 && !page.hidesRows;
-  if (hasGap) setText(parts.gap, `${format.duration(row.gapAbove)} with no activity`);
+  const gap = gapText(page, row);
+  setText(parts.gap, gap);
+  if (work) drawWork(page, row, parts.work, work);
   if (loop) drawLoopHead(page, row, parts.loop, loop);
-  const own = loop?.isFolded ? [] : [parts.line, opened && parts.body];
+  const findings = layout.findingsUnder.get(row);
+  if (findings) drawFindings(parts.findings, findings);
+  const above = [gap && parts.gap, work && parts.work, loop && parts.loop];
+  const own = isFoldedAway ? [] : [parts.line, opened && parts.body];
   setChildren(
     item,
-    [hasGap && parts.gap, loop && parts.loop, ...own].filter((part) => part instanceof Element),
+    [...above, ...own, findings && parts.findings].filter((part) => part instanceof Element),
   );
+}
+
+/**
+ * Whether the row is drawn as the log draws it, among all of its neighbours.
+ * @param {Layout} layout
+ * @param {Row} row
+ */
+function isInLog(layout, row) {
+  return !layout.foldsWork || row.work?.isOpen === true;
+}
+
+/**
+ * Returns what is said above a row: the date if the day has changed, and a long wait.
+ * @param {RunPage} page
+ * @param {Row} row
+ */
+function gapText({ model, layout, hidesRows }, row) {
+  const above = layout.rows[layout.positionFor(row) - 1];
+  // The first row has a date if any other will.
+  const others = above ? [above.when] : [model.start, model.end];
+  const isNewDay = model.timed && others.some((when) => !format.isSameDay(when, row.when));
+  const isInWork = isInLog(layout, row) && !layout.workHeads.has(row);
+  const hasWaited = row.gapAbove > 0 && !hidesRows && (isInWork || row.isTurn);
+  return format.join(
+    isNewDay && format.fullDay(row.when),
+    hasWaited && `${format.duration(row.gapAbove)} with no activity`,
+  );
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {Finding[]} findings
+ */
+function drawFindings(element, findings) {
+  const wereOpen = [...element.querySelectorAll("details")].map((details) => details.open);
+  setHtml(element, findings.map(({ html }) => html).join(""), "");
+  element.querySelectorAll("details").forEach((details, index) => {
+    details.open = wereOpen[index] ?? false;
+  });
+  for (const link of findAll(element, "[data-event]:not([href])")) {
+    setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: required(link.dataset.event) }));
+  }
 }
 
 /**
@@ -139,9 +198,10 @@ function drawTime({ model, view }, head, { start }) {
  * @param {RunPage} page
  * @param {Row} row
  */
-function placeholderBody({ missing, htmlCache }, row) {
+function placeholderBody({ missing, htmlCache, layout }, row) {
   if (missing) return GONE_BODY;
-  return htmlCache.bodyFailed(row.id) ? FAILED_BODY : LOADING_BODY;
+  if (htmlCache.bodyFailed(row.id)) return FAILED_BODY;
+  return layout.showsWhole(row) ? LOADING_ROW : LOADING_BODY;
 }
 
 /**
@@ -192,11 +252,15 @@ function drawHead(page, row, line) {
     head.querySelector(".waited"),
     hasWaited ? `waited ${format.duration(waitedMs)} for you` : "",
   );
-  setText(head.querySelector(".took"), durationText(page, row, state));
+  // A turn's one line of work gives its figures.
+  const isToldBelow = page.layout.foldsWork && row.workLines === 1 && !page.folded.has(row.id);
+  setText(head.querySelector(".took"), isToldBelow ? "" : durationText(page, row, state));
   if (row.turnInfo && model.sessions.size > 1) {
     setText(head.querySelector(".session"), model.sessionLabel(row.turnInfo.session));
   }
-  if (row.isTurn || row.children) setText(head.querySelector(".totals"), totalsText(page, row));
+  if (row.isTurn || row.children) {
+    setText(head.querySelector(".totals"), isToldBelow ? "" : totalsText(page, row));
+  }
 }
 
 /**
@@ -204,9 +268,8 @@ function drawHead(page, row, line) {
  * @param {Row} row
  * @param {string} state
  */
-function durationText({ model, time }, row, state) {
+function durationText({ model, time, now }, row, state) {
   if (row.start === null || !state) return "";
-  const now = Math.max(model.end, model.about?.takenAt ?? Date.now());
   if (state === "waiting") return format.duration((time ?? now) - row.start);
   const ms = model.timeTaken(row, time, state === "running" ? now : model.end);
   return ms === null ? "" : `${state === "unfinished" ? "≥ " : ""}${format.duration(ms)}`;
@@ -222,11 +285,11 @@ function totalsText(page, row) {
     return format.plural(row.children.filter((step) => step.when <= until).length, "step");
   }
   const { calls, errors, tokens } = page.totals.of(row);
-  // Only the whole turn's cost is known, so a replay shows it once the turn is over.
-  const cost = (page.time === null || (row.end ?? Infinity) <= page.time) && row.turnInfo?.cost;
+  const cost = costOf(page, row);
+  if (row.isTurn && page.layout.foldsWork && !page.folded.has(row.id)) return cost ?? "";
   return format.join(
     tokens !== null && format.plural(tokens, "token"),
-    cost ? format.cost(...cost) : null,
+    cost,
     format.plural(calls, "call"),
     errors > 0 && format.plural(errors, "error"),
   );

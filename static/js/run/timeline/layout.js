@@ -1,7 +1,9 @@
 // Decides which rows are shown, and in what order: by turn, with subagents under their call.
 
 import { partitionPoint } from "../../lib/numbers.js";
+import { foldWork } from "../conversation/fold-work.js";
 import { rowFilter } from "../data/filters.js";
+import { isFiltered } from "../view.js";
 import { foldLoops } from "./loops.js";
 
 export class Layout {
@@ -11,15 +13,21 @@ export class Layout {
   matching = [];
   /** @type {Map<Row, Loop>} The loops, by the row that carries their heading. */
   loopHeads = new Map();
+  /** @type {Map<Row, Work>} The stretches of work, by the row that carries their line. */
+  workHeads = new Map();
+  /** @type {Map<Row, Finding[]>} The findings that a conversation shows under each row. */
+  findingsUnder = new Map();
   #order = 0;
 
   /**
    * `time` is the moment of the replay, or null; `hits` holds the numbers of found rows.
    * @param {RunModel} model
    * @param {View} view
-   * @param {{folded: Set<string>, hits: Set<number>, time: number | null, foldsLoops: boolean}} options
+   * @param {{folded: Set<string>, hits: Set<number>, time: number | null, foldsLoops?: boolean,
+   *   isConversation?: boolean, findings?: RunModel["findingSpans"]}} options
    */
-  constructor(model, view, { folded, hits, time, foldsLoops }) {
+  constructor(model, view, options) {
+    const { folded, hits, time, foldsLoops = false, isConversation = false } = options;
     this.model = model;
     this.rowCount = model.rows.length;
     this.view = view;
@@ -27,7 +35,35 @@ export class Layout {
     this.passes = rowFilter(model, view, hits, time);
     this.#walk(model.topRows);
     this.foldsLoops = foldsLoops;
-    if (foldsLoops) [this.rows, this.loopHeads] = foldLoops(this.rows, folded);
+    this.isConversation = isConversation;
+    this.foldsWork = isConversation && !isFiltered(view);
+    if (this.foldsWork) this.rows = foldWork(this, hits);
+    else if (foldsLoops) [this.rows, this.loopHeads] = foldLoops(this.rows, folded);
+    if (isConversation) this.#place(options.findings ?? [], time);
+  }
+
+  /**
+   * Whether the line of folded work is drawn in this row's place.
+   * @param {Row} row
+   */
+  showsFoldedWork(row) {
+    return this.workHeads.get(row)?.isOpen === false && !row.standsOut;
+  }
+
+  /**
+   * Whether this row is drawn as a whole message.
+   * @param {Row} row
+   */
+  showsWhole(row) {
+    return this.isConversation && row.isSaid;
+  }
+
+  /**
+   * Returns the position of the row that is shown for this one: itself, or what it is folded into.
+   * @param {Row} row
+   */
+  positionFor(row) {
+    return partitionPoint(this.rows, (each) => each.order <= row.order) - 1;
   }
 
   /**
@@ -51,6 +87,19 @@ export class Layout {
   /** @param {Row} row */
   shows(row) {
     return this.rows[this.positionOf(row.id)] === row;
+  }
+
+  /**
+   * @param {RunModel["findingSpans"]} spans
+   * @param {number | null} time
+   */
+  #place(spans, time) {
+    for (const { finding, first } of spans.toSorted((a, b) => a.first.order - b.first.order)) {
+      const row = this.rows[this.positionFor(first)];
+      const hasHappened = first.when <= (time ?? Infinity);
+      if (!row || !hasHappened || !(this.foldsWork || this.passes(first))) continue;
+      this.findingsUnder.set(row, [...(this.findingsUnder.get(row) ?? []), finding]);
+    }
   }
 
   /**

@@ -40,8 +40,8 @@ export class Loop {
 export class Loops {
   /** @type {Map<string, Loop>} By the id of their first row. */
   #loops = new Map();
-  /** @type {Diagnosis | null} */
-  #diagnosis = null;
+  /** @type {RunModel["findingSpans"] | null} */
+  #spans = null;
 
   /** @param {RunPage} page */
   constructor(page) {
@@ -52,15 +52,15 @@ export class Loops {
     return this.#loops.size > 0;
   }
 
-  /** Takes in a new diagnosis. Call it before the layout changes, to see what is on the screen. */
+  /** Takes in new findings. Call it before the layout changes, to see what is on the screen. */
   update() {
-    const { model } = this.page;
-    if (!model.diagnosis || model.diagnosis === this.#diagnosis) return;
+    const { model, placedFindings } = this.page;
+    if (!model.diagnosis || placedFindings.spans === this.#spans) return;
     const beingRead = this.#rowsBeingRead();
     const before = this.#loops;
     for (const loop of before.values()) for (const row of loop.rows) row.loop = null;
-    [this.#loops, this.#diagnosis] = [new Map(), model.diagnosis];
-    for (const { first, last, html } of loopSpans(model)) {
+    [this.#loops, this.#spans] = [new Map(), placedFindings.spans];
+    for (const { first, last, html } of loopSpans(placedFindings.spans)) {
       const rows = model.rows.slice(first.number, last.number + 1).filter(isOfSameAgent(first));
       // Two actions can fail in one cycle, which folds once.
       if (rows.length === 0 || rows.some((row) => row.loop)) continue;
@@ -92,7 +92,7 @@ export class Loops {
     const ids = [view.event, ...opened.keys()];
     for (const [id, item] of viewport.elements) if (containsSelection(item)) ids.push(id);
     // Until the user has moved, loops may fold on a page that has just opened.
-    if (this.#diagnosis || !isUntouched) ids.push(...viewport.visibleRows.map((row) => row.id));
+    if (this.#spans || !isUntouched) ids.push(...viewport.visibleRows.map((row) => row.id));
     /** @type {Set<string>} */
     const read = new Set();
     for (const id of ids) {
@@ -104,9 +104,9 @@ export class Loops {
 
 /**
  * Lists the first and last rows of each loop, the longest loop first.
- * @param {RunModel} model
+ * @param {RunModel["findingSpans"]} findingSpans
  */
-function loopSpans({ findingSpans }) {
+function loopSpans(findingSpans) {
   return findingSpans
     .flatMap(({ finding: { loopRow: html }, first, last }) =>
       html ? [{ first, last, html, length: last.number - first.number }] : [],

@@ -15,6 +15,10 @@ const ACTIONS = {
     if (loop) page.setLoopFolded(loop, !loop.isFolded);
   },
 
+  work(page, { work }) {
+    if (work) page.setWorkOpen(work, !work.isOpen);
+  },
+
   whole(page, row) {
     releaseSelection();
     page.setOpen(row, { ...page.opened.get(row.id), whole: true });
@@ -32,7 +36,8 @@ const ACTIONS = {
   },
 
   async link(page, row) {
-    const view = { ...DEFAULT_VIEW, event: row.id, runtime: row.kind === "runtime" };
+    const { tab, q } = page.view;
+    const view = { ...DEFAULT_VIEW, tab, q, event: row.id, runtime: row.kind === "runtime" };
     await copyText(new URL(addressOf(view), location.href).href);
     page.toast("Link copied");
   },
@@ -59,11 +64,27 @@ export function runRowAction(page, row, action, section = "") {
 }
 
 /**
+ * Follows a link to an event or to a turn's changes, and says whether the click was on one.
+ * @param {RunPage} page
+ * @param {MouseEvent} event
+ */
+export function followLink(page, event) {
+  const link = closest(targetOf(event), "a[data-event], a[data-changes]");
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return false;
+  event.preventDefault();
+  const { event: id, changes: part } = link.dataset;
+  if (part) page.change({ tab: "changes", part });
+  else page.navigation.openById(id);
+  return true;
+}
+
+/**
  * @param {RunPage} page
  * @param {HTMLElement} list
  */
 export function handleRowClicks(page, list) {
   list.addEventListener("click", (event) => {
+    if (followLink(page, event)) return;
     const control = closest(targetOf(event), "[data-action]");
     // Dragging over a row's text selects it, and must not open the row.
     if (!control || (control.matches(".head") && containsSelection(control))) return;

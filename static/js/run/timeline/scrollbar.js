@@ -38,10 +38,13 @@ export class Scrollbar {
     const { context, width, height, setColour } = createPainter(this.canvas);
     const [errors, hits] = [new Uint32Array(height), new Uint32Array(height)];
     const { rows } = layout;
-    for (let position = 0; position < rows.length; position++) {
+    let position = 0;
+    // What is folded into a line of work is marked at that line.
+    for (const row of layout.foldsWork ? layout.matching : rows) {
+      while (position + 1 < rows.length && rows[position + 1].order <= row.order) position++;
       const y = Math.floor(((position + 0.5) / rows.length) * (height - 2));
-      if (model.isError(rows[position], time)) errors[y] += 1;
-      if (search.hits.size && search.hits.has(rows[position].number)) hits[y] += 1;
+      if (model.isError(row, time)) errors[y] += 1;
+      if (search.hits.size && search.hits.has(row.number)) hits[y] += 1;
     }
     // Errors are on the left and hits on the right, so that they differ in more than colour.
     setColour("failed");

@@ -88,6 +88,17 @@ export class Viewport {
     return this.visibleRows.includes(row);
   }
 
+  /**
+   * Returns a test of whether a row is on the screen, or is folded into one that is.
+   * @returns {(row: Row) => boolean}
+   */
+  covers() {
+    const [first, last] = this.onScreen;
+    const [from, until] = [this.rows[first]?.order ?? 0, this.rows[last + 1]?.order ?? Infinity];
+    const count = this.layout?.rowCount ?? 0;
+    return ({ number, order }) => number < count && order >= from && order < until;
+  }
+
   /** @param {End} end */
   isAt(end) {
     const { scrollTop, scrollHeight, clientHeight } = this.scroller;
@@ -115,7 +126,7 @@ export class Viewport {
     const offset = this.#offsetOf(anchorId);
     const above = [...this.elements.keys()].indexOf(anchorId);
     const now = layout.positionOf(anchorId);
-    if (this.rows[now]?.id !== anchorId) return this.#render(now, 0);
+    if (this.rows[now]?.id !== anchorId) return this.#render(this.#standInFor(anchorId), 0);
     // Keeping the window's start spares the scroll position, which the user may be moving.
     const spare = above - rowsIn(offset);
     this.#render(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
@@ -163,6 +174,16 @@ export class Viewport {
     const isNear = top > -3 * ROW_HEIGHT && top < clientHeight + 3 * ROW_HEIGHT;
     const offset = isNear ? clamp(top, 0, lowest) : clientHeight / 3;
     this.scrollTo(required(this.layout).positionOf(row.id), offset);
+  }
+
+  /**
+   * Returns the position to go to for a row that is not shown: its work's line, or the next row.
+   * @param {string} id
+   */
+  #standInFor(id) {
+    const layout = required(this.layout);
+    const row = layout.model.byId.get(id);
+    return row?.work && layout.foldsWork ? layout.positionFor(row) : layout.positionOf(id);
   }
 
   /** @param {string} id */
