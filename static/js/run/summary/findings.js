@@ -3,6 +3,7 @@
 import { childrenOf, findAll, focusedIn, setAttribute, targetOf } from "../../lib/dom.js";
 import { required } from "../../lib/required.js";
 import { containsSelection } from "../../lib/selection.js";
+import { placeOf } from "../timeline/placed-findings.js";
 import { followLink } from "../timeline/row-actions.js";
 import { addressOf, DEFAULT_VIEW } from "../view.js";
 
@@ -35,11 +36,11 @@ export class Findings {
     });
   }
 
-  /** The rows at which findings begin, in the order of the timeline. */
+  /** The rows at which findings begin, or are shown in a conversation, in the order of the timeline. */
   get rows() {
-    const { diagnosis, byId } = this.page.model;
-    const rows = (diagnosis?.findings ?? []).map(({ first }) => byId.get(first));
-    return [...new Set(rows)].filter((row) => row !== undefined).sort((a, b) => a.order - b.order);
+    const { model, layout } = this.page;
+    const rows = model.findingSpans.map((it) => (layout.isConversation ? placeOf(it) : it.first));
+    return [...new Set(rows)].sort((a, b) => a.order - b.order);
   }
 
   draw() {

@@ -5,6 +5,7 @@ import { foldWork } from "../conversation/fold-work.js";
 import { rowFilter } from "../data/filters.js";
 import { isFiltered } from "../view.js";
 import { foldLoops } from "./loops.js";
+import { placeOf } from "./placed-findings.js";
 
 export class Layout {
   /** @type {Row[]} The rows on the timeline. */
@@ -94,10 +95,11 @@ export class Layout {
    * @param {number | null} time
    */
   #place(spans, time) {
-    for (const { finding, first } of spans.toSorted((a, b) => a.first.order - b.first.order)) {
-      const row = this.rows[this.positionFor(first)];
-      const hasHappened = first.when <= (time ?? Infinity);
-      if (!row || !hasHappened || !(this.foldsWork || this.passes(first))) continue;
+    for (const span of spans.toSorted((a, b) => a.first.order - b.first.order)) {
+      const [{ finding }, place] = [span, placeOf(span)];
+      const row = this.rows[this.positionFor(place)];
+      const hasHappened = place.when <= (time ?? Infinity);
+      if (!row || !hasHappened || !(this.foldsWork || this.passes(place))) continue;
       this.findingsUnder.set(row, [...(this.findingsUnder.get(row) ?? []), finding]);
     }
   }

@@ -40,10 +40,22 @@ export class PlacedFindings {
   }
 
   /** @param {Span} span */
-  #wouldMoveText({ first }) {
-    const { viewport, live } = this.page;
-    return !this.#mayMoveText && viewport.pinned !== live.end && viewport.covers()(first);
+  #wouldMoveText(span) {
+    const { viewport, live, layout } = this.page;
+    if (this.#mayMoveText || viewport.pinned === live.end) return false;
+    const isOnScreen = viewport.covers();
+    const hasHeading = span.finding.loopRow !== null && isOnScreen(span.first);
+    return hasHeading || (layout.isConversation && isOnScreen(placeOf(span)));
   }
+}
+
+/**
+ * Returns the row that a conversation shows a finding under: its first, or the user's words if it
+ * ends in them, as a correction does.
+ * @param {Span} span
+ */
+export function placeOf({ first, last }) {
+  return last.kind === "message" && last.name === "user" ? last : first;
 }
 
 /** @param {Span} span */
