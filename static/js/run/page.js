@@ -368,9 +368,9 @@ export class RunPage {
     drawHeader(this, about);
     fitNameColumn(this);
     this.toolbar.draw();
-    this.replay.draw();
     this.viewport.show(this.layout, anchor);
     this.strip.draw();
+    this.replay.draw();
     this.scrollbar.draw();
     this.panels.draw();
     this.reports.draw();

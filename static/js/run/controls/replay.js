@@ -2,27 +2,29 @@
 
 import { setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
-import { Memo } from "../../lib/memo.js";
 import { clamp, partitionPoint } from "../../lib/numbers.js";
 import { required } from "../../lib/required.js";
 
 const TICK_MS = 50;
 // No wait in the run takes longer than this to watch, at any speed.
 const LONGEST_WAIT_MS = 2000;
+// The slider goes by the strip's scale, so that idle time takes little of it.
+const SCRUB_STEPS = 10_000;
 
 export class Replay {
   /** @type {number | null} The moment that is shown, or null outside a replay. */
   time = null;
   /** @type {number | null} */
   #timer = null;
-  /** @type {Memo<Float64Array>} */
-  #moments = new Memo();
 
   /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
     const { scrub } = page.parts;
-    scrub.addEventListener("input", () => this.seek(page.model.start + scrub.valueAsNumber));
+    scrub.addEventListener("input", () =>
+      this.seek(page.strip.scale.timeAt(scrub.valueAsNumber / SCRUB_STEPS)),
+    );
+    scrub.max = String(SCRUB_STEPS);
   }
 
   /** Starts the replay, at the selected event, if there is one. */
@@ -74,18 +76,15 @@ export class Replay {
   }
 
   draw() {
-    const { model, parts } = this.page;
+    const { model, parts, strip } = this.page;
     parts.replay.hidden = this.time === null;
     setAttribute(parts.replayButton, "aria-pressed", this.time !== null);
     if (this.time === null) return;
     setText(parts.play, this.#timer === null ? "Play" : "Pause");
-    parts.scrub.max = String(model.end - model.start);
-    parts.scrub.valueAsNumber = this.time - model.start;
+    parts.scrub.valueAsNumber = SCRUB_STEPS * strip.scale.fractionAt(this.time);
     const label = model.timeLabel(this.time, true);
-    setText(
-      parts.moment,
-      model.timed ? `${label} of ${format.duration(model.end - model.start)}` : label,
-    );
+    const whole = format.duration(model.end - model.start);
+    setText(parts.moment, model.timed ? `${label} of ${whole}` : label);
     setAttribute(parts.scrub, "aria-valuetext", label);
   }
 
@@ -107,16 +106,9 @@ export class Replay {
    */
   #neighbour(now, direction) {
     const { model } = this.page;
-    const moments = this.#moments.get([model.about], () => momentsOf(model));
+    const { moments } = this.page.strip.scale;
     if (direction < 0)
       return moments[partitionPoint(moments, (time) => time < now) - 1] ?? model.start;
     return Math.min(model.end, moments[partitionPoint(moments, (time) => time <= now)] ?? Infinity);
   }
-}
-
-/** @param {RunModel} model */
-function momentsOf({ rows }) {
-  const shown = rows.filter((row) => row.kind !== "runtime");
-  const ends = shown.filter((row) => row.status !== null).map((row) => row.runsUntil);
-  return Float64Array.from(shown.map((row) => row.when).concat(ends)).sort();
 }

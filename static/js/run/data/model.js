@@ -1,14 +1,13 @@
 // The metadata of every row of a run, with no HTML. Filters, totals and replay use this alone.
 
 import { clock, elapsed } from "../../lib/format.js";
-import { clamp } from "../../lib/numbers.js";
 import { required } from "../../lib/required.js";
 import { PLAIN_CALL, Row } from "./row.js";
 
 // The shortest wait that counts as a gap. A shorter one is the model thinking.
-const GAP_MS = 30_000;
+export const GAP_MS = 30_000;
 // Where a run has no times, rows are spaced this far apart, for the strip and the replay.
-const UNTIMED_STEP_MS = 1000;
+export const UNTIMED_STEP_MS = 1000;
 /** @type {Set<Status | null>} */
 const ERROR_STATUSES = new Set(["failed", "unfinished", "interrupted"]);
 
@@ -30,7 +29,7 @@ export class RunModel {
   about = null;
   /** @type {Diagnosis | null} The latest diagnosis that the source has sent. */
   diagnosis = null;
-  /** Whether any row has a time. */
+  /** Whether its rows have times. If not, `start`, `end` and each `when` stand for their order. */
   timed = false;
   start = 0;
   end = 0;
@@ -38,6 +37,8 @@ export class RunModel {
   firstPaths = new Map();
   /** @type {Row | null} The last turn, if it looks completed but the run goes on. */
   #continuing = null;
+  /** @type {string[]} For a run with no times, its events' ids in order. */
+  #steps = [];
 
   /** Each finding with its first and last rows, if both have arrived. */
   get findingSpans() {
@@ -50,14 +51,6 @@ export class RunModel {
   /** @param {number | null} number */
   rowAt(number) {
     return number === null ? null : (this.rows[number] ?? null);
-  }
-
-  /**
-   * Returns how far through the run a moment is, from 0 to 1.
-   * @param {number} when
-   */
-  fractionAt(when) {
-    return clamp((when - this.start) / (this.end - this.start || 1), 0, 1);
   }
 
   /** @param {RowsMessage} message */
@@ -97,14 +90,20 @@ export class RunModel {
       moves,
     } = required(this.about);
     const first = this.rows.find((row) => row.start !== null)?.start ?? null;
-    this.timed = first !== null;
-    this.start = first === null ? 0 : Math.min(first, startedAt ? Date.parse(startedAt) : Infinity);
+    this.timed = first !== null && !hasOnlyFileTime(this.rows, first);
+    const began = Math.min(first ?? 0, startedAt ? Date.parse(startedAt) : Infinity);
+    this.start = this.timed ? began : 0;
     this.end = this.start + (this.timed && loaded ? (durationMs ?? 0) : 0);
     this.tools.clear();
+    this.#steps = [];
+    if (!this.timed) this.#placeInOrder(this.topRows);
     let when = this.start;
     for (const row of this.rows) {
-      when = row.when = this.timed ? (row.start ?? when) : row.number * UNTIMED_STEP_MS;
-      this.end = Math.max(this.end, row.end ?? when);
+      if (this.timed) {
+        when = row.when = row.start ?? when;
+        row.until = row.end;
+      }
+      this.end = Math.max(this.end, row.until ?? when);
       if (row.kind === "tool_call") this.tools.add(row.name);
     }
     const turns = this.topRows.filter((row) => row.isTurn);
@@ -175,7 +174,7 @@ export class RunModel {
    * @param {boolean} sinceStart
    */
   timeLabel(time, sinceStart) {
-    if (!this.timed) return `event ${Math.round(time / UNTIMED_STEP_MS)}`;
+    if (!this.timed) return `event ${this.#steps[Math.floor(time / UNTIMED_STEP_MS)] ?? 0}`;
     return sinceStart ? elapsed(time - this.start) : clock(time);
   }
 
@@ -219,6 +218,20 @@ export class RunModel {
   }
 
   /**
+   * Gives rows with no times a step each. A turn or a subagent lasts until its last row.
+   * @param {Row[]} rows
+   */
+  #placeInOrder(rows) {
+    const latest = () => Math.max(0, this.#steps.length - 1) * UNTIMED_STEP_MS;
+    for (const row of rows) {
+      if (row.kind !== "runtime") this.#steps.push(row.id);
+      row.when = latest();
+      if (row.children) this.#placeInOrder(row.children);
+      row.until = latest();
+    }
+  }
+
+  /**
    * Names each call's files by the paths that they have in the end.
    * @param {About["moves"]} moves
    */
@@ -237,7 +250,8 @@ export class RunModel {
       }
       const row = this.rows[number];
       const { paths = null } = row.call;
-      row.files = paths && lastPaths.size ? [...new Set(paths.map(last))] : paths;
+      row.paths = paths && lastPaths.size ? paths.map(last) : paths;
+      row.files = row.paths === paths ? paths : [...new Set(row.paths)];
     }
   }
 
@@ -257,4 +271,16 @@ export class RunModel {
     }
     return busyUntil;
   }
+}
+
+/**
+ * Whether the only time is the file's own, as in a header line, and its messages have none.
+ * @param {Row[]} rows
+ * @param {number} first
+ */
+function hasOnlyFileTime(rows, first) {
+  return (
+    rows.every(({ start, end }) => (start ?? first) === first && (end ?? first) === first) &&
+    rows.some(({ kind, start }) => start === null && (kind === "message" || kind === "tool_call"))
+  );
 }

@@ -17,6 +17,8 @@ export class Row {
   call = PLAIN_CALL;
   /** @type {string[] | null} For a call that changes files, their paths after any later moves. */
   files = null;
+  /** @type {string[] | null} The same, one for each of `call.paths`, so perhaps with repeats. */
+  paths = null;
   /**
    * For a turn, its own number, its session's, and its cost.
    * @type {{number: number, session: number, undone: boolean, cost: TurnCost | undefined} | null}
@@ -26,6 +28,8 @@ export class Row {
   children = null;
   /** Its time, or for a row without one, that of the row before. */
   when = 0;
+  /** @type {number | null} Its end, on the same scale as `when`. */
+  until = null;
   /** The idle time before it in milliseconds, or 0 if that was short. */
   gap = 0;
   /** The same, when runtime lines count as something happening. */
@@ -86,7 +90,7 @@ export class Row {
   /** When it stopped running: Infinity if it still runs, its turn's end if it never finished. */
   get runsUntil() {
     if (this.status === "running") return Infinity;
-    if (this.status === "unfinished") return this.turn?.end ?? this.when;
-    return this.end ?? this.when;
+    if (this.status === "unfinished") return this.turn?.until ?? this.when;
+    return this.until ?? this.when;
   }
 }

@@ -6,11 +6,11 @@ import * as format from "../../lib/format.js";
 const [WIDTH, HEIGHT] = [240, 48];
 
 /**
- * @param {RunModel} model
+ * @param {RunPage["strip"]} strip
  * @param {number} when
  */
-function columnOf(model, when) {
-  return Math.min(Math.floor(model.fractionAt(when) * WIDTH), WIDTH - 1);
+function columnOf({ scale }, when) {
+  return Math.min(Math.floor(scale.fractionAt(when) * WIDTH), WIDTH - 1);
 }
 
 /** @returns {(number | null)[]} */
@@ -19,23 +19,23 @@ function emptyColumns() {
 }
 
 /** @param {RunPage} page */
-export function drawHealth({ model, time, parts }) {
+export function drawHealth({ model, time, parts, strip }) {
   const points = (model.diagnosis?.history ?? [])
     .map(([id, score]) => ({ when: model.byId.get(id)?.runsUntil ?? Infinity, score }))
     .filter(({ when }) => when <= (time ?? model.end))
     .sort((a, b) => a.when - b.when);
   const columns = emptyColumns();
-  for (const { when, score } of points) columns[columnOf(model, when)] = score;
+  for (const { when, score } of points) columns[columnOf(strip, when)] = score;
   const scores = points.map(({ score }) => score);
   const lowest = Math.min(...scores);
   const caption = `Health over time: ${scores[0]} to ${scores.at(-1)}, lowest ${lowest}`;
   const isLine = scores.length > 1;
-  const lastColumn = columnOf(model, time ?? model.end);
+  const lastColumn = columnOf(strip, time ?? model.end);
   draw(parts.healthChart, isLine ? caption : "", columns, isLine ? 100 : null, lastColumn);
 }
 
 /** @param {RunPage} page */
-export function drawCharts({ model, view, time, parts }) {
+export function drawCharts({ model, view, time, parts, strip }) {
   const [spent, context] = [emptyColumns(), emptyColumns()];
   /** @type {(number | null)[]} */
   let [total, peak, size] = [null, null, null];
@@ -44,7 +44,7 @@ export function drawCharts({ model, view, time, parts }) {
     const when = sampled ?? owner?.when ?? model.start;
     if (when > (time ?? Infinity) || (view.session && owner?.session !== Number(view.session)))
       continue;
-    const column = columnOf(model, when);
+    const column = columnOf(strip, when);
     if (tokens !== null) {
       spent[column] = (spent[column] ?? 0) + tokens;
       total = (total ?? 0) + tokens;
@@ -54,7 +54,7 @@ export function drawCharts({ model, view, time, parts }) {
     }
   }
   let sum = 0;
-  const lastColumn = columnOf(model, time ?? model.end);
+  const lastColumn = columnOf(strip, time ?? model.end);
   const cumulative = spent.map((tokens) => (sum += tokens ?? 0));
   draw(parts.tokensChart, `Tokens spent: ${format.number(total)}`, cumulative, total, lastColumn);
   const share = peak && size ? ` of ${format.number(size)} (${format.percent(peak, size)})` : "";

@@ -1,8 +1,9 @@
-// Paints the strip's canvas: idle time, turns, calls and errors.
+// Paints the strip's canvas: turns, calls and errors.
 
 import { createPainter } from "../../lib/canvas.js";
 import { clamp } from "../../lib/numbers.js";
 import { required } from "../../lib/required.js";
+import { UNTIMED_STEP_MS } from "../data/model.js";
 
 /** @typedef {import("../../lib/canvas.js").Painter} Painter */
 /** @typedef {(when: number) => number} Scale */
@@ -13,28 +14,14 @@ const MAX_LANES = 3;
 
 /**
  * @param {RunModel} model
+ * @param {import("../data/time-scale.js").TimeScale} scale
  * @param {HTMLCanvasElement} canvas
  */
-export function paintStrip(model, canvas) {
+export function paintStrip(model, scale, canvas) {
   const paint = createPainter(canvas);
   /** @type {Scale} */
-  const x = (when) => model.fractionAt(when) * paint.width;
-  for (const draw of [drawIdle, drawTurns, drawCalls, drawErrors]) draw(model, paint, x);
-}
-
-/**
- * @param {RunModel} model
- * @param {Painter} painter
- * @param {Scale} x
- */
-function drawIdle(model, { context, height, setColour }, x) {
-  setColour("idle");
-  for (const row of model.rows) {
-    if (row.gap === 0) continue;
-    for (let left = x(row.when - row.gap); left < x(row.when) - 1; left += 4) {
-      context.fillRect(left, CALLS.top, 1, height);
-    }
-  }
+  const x = (when) => scale.fractionAt(when) * paint.width;
+  for (const draw of [drawTurns, drawCalls, drawErrors]) draw(model, paint, x);
 }
 
 /**
@@ -49,11 +36,7 @@ function drawTurns(model, { context, setColour }, x) {
   const bands = model.topRows
     .filter((row) => row.isTurn)
     .map((turn) => {
-      const end =
-        turn.end ??
-        (model.timed || turn.status === "running"
-          ? model.end
-          : (turn.children?.at(-1) ?? turn).when);
+      const end = turn.status === "running" ? model.end : (turn.until ?? model.end);
       const free = freeFrom.findIndex((time) => time <= turn.when);
       const lane = Math.min(free < 0 ? freeFrom.length : free, MAX_LANES - 1);
       freeFrom[lane] = end;
@@ -71,7 +54,7 @@ function drawTurns(model, { context, setColour }, x) {
       Math.max(1, width - 1),
       height - Number(freeFrom.length > 1),
     );
-    if (width < 28 || freeFrom.length > 1) continue;
+    if (width < 16 || freeFrom.length > 1) continue;
     setColour("text");
     context.fillText(`${width > 60 ? "Turn " : ""}${required(turn.turnInfo).number}`, left + 4, 9);
   }
@@ -89,8 +72,10 @@ function drawCalls(model, { context, width, setColour }, x) {
     if (row.kind !== "tool_call" || row.call.step) continue;
     const start = row.when + (row.call.waitedMs ?? 0);
     const hasRun = model.timeTaken(row, null, model.end) !== null || !model.timed;
+    // With no times, a call fills most of its step.
+    const end = model.timed ? row.runsUntil : row.runsUntil + 0.7 * UNTIMED_STEP_MS;
     changes[Math.floor(x(start))] += 1;
-    changes[Math.floor(x(hasRun ? Math.max(start, row.runsUntil) : start)) + 1] -= 1;
+    changes[Math.floor(x(hasRun ? Math.max(start, end) : start)) + 1] -= 1;
   }
   let count = 0;
   const counts = changes.map((change) => (count += change));

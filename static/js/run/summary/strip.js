@@ -1,14 +1,13 @@
 // The strip: the whole run on one time axis. A click jumps there, and a drag narrows the timeline.
 
-import { create, findRequired, setText, targetOf } from "../../lib/dom.js";
+import { create, findRequired, targetOf } from "../../lib/dom.js";
 import { onDrag } from "../../lib/drag.js";
-import * as format from "../../lib/format.js";
 import { Memo } from "../../lib/memo.js";
-import { clamp } from "../../lib/numbers.js";
 import { required } from "../../lib/required.js";
+import { TimeScale } from "../data/time-scale.js";
 import { paintStrip } from "./paint-strip.js";
+import { axisLabels, gapMarks } from "./strip-labels.js";
 
-const DAY_MS = 86_400_000;
 const MIN_DRAG_PX = 4;
 
 export class Strip {
@@ -22,6 +21,10 @@ export class Strip {
   #painted = new Memo();
   /** @type {Memo<void>} */
   #flagged = new Memo();
+  /** @type {Memo<void>} */
+  #labelled = new Memo();
+  /** @type {Memo<TimeScale>} */
+  #scale = new Memo();
 
   /**
    * @param {RunPage} page
@@ -36,6 +39,9 @@ export class Strip {
     this.playhead = findRequired(element, ".playhead");
     this.flags = findRequired(element, ".flags");
     this.axis = findRequired(element, ".axis");
+    this.gaps = findRequired(element, ".gaps");
+    /** Where each moment lies on the strip, as it was last drawn. The charts share it. */
+    this.scale = new TimeScale(page.model, 0);
     onDrag(element, {
       start: (event) => {
         this.#pressedAt = event.clientX;
@@ -48,17 +54,20 @@ export class Strip {
 
   draw() {
     const { model, view, time } = this.page;
+    const width = this.canvas.clientWidth;
+    const scale = this.#scale.get([model.about, width], () => new TimeScale(model, width));
+    this.scale = scale;
     const theme = getComputedStyle(this.canvas).color;
-    const inputs = [model.about, this.canvas.clientWidth, devicePixelRatio, theme];
-    this.#painted.get(inputs, () => paintStrip(model, this.canvas));
-    this.#flagged.get([model.diagnosis, model.start, model.end], () => this.#drawFindings());
-    const needsDays = model.timed && !view.elapsed && model.end - model.start > DAY_MS;
-
-    [...this.axis.children].forEach((label, index, all) => {
-      const when = model.start + ((model.end - model.start) * index) / (all.length - 1);
-      const text = needsDays ? format.dayAndClock(when) : model.timeLabel(when, view.elapsed);
-      setText(label, model.rows.length ? text : "");
+    this.#painted.get([scale, devicePixelRatio, theme], () =>
+      paintStrip(model, scale, this.canvas),
+    );
+    this.#flagged.get([model.diagnosis, scale], () => this.#drawFindings());
+    this.#labelled.get([scale, view.elapsed], () => {
+      this.gaps.replaceChildren(...gapMarks(scale));
+      this.axis.replaceChildren(...axisLabels(model, scale, view.elapsed));
     });
+    const [first, last] = this.page.viewport.onScreen;
+    this.showVisible(this.page.viewport.rows.slice(first, last + 1));
     this.#cover(this.range, model.start + (view.from ?? 0), model.start + (view.to ?? Infinity));
     this.range.hidden = view.from === null && view.to === null;
     this.#cover(this.playhead, time ?? 0, Infinity);
@@ -82,8 +91,8 @@ export class Strip {
    */
   #cover(overlay, from, to) {
     overlay.hidden = false;
-    overlay.style.left = `${100 * this.page.model.fractionAt(from)}%`;
-    overlay.style.right = `${100 * (1 - this.page.model.fractionAt(to))}%`;
+    overlay.style.left = `${100 * this.scale.fractionAt(from)}%`;
+    overlay.style.right = `${100 * (1 - this.scale.fractionAt(to))}%`;
   }
 
   /**
@@ -91,10 +100,9 @@ export class Strip {
    * @returns {[number, number]}
    */
   #dragged({ clientX }) {
-    const { start, end } = this.page.model;
     const { left, width } = this.element.getBoundingClientRect();
     /** @param {number} x */
-    const at = (x) => start + (end - start) * clamp((x - left) / width, 0, 1);
+    const at = (x) => this.scale.timeAt((x - left) / width);
     return [at(Math.min(clientX, this.#pressedAt)), at(Math.max(clientX, this.#pressedAt))];
   }
 
@@ -102,7 +110,7 @@ export class Strip {
   #release(event) {
     const { page } = this;
     if (!page.isDrawn) return;
-    const { start, end } = page.model;
+    const { start } = page.model;
     const [from, to] = this.#dragged(event);
     if (Math.abs(event.clientX - this.#pressedAt) >= MIN_DRAG_PX) {
       page.change({ from: Math.floor(from - start), to: Math.ceil(to - start) });
@@ -110,16 +118,15 @@ export class Strip {
       page.navigation.openById(this.#pressedFinding);
       page.findings.showSelected();
     } else {
-      page.navigation.toTime(from, ((end - start) * MIN_DRAG_PX) / this.element.clientWidth);
+      page.navigation.toTime(from, MIN_DRAG_PX * this.scale.msPerPixel);
     }
   }
 
   /** Draws a flag for each finding, the longest first so that none covers a shorter one. */
   #drawFindings() {
-    const { model } = this.page;
-    const spans = model.findingSpans.map(({ finding, first, last }) => {
-      const left = model.fractionAt(first.when);
-      return { finding, left, width: Math.max(0, model.fractionAt(last.runsUntil) - left) };
+    const spans = this.page.model.findingSpans.map(({ finding, first, last }) => {
+      const left = this.scale.fractionAt(first.when);
+      return { finding, left, width: Math.max(0, this.scale.fractionAt(last.runsUntil) - left) };
     });
     spans.reverse().sort((a, b) => b.width - a.width);
     this.flags.replaceChildren(...spans.map(flagOf));

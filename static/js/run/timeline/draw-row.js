@@ -186,7 +186,7 @@ function drawLoopHead(page, row, element, loop) {
  */
 function drawTime({ model, view }, head, { start }) {
   const time = head.querySelector("time");
-  setText(time, start === null ? "—" : model.timeLabel(start, view.elapsed));
+  setText(time, start === null || !model.timed ? "—" : model.timeLabel(start, view.elapsed));
   setAttribute(
     time,
     "title",
