@@ -77,3 +77,5 @@ class ContextReading(Struct, frozen=True, gc=False):
     turn_row: int | None
     used: int
     size: int | None
+    # How many rows had been read by then.
+    rows_before: int = 0

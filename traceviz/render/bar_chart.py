@@ -38,7 +38,7 @@ def bar_chart(
     first = min(values)
     periods = (max(values) - first).days // days_per_bar + 1
     slot = 100 / max(periods, _FEWEST_SLOTS)
-    step = _round_step(max(values.values()) / _GRID_LINES)
+    step = round_step(max(values.values()) / _GRID_LINES)
     lines = max(1, ceil(max(values.values()) / step))
     bars = [
         Bar(
@@ -55,7 +55,7 @@ def bar_chart(
     return BarChart(bars, dates, levels)
 
 
-def _round_step(least: float) -> float:
+def round_step(least: float) -> float:
     """Return the smallest of 1, 2 or 5 times a power of ten that is no less than `least`."""
     if least <= 0:
         return 1

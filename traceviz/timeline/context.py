@@ -28,7 +28,7 @@ class ContextLog:
         amount = round(sum(amount for amount, _ in self._costs.values()), 10)
         return Cost(amount=amount, currency=currencies.pop())
 
-    def add(self, update: Context, turn: Turn | None) -> None:
+    def add(self, update: Context, turn: Turn | None, rows_before: int) -> None:
         if update.cost is not None:
             self._costs[update.session] = update.cost, update.currency
         if not update.used or (self.latest and self.latest.used == update.used):
@@ -36,7 +36,8 @@ class ContextLog:
         self.latest = update
         if self._lists:
             row = turn.row if turn else None
-            self.readings.append(ContextReading(update.time, row, update.used, update.size))
+            reading = ContextReading(update.time, row, update.used, update.size, rows_before)
+            self.readings.append(reading)
 
     def since(self, count: int) -> list[ContextReading]:
         return self.readings[max(0, count - self._trimmed) :]

@@ -271,7 +271,7 @@ class Timeline:
 
     def _context(self, session: Session, update: u.Context) -> None:
         turn = session.last_turn
-        self.context.add(update, turn)
+        self.context.add(update, turn, self.rows.count)
         if update.cost is not None:
             self.requests.spending.record(update, turn)
             if turn and self.rows.keep:
