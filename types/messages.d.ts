@@ -57,6 +57,8 @@ interface CallMetadata {
   /** The files that it changes, and whether only its command line says so. */
   paths?: string[];
   byCommand?: true;
+  /** For each of its paths, the lines that it added and removed. */
+  lines?: ([added: number, removed: number] | null)[];
   step?: true;
   background?: true;
   resultLost?: true;
@@ -140,6 +142,7 @@ interface Diagnosis {
 }
 
 interface Finding {
+  summary: string;
   first: string;
   last: string;
   severity: Severity;

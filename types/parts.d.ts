@@ -48,8 +48,11 @@ interface ReportParts {
 interface RunParts {
   blank: HTMLElement;
   contextChart: HTMLElement;
+  cost: HTMLElement;
+  costliest: HTMLElement;
   errorKinds: HTMLElement;
   files: HTMLElement;
+  filesInAll: HTMLButtonElement;
   filesNote: HTMLElement;
   findingList: HTMLElement;
   findings: HTMLDetailsElement;
@@ -69,6 +72,7 @@ interface RunParts {
   options: HTMLElement;
   optionsButton: HTMLButtonElement;
   origin: HTMLElement;
+  panelFindings: HTMLElement;
   panels: HTMLElement;
   panelsButton: HTMLButtonElement;
   pill: HTMLButtonElement;
@@ -90,6 +94,7 @@ interface RunParts {
   strip: HTMLElement;
   title: HTMLElement;
   toast: HTMLElement;
+  toContext: HTMLButtonElement;
   tokensChart: HTMLElement;
   tools: HTMLElement;
   work: HTMLElement;

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from traceviz.model.changes import FileChange
 from traceviz.model.requests import Usage
 from traceviz.model.times import elapsed_ms
 from traceviz.model.updates import Origin, Status, WaitReason
@@ -147,6 +148,8 @@ class ToolCall(Event):
     # The files that it reads or changes.
     paths: Sequence[str] = ()
     has_diffs: bool = False
+    # What it did to them, once it has completed.
+    changes: Sequence[FileChange] = ()
     refused: bool = False
     # Whether it starts a subagent.
     spawns: bool = False

@@ -11,7 +11,7 @@ from traceviz.model.times import epoch_ms
 from traceviz.render.activity import activity_of
 from traceviz.render.fragments import render_macro
 from traceviz.run import Run
-from traceviz.text import mend
+from traceviz.text import mend, one_line
 from traceviz.timeline.timeline import Timeline
 
 MAX_FINDINGS = 100
@@ -46,6 +46,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
 def _place(finding: Finding) -> dict[str, Any]:
     return {
         "first": finding.first_event,
+        "summary": mend(one_line(finding.summary.replace("`", ""))),
         "last": finding.last_event,
         "severity": finding.severity,
         "name": render_macro(_TEMPLATE, "name", finding),
@@ -89,6 +90,7 @@ def _call_metadata(call: ToolCall) -> dict[str, Any] | None:
     by_command = call.shell_writes and not call.exit_code
     facts = {
         "paths": (call.changes_files or by_command) and list(map(call.relative, call.paths)),
+        "lines": call.changes and _line_counts(call),
         "byCommand": by_command,
         "step": call.step,
         "background": call.background,
@@ -99,6 +101,12 @@ def _call_metadata(call: ToolCall) -> dict[str, Any] | None:
         "waitedMs": call.waited_ms,
     }
     return {name: fact for name, fact in facts.items() if fact} or None
+
+
+def _line_counts(call: ToolCall) -> list[tuple[int, int] | None]:
+    """Return the lines added to and removed from each of a call's paths, where they are known."""
+    known = {it.path: (it.added, it.removed) for it in call.changes if it.hunks}
+    return [known.pop(path, None) for path in call.paths] if known else []
 
 
 def _moves(timeline: Timeline) -> list[tuple[int, str, str]]:

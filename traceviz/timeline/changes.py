@@ -36,7 +36,7 @@ class Changes:
         if call.status not in ("running", "unfinished") and call in self._asked:
             diffs = self._asked.pop(call)
             if (call.changes_files or call.shell_writes) and call.status == "completed":
-                self._by_call[call] = _changes_of(call, diffs)
+                self._by_call[call] = call.changes = _changes_of(call, diffs)
 
     def trim(self) -> None:
         self._by_call = {}

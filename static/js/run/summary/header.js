@@ -146,7 +146,7 @@ function errorDetail(errors) {
 }
 
 /** @param {Stats} stats */
-function cost({ cost: recorded, costUsd, costIsEstimate, unpricedTokens }) {
+export function cost({ cost: recorded, costUsd, costIsEstimate, unpricedTokens }) {
   if (recorded && (costUsd === null || costUsd === recorded.amount || !isInDollars(recorded))) {
     const { amount, currency } = recorded;
     return `${amount.toFixed(amount < 1 ? 3 : 2)} ${currency ?? ""}`;
@@ -161,7 +161,7 @@ function isInDollars({ currency }) {
 }
 
 /** @param {Stats} stats */
-function costDetail({ cost: recorded, costIsEstimate, unpricedTokens }) {
+export function costDetail({ cost: recorded, costIsEstimate, unpricedTokens }) {
   if (recorded && !isInDollars(recorded)) return "As the agent recorded it";
   return format.join(
     costIsEstimate && "An estimate, at list prices or your own",

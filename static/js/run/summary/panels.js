@@ -1,42 +1,39 @@
-// The side panels: tools, slowest calls and changed files, within the chosen range and session.
+// The side panel: findings, changes and cost, and then tools and the slowest calls.
 
-import { childrenOf, create, setAttribute, setChildren } from "../../lib/dom.js";
+import { setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { Memo } from "../../lib/memo.js";
 import { required } from "../../lib/required.js";
-import { callStats } from "../data/call-stats.js";
-import { NO_FILTERS } from "../view.js";
+import { callStats, sumOfLines } from "../data/call-stats.js";
+import { scopeFilter } from "../data/filters.js";
 import { drawCharts, drawHealth } from "./charts.js";
+import { cost, costDetail } from "./header.js";
+import { drawEntry, PanelList } from "./panel-list.js";
 
-const LISTED = 8;
-const MAX_LISTED = 200;
-// Each of a file's changes is opened, up to this many; the rest open with a click.
-const MAX_DIFFS_OPENED = 20;
-
-/**
- * @typedef {object} PanelEntry
- * @property {string} label
- * @property {string} [figure]
- * @property {string} [note] A line under the label.
- * @property {number} [errors]
- * @property {number} [share] The length of its bar, from 0 to 1.
- * @property {boolean} [pressed]
- * @property {(() => void) | null} [onClick]
- */
+const COSTLIEST = 3;
+const LINES_HINT = "Lines are summed over the edits. Changes has the net diff.";
 
 export class Panels {
-  /** @type {Set<string>} */
-  #expanded = new Set();
   /** @type {import("../data/call-stats.js").TimedCall[]} */
   #slowest = [];
   /** @type {Memo<ReturnType<typeof callStats>>} */
   #callStats = new Memo();
   /** @type {Memo<void>} */
-  #health = new Memo();
+  #diagnosis = new Memo();
+  #lists;
 
   /** @param {RunPage} page */
   constructor(page) {
     this.page = page;
+    const { parts } = page;
+    this.#lists = {
+      findings: new PanelList(parts.panelFindings, 3),
+      files: new PanelList(parts.files, 6),
+      costliest: new PanelList(parts.costliest, COSTLIEST),
+      tools: new PanelList(parts.tools, 8),
+      slowest: new PanelList(parts.slowest, 8),
+    };
+    parts.toContext.addEventListener("click", () => this.#showTab("context"));
     this.setShown(matchMedia("(min-width: 1100px)").matches);
   }
 
@@ -53,15 +50,110 @@ export class Panels {
   draw() {
     if (!this.shown) return;
     const { page } = this;
+    const { model, time } = page;
     const { from, to, session } = page.view;
-    const inputs = [page.model.about, page.time, from, to, session];
-    const { tools, files, slowest } = this.#callStats.get(inputs, () => {
+    const { scale } = page.strip;
+    const { tools, slowest } = this.#callStats.get([scale, time, from, to, session], () => {
+      const stats = callStats(page);
+      this.#drawFiles(stats.files);
+      this.#drawCost();
       drawCharts(page);
-      return callStats(page);
+      return stats;
     });
-    this.#health.get([page.model.diagnosis, page.model.about, page.time], () => drawHealth(page));
-    const longest = Math.max(1, ...tools.map((tool) => tool.ms ?? 0));
-    this.#list("tools", tools, "No tool calls", (tool) => ({
+    this.#diagnosis.get([model.diagnosis, scale, time], () => {
+      this.#drawFindings();
+      drawHealth(page);
+      page.parts.filesNote.hidden = !model.diagnosis?.ranPrograms;
+    });
+    this.#drawTools(tools);
+    this.#slowest = slowest;
+    this.drawSlowest();
+  }
+
+  /** Lists the slowest calls. Their labels come from their rows' HTML, which may arrive later. */
+  drawSlowest() {
+    const { page } = this;
+    this.#lists.slowest.draw(this.#slowest, "No timed calls", ({ row, ms, status }) => {
+      const template = document.createElement("template");
+      template.innerHTML = page.htmlCache.row(row) ?? "";
+      return {
+        label: template.content.querySelector(".what")?.textContent || row.name,
+        figure: format.join(status !== "completed" && status, format.duration(ms)),
+        share: ms / (this.#slowest[0].ms || 1),
+        onClick: () => this.#showEvent(row.id),
+      };
+    });
+  }
+
+  #drawFindings() {
+    const { diagnosis, byId } = this.page.model;
+    const none = diagnosis?.level ? "None" : "Not worked out yet";
+    this.#lists.findings.draw(diagnosis?.findings ?? [], none, (finding) => {
+      const row = byId.get(finding.first);
+      const turn = (row?.isTurn ? row : row?.turn)?.turnInfo;
+      return {
+        label: finding.name,
+        hint: finding.summary,
+        severity: finding.severity,
+        figure: format.join(finding.severity, turn ? `turn ${turn.number}` : null),
+        note: finding.summary,
+        onClick: () => this.#showEvent(finding.first),
+      };
+    });
+  }
+
+  /** @param {import("../data/call-stats.js").ChangedFile[]} files */
+  #drawFiles(files) {
+    const { parts, model } = this.page;
+    parts.filesInAll.hidden = files.length === 0;
+    drawEntry(parts.filesInAll, {
+      label: format.plural(files.length, "file"),
+      hint: LINES_HINT,
+      lines: sumOfLines(files.map((file) => file.lines)),
+      onClick: () => this.#showTab("changes"),
+    });
+    this.#lists.files.draw(files, "No files changed", ({ path, changes, byCommands, lines }) => ({
+      label: path,
+      hint: `${path}\n${format.plural(changes, "change")}. ${LINES_HINT}`,
+      lines,
+      figure: format.plural(changes, "change"),
+      note: format.join(
+        model.firstPaths.has(path) && `moved from ${model.firstPaths.get(path)}`,
+        byCommands > 0 && `${byCommands < changes ? `${byCommands} ` : ""}by shell command`,
+      ),
+      onClick: () => this.#showTab("changes"),
+    }));
+  }
+
+  /** Gives the whole run's cost, and the costliest turns of the chosen range and session. */
+  #drawCost() {
+    const { model, view, time, parts } = this.page;
+    const { stats } = required(model.about);
+    const [total, detail] = parts.cost.children;
+    const amount = cost(stats);
+    setText(total, amount ?? "");
+    setText(detail, amount ? costDetail(stats) : "Not recorded");
+    const inScope = scopeFilter(model, view, time);
+    const turns = model.topRows
+      .flatMap((row) => {
+        const isOver = row.runsUntil <= (time ?? Infinity);
+        return row.turnInfo?.cost && isOver && inScope(row) ? { row, of: row.turnInfo.cost } : [];
+      })
+      .sort((a, b) => b.of[0] - a.of[0]);
+    const costliest = turns.length > 1 ? turns.slice(0, COSTLIEST) : [];
+    this.#lists.costliest.draw(costliest, "", ({ row, of }) => ({
+      label: `Turn ${row.turnInfo?.number}`,
+      figure: format.cost(...of),
+      share: of[0] / (turns[0].of[0] || 1),
+      onClick: () => this.#showEvent(row.id),
+    }));
+  }
+
+  /** @param {ReturnType<typeof callStats>["tools"]} tools */
+  #drawTools(tools) {
+    const { page } = this;
+    const longest = tools[0]?.ms || 1;
+    this.#lists.tools.draw(tools, "No tool calls", (tool) => ({
       label: tool.name,
       errors: tool.errors,
       figure: format.join(
@@ -70,110 +162,27 @@ export class Panels {
       ),
       share: (tool.ms ?? 0) / longest,
       pressed: page.view.tool === tool.name,
-      onClick: () => page.change({ tool: page.view.tool === tool.name ? "" : tool.name }),
+      onClick: () => {
+        const timeline = page.reports.isShown ? { tab: "", part: "" } : {};
+        page.change({ tool: page.view.tool === tool.name ? "" : tool.name, ...timeline });
+      },
     }));
-    this.#list("files", files, "No files changed", ([path, { changes, byCommands }]) => ({
-      label: path,
-      figure: format.plural(changes, "change"),
-      note: format.join(
-        page.model.firstPaths.has(path) && `moved from ${page.model.firstPaths.get(path)}`,
-        byCommands > 0 && `${byCommands < changes ? `${byCommands} ` : ""}by shell command`,
-      ),
-      pressed: page.view.file === path,
-      onClick: () => this.#showChanges(path),
-    }));
-    page.parts.filesNote.hidden = !page.model.diagnosis?.ranPrograms;
-    this.#slowest = slowest;
-    this.drawSlowest();
   }
 
-  /** Lists the slowest calls. Their labels come from their rows' HTML, which may arrive later. */
-  drawSlowest() {
-    const { page } = this;
-    this.#list("slowest", this.#slowest, "No timed calls", ({ row, ms, status }) => {
-      const template = document.createElement("template");
-      template.innerHTML = page.htmlCache.row(row) ?? "";
-      return {
-        label: template.content.querySelector(".what")?.textContent || row.name,
-        figure: format.join(status !== "completed" && status, format.duration(ms)),
-        share: ms / (this.#slowest[0].ms || 1),
-        onClick: () => this.#makeWayFor(() => page.navigation.openById(row.id)),
-      };
-    });
+  /** @param {string} id */
+  #showEvent(id) {
+    this.#makeWay();
+    this.page.navigation.openById(id);
   }
 
-  /** @param {string} path */
-  #showChanges(path) {
-    const { page } = this;
-    if (page.view.file === path) return page.change({ file: "" });
-    const { from, to, session } = page.view;
-    this.#makeWayFor(() => {
-      page.change({ ...NO_FILTERS, from, to, session, file: path });
-      const changes = page.layout.matching;
-      for (const row of changes.slice(0, MAX_DIFFS_OPENED)) page.setOpen(row, {});
-      page.navigation.goTo(changes[0], { push: false });
-    });
+  /** @param {string} tab */
+  #showTab(tab) {
+    this.#makeWay();
+    this.page.change({ tab, part: "" });
   }
 
-  /**
-   * Calls `go`, first hiding the panels if they cover the timeline, as on a narrow screen.
-   * @param {() => void} go
-   */
-  #makeWayFor(go) {
+  /** Hides the panel if it covers the timeline, as on a narrow screen. */
+  #makeWay() {
     if (getComputedStyle(this.page.parts.panels).position === "absolute") this.setShown(false);
-    go();
   }
-
-  /**
-   * @template T
-   * @param {"tools" | "files" | "slowest"} name
-   * @param {T[]} items
-   * @param {string} none
-   * @param {(item: T) => PanelEntry} describe
-   */
-  #list(name, items, none, describe) {
-    const count = this.#expanded.has(name) ? MAX_LISTED : LISTED;
-    const entries = items.slice(0, count).map(describe);
-    if (items.length > count) {
-      const expand = () => {
-        this.#expanded.add(name);
-        this.draw();
-      };
-      entries.push({
-        label: `${format.number(items.length - count)} more`,
-        onClick: count === LISTED ? expand : null,
-      });
-    }
-    const list = this.page.parts[name];
-    const wanted = entries.length ? entries : [{ label: none }];
-    setChildren(
-      list,
-      wanted.map((entry, index) => entryElement(entry, childrenOf(list)[index])),
-    );
-  }
-}
-
-/**
- * Draws an entry. It reuses `item`, so that focus and a click in progress survive a redraw.
- * @param {PanelEntry} entry
- * @param {HTMLElement} [item]
- */
-function entryElement(entry, item = create("li", "", create("button"))) {
-  const button = required(item.querySelector("button"));
-  button.onclick = entry.onClick || null;
-  button.disabled = !entry.onClick;
-  button.style.setProperty("--share", String(entry.share ?? 0));
-  setAttribute(button, "aria-pressed", entry.pressed ?? null);
-  const errors = entry.errors ? format.plural(entry.errors, "error") : "";
-  if (button.textContent !== entry.label + errors + (entry.figure ?? "") + (entry.note ?? "")) {
-    button.title = entry.label;
-    const label = create("span", "label", create("bdi", "", entry.label));
-    button.replaceChildren(
-      label,
-      create("span", "bad", errors),
-      create("span", "figure", entry.figure ?? ""),
-      ...(entry.note ? [create("small", "", entry.note)] : []),
-    );
-  }
-  return item;
 }
