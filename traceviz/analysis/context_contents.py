@@ -12,6 +12,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from traceviz.agents.tool_inputs import path_of
 from traceviz.analysis.context_sizes import Stretch
 from traceviz.limits import MIB
 from traceviz.model.events import Event, ToolCall
@@ -36,6 +37,8 @@ class Item(NamedTuple):
     source: Source
     tokens: int
     event: Event
+    # For the source "files", the one that was read.
+    path: str = ""
 
 
 class FileReads(NamedTuple):
@@ -67,7 +70,7 @@ class Contents(NamedTuple):
     def largest_files(self, count: int) -> list[FileReads]:
         by_path: dict[str, list[Item]] = defaultdict(list)
         for item in self.largest("files", len(self.items)):
-            by_path[_file_read(item.event)].append(item)
+            by_path[item.path].append(item)
         files = (FileReads(p, sum(it.tokens for it in own), own) for p, own in by_path.items())
         return nlargest(count, files, attrgetter("tokens"))
 
@@ -117,11 +120,11 @@ def _is_prompt(event: Event) -> bool:
     return event.kind == "message" and event.name == "user"
 
 
-def _file_read(event: Event) -> str:
-    """Return the path of the one file that an event reads, or nothing."""
-    is_read = isinstance(event, ToolCall) and event.tool_kind == "read"
-    paths = event.paths if isinstance(event, ToolCall) and is_read else ()
-    return event.file_key(paths[0]) if len(paths) == 1 else ""
+def _file_read(call: ToolCall, body: Body) -> str:
+    """Return the path of the one file that a call has read, or nothing."""
+    if call.tool_kind != "read" or call.status != "completed" or len(call.paths) > 1:
+        return ""
+    return call.file_key(call.paths[0] if call.paths else path_of(body.data) or "")
 
 
 def _tokens(text: str | None) -> int:
@@ -134,8 +137,8 @@ def _items_of(event: Event, body: Body) -> Iterator[Item]:
         given = "" if body.data is None else json.dumps(body.data, ensure_ascii=False, default=str)
         given = given or "".join((it.old_text or "") + (it.new_text or "") for it in body.diffs)
         yield Item("inputs", _tokens(given) + _TOKENS_AROUND_A_CALL, event)
-        is_file = _file_read(event) and event.status == "completed"
-        yield Item("files" if is_file else "outputs", _tokens(body.output) + images, event)
+        path = _file_read(event, body)
+        yield Item("files" if path else "outputs", _tokens(body.output) + images, event, path)
     elif event.kind != "notification":
         source: Source = "prompts" if _is_prompt(event) else "replies"
         yield Item(source, _tokens(body.text) + images, event)

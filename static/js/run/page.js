@@ -404,7 +404,7 @@ export class RunPage {
 
   #htmlArrived() {
     this.viewport.show(this.layout, this.navigation.anchorId);
-    this.panels.drawSlowest();
+    this.panels.drawEventLists();
     this.navigation.finishReveal();
   }
 

@@ -5,10 +5,11 @@ import { GAP_MS } from "./model.js";
 
 // While a call runs, a silence must be this long to be a gap.
 const BUSY_GAP_MS = 300_000;
+const NOTABLE_GAP_MS = 120_000;
 // So much of a gap's time at either end stays with the activity, so that a lone event has room.
 const MARGIN_MS = 1000;
 // The longest gaps are wide enough for a label and the others thin, each sort up to a share of all.
-const WIDE = { pixels: 44, share: 0.25 };
+const WIDE = { pixels: 50, share: 0.25 };
 const THIN = { pixels: 5, share: 0.08 };
 
 /**
@@ -136,10 +137,12 @@ function squeezedMs({ from, to }) {
 function shareOut(gaps, activeMs, width) {
   /** @param {Gap} gap */
   const unsqueezed = (gap) => (width * squeezedMs(gap)) / activeMs;
+  // A pause to read or type is worth a label only if the run has no longer one.
+  const least = gaps.some((gap) => gap.to - gap.from >= NOTABLE_GAP_MS) ? NOTABLE_GAP_MS : 0;
   const longest = gaps
-    .filter((gap) => unsqueezed(gap) >= WIDE.pixels)
+    .filter((gap) => gap.to - gap.from >= least && unsqueezed(gap) >= WIDE.pixels)
     .sort((a, b) => squeezedMs(b) - squeezedMs(a))
-    .slice(0, Math.floor((width * WIDE.share) / WIDE.pixels));
+    .slice(0, Math.round((width * WIDE.share) / WIDE.pixels));
   for (const gap of longest) gap.isWide = true;
   const thin = Math.min(THIN.pixels, (width * THIN.share) / (gaps.length - longest.length));
   return gaps.map((gap) => (gap.isWide ? WIDE.pixels : Math.min(thin, unsqueezed(gap))));

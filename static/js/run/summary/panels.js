@@ -16,6 +16,8 @@ const LINES_HINT = "Lines are summed over the edits. Changes has the net diff.";
 export class Panels {
   /** @type {import("../data/call-stats.js").TimedCall[]} */
   #slowest = [];
+  /** @type {{row: Row, of: TurnCost}[]} */
+  #costliest = [];
   /** @type {Memo<ReturnType<typeof callStats>>} */
   #callStats = new Memo();
   /** @type {Memo<void>} */
@@ -67,27 +69,31 @@ export class Panels {
     });
     this.#drawTools(tools);
     this.#slowest = slowest;
-    this.drawSlowest();
+    this.drawEventLists();
   }
 
-  /** Lists the slowest calls. Their labels come from their rows' HTML, which may arrive later. */
-  drawSlowest() {
-    const { page } = this;
-    this.#lists.slowest.draw(this.#slowest, "No timed calls", ({ row, ms, status }) => {
-      const template = document.createElement("template");
-      template.innerHTML = page.htmlCache.row(row) ?? "";
+  /** Lists the costliest turns and slowest calls, whose labels come with their rows' HTML. */
+  drawEventLists() {
+    this.#lists.costliest.draw(this.#costliest, "", ({ row, of }) => {
+      const prompt = row.children?.find((child) => child.kind === "message");
       return {
-        label: template.content.querySelector(".what")?.textContent || row.name,
-        figure: format.join(status !== "completed" && status, format.duration(ms)),
-        share: ms / (this.#slowest[0].ms || 1),
+        label: format.join(`Turn ${row.turnInfo?.number}`, this.#textOf(prompt)),
+        figure: format.cost(...of),
+        share: of[0] / (this.#costliest[0].of[0] || 1),
         onClick: () => this.#showEvent(row.id),
       };
     });
+    this.#lists.slowest.draw(this.#slowest, "No timed calls", ({ row, ms, status }) => ({
+      label: this.#textOf(row) || row.name,
+      figure: format.join(status !== "completed" && status, format.duration(ms)),
+      share: ms / (this.#slowest[0].ms || 1),
+      onClick: () => this.#showEvent(row.id),
+    }));
   }
 
   #drawFindings() {
     const { diagnosis, byId } = this.page.model;
-    const none = diagnosis?.level ? "None" : "Not worked out yet";
+    const none = diagnosis?.level ? "No findings" : "Not worked out yet";
     this.#lists.findings.draw(diagnosis?.findings ?? [], none, (finding) => {
       const row = byId.get(finding.first);
       const turn = (row?.isTurn ? row : row?.turn)?.turnInfo;
@@ -132,7 +138,8 @@ export class Panels {
     const [total, detail] = parts.cost.children;
     const amount = cost(stats);
     setText(total, amount ?? "");
-    setText(detail, amount ? costDetail(stats) : "Not recorded");
+    setText(detail, amount ? format.join(stats.costIsEstimate && "estimated") : "Not recorded");
+    setAttribute(parts.cost, "title", costDetail(stats) || null);
     const inScope = scopeFilter(model, view, time);
     const turns = model.topRows
       .flatMap((row) => {
@@ -140,13 +147,14 @@ export class Panels {
         return row.turnInfo?.cost && isOver && inScope(row) ? { row, of: row.turnInfo.cost } : [];
       })
       .sort((a, b) => b.of[0] - a.of[0]);
-    const costliest = turns.length > 1 ? turns.slice(0, COSTLIEST) : [];
-    this.#lists.costliest.draw(costliest, "", ({ row, of }) => ({
-      label: `Turn ${row.turnInfo?.number}`,
-      figure: format.cost(...of),
-      share: of[0] / (turns[0].of[0] || 1),
-      onClick: () => this.#showEvent(row.id),
-    }));
+    this.#costliest = turns.length > 1 ? turns.slice(0, COSTLIEST) : [];
+  }
+
+  /** @param {Row | undefined} row */
+  #textOf(row) {
+    const template = document.createElement("template");
+    template.innerHTML = (row && this.page.htmlCache.row(row)) ?? "";
+    return template.content.querySelector(".what")?.textContent?.trim() ?? "";
   }
 
   /** @param {ReturnType<typeof callStats>["tools"]} tools */
@@ -163,7 +171,7 @@ export class Panels {
       share: (tool.ms ?? 0) / longest,
       pressed: page.view.tool === tool.name,
       onClick: () => {
-        const timeline = page.reports.isShown ? { tab: "", part: "" } : {};
+        const timeline = page.reports.isShown ? page.tabs.toTimeline : {};
         page.change({ tool: page.view.tool === tool.name ? "" : tool.name, ...timeline });
       },
     }));
@@ -178,7 +186,7 @@ export class Panels {
   /** @param {string} tab */
   #showTab(tab) {
     this.#makeWay();
-    this.page.change({ tab, part: "" });
+    this.page.tabs.show(tab);
   }
 
   /** Hides the panel if it covers the timeline, as on a narrow screen. */

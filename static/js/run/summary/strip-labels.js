@@ -19,7 +19,7 @@ export function gapMarks({ gaps, width }) {
     const mark = create("span", isBusy ? "busy" : "", isWide ? roughly(to - from) : "");
     mark.title = `${isBusy ? "A call ran, with no news," : "Idle"} for ${format.duration(to - from)}`;
     mark.style.left = `${100 * left}%`;
-    mark.style.width = `${100 * (right - left)}%`;
+    mark.style.right = `${100 * (1 - right)}%`;
     return mark;
   });
 }
