@@ -72,7 +72,7 @@ def test_the_browser_is_opened_at_the_link(tmp_path, start_server):
 )
 def test_an_address_beyond_loopback_needs_a_token(address, needed):
     options = serving.ServerOptions(address, 0, True, False, (), None)
-    token, _ = serving.access_for(address, options)
+    token, _ = serving.access_for(address, 4040, options)
     assert (token is not None) == needed
 
 

@@ -4,6 +4,7 @@ import pytest
 from starlette.applications import Starlette
 from starlette.routing import Mount
 from starlette.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -40,6 +41,23 @@ def test_only_our_own_page_may_open_the_socket(server):
     assert [opens(server.socket_url, origin=o) for o in allowed + refused] == [True] * 3 + [
         False
     ] * 4
+
+
+@pytest.mark.parametrize("name", ["localhost", "traces.example.com"])
+@pytest.mark.parametrize("form", ["{}:4150.other.example", "{}:x", "other.example@{}", "{}/x"])
+def test_a_host_is_a_name_and_a_port_of_digits(tmp_path, name, form):
+    odd = form.format(name)
+    app = create_app(tmp_path, allow_hosts=["traces.example.com"])
+    with TestClient(app, base_url="http://localhost") as client:
+        assert client.get("/health", headers={"Host": odd}).status_code == 400
+        with client.websocket_connect("/ws", headers={"Host": f"{name}:4150"}) as socket:
+            assert socket.receive_json()["type"] == "init"
+        for headers in ({"Host": odd}, {"Host": "localhost", "Origin": f"http://{odd}"}):
+            with (
+                pytest.raises(WebSocketDisconnect),
+                client.websocket_connect("/ws", headers=headers),
+            ):
+                pass
 
 
 def test_every_answer_has_a_strict_policy(server):

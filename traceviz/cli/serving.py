@@ -25,6 +25,7 @@ from traceviz.sources.source import Source
 from traceviz.web.access import is_loopback
 from traceviz.web.app import app_for
 from traceviz.web.socket import MAX_MESSAGE_BYTES
+from traceviz.web.tokens import LaunchCode, lasting_token
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -98,11 +99,14 @@ class _Server(uvicorn.Server):
         self._on_listening()
 
 
-def access_for(address: str, options: ServerOptions) -> tuple[str | None, list[str]]:
-    """Return the token to require, if any, and the host names to answer to."""
+def access_for(address: str, port: int, options: ServerOptions) -> tuple[str | None, list[str]]:
+    """Return the token to require, if any, and the host names to answer to.
+
+    A link that reaches beyond loopback gets passed around, so its token ends with the server.
+    """
     hosts = list(options.allow_host)
     if is_loopback(address):
-        return options.token or (secrets.token_urlsafe(24) if options.private else None), hosts
+        return options.token or (lasting_token(port) if options.private else None), hosts
     return options.token or secrets.token_urlsafe(24), [*hosts, options.host, socket.gethostname()]
 
 
@@ -110,20 +114,24 @@ def run_server(fleet: Fleet, options: ServerOptions, fragment: str = "") -> None
     """Serve until Ctrl-C or SIGTERM."""
     listener = _listen(options.host, options.port)
     address, port = listener.getsockname()[:2]
-    token, hosts = access_for(address, options)
+    token, hosts = access_for(address, port, options)
     shown = _EVERY_ADDRESS.get(address, address)
-    link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/"
-    link += (f"?token={token}" if token else "") + fragment
+    root = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/"
+    launch_code = LaunchCode() if token and not options.no_open else None
+
+    def link_with(secret: str | None) -> str:
+        return root + (f"?token={secret}" if secret else "") + fragment
 
     def on_listening() -> None:
-        print(link, flush=True)
+        print(link_with(token), flush=True)
         threading.Thread(target=warm_up, daemon=True).start()
         if not options.no_open:
+            link = link_with(launch_code.text if launch_code else None)
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
     log_to_stderr()
     config = uvicorn.Config(
-        app_for(fleet, hosts, token),
+        app_for(fleet, hosts, token, launch_code),
         workers=1,  # Or it reads WEB_CONCURRENCY, which is meant for other servers.
         log_level="error",
         access_log=False,

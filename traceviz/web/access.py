@@ -17,6 +17,9 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from traceviz.web.tokens import LaunchCode
+
+_AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::[0-9]{1,5})?", re.IGNORECASE)
 _BEARER = re.compile("^bearer +", re.IGNORECASE)
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -43,8 +46,14 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
+def _name_in_header(authority: str) -> str:
+    """Return the name in `name` or `name:port`, and nothing if it has any other form."""
+    found = _AUTHORITY.fullmatch(authority)
+    return (found[1] or found[2]).lower() if found else ""
+
+
 def _host_name(authority: str) -> str:
-    """Return the name in `name:port` or in a whole URL."""
+    """Return the name in an allowed host, which may be given with a port or as a whole URL."""
     try:
         return urlsplit(authority if "//" in authority else f"//{authority}").hostname or ""
     except ValueError:
@@ -54,7 +63,14 @@ def _host_name(authority: str) -> str:
 class AccessChecks:
     """Middleware that checks the host, the origin and the token, and adds security headers."""
 
-    def __init__(self, app: ASGIApp, allow_hosts: Iterable[str], token: str | None) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        allow_hosts: Iterable[str],
+        token: str | None,
+        launch_code: LaunchCode | None,
+    ) -> None:
+        self._launch_code = launch_code
         self._app = app
         self._hosts = {host if _address(host) else _host_name(host) for host in allow_hosts} - {""}
         self._token = token
@@ -66,13 +82,16 @@ class AccessChecks:
             await self._app(scope, receive, send)
             return
         connection = HTTPConnection(scope)
-        refusal = self._refusal(connection)
+        refusal = self._foreign_refusal(connection)
+        has_link = refusal is None and self._has_link(connection)
+        if not (refusal or has_link or self._may_enter(connection)):
+            refusal = 401, "An access token is needed; open the link that traceviz printed"
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
-                if self._is_token(connection.query_params.get("token")):
+                if has_link:
                     headers.append("Set-Cookie", self._cookie_for(scope))
             await send(message)
 
@@ -91,29 +110,35 @@ class AccessChecks:
         secure = "Secure; " if scope.get("scheme") == "https" else ""
         return f"{self._cookie}={value}; Path={path}; {secure}HttpOnly; SameSite=Strict"
 
-    def _refusal(self, connection: HTTPConnection) -> tuple[int, str] | None:
+    def _foreign_refusal(self, connection: HTTPConnection) -> tuple[int, str] | None:
+        """Return the status and cause for a request to another host, or from another site."""
         host = connection.headers.get("host", "")
-        name = _host_name(host)
+        name = _name_in_header(host)
         # An address cannot be pointed elsewhere as a name can, so with a token any will do.
         if not (is_loopback(name) or name in self._hosts or (self._token and _address(name))):
             return 400, "This host name is not allowed; start traceviz with --allow-host NAME"
         origin = connection.headers.get("origin")
         if origin is not None and connection.scope["type"] == "websocket":
-            is_ours = origin.partition("://")[2].lower() == host.lower()
-            if not is_ours and _host_name(origin) not in self._hosts:
+            authority = origin.partition("://")[2]
+            if authority.lower() != host.lower() and _name_in_header(authority) not in self._hosts:
                 return 403, "This origin is not allowed"
+        return None
+
+    def _has_link(self, connection: HTTPConnection) -> bool:
+        """Return whether its address has the token or the launch code, which earns the cookie."""
+        offered, code = connection.query_params.get("token", ""), self._launch_code
+        return self._is_token(offered) or bool(self._token and code and code.redeem(offered))
+
+    def _may_enter(self, connection: HTTPConnection) -> bool:
         # Servers differ on whether the path includes the root path.
         path = connection.scope["path"].removeprefix(connection.scope.get("root_path", ""))
         if self._token is None or path == "/health":
-            return None
+            return True
         offered = (
-            connection.query_params.get("token"),
             unquote(connection.cookies.get(self._cookie, "")),
             _BEARER.sub("", connection.headers.get("authorization", "")),
         )
-        if not any(map(self._is_token, offered)):
-            return 401, "An access token is needed; open the link that traceviz printed"
-        return None
+        return any(map(self._is_token, offered))
 
     def _is_token(self, offered: str | None) -> bool:
         if not (self._token and offered):

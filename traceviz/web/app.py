@@ -19,6 +19,7 @@ from traceviz.web.broadcast import Broadcast
 from traceviz.web.responses import HTTPError, error_response
 from traceviz.web.served_history import ServedHistory
 from traceviz.web.socket import socket_route
+from traceviz.web.tokens import LaunchCode
 
 
 def create_app(
@@ -39,7 +40,12 @@ def create_app(
     return app_for(Fleet(library, silent_after_s), allow_hosts, token)
 
 
-def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Starlette:
+def app_for(
+    fleet: Fleet,
+    allow_hosts: Iterable[str],
+    token: str | None,
+    launch_code: LaunchCode | None = None,
+) -> Starlette:
     hosts = [allow_hosts] if isinstance(allow_hosts, str) else list(allow_hosts)
     app = Starlette(
         routes=[
@@ -50,7 +56,7 @@ def app_for(fleet: Fleet, allow_hosts: Iterable[str], token: str | None) -> Star
             *history.ROUTES,
             WebSocketRoute("/ws", socket_route),
         ],
-        middleware=[Middleware(AccessChecks, allow_hosts=hosts, token=token or None)],
+        middleware=[Middleware(AccessChecks, hosts, token or None, launch_code)],
         exception_handlers={HTTPError: error_response},
         lifespan=lambda _: fleet.library.running(),
     )

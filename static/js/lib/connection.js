@@ -1,13 +1,16 @@
-// A WebSocket to the server that reconnects by itself, and shows a banner until it has.
+// A WebSocket to the server that reconnects by itself. A banner shows until it has, or why it cannot.
 
-import { findRequired } from "./dom.js";
+import { findRequired, setText } from "./dom.js";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 2000;
+const DISCONNECTED = "Disconnected. Reconnecting…";
+const REFUSED = "This page's access token is no longer valid. Open the link that traceviz printed.";
 
 /** @template Message */
 export class Connection {
   #socket;
+  #closed = new AbortController();
   #retryTimer = 0;
   #delayMs = FIRST_RETRY_MS;
   #banner = findRequired(document, "#connection");
@@ -29,6 +32,7 @@ export class Connection {
   }
 
   close() {
+    this.#closed.abort();
     clearTimeout(this.#retryTimer);
     this.#socket.onclose = this.#socket.onmessage = this.#socket.onopen = null;
     this.#socket.close();
@@ -44,11 +48,26 @@ export class Connection {
       this.subscribe();
     };
     socket.onmessage = ({ data }) => this.receive(JSON.parse(data));
-    socket.onclose = () => {
-      this.#banner.hidden = false;
-      this.#retryTimer = setTimeout(() => (this.#socket = this.#connect()), this.#delayMs);
-      this.#delayMs = Math.min(2 * this.#delayMs, LAST_RETRY_MS);
-    };
+    socket.onclose = () => this.#reconnectLater();
     return socket;
+  }
+
+  async #reconnectLater() {
+    const { signal } = this.#closed;
+    const reconnect = () => (this.#socket = this.#connect());
+    if (this.#banner.hidden) setText(this.#banner, DISCONNECTED);
+    this.#banner.hidden = false;
+    // A socket is not told why it was refused, but a request is.
+    const answer = await fetch("static/icon.svg", { method: "HEAD", signal }).catch(() => null);
+    if (signal.aborted) return;
+    const isRefused = answer?.status === 401;
+    setText(this.#banner, isRefused ? REFUSED : DISCONNECTED);
+    if (isRefused) {
+      // The new link, opened in another tab, gives this one its cookie too.
+      addEventListener("focus", reconnect, { once: true, signal });
+    } else {
+      this.#retryTimer = setTimeout(reconnect, this.#delayMs);
+      this.#delayMs = Math.min(2 * this.#delayMs, LAST_RETRY_MS);
+    }
   }
 }
