@@ -90,12 +90,27 @@ def _hits(run: RunEntry, layer: Layer, needle: bytes) -> Iterator[_Hit]:
 def matches_in(
     run: RunEntry, data: bytes, folded: str, most: int | None
 ) -> tuple[int, list[Match]]:
-    """Return how many of a run's events hold the folded text, and the most telling of them."""
+    """Return how many of a run's events hold the folded text, and the most telling of them.
+
+    Of events with the same snippet only the first is given, unless all are asked for.
+    """
     hits = [hit for layer in unpack(data).layers for hit in _hits(run, layer, folded.encode())]
     by_event: dict[str, _Hit] = {}
     for hit in sorted(hits, key=lambda it: _ORDER[it.place]):
         by_event.setdefault(hit.event_id, hit)
-    return len(by_event), [_match(hit, folded) for hit in islice(by_event.values(), most)]
+    if most is None:
+        return len(by_event), [_match(hit, folded) for hit in by_event.values()]
+    return len(by_event), list(islice(_distinct(by_event.values(), folded), most))
+
+
+def _distinct(hits: Iterable[_Hit], folded: str) -> Iterator[Match]:
+    passages, snippets = set[memoryview](), set[str]()
+    for hit in hits:
+        if hit.passage not in passages:
+            passages.add(hit.passage)
+            if (match := _match(hit, folded)).snippet not in snippets:
+                snippets.add(match.snippet)
+                yield match
 
 
 def _match(hit: _Hit, folded: str) -> Match:
