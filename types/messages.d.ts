@@ -165,6 +165,14 @@ type RunMessage = RowsMessage | ({ type: "diagnosis" } & Diagnosis) | { type: "m
 interface AttentionMessage {
   type: "attention";
   count: number;
+  silence: Silence | null;
+}
+
+/** Since when an open turn has had no line, and what it waits on. */
+interface Silence {
+  since: string;
+  awaitedHtml: string;
+  eventId: string | null;
 }
 
 /** One page of the list page's table. */
@@ -175,7 +183,7 @@ interface ListMessage {
   pageSize: number;
   html: string;
   error: string | null;
-  totals: { traces: number; attention: number };
+  totals: { traces: number; running: number; attention: number };
   totalsHtml: string;
   /** The folders or files that are served. */
   places: string[];
@@ -200,7 +208,7 @@ interface ActivityMessage {
 /** What the page asks for on the socket: traceviz/web/socket.py. */
 type Subscription =
   | { type: "watch"; issueId: string; diagnosis: boolean }
-  | { type: "attention" }
+  | { type: "attention"; issueId?: string }
   | { type: "activity"; tab: string }
   | {
       type: "list";

@@ -6,6 +6,7 @@ interface ListParts {
   compare: HTMLAnchorElement;
   entries: HTMLElement;
   feed: HTMLElement;
+  feedButton: HTMLButtonElement;
   headings: HTMLElement;
   named: HTMLElement;
   next: HTMLButtonElement;
@@ -103,6 +104,8 @@ interface RunParts {
 
 /** The parts that only a served page has. */
 interface ServedParts {
+  back: HTMLAnchorElement;
+  silence: HTMLElement;
   resume: HTMLButtonElement;
   exportButton: HTMLButtonElement;
   exportDialog: HTMLDialogElement;

@@ -2,6 +2,8 @@
 
 /** Where a run's data comes from. A row is named by its number: its place in the order sent. */
 interface Source {
+  /** Set while the server holds the run to be silent. */
+  silence?: Silence | null;
   issueId: string;
   /** `receive` gets the rows, then a diagnosis, and each again when it changes. */
   open(receive: (message: RunMessage) => void): void;

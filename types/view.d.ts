@@ -43,6 +43,8 @@ interface ReportView extends HistoryFilters {
 
 /** The view of the list page. */
 interface ListView extends HistoryFilters {
+  /** "1" or "0" if the user has opened or closed the feed. */
+  feed: string;
   q: string;
   status: string;
   sort: string;

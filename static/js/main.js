@@ -3,6 +3,7 @@
 import { ReportPage } from "./history/page.js";
 import { childrenOf, cloneTemplate, findRequired } from "./lib/dom.js";
 import { ListPage } from "./list/page.js";
+import { listAddress } from "./list/place.js";
 import { ExportDialog } from "./run/controls/export-dialog.js";
 import { ServerSource } from "./run/data/server-source.js";
 import { RunPage } from "./run/page.js";
@@ -31,8 +32,12 @@ function show() {
   app.replaceChildren(cloneTemplate(`${name}-page`));
   const [root] = childrenOf(app);
   const source = issueId === null ? null : new ServerSource(issueId);
-  if (source) page = new RunPage(root, source, view);
-  else page = report ? new ReportPage(root, report) : new ListPage(root);
+  if (source) {
+    const run = new RunPage(root, source, view);
+    source.onSilence = () => run.redrawSoon();
+    run.parts.back?.setAttribute("href", listAddress());
+    page = run;
+  } else page = report ? new ReportPage(root, report) : new ListPage(root);
   exportDialog = source && new ExportDialog(root, source);
 }
 

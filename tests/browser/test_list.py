@@ -15,9 +15,10 @@ def test_the_list_fills_live_and_is_accessible(visit, start_server, tmp_path):
     path = tmp_path / "traces" / "A-1" / "trace.jsonl"
     append(path, [prompt("<img src=x> Mend"), *ran("ls")], "<b>A-1")
     row = page.get_by_role("row").last
-    expect(row).to_contain_text("<b>A-1 <img src=x> Mend not recorded running")
+    expect(row).to_contain_text("<img src=x> Mend <b>A-1")
+    expect(row.locator(".status")).to_have_text("running")
     append(path, [done()], "<b>A-1")
-    expect(row).to_contain_text("turn 1 completed")
+    expect(row.locator(".status")).to_have_text("completed")
     assert serious_violations(page) == []
     page.emulate_media(color_scheme="dark")
     page.set_viewport_size(PHONE)
@@ -29,7 +30,7 @@ def test_paging_finding_and_opening_by_keyboard(visit, start_server, tmp_path):
     for n in range(103):
         append(tmp_path / f"A-{n}" / "trace.jsonl", turn(), f"A-{n}")
     viewer = visit(start_server("serve", tmp_path).url)
-    links = viewer.page.locator(".title").get_by_role("link")
+    links = viewer.page.locator("td .identifier")
     expect(links).to_have_count(100)
     viewer.button("Next").press("Enter")
     expect(viewer.page.get_by_text("101 to 103 of 103")).to_be_visible()
@@ -53,7 +54,7 @@ def test_picks_outlast_a_search_and_a_third_replaces_the_second(visit, start_ser
     viewer = visit(start_server("serve", tmp_path).url)
     page = viewer.page
     link = page.get_by_role("link", name="Compare")
-    page.get_by_role("link", name="one", exact=True).press("x")
+    page.get_by_role("link", name="one").press("x")
     expect(page.get_by_text("Pick one more")).to_be_visible()
     page.get_by_role("searchbox").fill("two")
     expect(page.get_by_role("checkbox")).to_have_count(1)
@@ -77,7 +78,7 @@ def test_sorting_and_filtering_live_in_the_address(visit, start_server, tmp_path
     server = start_server("serve", tmp_path, "--silent-after", "1h")
     viewer = visit(f"{server.url}/#/?status=bogus&sort=title&page=9")
     page = viewer.page
-    names = page.locator(".title").get_by_role("link")
+    names = page.locator("td .identifier")
     expect(names).to_have_text(["few", "many", "none", "open"])
     page.get_by_label("Status").select_option("Completed")
     viewer.button("Tokens").click()
@@ -98,16 +99,16 @@ def test_focus_and_a_selection_outlast_a_move_and_a_row_is_a_link(visit, start_s
     for turns, (name, path) in enumerate(paths.items(), 1):
         append(path, [prompt(f"Task {name}"), done()] * turns, name)
     page = visit(f"{start_server('serve', tmp_path).url}/#/?sort=turns").page
-    names = page.locator(".title").get_by_role("link")
+    names = page.locator("td .name")
     expect(page.locator("td.turns")).to_have_text(["1", "2", "3"])
     page.get_by_text("Task c", exact=True).select_text()
     append(paths["a"], [prompt(), done()] * 3, "a")
     append(paths["b"], [prompt(), done()] * 3, "b")
-    expect(names).to_have_text(["c", "a", "b"])
+    expect(names).to_have_text(["Task c c", "Task a a", "Task b b"])
     assert page.evaluate("getSelection().toString()") == "Task c"
     names.last.focus()
     append(paths["a"], [prompt(), done()] * 3, "a")
-    expect(names).to_have_text(["c", "b", "a"])
+    expect(names).to_have_text(["Task c c", "Task b b", "Task a a"])
     expect(names.nth(1)).to_be_focused()
     page.locator("td.turns").last.click()
     expect(page).to_have_title("a · traceviz")

@@ -60,7 +60,7 @@ def test_the_overview_ends_with_every_trace_and_entry_once(visit, start_server, 
     fail_a_call("gone")
     append(tmp_path / "grown" / "trace.jsonl", [prompt()], "grown")
     server = start_server("serve", tmp_path)
-    page = visit(server.url).page
+    page = visit(f"{server.url}/#/?feed=1").page
     statuses, feed = page.locator("td .status"), page.get_by_role("tabpanel")
     expect(statuses).to_have_count(3)
     expect(statuses.filter(has_text="completed")).to_have_count(2)

@@ -86,7 +86,7 @@ def test_the_header_has_the_repository_the_branch_and_a_link_to_the_earlier_run(
     (folder / "BEFORE%231").mkdir()
     (folder / "BEFORE%231" / "trace.jsonl").write_bytes(encode([prompt("At first")], "BEFORE#1"))
     viewer = serve_trace(forked("BEFORE#1"))
-    expect(viewer.page.locator("h1 small")).to_have_text("/work/shop · branch till")
+    expect(viewer.page.locator("[data-part=origin]")).to_have_text("shop · branch till")
     viewer.page.get_by_role("link", name="Continues BEFORE#1").click()
     expect(viewer.row("At first")).to_be_visible()
 

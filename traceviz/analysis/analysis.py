@@ -132,8 +132,8 @@ class Analysis:
         rules = (rule for instances in self._rules.values() for rule in instances.values())
         return sorted((finding for rule in rules for finding in rule.findings(run)), key=rank)
 
-    def health(self, now: datetime | None) -> Health:
-        findings = self.findings(now)
+    def health(self, now: datetime | None, findings: list[Finding]) -> Health:
+        """Return the health score, given the `findings` for the same moment."""
         counts = Counts() if self._shape else self._ledger.totals(self._state(now), findings)
         measured = health(counts, self._context.highest, has_goal=self._ledger.has_goal)
         return capped(measured, _level_of(findings))

@@ -1,6 +1,7 @@
 """What the overview, the alerts and the journal know of one run."""
 
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -12,6 +13,7 @@ from traceviz.analysis.overview.feed import TABS, Entry, LatestEntries, Tab
 from traceviz.analysis.overview.journal import Note, Notes
 from traceviz.digests.forks import PackedRequests
 from traceviz.digests.session_parts import SessionPart
+from traceviz.model.diagnosis import Finding
 from traceviz.model.stats import Stats
 
 T = TypeVar("T")
@@ -27,6 +29,22 @@ class Loop(Struct, gc=False):
     summary: str
     since_ms: int | None
     session: str | None
+
+
+class FindingCounts(Struct, frozen=True, gc=False):
+    """How many findings a run has of each severity."""
+
+    critical: int = 0
+    warning: int = 0
+    info: int = 0
+    # Their kinds, each once, the costliest first.
+    kinds: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, findings: list[Finding]) -> "FindingCounts":
+        counts = Counter(it.severity for it in findings)
+        kinds = tuple(dict.fromkeys(it.kind for it in findings))
+        return cls(counts["critical"], counts["warning"], counts["info"], kinds)
 
 
 class Digest(Struct, kw_only=True, gc=False):
@@ -54,6 +72,7 @@ class Digest(Struct, kw_only=True, gc=False):
     valid_until_ms: int | None = None
     health: int | None = None
     band: str | None = None
+    findings: FindingCounts = FindingCounts()
     # Events that went wrong, as the run's own page counts them.
     errors: int = 0
     # Updates that a writer recorded as lost.

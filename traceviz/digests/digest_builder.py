@@ -14,7 +14,7 @@ from traceviz.analysis.overview.journal import Journal, Notes
 from traceviz.analysis.rules import hang
 from traceviz.analysis.rules.loop import loop_finding
 from traceviz.analysis.rules.repeats import Streak
-from traceviz.digests.digest import RATE_WINDOW_MS, Digest, Loop
+from traceviz.digests.digest import RATE_WINDOW_MS, Digest, FindingCounts, Loop
 from traceviz.digests.forks import RequestLog
 from traceviz.digests.session_parts import SessionTally
 from traceviz.model.events import Event
@@ -127,7 +127,10 @@ class DigestBuilder:
 
     def _fill_in(self, digest: Digest, now: datetime) -> None:
         timeline, stats = self._timeline, digest.stats
-        health = self.analysis.health(None if digest.stale else now)
+        moment = None if digest.stale else now
+        findings = self.analysis.findings(moment)
+        health = self.analysis.health(moment, findings)
+        digest.findings = FindingCounts.of(findings)
         digest.health, digest.band = health.score, health.band
         digest.errors = stats.failed_tool_calls + stats.unfinished_tool_calls + len(self._wrong)
         digest.errors += len(self._running) if digest.stale else 0

@@ -213,5 +213,11 @@ def _merge_feeds(library: RunList[Any], tab: Tab) -> list[FeedItem]:
 
 def feed_item(entry: Entry, listed: DigestedRun) -> FeedItem:
     identifier, time_text = brief(listed.summary.identifier), iso_time_of(entry.time_ms)
-    facts = entry.kind, entry.text, entry.status, entry.duration_ms
+    is_abandoned = entry.status == "running" and listed.digest and listed.digest.stale
+    facts = (
+        entry.kind,
+        entry.text,
+        "unfinished" if is_abandoned else entry.status,
+        entry.duration_ms,
+    )
     return FeedItem(listed.issue_id, identifier, entry.event_id, time_text, *facts)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from traceviz.analysis.overview.activity import Waiting
 from traceviz.analysis.overview.brief import brief
-from traceviz.digests.digest import Digest
+from traceviz.digests.digest import Digest, FindingCounts
 from traceviz.live.digested_run import DigestedRun
 from traceviz.model.stats import TITLE_CHARS
 from traceviz.model.times import iso_time_of
@@ -60,11 +60,15 @@ def attention_for(
     owes_a_line = not (wait or digest.may_go_on)
     if owes_a_line and (quiet_ms := now_ms - digest.active_ms) >= 1000 * silent_after_s:
         activity = digest.activity
-        awaited = (activity and activity.awaited) or "the model"
-        reason = f"No line for {roughly(quiet_ms)}, waiting on {awaited}."
+        reason = f"No line for {roughly(quiet_ms)}, waiting on {awaited_by(digest)}."
         event_id = activity.event_id if activity else None
         found.append(Attention("silent", reason, iso_time_of(digest.active_ms), event_id))
     return found
+
+
+def awaited_by(digest: Digest) -> str:
+    """Return what a silent run waits on: its open call, or else the model."""
+    return (digest.activity and digest.activity.awaited) or "the model"
 
 
 class Row(Struct, rename="camel", kw_only=True, gc=False):
@@ -94,6 +98,7 @@ class Row(Struct, rename="camel", kw_only=True, gc=False):
     errors: int | None = None
     health: int | None = None
     health_band: str | None = None
+    findings: FindingCounts | None = None
     # What it is doing or last did, or why it cannot be read; and the event that this is about.
     activity: str | None = None
     event_id: str | None = None
@@ -123,6 +128,7 @@ def row_of(listed: DigestedRun) -> Row:
     row.turns, row.tokens = stats.total_turns, stats.token_usage.total_tokens
     row.cost_usd, row.cost_is_estimate = stats.cost_usd, stats.cost_is_estimate
     row.errors, row.health, row.health_band = digest.errors, digest.health, digest.band
+    row.findings = digest.findings
     if activity:
         row.activity, row.event_id = activity.text, activity.event_id
     return row

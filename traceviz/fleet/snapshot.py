@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
@@ -12,12 +13,24 @@ from traceviz.fleet.rows import Attention, Row, Status
 
 # `attention` is no status, but is chosen among them.
 Filter = Literal[Status, "attention"]
-Sort = Literal["title", "agent", "status", "age", "turns", "tokens", "cost", "errors", "health"]
+Sort = Literal[
+    "title",
+    "agent",
+    "status",
+    "age",
+    "turns",
+    "tokens",
+    "cost",
+    "errors",
+    "health",
+    "project",
+    "findings",
+]
 FILTERS: tuple[Filter, ...] = get_args(Filter)
 SORTS: tuple[Sort, ...] = get_args(Sort)
 
 _KEYS: dict[Sort, Callable[["RankedRow"], Any]] = {
-    "title": lambda it: f"{it.row.identifier} {it.row.title or ''}".casefold(),
+    "title": lambda it: ((it.row.title or it.row.identifier).casefold(), it.row.identifier),
     "agent": lambda it: it.row.agent and it.row.agent.casefold(),
     "status": lambda it: FILTERS.index(it.row.status),
     "age": lambda it: -it.active_ms if it.active_ms else None,
@@ -26,7 +39,15 @@ _KEYS: dict[Sort, Callable[["RankedRow"], Any]] = {
     "cost": lambda it: it.row.cost_usd,
     "errors": lambda it: it.row.errors,
     "health": lambda it: it.row.health,
+    "project": lambda it: _project_and_branch(it.row),
+    "findings": lambda it: (n := it.row.findings) and (n.critical, n.warning, n.info),
 }
+
+
+def _project_and_branch(row: Row) -> tuple[str, str] | None:
+    if not (row.project or row.branch):
+        return None
+    return PureWindowsPath(row.project or "").name.casefold(), (row.branch or "").casefold()
 
 
 class Totals(Struct, rename="camel", kw_only=True):

@@ -13,7 +13,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from traceviz.analysis.compare.comparison import Comparison
-from traceviz.fleet.snapshot import FILTERS, SORTS
+from traceviz.fleet.snapshot import FILTERS
 from traceviz.history.usage.report import GROUPINGS
 from traceviz.limits import MIB
 from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
@@ -134,11 +134,12 @@ def render_page() -> str:
         *STYLESHEETS,
         "list-page",
         "list-table",
+        "list-cards",
         "list-activity",
         "export-dialog",
     )
     sheets += ("list-matches", "history-controls", "reports")
-    overview = {"words": overview_words, "filters": FILTERS, "sorts": SORTS, "groupings": GROUPINGS}
+    overview = {"words": overview_words, "filters": FILTERS, "groupings": GROUPINGS}
     return render_template("page.html", sheets=sheets, modules=modules_of("main.js"), **overview)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import astuple
 
 from traceviz.analysis.overview.feed import Tab
+from traceviz.digests.digest import FindingCounts
 from traceviz.fleet.fleet import FeedItem
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Totals
@@ -32,12 +33,18 @@ def _trace(row: Row) -> str:
     names = row.issue_id, row.identifier, row.title, row.project, row.branch, row.forked_from
     cost = "" if row.cost_usd is None else dollars(row.cost_usd, is_estimate=row.cost_is_estimate)
     day = local_day(row.updated_at)
-    return _trace_row(words.cells_of(row), *names, event_id, row.health_band, day, cost)
+    return _trace_row(
+        words.cells_of(row), row.findings, *names, event_id, row.health_band, day, cost
+    )
 
 
 @lru_cache(maxsize=_KEPT)
-def _trace_row(cells: words.Cells, *more: str | None) -> str:
-    return render_macro("traces.html", "trace_row", cells, *more)
+def _trace_row(cells: words.Cells, findings: FindingCounts | None, *more: str | None) -> str:
+    return render_macro("traces.html", "trace_row", cells, words.findings_cell(findings), *more)
+
+
+def render_awaited(awaited: str) -> str:
+    return render_macro("activity.html", "awaited", awaited)
 
 
 def render_entries(items: list[FeedItem], tab: Tab) -> str:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from traceviz.digests.digest import FindingCounts
 from traceviz.fleet.fleet import FeedItem
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Totals
@@ -47,6 +48,26 @@ class Figure(NamedTuple):
     label: str
     # Whether it is a count of something wrong, and above zero.
     is_alarming: bool = False
+
+
+class FindingsCell(NamedTuple):
+    """A run's findings in words: their count, the worst severity, their kinds and a breakdown."""
+
+    total: str
+    severity: str | None = None
+    kinds: str = ""
+    detail: str = ""
+
+
+def findings_cell(found: FindingCounts | None) -> FindingsCell:
+    if found is None or not found.kinds:
+        return FindingsCell("" if found is None else "none")
+    counts = {"critical": found.critical, "warning": found.warning, "info": found.info}
+    counts = {severity: count for severity, count in counts.items() if count}
+    parts = (plural(n, it) if it == "warning" else f"{n:,} {it}" for it, n in counts.items())
+    kinds = one_line(", ".join(found.kinds).replace("_", " "))
+    total = plural(sum(counts.values()), "finding")
+    return FindingsCell(total, next(iter(counts)), kinds, f"{', '.join(parts)}: {kinds}")
 
 
 def cells_of(row: Row) -> Cells:

@@ -11,11 +11,12 @@ from typing import Any, ClassVar
 from traceviz.analysis.overview.feed import Tab
 from traceviz.errors import TracevizError
 from traceviz.fleet.fleet import Fleet
+from traceviz.fleet.rows import awaited_by
 from traceviz.fleet.snapshot import Filter, Snapshot, Sort
 from traceviz.history.filters import parse_filters
 from traceviz.live.throttle import wait_at_most
 from traceviz.model.events import Event
-from traceviz.render.overview import render_entries, render_totals, render_traces
+from traceviz.render.overview import render_awaited, render_entries, render_totals, render_traces
 from traceviz.web.responses import encode
 from traceviz.web.served_history import ServedHistory
 
@@ -88,12 +89,23 @@ class ActivityView:
 
 @dataclass(frozen=True)
 class AttentionView:
-    """How many runs need attention, for the title of a run's page."""
+    """For a run's page: how many runs need attention, and whether this one is silent."""
 
     pace_s: ClassVar[float] = 1.0
+    issue_id: str | None
 
-    def message(self, _: Fleet, snapshot: Snapshot) -> dict[str, Any]:
-        return {"type": "attention", "count": snapshot.totals.attention}
+    def message(self, fleet: Fleet, snapshot: Snapshot) -> dict[str, Any]:
+        silence = None
+        for row, need in snapshot.alerts:
+            if need.kind == "silent" and self.issue_id in (row.issue_id, *row.copies):
+                digest = fleet.library.runs[row.issue_id].digest
+                silence = digest and {
+                    "since": need.since,
+                    "awaitedHtml": render_awaited(awaited_by(digest)),
+                    # A copy numbers its events in its own way.
+                    "eventId": need.event_id if self.issue_id == row.issue_id else None,
+                }
+        return {"type": "attention", "count": snapshot.totals.attention, "silence": silence}
 
 
 View = TableView | ActivityView | AttentionView

@@ -134,8 +134,8 @@ class Client:
             self._share("list", TableView(*chosen, request.descending, offset, history, filters))
         elif request.type == "activity":
             self._share("activity", ActivityView(request.tab))
-        elif request.type == "attention" and library.catalog.recursive:
-            self._share("attention", AttentionView())
+        elif request.type == "attention":
+            self._share("attention", AttentionView(issue_id))
         elif request.type == "subscribe" and issue_id is not None:
             await library.find(issue_id)
             self._open("events", issue_id, EventsFeed(library, issue_id))

@@ -49,6 +49,15 @@ export function clock(ms) {
   return `${pad(date.getHours())}:${pad(date.getMinutes())}:${pad(date.getSeconds())}`;
 }
 
+/**
+ * Formats a time of today by the clock alone, and any other with its day.
+ * @param {number} ms
+ */
+export function recentTime(ms) {
+  if (new Date(ms).toDateString() === new Date().toDateString()) return clock(ms);
+  return dayAndClock(ms);
+}
+
 /** @param {number} ms */
 export function dayAndClock(ms) {
   return `${DAY.format(ms)} ${clock(ms).slice(0, 5)}`;

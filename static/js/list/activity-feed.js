@@ -63,6 +63,8 @@ export class ActivityFeed {
     const isNewTab = tab !== this.#drawnTab;
     this.#drawnTab = tab;
     this.#redraw.run(() => this.#entries.draw(html), { atOnce: isNewTab });
+    // A paused feed takes no new entries, but a call in it that ends says so.
+    if (!this.parts.paused.hidden) this.#entries.updateInPlace(html);
     if (isNewTab) this.parts.panel.scrollTop = 0;
   }
 }
@@ -78,10 +80,7 @@ function moveFocus(event) {
 
 /** @param {HTMLElement} list */
 function writeTimes(list) {
-  const today = new Date().toDateString();
   for (const time of list.querySelectorAll("time")) {
-    const date = new Date(time.dateTime);
-    const write = date.toDateString() === today ? format.clock : format.dayAndClock;
-    time.textContent = write(date.getTime());
+    time.textContent = format.recentTime(Date.parse(time.dateTime));
   }
 }

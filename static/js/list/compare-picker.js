@@ -7,16 +7,32 @@ export class ComparePicker {
   /** @type {Map<string | undefined, string>} The names of the picked runs, by URL-encoded id. */
   #names = new Map();
 
-  /** @param {ListParts} parts */
-  constructor(parts) {
+  #onChange;
+
+  /**
+   * @param {ListParts} parts
+   * @param {() => void} onChange
+   */
+  constructor(parts, onChange) {
     this.parts = parts;
+    this.#onChange = onChange;
     parts.rows.addEventListener("change", (event) =>
       this.toggle(required(targetOf(event).closest("tr"))),
     );
     parts.unpick.addEventListener("click", () => {
       this.#names.clear();
       this.draw();
+      onChange();
     });
+  }
+
+  /** The id and name of each picked run. */
+  get picks() {
+    return [...this.#names];
+  }
+
+  set picks(picks) {
+    this.#names = new Map(picks);
   }
 
   /**
@@ -26,9 +42,10 @@ export class ComparePicker {
   toggle(row) {
     if (!this.#names.delete(row.dataset.id)) {
       this.#names.delete([...this.#names.keys()][1]);
-      this.#names.set(row.dataset.id, findRequired(row, "a").textContent);
+      this.#names.set(row.dataset.id, findRequired(row, ".name > :last-child").textContent);
     }
     this.draw();
+    this.#onChange();
   }
 
   draw() {

@@ -22,18 +22,34 @@ export class PatchedList {
 
   /** @param {string} html */
   draw(html) {
-    const fresh = document.createElement(this.#parent.tagName);
-    fresh.innerHTML = html;
-    this.#prepare(fresh);
     /** @type {Map<string | undefined, HTMLElement>} */
     const items = new Map();
-    for (const item of childrenOf(fresh)) {
+    for (const item of this.#parse(html)) {
       const kept = this.#items.get(item.dataset.id);
       if (kept) patch(kept, item);
       items.set(item.dataset.id, kept ?? item);
     }
     this.#items = items;
     this.#arrange([...items.values()]);
+  }
+
+  /**
+   * Updates the items that are shown, but adds, removes and moves none.
+   * @param {string} html
+   */
+  updateInPlace(html) {
+    for (const item of this.#parse(html)) {
+      const kept = this.#items.get(item.dataset.id);
+      if (kept) patch(kept, item);
+    }
+  }
+
+  /** @param {string} html */
+  #parse(html) {
+    const fresh = document.createElement(this.#parent.tagName);
+    fresh.innerHTML = html;
+    this.#prepare(fresh);
+    return childrenOf(fresh);
   }
 
   /**

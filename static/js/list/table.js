@@ -13,18 +13,18 @@ import {
 import * as format from "../lib/format.js";
 import { required } from "../lib/required.js";
 import { containsSelection } from "../lib/selection.js";
-import { ComparePicker } from "./compare-picker.js";
 import { DeferredRedraw } from "./deferred-redraw.js";
 import { PatchedList } from "./patched-list.js";
 import { DEFAULT_VIEW, ROW_MOVES } from "./view.js";
 
-const LARGEST_FIRST = ["turns", "tokens", "cost", "errors"];
+const LARGEST_FIRST = ["turns", "tokens", "cost", "errors", "findings"];
 const POINTER_REST_MS = 400;
 
 export class RunTable {
   #rows;
   #picker;
   #redraw;
+  #onDraw;
   #view = DEFAULT_VIEW;
   #page = 1;
 
@@ -33,13 +33,16 @@ export class RunTable {
    * @param {ListParts & HistoryParts} parts
    * @param {AbortSignal} signal
    * @param {(changes: Partial<ListView>) => void} changeView
+   * @param {import("./compare-picker.js").ComparePicker} picker
+   * @param {() => void} onDraw
    */
-  constructor(parts, signal, changeView) {
+  constructor(parts, signal, changeView, picker, onDraw) {
     const { rows, headings, previous, next } = parts;
     this.parts = parts;
     this.sortButtons = findAll(headings, "[data-sort]");
     this.#rows = new PatchedList(rows);
-    this.#picker = new ComparePicker(parts);
+    this.#picker = picker;
+    this.#onDraw = onDraw;
     this.#redraw = new DeferredRedraw(rows, signal, { afterMoveMs: POINTER_REST_MS });
     for (const button of this.sortButtons) {
       button.addEventListener("click", () =>
@@ -59,13 +62,12 @@ export class RunTable {
   /** @param {ListView} view */
   show(view) {
     this.#view = view;
+    const order = view.order === "desc" ? "descending" : "ascending";
     for (const button of this.sortButtons) {
-      const order = view.order === "desc" ? "descending" : "ascending";
-      setAttribute(
-        button.parentElement,
-        "aria-sort",
-        button.dataset.sort === view.sort ? order : null,
-      );
+      setAttribute(button, "data-order", button.dataset.sort === view.sort ? order : null);
+    }
+    for (const heading of childrenOf(this.parts.headings)) {
+      setAttribute(heading, "aria-sort", find(heading, "[data-order]") && order);
     }
   }
 
@@ -105,6 +107,7 @@ export class RunTable {
     // The search of the text says what it has found, and why the filters do not apply.
     else if (total > 0 || isUnknown || this.#view.q.trim()) showEmptyState(blank, null);
     else showEmptyState(blank, "No trace matches");
+    this.#onDraw();
   }
 
   /** @param {KeyboardEvent} event */
@@ -128,5 +131,5 @@ export class RunTable {
 
 /** @param {HTMLElement | undefined} stop A row of the table, or a link among the matches. */
 function linkOf(stop) {
-  return stop && (find(stop, ".title a") ?? stop);
+  return stop && (find(stop, ".name") ?? stop);
 }

@@ -11,6 +11,8 @@ export class TextSearch {
   #query = "";
   /** After "Show more", the number of runs that were there before. */
   #seen = 0;
+  /** Whether an answer is yet to come. */
+  isPending = false;
 
   /**
    * @param {ListParts & HistoryParts} parts
@@ -25,6 +27,7 @@ export class TextSearch {
       setText(toMatches, summary);
       if (this.#seen) findAll(answer, "h3 a")[this.#seen]?.focus();
       this.#seen = 0;
+      this.isPending = false;
       onReply();
     });
     toMatches.addEventListener("click", () => {
@@ -54,6 +57,7 @@ export class TextSearch {
     if (query === this.#query) return;
     this.#query = query;
     this.#seen = 0;
+    this.isPending = query !== "";
     if (query) this.#answer.ask(`?${query}`, isTyping ? TYPING_PAUSE_MS : 0);
     else this.#answer.clear();
   }

@@ -1,4 +1,4 @@
-// The list page's view: its search, filters, order, page and tab. It is kept in the URL's hash.
+// The list page's view: its search, filters, order, page and feed. It is kept in the URL's hash.
 
 import { NO_FILTERS } from "../history/filter-bar.js";
 import { pushAddress, queryInAddress, queryOf } from "../lib/address.js";
@@ -13,6 +13,7 @@ export const DEFAULT_VIEW = Object.freeze({
   page: 1,
   limit: "",
   tab: "all",
+  feed: "",
 });
 
 /** @type {Record<string, number>} The keys that move through the table and feed. */

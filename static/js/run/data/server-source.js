@@ -11,6 +11,10 @@ const MAX_HEADER_CHARS = 8000;
 export class ServerSource {
   /** @type {Connection<RunMessage | AttentionMessage> | null} */
   #connection = null;
+  /** @type {Silence | null} */
+  silence = null;
+  /** Called when `silence` has changed. */
+  onSilence = () => {};
 
   /** @param {string} issueId */
   constructor(issueId) {
@@ -20,10 +24,20 @@ export class ServerSource {
   /** @param {(message: RunMessage) => void} receive */
   open(receive) {
     this.#connection = new Connection(
-      () => [{ type: "watch", issueId: this.issueId, diagnosis: true }, { type: "attention" }],
-      (message) =>
-        message.type === "attention" ? setAttentionCount(message.count) : receive(message),
+      () => [
+        { type: "watch", issueId: this.issueId, diagnosis: true },
+        { type: "attention", issueId: this.issueId },
+      ],
+      (message) => (message.type === "attention" ? this.#noteAttention(message) : receive(message)),
     );
+  }
+
+  /** @param {AttentionMessage} message */
+  #noteAttention({ count, silence }) {
+    setAttentionCount(count);
+    if (!silence && !this.silence) return;
+    this.silence = silence;
+    this.onSilence();
   }
 
   close() {

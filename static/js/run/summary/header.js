@@ -4,6 +4,7 @@ import { copyText } from "../../lib/clipboard.js";
 import { create, findRequired, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { setPageName } from "../../lib/tab-title.js";
+import { addressOf } from "../view.js";
 
 const WAITING = {
   question: "waiting for your answer",
@@ -30,8 +31,11 @@ export function drawHeader(page, about) {
 
   const status = statusOf(page, about);
   const waitingFor = status === "running" && stats.waitingFor;
-  setText(parts.status, waitingFor ? WAITING[waitingFor] : status);
-  setAttribute(parts.status, "data-status", waitingFor ? "waiting" : status);
+  const silence = (status === "running" && !waitingFor && page.source.silence) || null;
+  const shown = silence ? "silent" : status;
+  setText(parts.status, waitingFor ? WAITING[waitingFor] : shown);
+  setAttribute(parts.status, "data-status", waitingFor ? "waiting" : shown);
+  drawSilence(page, silence);
   parts.progress.hidden = loaded;
   parts.progress.value = progress;
 
@@ -48,8 +52,9 @@ export function drawHeader(page, about) {
  */
 function drawOrigin({ parts: { origin, fork } }, stats) {
   const { agent, model, project, workspace, branch, forkedFrom } = stats;
-  const text = format.join(project, branch && `branch ${branch}`, agent, model);
-  setText(origin, text);
+  const rest = format.join(branch && `branch ${branch}`, agent, model);
+  const text = format.join(project, rest);
+  setText(origin, format.join(project?.replace(/^.*[/\\](?=.)/, "") ?? null, rest));
   setAttribute(origin, "title", format.join(text, workspace !== project && `in ${workspace}`));
   fork.hidden = !forkedFrom;
   if (!forkedFrom) return;
@@ -57,6 +62,24 @@ function drawOrigin({ parts: { origin, fork } }, stats) {
   setText(fork, `Continues ${forkedFrom.replace(UUID_START, "$1")}`);
   setAttribute(fork, "title", `Forked or continued from ${forkedFrom}`);
   setAttribute(fork, "href", prefix ? prefix + encodeURIComponent(forkedFrom) : null);
+}
+
+/**
+ * Says since when the run is silent, and on which call. It replaces the origin, so nothing moves.
+ * @param {RunPage} page
+ * @param {Silence | null} silence
+ */
+function drawSilence({ parts, view }, silence) {
+  if (!parts.silence) return;
+  parts.silence.hidden = !silence;
+  parts.origin.hidden = Boolean(silence);
+  if (!silence) return;
+  const [words, link] = parts.silence.children;
+  const { since, awaitedHtml, eventId } = silence;
+  setText(words, `Silent since ${format.recentTime(Date.parse(since))}, waiting on`);
+  if (link.innerHTML !== awaitedHtml) link.innerHTML = awaitedHtml;
+  setAttribute(link, "href", eventId && addressOf({ ...view, tab: "log", event: eventId }));
+  setAttribute(link, "title", link.textContent);
 }
 
 /**
