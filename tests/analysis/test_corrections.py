@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import claude
 from tests.support.claude import assistant, outcome, use, user
-from tests.support.lines import done, prompt, say
+from tests.support.lines import done, line, prompt, say
 from tests.support.runs import diagnose, edit, kinds, only, sh, turn
 from tests.support.stories import diagnosis_of
 
@@ -74,3 +74,19 @@ def test_a_prompt_that_is_sent_again_in_other_words_is_no_correction():
     stopped = [prompt("Sum the prices"), done(response={"stopReason": "cancelled"})]
     work = turn(edit("cart.py", "0", FLOATS), sh("pytest"), asked="No wait, sum the net prices")
     assert kinds([*stopped, *work]) == []
+
+
+def after_an_interrupt_and_an_api_error(first, second):
+    stopped = [
+        prompt("Run the soak test"),
+        say("Running"),
+        done(response={"stopReason": "cancelled"}),
+    ]
+    failed = [prompt(first), line("turn_failed", "API error 400")]
+    return [*first_try(), *stopped, *failed, *turn([say("Both pass.")], asked=second)]
+
+
+@pytest.mark.parametrize("second", ["Are the tests still green?", "Summarise what changed."])
+def test_writing_again_after_an_api_error_is_no_correction(second):
+    updates = after_an_interrupt_and_an_api_error("Summarise what changed.", second)
+    assert not any("corrected" in it.summary for it in diagnose(updates).findings)

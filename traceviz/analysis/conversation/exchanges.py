@@ -104,10 +104,16 @@ class ExchangeBuilder:
             return False
         if exchange.message.event.is_typed != event.is_typed:
             return False
+        # After an API error the user has a reason of their own to write again, and may move on.
+        turn = self._last.turn if self._last else None
+        follows_failure = turn is not None and turn is not event.turn and turn.status == "failed"
+        if follows_failure and not exchange.text.endswith(text[:_TEXT_CHARS]):
+            return False
         self._wait_for(event)
         self._moment(event)
-        exchange.text = f"{exchange.text}\n{text}"[:_TEXT_CHARS]
-        exchange.messages += 1
+        if not follows_failure:
+            exchange.text = f"{exchange.text}\n{text}"[:_TEXT_CHARS]
+            exchange.messages += 1
         return True
 
     def add_words(self, event: Event, text: str) -> None:
