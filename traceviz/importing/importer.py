@@ -184,7 +184,8 @@ class Importer:
         checkpoint, time = self._ahead[file], line["timestamp"]
         if isinstance(time, str):
             time = datetime.fromisoformat(time)
-        if place[0] < checkpoint.place[0]:
+        # Lines made from the same record can differ in time, as a thought and its reply do.
+        if place < checkpoint.place:
             return
         apart = abs(time - checkpoint.time) if time and checkpoint.time else timedelta()
         if place > checkpoint.place or apart >= _TIME_PRECISION:
