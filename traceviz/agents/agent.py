@@ -76,6 +76,8 @@ class Agent(ABC):
     lists_orphans: ClassVar[bool] = False
     # A subagent's line with these bytes in it also holds messages that have no line of their own.
     aside_mark: ClassVar[bytes | None] = None
+    # Matches the labels of bookkeeping that holds its system prompt, which a search leaves out.
+    boilerplate_label: ClassVar[re.Pattern[str] | None] = None
     # An output that begins so is only a preview. Its line, or `saved_output`, has more.
     preview_mark: ClassVar[str | None] = None
     # In a folder, a `.json` file is opened only if its first 4 KiB match some agent's mark.

@@ -1,5 +1,6 @@
 """GitHub Copilot CLI: where its sessions are, and how to recognise one."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -24,6 +25,8 @@ class CopilotCli(Agent):
     run_folders = ("session-state",)
     # These hold copies of the project's files.
     skipped_folders = ("rewind-snapshots", "rewind-file-snapshots")
+    # The `model.*` records repeat a whole request.
+    boilerplate_label = re.compile(r"(?:inherited )?(?:system\.message|model\.\w+)")
 
     @property
     def decoder(self) -> type[Decoder]:

@@ -1,6 +1,7 @@
 """pi: where its sessions are, and how one begins."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ class Pi(Agent):
     home_variable = "PI_CODING_AGENT_DIR"
     default_homes = ("~/.pi/agent",)
     run_folders = ("sessions",)
+    boilerplate_label = re.compile("system")
 
     @property
     def decoder(self) -> type[Decoder]:

@@ -23,7 +23,10 @@ def asides_of(run: Run, shown: set[int]) -> Iterator[tuple[Event, list[str]]]:
     if not run.events or run.parser.agent is None:
         return
     owner, bodies, mark = run.events[0], run.bodies, run.parser.agent.aside_mark
+    boilerplate = run.parser.agent.boilerplate_label
     for event in run.timeline.rows.all:
+        if boilerplate and event.kind == "runtime" and boilerplate.fullmatch(event.name or ""):
+            continue
         owner = owner if event.kind == "runtime" else event
         if _may_have_asides(event) or (mark and event.parent_id and mark in bodies.raw(event)):
             texts = dict.fromkeys(filter(_is_worded, _strings_on(bodies.raw(event))))
