@@ -111,4 +111,4 @@ def check_transcripts(agent: Agent, *, required: bool) -> Result:
         return Result("ok", f"{plural(count, 'transcript')} in {places}", value=count)
     way = f"set {agent.home_variable}" if agent.home_variable else "name it to `traceviz serve`"
     advice = f"If the agent's folder is elsewhere, {way}."
-    return absent(f"none in {folders[0]}", advice, required=required)
+    return absent(f"none in {folders[0]}" if folders else "none found", advice, required=required)

@@ -149,3 +149,9 @@ def test_calls_that_share_an_id_stay_apart(tmp_path):
     story = parse(tmp_path, user("Go"), step, step)
     assert [it["output"] for it in story.calls] == ["1", "2", "1", "2"]
     assert {it["durationMs"] for it in story.calls} == {None}
+
+
+def test_a_replacement_with_no_new_text_deletes(tmp_path):
+    made = call("c", "str_replace_editor", command="str_replace", path="a.py", old_str="x")
+    [diff] = one_call(tmp_path, "openhands", made, result("c", "ok")).calls[0]["diffs"]
+    assert (diff["oldText"], diff["newText"]) == ("x", "")

@@ -1,5 +1,6 @@
 """Subagents, continuations and trials."""
 
+import re
 import shutil
 from urllib.parse import urlsplit
 
@@ -19,7 +20,7 @@ from tests.support.atif import (
 from tests.support.parsing import parse_file
 from tests.support.places import FIXTURES
 from tests.support.processes import eventually, run, run_json
-from traceviz.sources.discovery import runs_in
+from traceviz.sources.discovery import runs_in, user_folders
 
 SPAWN = call("a", "Task", prompt="Count the files")
 HELPER = (
@@ -156,3 +157,22 @@ def test_an_export_never_replaces_a_linked_file(tmp_path):
     linked = folder / "trajectory.cont-1.json"
     done = run("export", folder / "trajectory.json", "--format", "atif", "-o", linked)
     assert "is an input of this export" in done.stderr.decode()
+
+
+def test_a_jobs_folder_that_is_not_harbor_s_is_left_alone(tmp_path, monkeypatch):
+    folder = tmp_path / "jobs" / "nightly" / "logs"
+    write(folder / "out.json", trajectory(user("Go")))
+    shutil.copy(FIXTURES / "codex" / "rollout-no-turn-events.jsonl", folder)
+    monkeypatch.chdir(tmp_path)
+    assert tmp_path / "jobs" not in user_folders()
+    assert run_json("status")[0]["traces"] == []
+    assert re.search(r"atifTranscripts +none found", run("doctor", "--port", "0").stdout.decode())
+    assert len(run_json("status", "jobs")[0]["traces"]) == 2
+
+
+def test_a_job_is_watched_before_its_first_trajectory(tmp_path, monkeypatch):
+    trial = tmp_path / "jobs" / "nightly" / "sort__a"
+    (trial / "verifier").mkdir(parents=True)
+    (trial / "config.json").write_text("{}")
+    monkeypatch.chdir(tmp_path)
+    assert tmp_path / "jobs" in user_folders()

@@ -7,7 +7,7 @@ from typing import Any
 
 from traceviz.agents.agent import Agent, Decoder, Document, Head
 from traceviz.agents.atif.fields import string, time_of
-from traceviz.agents.atif.jobs import place_in_job
+from traceviz.agents.atif.jobs import may_be_harbors, place_in_job
 from traceviz.model.updates import Info
 
 
@@ -23,7 +23,8 @@ class Atif(Agent):
         return AtifDecoder
 
     def folders(self) -> list[Path]:
-        return [Path("jobs").absolute()]
+        jobs = Path("jobs").absolute()
+        return [jobs] if may_be_harbors(jobs) else []
 
     def records_of(self, document: Document) -> Iterable[dict[str, Any]] | None:
         if not string(document.content.get("schema_version")).upper().startswith("ATIF"):

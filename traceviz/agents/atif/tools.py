@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from traceviz.agents.atif.fields import Object, objects, string
+from traceviz.agents.atif.fields import Object, string
 from traceviz.agents.claude.tools import kind_of as claude_kind_of
 from traceviz.agents.codex.calls import KINDS as CODEX_KINDS
 from traceviz.agents.codex.calls import call_start as codex_call_start
@@ -31,7 +31,6 @@ _KINDS = {tool: kind for kind, tools in _TOOLS_BY_KIND.items() for tool in tools
 _KINDS |= CODEX_KINDS | gemini.KINDS
 # One tool that views, creates or edits, as its `command` says.
 _EDITORS = ("str_replace_editor", "str_replace_based_edit_tool", "file_editor")
-_REPLACEMENT_KEYS = (("oldString", "newString"), ("oldText", "newText"), ("old_str", "new_str"))
 
 
 def spawns(tool: str) -> bool:
@@ -78,14 +77,9 @@ def _diffs(arguments: Object) -> list[Diff]:
         return diffs_of_patch(patch)
     if (path := path_of(arguments)) is None:
         return []
-    if type(created := arguments.get("file_text")) is str:
-        return [Diff(path, None, created)]
     if arguments.get("command") == "insert":
         added = string(arguments.get("new_str")) or string(arguments.get("insert_text"))
         return [Diff(path, "", added)]
-    return diffs_of(arguments) or [
-        Diff(path, edit[old], string(edit.get(new)))
-        for edit in objects(arguments.get("edits")) or [arguments]
-        for old, new in _REPLACEMENT_KEYS
-        if type(edit.get(old)) is str
-    ]
+    if arguments.get("command") == "str_replace" and arguments.get("new_str") is None:
+        arguments = arguments | {"new_str": ""}  # The editor then deletes the text.
+    return diffs_of(arguments)
