@@ -59,10 +59,11 @@ class History:
                 row = [data["id"], data["sessionID"], data["time"]["created"], now, rest]
             else:
                 row = [data["id"], data["messageID"], data["sessionID"], now, now, rest]
-            changed = "data" if table != "session" else "revert"
+            changed = "(data)" if table != "session" else "(revert, title)"
+            values = changed.replace("(", "(excluded.").replace(", ", ", excluded.")
             yield (
                 f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))}) ON CONFLICT DO UPDATE"
-                f" SET time_updated = excluded.time_updated, {changed} = excluded.{changed}",
+                f" SET time_updated = excluded.time_updated, {changed} = {values}",
                 row,
             )
 

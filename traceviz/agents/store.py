@@ -16,6 +16,8 @@ class StoredSession(NamedTuple):
     # About how many bytes its records take.
     size: int
     modified_ms: int
+    # It can change at any time, so it is kept out of the records, which must not.
+    title: str | None = None
 
 
 class Store(ABC):

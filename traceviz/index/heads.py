@@ -14,7 +14,8 @@ from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 
 # The fields of `Detected`, with the agent by its name.
-_Saved = tuple[Signature, tuple[str, Head, str | None, str | None, tuple[str, ...]] | None]
+_Fields = tuple[str, Head, str | None, str | None, tuple[str, ...], str | None]
+_Saved = tuple[Signature, _Fields | None]
 _decode = msgspec.msgpack.Decoder(_Saved).decode
 
 

@@ -39,6 +39,8 @@ class Detected(NamedTuple):
     imported_from: str | None = None
     # For a document: the other files that it names, which are part of its run.
     linked: tuple[str, ...] = ()
+    # For a session in a store: its title in the store's list.
+    stored_title: str | None = None
 
     @property
     def is_transcript(self) -> bool:
@@ -46,7 +48,7 @@ class Detected(NamedTuple):
 
     def outside_facts(self, path: str) -> dict[str, str]:
         """Return the session's title and project, where the agent keeps them in other files."""
-        title = self.agent.outside_title(path, self.head.id)
+        title = self.stored_title or self.agent.outside_title(path, self.head.id)
         facts = {"title": title, "project": self.agent.outside_project(path)}
         return {name: value for name, value in facts.items() if value}
 
@@ -68,7 +70,7 @@ remembered: dict[str, tuple[Signature, Detected | None]] = {}
 def detect(path: str, signature: Signature) -> Detected | None:
     """Return what the file is. None if it is no trace or transcript, or does not say yet."""
     if (listing := listing_around(path)) and (session := listing.sessions.get(path)):
-        return Detected(listing.agent, session.head)
+        return Detected(listing.agent, session.head, stored_title=session.title)
     then, known = remembered.get(path, (None, None))
     is_document = path.endswith(DOCUMENT_SUFFIX)
     has_grown = then and signature.inode == then.inode and signature.size > then.size

@@ -116,7 +116,7 @@ def _links_among(found: list[RunFile]) -> dict[str, set[str]]:
 
 def _runs_in_store(listing: Listing) -> Iterator[RunFile]:
     for path, session in listing.sessions.items():
-        detected = Detected(listing.agent, session.head)
+        detected = Detected(listing.agent, session.head, stored_title=session.title)
         yield RunFile(session.head.id, path, signature_of_session(session), detected)
     if listing.error:  # Listed, so that reading it reports the cause.
         yield RunFile(os.path.basename(listing.store.path), listing.store.path, None)

@@ -13,7 +13,6 @@ from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
 from traceviz.model.updates import At, Call, Context, Image, Notice, Role, Runtime, Spent, Wait
 
-_PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
 _IMAGE = re.compile(r"data:(image/[\w.+-]+);base64,")
 _HEADLINE_CHARS = 200
 _IDENTIFIER_CHARS = 13
@@ -49,7 +48,7 @@ class OpenCodeDecoder(TranscriptDecoder[Record]):
             issue_id=record.id,
             identifier=record.id[:_IDENTIFIER_CHARS],
             agent=f"OpenCode {record.version}".rstrip(),
-            session_title=None if _PLACEHOLDER_TITLE.match(record.text) else record.text,
+            session_title=record.text,
             forked_from=record.forked_from,
         )
 

@@ -24,7 +24,10 @@ def records_of_export(document: Json) -> Iterator[Json] | None:
             for place, part in enumerate(items(entry.get("parts")))
         ]
     return records_of_session(
-        [session], list(messages.values()), lambda wanted: (parts[it.id] for it in wanted)
+        [session],
+        list(messages.values()),
+        lambda wanted: (parts[it.id] for it in wanted),
+        title=session.own_title,
     )
 
 

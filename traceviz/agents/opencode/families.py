@@ -42,4 +42,4 @@ def _stored(root: Session, family: list[Listed]) -> StoredSession:
     # Unlike `hash`, this is the same in every process.
     revision = int.from_bytes(blake2b(ascii(family).encode(), digest_size=6).digest())
     size, modified = sum(it.size for it in family), max(it.modified_ms for it in family)
-    return StoredSession(root.head, revision, size, modified)
+    return StoredSession(root.head, revision, size, modified, root.own_title)

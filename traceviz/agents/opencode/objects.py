@@ -3,6 +3,7 @@
 A field of an unexpected type is read as missing.
 """
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ Json = dict[str, Any]
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EARLIEST_MS, _LATEST_MS = 10**11, 10**13
+
+_PLACEHOLDER_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
 
 
 class Session(NamedTuple):
@@ -46,6 +49,11 @@ class Session(NamedTuple):
     @property
     def head(self) -> Head:
         return Head(self.id, time=to_datetime(self.created), project=self.directory or None)
+
+    @property
+    def own_title(self) -> str | None:
+        """Its title, unless that is still the one which OpenCode gives every new session."""
+        return None if _PLACEHOLDER_TITLE.match(self.title) else self.title or None
 
 
 class Message(NamedTuple):

@@ -41,8 +41,13 @@ def records_of_session(
     messages: Sequence[Message],
     parts_of: PartsOf,
     author_at: AuthorAt | None = None,
+    *,
+    title: str | None = None,
 ) -> Iterator[Json]:
-    """Yield the records of the first session, with those of the others as its subagents."""
+    """Yield the records of the first session, with those of the others as its subagents.
+
+    A store gives no `title`: its list has that, so that renaming a session changes no record.
+    """
     root = family[0]
     by_session: dict[str, list[Message]] = defaultdict(list)
     copied = []
@@ -52,7 +57,7 @@ def records_of_session(
             copied.append(message.created or 0)
         else:
             by_session[message.session_id].append(message)
-    header = Record("session", root.created, root.id, text=root.title, version=root.version)
+    header = Record("session", root.created, root.id, text=title or "", version=root.version)
     header.directory = root.directory
     header.forked_from = author_at(max(copied)) if copied and author_at else None
     yield to_builtins(header)
