@@ -22,6 +22,8 @@ _LARGEST_EPOCH_SECONDS = 10**11
 # Past the year 2286 it is something else, such as the digits of 2026-03-02 09:00:00.
 _LARGEST_EPOCH_MS = 10**13
 
+BAD_COUNT = "a token count is not a whole number, and is left out"
+
 
 class BadLine(ValueError):
     """A line cannot be read. The message is the cause, worded to follow "line 12: "."""
@@ -117,6 +119,16 @@ def whole_number(value: Any) -> int | None:
         return None if value is None else convert(value, int)
     except BadLine:
         return None
+
+
+def has_bad_count(*values: Any) -> bool:
+    """Return whether any of these free-form fields is given, and cannot be read as a count."""
+    for value in values:
+        if value is not None:
+            number = value if type(value) is int else whole_number(value)
+            if number is None or not 0 <= number <= 2**53:
+                return True
+    return False
 
 
 def check_nesting(value: Any, room: int = MAX_NESTING) -> None:

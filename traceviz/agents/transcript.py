@@ -10,7 +10,7 @@ from typing import Any, Generic, Self, TypeVar
 
 from msgspec import Struct, field
 
-from traceviz.agents.json_lines import BadLine, RecordReader, Skipped, load_object
+from traceviz.agents.json_lines import BAD_COUNT, BadLine, RecordReader, Skipped, load_object
 from traceviz.agents.spawns import Spawns
 from traceviz.model.updates import (
     At,
@@ -114,6 +114,11 @@ class TranscriptDecoder(ABC, Generic[R]):
     def _bookkeeping(self, at: At, label: str, raw: bytes, parent: str | None) -> None:
         content = load_object(raw) if self._rereading else None
         self._out.append(Runtime(*at, label, content, parent))
+
+    def _report_bad_count(self, at: At) -> None:
+        """Announce that tokens were lost. The rest of their line still stands."""
+        if not self._rereading:
+            self._out.append(Unreadable(at[0], at[1], None, None, BAD_COUNT))
 
     def _say(
         self,

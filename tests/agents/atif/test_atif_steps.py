@@ -109,5 +109,6 @@ def test_a_field_of_a_wrong_type_costs_at_most_its_own_step(tmp_path, wrong):
             holder = holder[key]
         holder[last] = wrong
         story = parse_file(write(tmp_path / "trajectory.json", document))
-        assert story.problems == [], (way, last)
+        is_count = str(last).endswith("_tokens")
+        assert len(story.problems) <= is_count, (way, last)
         assert story.stats["toolCalls"] >= 5, (way, last)

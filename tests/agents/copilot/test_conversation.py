@@ -105,7 +105,8 @@ def test_a_command_that_the_person_ran_is_no_call(tell):
 def test_odd_records_and_fields_cost_nothing_else(tell):
     odd = [{"type": "session.novelty", "data": [1]}, {"type": "assistant.message", "data": None}]
     told = tell(ASK, odd, reply("12", model=3, reasoningText=[1], outputTokens="many"))
-    assert (told.replies, told.problems, told.tokens) == (["12"], [], (None, None))
+    assert (told.replies, told.tokens) == (["12"], (None, None))
+    assert told.problems == ["line 6: a token count is not a whole number, and is left out"]
 
 
 def test_records_that_are_written_twice_count_once(path):

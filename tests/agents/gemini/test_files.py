@@ -84,7 +84,7 @@ def test_a_subagent_is_placed_by_its_task_until_its_call_names_it(chats):
     story = parse_file(path)
     assert [it["kind"] for it in story.calls[0]["nestedEvents"]] == ["message", "tool_call"]
     assert (story.stats["title"], story.tokens) == ("Go", (2000, 80))
-    assert AGENT.files_under(str(path)) == [str(file)]
+    assert AGENT.files_under(str(path), SESSION) == [str(file)]
     assert [row["issueId"] for row in listed()] == [SESSION]
 
 

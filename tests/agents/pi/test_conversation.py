@@ -98,7 +98,8 @@ def test_a_field_of_another_type_costs_nothing_else(tell):
     odd = assistant("Done", call("a", "ls"), usage=tokens() | {"cacheRead": "lots"}, model=[1])
     done = result("a", "ls", "x", details=["free", "form"])
     told = tell(user("Go"), {"type": "new", "name": 5, "message": 1}, odd, done)
-    assert (told.replies, told.tokens, told.problems) == (["Done"], (100, 10), [])
+    assert (told.replies, told.tokens) == (["Done"], (100, 10))
+    assert told.problems == ["line 4: a token count is not a whole number, and is left out"]
     assert told.calls[0]["output"] == "x"
 
 

@@ -15,7 +15,7 @@ from traceviz.agents.atif.marks import (
     StepMarks,
     marks_of,
 )
-from traceviz.agents.atif.metrics import dollars_of, usage_of
+from traceviz.agents.atif.metrics import dollars_of, loses_count, usage_of
 from traceviz.agents.atif.results import call_result, words_with_refusal
 from traceviz.agents.atif.tools import call_start
 from traceviz.agents.atif.user_text import is_abort, read_user_text
@@ -234,6 +234,8 @@ class AtifDecoder(TranscriptDecoder[Object]):
     def _read_metrics(self, line: Object, at: At) -> None:
         metrics, parent = object_at(line, "metrics"), self._parent
         requests = []
+        if loses_count(metrics):
+            self._report_bad_count(at)
         if marks := marks_of(metrics, MetricsMarks):
             requests = [exported.spent_of(at, request, parent) for request in marks.requests]
         elif (usage := usage_of(metrics)) and line.get("model") != _NO_MODEL:
@@ -249,6 +251,8 @@ class AtifDecoder(TranscriptDecoder[Object]):
     def _read_totals(self, line: Object, at: At) -> None:
         """Take what no step has recorded from the totals, which include the steps' own."""
         totals = object_at(line, "metrics")
+        if not self._has_tokens and loses_count(totals, "total_"):
+            self._report_bad_count(at)
         if not self._has_tokens and (usage := usage_of(totals, "total_")) and usage.total:
             self._out.append(Spent(*at, usage, summed=True))
         if not self._usd:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from traceviz.agents.atif.fields import Object, count, object_at
-from traceviz.agents.json_lines import BadLine, convert
+from traceviz.agents.json_lines import BadLine, convert, has_bad_count
 from traceviz.model.requests import Usage
 
+_COUNT_KEYS = ("prompt_tokens", "completion_tokens", "cached_tokens")
 # Each converter has its own name for these, under `extra`.
 _CACHE_WRITE_KEYS = (
     *("cache_creation_input_tokens", "cache_write_input_tokens"),
@@ -15,8 +16,7 @@ _CACHE_WRITE_KEYS = (
 
 def usage_of(metrics: Object, prefix: str = "") -> Usage | None:
     """Return the tokens, or None if none are recorded. The run's totals have a `prefix`."""
-    names = ("prompt_tokens", "completion_tokens", "cached_tokens")
-    prompt, completion, cached = (count(metrics.get(prefix + name)) for name in names)
+    prompt, completion, cached = (count(metrics.get(prefix + name)) for name in _COUNT_KEYS)
     if prompt is None and completion is None:
         return None
     prompt, cached = prompt or 0, cached or 0  # Converters leave out a count of zero.
@@ -27,6 +27,11 @@ def usage_of(metrics: Object, prefix: str = "") -> Usage | None:
         written = None  # This converter did not count them in the prompt.
     for_an_hour = count(object_at(extra, "cache_creation").get("ephemeral_1h_input_tokens")) or 0
     return Usage(prompt, completion or 0, cached, written, 0, min(for_an_hour, written or 0))
+
+
+def loses_count(metrics: Object, prefix: str = "") -> bool:
+    """Return whether `usage_of` leaves out a count that is there."""
+    return has_bad_count(*(metrics.get(prefix + name) for name in _COUNT_KEYS))
 
 
 def dollars_of(value: Any) -> float:

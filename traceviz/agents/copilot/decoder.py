@@ -10,9 +10,24 @@ from datetime import datetime
 
 from traceviz.agents.copilot.calls import CallDecoder
 from traceviz.agents.copilot.notices import NOTICES, fork_origin
-from traceviz.agents.copilot.tokens import CostCounter, TokenCounter, usage_of
-from traceviz.agents.copilot.wire import READER, Data, Record, count, fields, images_in, string
-from traceviz.agents.json_lines import BadLine, parse_time, whole_number
+from traceviz.agents.copilot.tokens import (
+    CostCounter,
+    TokenCounter,
+    counts_by_model,
+    loses_count,
+    usage_of,
+)
+from traceviz.agents.copilot.wire import (
+    READER,
+    Counts,
+    Data,
+    Record,
+    count,
+    fields,
+    images_in,
+    string,
+)
+from traceviz.agents.json_lines import BadLine, has_bad_count, parse_time, whole_number
 from traceviz.model.requests import Usage
 from traceviz.model.updates import At, Context, Notice, ProcessExited, Spent
 
@@ -90,7 +105,7 @@ class CopilotDecoder(CallDecoder):
         """Note the totals that a fork's own will go on from."""
         self._cost.inherit(record.data.total_nano_aiu)
         if record.type == "session.shutdown":
-            self._tokens.of_shutdown(fields(record.data.model_metrics))
+            self._tokens.of_shutdown(counts_by_model(record.data.model_metrics))
 
     def _parent_of(self, record: Record, at: At) -> str | None:
         """Return the key of the row that a subagent's record nests under."""
@@ -133,7 +148,10 @@ class CopilotDecoder(CallDecoder):
         if parent is not None:
             return
         if not self._has_usage_records:
-            for model, usage in self._tokens.of_shutdown(fields(record.data.model_metrics)).items():
+            counts = counts_by_model(record.data.model_metrics)
+            if any(map(loses_count, counts.values())):
+                self._report_bad_count(at)
+            for model, usage in self._tokens.of_shutdown(counts).items():
                 request_id = record.id and f"{record.id}/{model}"
                 self._out.append(Spent(*at, usage, request_id, None, model, summed=True))
         self._read_cost(record, at, parent)
@@ -195,10 +213,14 @@ class CopilotDecoder(CallDecoder):
             self._say(at, "agent", text, parent).more_follows = not is_last
         if not is_last:
             self._note_requests(data, at, parent)
-        if not self._has_usage_records and (output := count(data.output_tokens)):
+        if self._has_usage_records:
+            return
+        if output := count(data.output_tokens):
             model = string(data.model) or self._model
             if new := self._tokens.of_message(output, model, string(data.api_call_id), parent):
                 self._out.append(Spent(*at, Usage(0, new), record.id, parent, model))
+        elif has_bad_count(data.output_tokens):
+            self._report_bad_count(at)
 
     def _read_reasoning(self, record: Record, at: At, parent: str | None) -> None:
         self._think(at, string(record.data.content), parent)
@@ -245,8 +267,13 @@ class CopilotDecoder(CallDecoder):
 
     # Tokens and cost.
 
+    def _usage_of(self, given: Counts, at: At) -> Usage:
+        if loses_count(given):
+            self._report_bad_count(at)
+        return usage_of(given)
+
     def _read_usage(self, record: Record, at: At, parent: str | None) -> None:
-        if (given := record.data.usage) and (total := (usage := usage_of(given)).total):
+        if (given := record.data.usage) and (total := (usage := self._usage_of(given, at)).total):
             self._has_usage_records = True
             model = string(given.model) or self._model
             self._out.append(Spent(*at, usage, record.id, parent, model))
@@ -255,7 +282,8 @@ class CopilotDecoder(CallDecoder):
 
     def _read_compaction_usage(self, record: Record, at: At, parent: str | None) -> None:
         """Count a compaction's request, which is in neither the usage records nor the totals."""
-        if (given := record.data.compaction_tokens_used) and (usage := usage_of(given)).total:
+        given = record.data.compaction_tokens_used
+        if given and (usage := self._usage_of(given, at)).total:
             model = string(given.model) or self._model
             self._out.append(Spent(*at, usage, record.id, parent, model))
 

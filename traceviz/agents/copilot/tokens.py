@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from traceviz.agents.copilot.wire import Counts, count, fields
-from traceviz.agents.json_lines import convert
+from traceviz.agents.json_lines import convert, has_bad_count
 from traceviz.model.requests import Usage
 
 # GitHub bills in AI credits of one cent, and the log counts billionths of one.
@@ -18,6 +18,21 @@ def usage_of(given: Counts) -> Usage:
         count(given.cache_read_tokens),
         count(given.cache_write_tokens),
     )
+
+
+def loses_count(given: Counts) -> bool:
+    """Return whether `usage_of` leaves out a count that is there."""
+    return has_bad_count(
+        given.input_tokens, given.output_tokens, given.cache_read_tokens, given.cache_write_tokens
+    )
+
+
+def counts_by_model(metrics: Any) -> dict[str, Counts]:
+    """Return the totals in a shutdown's `modelMetrics`."""
+    return {
+        model: convert(fields(fields(it).get("usage")), Counts)
+        for model, it in fields(metrics).items()
+    }
 
 
 class TokenCounter:
@@ -47,12 +62,9 @@ class TokenCounter:
         self._process_output += new
         return new
 
-    def of_shutdown(self, metrics: dict[str, Any]) -> dict[str, Usage]:
+    def of_shutdown(self, counts: dict[str, Counts]) -> dict[str, Usage]:
         """Return, by model, what a shutdown's totals add to the tokens counted before."""
-        totals = {
-            model: usage_of(convert(fields(fields(it).get("usage")), Counts))
-            for model, it in metrics.items()
-        }
+        totals = {model: usage_of(given) for model, given in counts.items()}
         if not any(usage.total for usage in totals.values()):
             return {}
         before = self._totals if self._is_continued_by(totals) else {}

@@ -79,6 +79,8 @@ class ResponseDecoder(TranscriptDecoder[Record]):
 
     def _count(self, tokens: Tokens, record: Record, at: At) -> None:
         self._counted = record.id, tokens
+        if tokens.has_lost_count:
+            self._report_bad_count(at)
         usage = Usage(tokens.input + tokens.tool, tokens.output + tokens.thoughts, tokens.cached)
         if usage.input or usage.output:
             start, stop, time, session = at

@@ -6,7 +6,15 @@ from typing import Any, get_args, get_origin
 from msgspec import Struct, field
 from msgspec.structs import fields
 
-from traceviz.agents.json_lines import BadLine, Count, RecordReader, Time, convert, parse_time
+from traceviz.agents.json_lines import (
+    BadLine,
+    Count,
+    RecordReader,
+    Time,
+    convert,
+    has_bad_count,
+    parse_time,
+)
 
 
 class Camel(Struct, rename="camel", gc=False):
@@ -86,6 +94,8 @@ class Tokens(Camel):
     cached: Count | None = None
     thoughts: Count = 0
     tool: Count = 0
+    # Set by `relax`, where it had to leave out one of those.
+    has_lost_count: bool = False
 
 
 class Message(Camel):
@@ -143,6 +153,10 @@ def relax(record: dict[str, Any], shape: type[Struct] = Record) -> dict[str, Any
                 value = parse_time(value) if is_time else _relax_within(value, known.type)
                 convert(value, known.type)
                 kept[known.encode_name] = value
+    if shape is Tokens:
+        kept["hasLostCount"] = has_bad_count(*(record.get(it.name) for it in fields(Tokens)))
+    elif shape is Record and record.get("tokens") and "tokens" not in kept:
+        kept["tokens"] = {"hasLostCount": True}
     return kept
 
 

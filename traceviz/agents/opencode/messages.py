@@ -6,7 +6,7 @@ A record holds only what OpenCode will not change again, so a call is two: its s
 from collections.abc import Iterator
 from typing import Any
 
-from traceviz.agents.json_lines import BadLine, check_nesting
+from traceviz.agents.json_lines import BAD_COUNT, BadLine, check_nesting
 from traceviz.agents.opencode.objects import (
     Json,
     Message,
@@ -17,7 +17,7 @@ from traceviz.agents.opencode.objects import (
     text,
     time_of,
 )
-from traceviz.agents.opencode.tokens import cost_of, tokens_of
+from traceviz.agents.opencode.tokens import cost_of, loses_count, tokens_of
 from traceviz.agents.opencode.tools import kind_of, stops_the_turn
 from traceviz.agents.opencode.wire import Record
 
@@ -110,8 +110,12 @@ def usage_records(message: Message, parts: dict[str, Json]) -> Iterator[Record]:
     """Yield the message's request. One that made several keeps only the last one's tokens."""
     steps = [it for it in parts.values() if it.get("type") == "step-finish" and it.get("tokens")]
     spent = [(it["tokens"], it.get("cost")) for it in steps]
-    if len(steps) < 2 and tokens_of(message.tokens):
+    # The message and its only step say the same, so either can stand in for the other.
+    is_whole = tokens_of(message.tokens) and not loses_count(message.tokens)
+    if not steps or (len(steps) == 1 and is_whole):
         spent = [(message.tokens, message.cost)]
+    if any(loses_count(recorded) for recorded, _ in spent):
+        yield unreadable(message.id, BAD_COUNT)
     for number, (recorded, cost) in enumerate(spent):
         if tokens := tokens_of(recorded):
             key = f"{message.id}/{number}" if number else message.id

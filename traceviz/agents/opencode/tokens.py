@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from traceviz.agents.json_lines import BadLine, convert, whole_number
+from traceviz.agents.json_lines import BadLine, convert, has_bad_count, whole_number
 from traceviz.agents.opencode.objects import fields
 from traceviz.agents.opencode.wire import Tokens
 
@@ -24,6 +24,13 @@ def tokens_of(recorded: Any) -> Tokens | None:
     elif reasoning > output:
         output += reasoning
     return Tokens(prompt, output, read, written) if prompt or output else None
+
+
+def loses_count(recorded: Any) -> bool:
+    """Return whether `tokens_of` leaves out a count that is there."""
+    given, cache = fields(recorded), fields(fields(recorded).get("cache"))
+    own = map(given.get, ("input", "output", "reasoning"))
+    return has_bad_count(*own, cache.get("read"), cache.get("write"))
 
 
 def cost_of(recorded: Any) -> float:

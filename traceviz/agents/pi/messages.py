@@ -134,6 +134,8 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         fills_context: bool = False,
     ) -> None:
         """Put out tokens and the cost so far. A cost of zero means that pi knows no price."""
+        if tokens.has_lost_count:
+            self._report_bad_count(at)
         read, written = tokens.cache_read, tokens.cache_write
         prompt = (tokens.input or 0) + (read or 0) + (written or 0)
         hour = tokens.cache_write1h and min(tokens.cache_write1h, written or 0)

@@ -14,8 +14,11 @@ from traceviz.agents.json_lines import (
     RecordReader,
     Time,
     convert,
+    has_bad_count,
     parse_time,
 )
+
+_COUNT_KEYS = ("input", "output", "cacheRead", "cacheWrite")
 
 
 class Camel(Struct, rename="camel", gc=False):
@@ -46,6 +49,8 @@ class Tokens(Camel):
     cache_write: Count | None = None
     cache_write1h: Count | None = None
     cost: Cost | Amount | None = None
+    # Set by `_readable`, where it had to leave out a count.
+    has_lost_count: bool = False
 
 
 class Todo(Camel):
@@ -162,6 +167,10 @@ def _readable(plain: dict[str, Any], shape: type[Struct]) -> dict[str, Any]:
         with suppress(BadLine):
             convert(value, wanted)
             kept[key] = value
+    if shape is Tokens:
+        kept["hasLostCount"] = has_bad_count(*map(plain.get, _COUNT_KEYS))
+    elif plain.get("usage") and "usage" not in kept:
+        kept["usage"] = {"hasLostCount": True}
     return kept
 
 
