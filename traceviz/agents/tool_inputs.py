@@ -24,6 +24,7 @@ _REPLACEMENT_KEYS = (
     ("oldText", "newText"),
     ("old_str", "new_str"),
 )
+_REPLACE_ALL_KEYS = ("replace_all", "replaceAll", "allow_multiple")
 _CONTENT_KEYS = ("content", "file_text")
 _SUBAGENT_KEYS = ("subagent_type", "agent_type", "agent_name", "agent")
 
@@ -165,3 +166,21 @@ def diffs_of(tool_input: Any) -> list[Diff]:
         for old, new in _REPLACEMENT_KEYS
         if isinstance(edit, dict) and type(edit.get(old)) is str and type(edit.get(new)) is str
     ]
+
+
+class Manner(NamedTuple):
+    """How a text is replaced."""
+
+    everywhere: bool = False
+    # Whether removing a text also removes a newline that follows it.
+    takes_newline: bool = False
+
+
+def manner_of(tool_input: Any, number: int) -> Manner:
+    """Return how one of a call's replacements, by its index, is made."""
+    edits = _objects(tool_input, "edits") or [tool_input]
+    if number >= len(edits) or type(edit := edits[number]) is not dict:
+        return Manner()
+    is_several = edit.get("expected_replacements") not in (None, 1)
+    everywhere = is_several or any(edit.get(key) is True for key in _REPLACE_ALL_KEYS)
+    return Manner(everywhere, edit.get("new_string") == "" and "instruction" not in edit)

@@ -142,7 +142,8 @@ def _key_of(call: ToolCall, body: Body) -> int:
         given = tuple(sorted((key, str(given[key])) for key in kept))
     if not given:
         given = body.text, tuple(call.paths)
-    return hash((call.tool, given if isinstance(given, tuple) else str(given), tuple(body.diffs)))
+    diffs = tuple((it.path, it.old_text, it.new_text, it.hunks, it.old_path) for it in body.diffs)
+    return hash((call.tool, given if isinstance(given, tuple) else str(given), diffs))
 
 
 def _outcome(call: ToolCall, command: Command | None, check: Check | None, text: str) -> Outcome:

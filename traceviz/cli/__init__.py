@@ -24,6 +24,7 @@ SECTIONS = {
     "Ask about a trace": {
         "stats": "Print status, turns, tool calls and tokens.",
         "events": "Print the timeline.",
+        "changes": "Print the net diff of the run, or of one turn.",
         "diagnose": "Say where and why the run went wrong, and score it.",
         "compare": "Set two runs side by side, or a folder's by model, agent or goal.",
     },

@@ -1,11 +1,11 @@
 """Writes a transcript, or a trace's edited updates, as a new temporary trace."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cached_property, partial
 
 from traceviz.agents.trace.agent import TraceFormat
 from traceviz.agents.trace.decoder import TraceDecoder
-from traceviz.agents.trace.encoder import by_source_line, lines_of
+from traceviz.agents.trace.encoder import VersionNumbers, by_source_line, lines_of
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.lines import UnwritableUpdate, encode_line
 from traceviz.export.options import Progress
@@ -25,10 +25,14 @@ Edit = Callable[[Iterable[Update]], Iterable[Update]]
 class TempTrace(Scratch):
     """A private temporary trace, which is written once and then opened as a run."""
 
+    @cached_property
+    def _versions(self) -> VersionNumbers:
+        return VersionNumbers()
+
     def write_updates(self, named_after: Stats, updates: Iterable[Update]) -> None:
         names = named_after.issue_id, named_after.identifier
         for _, own in by_source_line(updates):
-            for line in lines_of(own, "m"):
+            for line in lines_of(self._versions.put_in(own), "m"):
                 try:
                     encoded = encode_line(*names, line, None)
                 except UnwritableUpdate:

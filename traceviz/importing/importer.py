@@ -15,7 +15,7 @@ from typing import NamedTuple
 import msgspec
 
 from traceviz.agents.json_lines import BadLine, Time, convert, load_object
-from traceviz.agents.trace.encoder import Line, by_source_line, lines_of
+from traceviz.agents.trace.encoder import Line, VersionNumbers, by_source_line, lines_of
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
@@ -109,6 +109,7 @@ class Importer:
         self._issue_id = issue_id
         self._trace = trace
         self._redactor = redactor
+        self._versions = VersionNumbers()
         # The checkpoints that reading has yet to reach. Until then, a file's lines are skipped.
         self._ahead, parents = recover_checkpoints(trace)
         if self._ahead and run_id not in self._ahead:
@@ -153,7 +154,7 @@ class Importer:
                 raise Replaced
             if own[0].stop == start:  # A subagent's own row, which comes before its first line.
                 position = -1
-            for count, line in enumerate(lines_of(own, file)):
+            for count, line in enumerate(lines_of(self._versions.put_in(own), file)):
                 if file in self._ahead:
                     self._skip_imported(file, (position, count), line)
                 else:

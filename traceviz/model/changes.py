@@ -24,6 +24,12 @@ class Diff(Struct, frozen=True, gc=False):
     hunks: tuple[HunkShape, ...] = ()
     # For a file that was moved.
     old_path: str | None = None
+    # Whether it is known to say less than it seems to: its hunks may have lost their tabs, its
+    # texts may be fragments, or its new file may have replaced one.
+    approximate: bool = False
+    # A number for the whole file before the change, and one for it after. Within one reading of
+    # a run, equal texts have equal numbers, so a change that came between two edits shows.
+    versions: tuple[int, int] | None = None
 
 
 class Hunk(Struct, frozen=True, gc=False):

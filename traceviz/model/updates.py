@@ -35,6 +35,8 @@ Sort = Literal[
 ]
 # The label of a runtime line which says only that a call is still going, with nothing to show.
 HEARTBEAT = "heartbeat"
+# The label of one which says that something else has changed the file at its content's `path`.
+OUTSIDE_EDIT = "edited_text_file"
 
 
 class Image(Struct, frozen=True, gc=False):
@@ -106,6 +108,10 @@ class Call(Update):
     late: bool = False
     # Whether it is a step of its parent, as a script's command is. Stats count only the parent.
     step: bool = False
+    # The whole text that its one file had before it. A trace does not store this.
+    original: str | None = None
+    # Whether an export changed the text that it edits, which may have left no placeholder.
+    redacted: bool = False
 
 
 class Notice(Update):

@@ -13,12 +13,11 @@ _HEADER = re.compile(r"@@ -(\d{1,10})(?:,\d+)? \+(\d{1,10})")
 _Position = tuple[int, int] | None
 
 
-def diff_html(text: str) -> Markup:
+def diff_html(text: str, position: _Position = None) -> Markup:
     """Mark up a diff's lines. Where one line replaces one other, what differs is stressed."""
     lines = text.removesuffix("\n").split("\n")
     signs = " " + "".join(line[:1] or " " for line in lines) + "  "
     html = []
-    position: _Position = None
     for number, line in enumerate(lines):
         content = escape(line)
         for removed in (number, number - 1):
@@ -26,7 +25,7 @@ def diff_html(text: str) -> Markup:
             if around[1:3] == "-+" and around[0] != "-" and around[3:] != "+" and removed >= 0:
                 content = _stressed(line, lines[2 * removed + 1 - number])
         tag = _TAGS.get(line[:1], "span")
-        if line.startswith("@@"):
+        if line.startswith(("@@", "\\")):
             html.append(f'<span class="skip">{"⋯" if line == "@@" else content}\n</span>')
         else:
             html.append(f"<{tag}{_numbers(position, tag)}>{content}\n</{tag}>")
@@ -48,6 +47,8 @@ def _after(position: _Position, line: str) -> _Position:
     if line.startswith("@@"):
         header = _HEADER.match(line)
         return (int(header[1]), int(header[2])) if header else None
+    if line.startswith("\\"):  # The note that the line above has no newline.
+        return position
     return position and (position[0] + (line[:1] != "+"), position[1] + (line[:1] != "-"))
 
 

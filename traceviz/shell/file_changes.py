@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 _MAX_CHARS = 8000
 _MAY_WRITE = re.compile(r"\b(?:sed|perl|mv|rm|cp|tee|touch)\s|(?<![\d&])>(?!&| ?/dev/)")
@@ -31,16 +32,30 @@ def files_changed_by(command: str, folder: str | None) -> tuple[Touched, ...]:
     """Return the files that the command line changes, when run in that folder."""
     if not _MAY_WRITE.search(command, 0, _MAX_CHARS):
         return ()
-    found: list[Touched] = []
+    found = (each for step in steps_in(command, folder) for each in step.touched())
+    return tuple(dict.fromkeys(it for it in found if not is_scratch(it[0], folder)))
+
+
+class Step(NamedTuple):
+    """One simple command of a line: its words, where its output goes, and its folder if known."""
+
+    words: list[str]
+    targets: list[str]
+    folder: str | None
+
+    def touched(self) -> Iterator[Touched]:
+        for path, old in (*((it, None) for it in self.targets), *_operands(self.words)):
+            if whole := _resolved(path, self.folder):
+                yield whole, old and _resolved(old, self.folder)
+
+
+def steps_in(command: str, folder: str | None) -> Iterator[Step]:
     here: str | None = folder or ""
     for words, targets in _simple_commands(_HEREDOC.sub(r"\3", command[:_MAX_CHARS])):
         if words[:1] == ["cd"]:
             here = _resolved(words[-1], here) if len(words) > 1 else None
-            continue
-        for path, old in (*((it, None) for it in targets), *_operands(words)):
-            if (whole := _resolved(path, here)) and not _is_scratch(whole, folder):
-                found.append((whole, old and _resolved(old, here)))
-    return tuple(dict.fromkeys(found))
+        else:
+            yield Step(words, targets, here)
 
 
 def _simple_commands(line: str) -> Iterator[tuple[list[str], list[str]]]:
@@ -91,6 +106,6 @@ def _resolved(path: str, folder: str | None) -> str | None:
     return posixpath.normpath(posixpath.join(folder or "", path))
 
 
-def _is_scratch(path: str, workspace: str | None) -> bool:
+def is_scratch(path: str, workspace: str | None) -> bool:
     is_inside = bool(workspace) and path.startswith(f"{workspace}/")
     return f"{path}/".startswith(_SCRATCH) and not is_inside

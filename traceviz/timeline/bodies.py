@@ -30,6 +30,8 @@ class Body(Struct, gc=False):
     diffs: Sequence[Diff] = ()
     images: Sequence[u.Image] = ()
     steps: Sequence[u.Step] = ()
+    original: str | None = None
+    redacted: bool = False
 
 
 class Bodies:
@@ -130,6 +132,8 @@ def _call(call: ToolCall, updates: list[u.Call]) -> Body:
         body.text = update.title or body.text
         body.diffs = update.diffs or body.diffs
         body.images = update.images or body.images
+        body.original = update.original or body.original
+        body.redacted |= update.redacted
         if update.input is not None:
             body.data = update.input
         if update.output is not None:

@@ -20,7 +20,7 @@ class Changes:
 
     def made(self) -> list[FileChange]:
         """Return the changes of the calls that succeeded, in the order that those ended."""
-        done = (own for call, own in self._by_call.items() if _succeeded(call))
+        done = (own for call, own in self._by_call.items() if has_succeeded(call))
         return [change for own in done for change in own]
 
     def note(self, call: ToolCall, update: Call) -> None:
@@ -59,7 +59,7 @@ def final_paths(changes: Iterable[FileChange]) -> set[str]:
     return paths
 
 
-def _succeeded(call: ToolCall) -> bool:
+def has_succeeded(call: ToolCall) -> bool:
     return call.status == "completed" and not (call.refused or call.exit_code)
 
 

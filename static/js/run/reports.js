@@ -2,7 +2,8 @@
 //
 // The server renders it in parts (traceviz/render/reports.py). In its HTML, `data-event` leads to
 // an event and `data-report-part` to another part, by a click or by a menu's value; an element
-// with `data-lazy-part` gets that part as its content once it comes near the screen.
+// with `data-lazy-part` gets that part as its content once it comes near the screen, and
+// until then has room for its `data-lines`. `data-jump` opens the `<details>` of that id.
 
 import { closest, findAll, focusWithoutRing, setAttribute, targetOf } from "../lib/dom.js";
 import * as format from "../lib/format.js";
@@ -114,6 +115,7 @@ export class Reports {
     }
     this.#nearScreen.disconnect();
     for (const lazy of findAll(report, "[data-lazy-part]")) {
+      lazy.style.setProperty("--lines", lazy.dataset.lines ?? "0");
       const old = filled.get(lazy.dataset.lazyPart);
       if (old) lazy.replaceChildren(...old.childNodes);
       lazy.classList.toggle("filled", old !== undefined);
@@ -146,6 +148,14 @@ export class Reports {
 
   /** @param {MouseEvent} event */
   #follow(event) {
+    const section = document.getElementById(
+      closest(targetOf(event), "[data-jump]")?.dataset.jump ?? "",
+    );
+    if (section instanceof HTMLDetailsElement) {
+      section.open = true;
+      section.scrollIntoView();
+      section.querySelector("summary")?.focus({ preventScroll: true });
+    }
     const link = closest(targetOf(event), "[data-event], [data-report-part]:not(select)");
     if (!link) return;
     event.preventDefault();

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from msgspec.structs import astuple
+
 from traceviz.agents.atif.fields import Object, object_at, string, text_of
 from traceviz.agents.atif.marks import (
     CallMarks,
@@ -34,9 +36,7 @@ def call_start(
     name = None if marks.unnamed else string(given.get("function_name"))
     call = Call(*at, key, True, "running", marks.title, marks.kind, name, parent=parent)
     call.input = arguments.get("input") if marks.wrapped else arguments
-    call.diffs = [
-        Diff(it.path, it.old_text, it.new_text, it.hunks, it.old_path) for it in marks.diffs
-    ]
+    call.diffs = [Diff(*astuple(it)) for it in marks.diffs]
     call.paths, call.spawns, call.step = marks.paths, marks.spawns, marks.step
     yield call
     if marks.waits_for or marks.waited_ms:

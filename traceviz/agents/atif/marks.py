@@ -73,6 +73,8 @@ class DiffMarks(Marks):
     new_text: str | None = None
     hunks: tuple[HunkShape, ...] = ()
     old_path: str | None = None
+    approximate: bool = False
+    versions: tuple[int, int] | None = None
 
 
 class CallMarks(Marks):

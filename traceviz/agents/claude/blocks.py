@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from traceviz.agents.claude.edits import made_diffs
 from traceviz.agents.claude.tools import NEVER_RAN, SPAWNING_TOOLS, kind_of
 from traceviz.agents.claude.wire import Block, Record, Source, ToolResult
 from traceviz.agents.json_lines import BadLine, check_nesting, whole_number
-from traceviz.agents.patches import diff_of_hunks
 from traceviz.agents.tool_inputs import stated_exit_code
 from traceviz.model.updates import At, Call, Image
 
@@ -99,7 +99,6 @@ def call_result(at: At, block: Block, record: Record, parent: str | None) -> Cal
         call.exit_code = stated_exit_code(call.output or "")
         refusal = call.exit_code is None and _REFUSAL.match(call.output or "", 0, _REFUSAL_CHARS)
         call.refused = bool(record.tool_denial_kind or refusal)
-    elif type(detail) is ToolResult and detail.structured_patch and detail.file_path:
-        hunks = ((it.old_start, it.new_start, it.lines) for it in detail.structured_patch)
-        call.diffs = [diff_of_hunks(detail.file_path, hunks)]
+    elif type(detail) is ToolResult and detail.file_path:
+        call.diffs, call.original = made_diffs(detail), detail.original_file
     return call

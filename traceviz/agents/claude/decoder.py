@@ -25,7 +25,17 @@ from traceviz.agents.claude.wire import (
 )
 from traceviz.agents.json_lines import BadLine, convert, load_object
 from traceviz.model.requests import Usage
-from traceviz.model.updates import HEARTBEAT, At, Call, Context, Notice, Spent, Wait
+from traceviz.model.updates import (
+    HEARTBEAT,
+    OUTSIDE_EDIT,
+    At,
+    Call,
+    Context,
+    Notice,
+    Runtime,
+    Spent,
+    Wait,
+)
 
 _TITLES = {"ai-title": ("aiTitle", "session_title"), "custom-title": ("customTitle", "title")}
 # Stands in for the model on what Claude Code wrote itself.
@@ -220,6 +230,11 @@ class ClaudeDecoder(UserRecordDecoder):
             self._read_queued_attachment(attachment, at, parent)
         elif attachment and (attachment.type or "").startswith("hook_"):
             self._out += attachment_notice(at, load_object(raw)["attachment"], parent)
+        elif attachment and attachment.type == OUTSIDE_EDIT:
+            content = load_object(raw) if self._rereading else {}
+            self._out.append(
+                Runtime(*at, OUTSIDE_EDIT, content | {"path": attachment.filename}, parent)
+            )
         elif kind == "result" and self._is_headless:
             self._read_result(convert(load_object(raw), Result), at)
         # A queue's record is reread both for its own row and for the message that it holds.

@@ -72,12 +72,28 @@ class Hunk(Camel):
     new_start: Count | None = None
 
 
+class Replacement(Struct, gc=False):
+    old_string: str | None = None
+    new_string: str | None = None
+    replace_all: bool | None = None
+
+
 class ToolResult(Camel):
     agent_id: str | None = None
     file_path: str | None = None
     structured_patch: list[Hunk] | None = None
     background_task_id: str | None = None
     answers: dict[str, Any] | None = None
+    # Of an edit: the whole file before it, and what was written or replaced.
+    type: str | None = None
+    original_file: str | None = None
+    original_file_contents: str | None = None
+    content: Any = None
+    old_string: str | None = None
+    new_string: str | None = None
+    replace_all: bool | None = None
+    edits: list[Replacement] | None = None
+    user_modified: bool | None = None
 
 
 class Sender(Camel):
@@ -88,6 +104,7 @@ class Attachment(Camel):
     type: str | None = None
     prompt: str | list[Block] | None = None
     command_mode: str | None = None
+    filename: str | None = None
 
 
 class Progress(Camel):

@@ -8,7 +8,7 @@ from traceviz.agents.gemini.tools import SHELL
 from traceviz.agents.gemini.user_text import images_in
 from traceviz.agents.gemini.wire import FileDiff, Part, Response, ResultPart, ToolCall
 from traceviz.agents.json_lines import BadLine, check_nesting, load_object
-from traceviz.agents.patches import diff_of_unified
+from traceviz.agents.patches import diff_of_texts, diff_of_unified, with_versions
 from traceviz.agents.tool_inputs import path_of
 from traceviz.model.changes import Diff
 from traceviz.model.updates import Call, Origin
@@ -107,7 +107,11 @@ def _diffs(shown: FileDiff, arguments: Any) -> list[Diff]:
     # Older versions do not say that a file is new.
     is_new = shown.is_new_file
     if is_new or (is_new is None and diff.hunks and diff.hunks[0].old_start == 0):
-        return [Diff(path, None, diff.new_text)]
+        text = shown.new_content or diff.new_text or ""
+        return [with_versions(Diff(path, None, text), "", text)]
+    # Its own diff passes over changes of white space.
+    if shown.original_content is not None and shown.new_content is not None:
+        return [diff_of_texts(path, shown.original_content, shown.new_content)]
     return [diff] if diff.hunks else []
 
 

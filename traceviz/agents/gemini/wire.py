@@ -60,6 +60,8 @@ class FileDiff(Camel):
     file_diff: str | None = None
     file_path: str | None = None
     is_new_file: bool | None = None
+    original_content: str | None = None
+    new_content: str | None = None
 
 
 class Cell(Camel):

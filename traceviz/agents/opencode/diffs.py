@@ -35,7 +35,9 @@ def recorded_diffs(tool_input: Any, metadata: Json) -> list[Diff]:
     diff = diff_of_unified(path, _indented(text(metadata.get("diff")), asked))
     if diff.hunks:
         return [Diff(path, None, diff.new_text) if _creates(given, diff) else diff]
-    return [Diff(path, None, given["content"])] if type(given.get("content")) is str else []
+    if type(content := given.get("content")) is not str:
+        return []
+    return [Diff(path, None, content, approximate=metadata.get("exists") is True)]
 
 
 def _creates(given: Json, diff: Diff) -> bool:

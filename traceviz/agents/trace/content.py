@@ -7,6 +7,7 @@ from typing import Any
 
 from traceviz.agents.claude.tools import SPAWNING_TOOLS
 from traceviz.agents.json_lines import BadLine, check_nesting, convert, whole_number
+from traceviz.agents.line_diff import CONTEXT, lines_with_ends
 from traceviz.agents.tool_inputs import stated_exit_code
 from traceviz.agents.trace.wire import Block, Meta, SessionUpdate, ToolContent
 from traceviz.model.changes import Diff
@@ -84,7 +85,7 @@ def _read_content(call: Call, content: Block | list[ToolContent] | str) -> None:
         text, call.images = read_blocks([content])
     else:
         call.diffs = [
-            Diff(item.path or "", item.old_text, item.new_text)
+            Diff(item.path or "", item.old_text, item.new_text, approximate=_may_be_hunk(item))
             for item in content
             if item.type == "diff"
         ]
@@ -93,6 +94,15 @@ def _read_content(call: Call, content: Block | list[ToolContent] | str) -> None:
         )
     fenced = _FENCED.fullmatch(text)
     call.display = fenced[2] if fenced else text
+
+
+def _may_be_hunk(item: ToolContent) -> bool:
+    """Return whether a diff may be one hunk of a patch, as Codex's bridge sends them."""
+    if not (type(item.meta) is dict and item.meta.get("kind") == "update"):
+        return False
+    old, new = (lines_with_ends(text or "") for text in (item.old_text, item.new_text))
+    more = CONTEXT + 1
+    return old[:more] != new[:more] and old[-more:] != new[-more:]
 
 
 def _read_meta(call: Call, meta: Meta) -> None:

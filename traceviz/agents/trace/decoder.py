@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from traceviz.agents.claude.tools import PERMISSION_REQUESTED, WAITING_TOOLS
 from traceviz.agents.json_lines import BadLine, Skipped, convert, load_object
@@ -336,10 +336,13 @@ class TraceDecoder:
 def _extend_call(call: Call, extension: Extension, speaker: Speaker) -> None:
     call.refused |= bool(extension.refused)
     call.background, call.late = bool(extension.background), bool(extension.late)
-    call.step = bool(extension.step)
+    call.step, call.redacted = bool(extension.step), bool(extension.redacted)
     if extension.diffs and len(extension.diffs) == len(call.diffs):
         pairs = zip(call.diffs, extension.diffs, strict=True)
-        call.diffs = [replace(diff, hunks=it.hunks, old_path=it.old_path) for diff, it in pairs]
+        call.diffs = [
+            replace(diff, **asdict(it) | {"approximate": diff.approximate or it.approximate})
+            for diff, it in pairs
+        ]
     call.spawns |= bool(extension.spawns)
     if isinstance(extension.spawns, str):
         speaker.spawns.link(extension.spawns, call.call_id)

@@ -9,6 +9,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from traceviz.model import updates as u
+from traceviz.model.changes import Diff
 
 Line = dict[str, Any]
 
@@ -38,6 +39,29 @@ def _has_a_line(update: u.Update) -> bool:
         return True
     facts = update.session_title, *(getattr(update, name) for name in _FACTS)
     return any(facts) if update.stop else bool(update.title or update.project)
+
+
+class VersionNumbers:
+    """Counts the versions of files from 1, since a hash could give a redacted value away."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[int, int] = {}
+
+    def put_in(self, updates: Iterable[u.Update]) -> list[u.Update]:
+        return [
+            replace(it, diffs=list(map(self._numbered, it.diffs)))
+            if isinstance(it, u.Call) and it.diffs
+            else it
+            for it in updates
+        ]
+
+    def _numbered(self, diff: Diff) -> Diff:
+        if diff.versions is None:
+            return diff
+        before, after = (
+            self._numbers.setdefault(it, len(self._numbers) + 1) for it in diff.versions
+        )
+        return replace(diff, versions=(before, after))
 
 
 def lines_of(updates: Sequence[u.Update], file_key: str) -> Iterator[Line]:
@@ -147,8 +171,12 @@ def _call(call: u.Call) -> Line:
     )
     kind = "tool_call" if call.opens else "tool_call_update"
     marks = _flags(spawns=call.spawns, refused=call.refused, step=call.step)
-    marks |= _flags(background=call.background, late=call.late)
-    details = [_flags(hunks=to_builtins(it.hunks), oldPath=it.old_path) for it in call.diffs]
+    marks |= _flags(background=call.background, late=call.late, redacted=call.redacted)
+    details = [
+        _flags(hunks=to_builtins(it.hunks), oldPath=it.old_path, approximate=it.approximate)
+        | _flags(versions=to_builtins(it.versions))
+        for it in call.diffs
+    ]
     return _notification(call, kind, fields, **marks, diffs=details if any(details) else None)
 
 

@@ -35,6 +35,7 @@ class ToolContent(Block):
     path: str | None = None
     old_text: str | None = None
     new_text: str | None = None
+    meta: Any = field(default=None, name="_meta")
 
 
 class Location(Wire):
@@ -146,6 +147,8 @@ class StoredWait(Wire):
 class DiffDetail(Wire):
     hunks: tuple[HunkShape, ...] = ()
     old_path: str | None = None
+    approximate: bool = False
+    versions: tuple[int, int] | None = None
 
 
 class Extension(Wire):
@@ -170,6 +173,7 @@ class Extension(Wire):
     background: bool | None = None
     late: bool | None = None
     step: bool | None = None
+    redacted: bool | None = None
     diffs: list[DiffDetail] | None = None
     wait: StoredWait | None = None
     undo: Count | None = None

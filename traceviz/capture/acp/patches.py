@@ -44,6 +44,7 @@ def _hunks(patch: str) -> Iterator[Json]:
                 "path": old_path if new_path == _NO_FILE else new_path,
                 "oldText": None if old_path == _NO_FILE else old,
                 "newText": new,
+                "_meta": {"kind": "add" if old_path == _NO_FILE else "update"},
             }
 
 

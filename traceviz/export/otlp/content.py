@@ -18,6 +18,7 @@ MAX_CHARS = 16_000
 _MAX_MESSAGES = 32
 # JSON that is too long stays JSON: its strings are cut to each of these in turn, until it fits.
 _STRING_CHARS = (12_000, 6000, 2000, 800, 300, 60)
+_DIFF_KEYS = ("path", "old_text", "new_text", "hunks", "old_path")
 
 
 def cut(text: str, most: int = MAX_CHARS) -> str:
@@ -32,7 +33,8 @@ def call_content(body: Body, clean: Clean) -> Attributes:
     found: Attributes = {}
     arguments = body.data
     if not arguments and body.diffs:
-        arguments = {"diffs": msgspec.to_builtins(body.diffs)}
+        diffs = msgspec.to_builtins(body.diffs)
+        arguments = {"diffs": [{key: diff[key] for key in _DIFF_KEYS} for diff in diffs]}
     if arguments is not None:
         found["gen_ai.tool.call.arguments"] = _as_json(clean(mend_all(arguments)))
     if body.output is not None:

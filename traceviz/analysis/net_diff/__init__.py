@@ -1,0 +1,1 @@
+"""The net diff of a run: its edits composed, file by file."""
