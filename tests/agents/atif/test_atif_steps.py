@@ -112,3 +112,10 @@ def test_a_field_of_a_wrong_type_costs_at_most_its_own_step(tmp_path, wrong):
         is_count = str(last).endswith("_tokens")
         assert len(story.problems) <= is_count, (way, last)
         assert story.stats["toolCalls"] >= 5, (way, last)
+
+
+@pytest.mark.parametrize("lost", ["n/a", None])
+def test_the_total_makes_up_for_a_step_s_lost_cost(tmp_path, lost):
+    steps = [agent("On", metrics={"prompt_tokens": 9, "cost_usd": it}) for it in (0.25, lost)]
+    story = parse(tmp_path, user("Go"), *steps, final_metrics={"total_cost_usd": 0.75})
+    assert story.stats["costUsd"] == 0.75

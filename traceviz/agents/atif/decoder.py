@@ -51,6 +51,8 @@ class AtifDecoder(TranscriptDecoder[Object]):
         super().__init__(rereading=rereading)
         self._usd = 0.0
         self._has_tokens = False
+        # Whether some step has tokens and no cost that can be read.
+        self._lacks_cost = False
         self._missing: list[str] = []
         # The main agent's last step, if that made calls and they have returned.
         self._paused_at: At | None = None
@@ -239,6 +241,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
         if marks := marks_of(metrics, MetricsMarks):
             requests = [exported.spent_of(at, request, parent) for request in marks.requests]
         elif (usage := usage_of(metrics)) and line.get("model") != _NO_MODEL:
+            self._lacks_cost |= not dollars_of(metrics.get("cost_usd"))
             summed = (count(line.get("requests")) or 1) > 1
             requests = [Spent(*at, usage, None, parent, string(line.get("model")) or None, summed)]
         for spent in requests:
@@ -255,8 +258,9 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._report_bad_count(at)
         if not self._has_tokens and (usage := usage_of(totals, "total_")) and usage.total:
             self._out.append(Spent(*at, usage, summed=True))
-        if not self._usd:
-            self._add_cost(at, dollars_of(totals.get("total_cost_usd")))
+        # With files missing, the total would also pay for tokens that are not counted.
+        if not self._usd or (self._lacks_cost and not self._missing):
+            self._add_cost(at, max(0, dollars_of(totals.get("total_cost_usd")) - self._usd))
 
     def _add_cost(self, at: At, usd: float) -> None:
         if usd:
