@@ -41,6 +41,7 @@ type Activity =
   | "check"
   | "subagent"
   | "question"
+  | "plan"
   | "refused";
 type TurnMetadata = [
   number: number,

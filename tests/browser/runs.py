@@ -1,6 +1,6 @@
 """The runs that several browser tests open."""
 
-from tests.support.lines import call, done, edit, prompt, result
+from tests.support.lines import call, done, edit, prompt, result, say
 from tests.support.places import SAMPLES
 
 # A failed attempt with a subagent and a long wait, then a retry that succeeds.
@@ -13,6 +13,15 @@ PIXEL = (
 
 def ran(command, output="ok", status="completed", **fields):
     return call(command, command, **fields), result(command, output, status)
+
+
+def read(path, text="ok"):
+    return call(path, name="Read", kind="read", rawInput={"file_path": path}), result(path, text)
+
+
+def said(text, origin):
+    """Words that the user typed during a turn."""
+    return say(text, kind="user_message_chunk", messageId=text) | {"traceviz": {"origin": origin}}
 
 
 def steps(start, stop, failing=()):

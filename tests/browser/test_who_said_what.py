@@ -4,17 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.accessibility import serious_violations
-from tests.browser.runs import ran, turn
+from tests.browser.runs import ran, said, turn
 from tests.support.lines import call, done, line, prompt, result, say, under
 
 QUESTION = {
     "question": "Which <b>store</b>?",
     "options": [{"label": "Redis", "description": "Fast"}, {"label": "SQLite"}],
 }
-
-
-def said(text, origin):
-    return say(text, kind="user_message_chunk", messageId=text) | {"traceviz": {"origin": origin}}
 
 
 def asked():

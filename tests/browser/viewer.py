@@ -42,6 +42,9 @@ class Viewer:
         self.headline = page.locator(".findings > summary")
         self.findings = page.get_by_role("list", name="Findings").get_by_role("listitem")
         self.loops = page.locator(".row.loop .head")
+        self.messages = page.locator(".item.said .content")
+        self.work = page.locator(".work-line .words")
+        self.placed_findings = page.locator(".placed-finding")
 
     def loaded(self):
         expect(self.status).to_have_text(re.compile(r"^(?!reading)\w"))

@@ -45,7 +45,8 @@ def edit(call_id, path, old, new, session="s1"):
 
 
 def under(parent_call_id, update):
-    return {**update, "traceviz": {"version": 1, "parentCallId": parent_call_id}}
+    extension = {"version": 1, "parentCallId": parent_call_id}
+    return {**update, "traceviz": update.get("traceviz", {}) | extension}
 
 
 def done(session="s1", response=None, **envelope):

@@ -14,7 +14,7 @@ def activity_of(call: ToolCall) -> str | None:
     if call.refused:
         return "refused"
     if call.waits_for in ("question", "plan"):
-        return "question"
+        return call.waits_for
     if call.spawns:
         return "subagent"
     if call.changes_files:

@@ -351,9 +351,7 @@ export class RunPage {
     const { model, view, folded, time } = this;
     if (this.#needsRecompute) model.recompute();
     this.#needsRecompute = false;
-    this.tabs.update(about);
-    const isConversation = this.tabs.timeline === "conversation";
-    if (isConversation) this.conversation.update();
+    const isConversation = this.#updateConversation(about);
     this.placedFindings.update();
     this.loops.update();
     this.findings.draw();
@@ -376,6 +374,20 @@ export class RunPage {
     this.reports.draw();
     if (this.#seeking) this.#seek();
     this.navigation.searchChanged();
+  }
+
+  /**
+   * Settles whether the timeline is a conversation, and if so brings that up to date.
+   * @param {About} about
+   */
+  #updateConversation(about) {
+    const { tabs, conversation, selected, layout, view } = this;
+    tabs.update(about);
+    if (tabs.timeline !== "conversation") return false;
+    conversation.update();
+    // A large run can turn out to have several turns only after a link's event has been shown.
+    if (selected && !layout.isConversation && !view.tab) conversation.reveal(selected);
+    return true;
   }
 
   /** Shows the event that the address names, once it has been read and passes the filters. */

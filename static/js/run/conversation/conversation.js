@@ -9,6 +9,9 @@ import { Memo } from "../../lib/memo.js";
 const PROMPTING_NOTICES = ["notice", "hook", "command"];
 // The notices that stay in sight: what the user ran, and what the reader must not miss.
 const SHOWN_NOTICES = ["command", "compaction", "loss"];
+// The calls without which the user's next words would make no sense.
+/** @type {(Activity | null)[]} */
+const PUT_TO_THE_USER = ["refused", "question", "plan"];
 
 /** The rows between two things that were said. */
 export class Work {
@@ -28,6 +31,7 @@ export class Conversation {
   #staying = new Set();
   /** @type {Memo<void>} */
   #sorted = new Memo();
+  #wasLoaded = false;
 
   /** @param {RunPage} page */
   constructor(page) {
@@ -40,6 +44,7 @@ export class Conversation {
     this.#sorted.get([model.about], () => {
       this.#keepWhatIsBeingRead();
       this.#sort(model.topRows, null);
+      this.#wasLoaded = model.about?.loaded ?? false;
     });
   }
 
@@ -65,9 +70,10 @@ export class Conversation {
 
   /** A running turn's latest message and call give way to the next, but not under a reader. */
   #keepWhatIsBeingRead() {
-    const { viewport, live, layout, model } = this.page;
-    if (!layout.foldsWork || viewport.pinned === live.end || !model.about?.loaded) return;
-    for (const row of viewport.visibleRows) if (row.standsOut) this.#staying.add(row.id);
+    const { viewport, live, layout, selected } = this.page;
+    if (!layout.foldsWork || viewport.pinned === live.end) return;
+    const rows = this.#wasLoaded ? viewport.visibleRows : [selected];
+    for (const row of rows) if (row?.standsOut) this.#staying.add(row.id);
   }
 
   /**
@@ -94,8 +100,8 @@ export class Conversation {
       if (work.rows.length === 0) stretches.push(work);
       work.rows.push(row);
       work.isOpen ||= this.#opened.has(row.id);
-      work.isSlight &&= this.#isSlight(row);
       assign(row, work);
+      work.isSlight &&= row.standsOut || this.#isSlight(row);
       row.standsOut ||= stays || row === latestCall;
     }
     const lined = stretches.filter((each) => !each.isSlight);
@@ -150,9 +156,7 @@ function assign(row, work) {
   row.standsOut =
     row.isSaid ||
     row.kind === "runtime" ||
-    // The user's words that follow make no sense without these.
-    row.activity === "refused" ||
-    row.activity === "question" ||
+    PUT_TO_THE_USER.includes(row.activity) ||
     row.call.waits === true ||
     (row.kind === "notification" && isShownNotice(row));
   if (row.children) for (const child of row.children) assign(child, work);

@@ -13,6 +13,7 @@ const NOUNS = {
   command: ["command"],
   subagent: ["subagent"],
   question: ["question"],
+  plan: ["plan"],
   other: ["other call"],
   refused: ["refused call"],
   cancelled: ["cancelled call"],
