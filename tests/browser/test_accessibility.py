@@ -11,7 +11,7 @@ TALL = {"width": 1366, "height": 2400}
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_open_rows_a_search_and_the_help(open_trace, theme):
-    viewer = open_trace(RETRIED, view="q=cent&runtime=1", color_scheme=theme, viewport=TALL)
+    viewer = open_trace(RETRIED, view="tab=log&q=cent&runtime=1", color_scheme=theme, viewport=TALL)
     for text in ("Prompt", "Read", "Edit", "1 of 4 done", "-0.02"):
         viewer.open(text)
     assert serious_violations(viewer.page) == []

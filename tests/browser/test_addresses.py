@@ -24,7 +24,7 @@ def test_a_reload_restores_the_selection_filters_and_search(open_trace):
 
 
 def test_a_copied_link_opens_an_event_inside_a_folded_subagent(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     viewer.open("Grep").get_by_role("button", name="Copy link").click()
     expect(viewer.toast).to_have_text("Link copied")
     link = viewer.clipboard()

@@ -18,7 +18,7 @@ def test_a_message_is_markdown_with_highlighted_code(open_trace):
 
 
 def test_edits_commands_and_plans_have_their_own_forms(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     diff = viewer.open("Edit").locator(".diff pre")
     expect(diff.locator("del").last).to_contain_text("return [share] * parts")
     expect(diff.locator("ins")).to_have_count(2)

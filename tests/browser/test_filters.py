@@ -6,7 +6,7 @@ from tests.browser.runs import RETRIED, long_run
 
 
 def test_filters_by_failure_tool_and_kind(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     viewer.button("Errors only").click()
     expect(viewer.names).to_have_text(["Turn 1", "Bash", "Turn failed", "Turn 2", "Bash"])
     viewer.choose("Tool", "Grep")
@@ -29,7 +29,7 @@ def test_a_click_on_the_strip_jumps_and_prefers_an_error(open_trace):
 
 
 def test_a_drag_on_the_strip_narrows_the_rows_and_the_panels(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     viewer.drag(viewer.page.locator(".strip"), (0.99, 0.5), (0.72, 0.5))
     expect(viewer.names.first).to_have_text("Turn 2")
     expect(viewer.page.locator(".narrowed")).to_contain_text("from 14:04:0")
@@ -39,7 +39,7 @@ def test_a_drag_on_the_strip_narrows_the_rows_and_the_panels(open_trace):
 
 
 def test_the_panels_lead_to_their_events(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     expect(viewer.panels).to_contain_text("Tokens spent: 119,977")
     expect(viewer.panels).to_contain_text("Peak context: 11,472 of 200,000 (6%)")
     viewer.panels.get_by_role("button", name="Bash 2 errors 5 calls · 17.6 s").click()

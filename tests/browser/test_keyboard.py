@@ -4,7 +4,7 @@ from tests.browser.runs import RETRIED, long_run
 
 
 def test_keys_move_by_row_error_and_turn(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     for key, text in [
         *(("j", "Hook"), ("j", "Turn 1"), ("j", "Prompt"), ("k", "Turn 1")),
         *(("e", "99.99"), ("e", "overloaded"), ("E", "99.99")),
@@ -60,7 +60,7 @@ def test_a_toolbar_button_can_be_pressed_again(open_trace):
 
 
 def test_help_opens_and_closes(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     viewer.press("?", "j")
     expect(viewer.page.get_by_role("dialog")).to_contain_text("Next and previous error")
     expect(viewer.selected).to_have_count(0)

@@ -58,7 +58,9 @@ def test_a_second_turn_leaves_the_reader_in_the_log(serve_trace):
 @pytest.mark.parametrize("shown", ["log", "conversation"])
 def test_the_events_of_an_earlier_subagent_are_counted(serve_trace, shown):
     second = [under("b", update) for update in steps(0, 100)]
-    viewer = serve_trace(live(prompt(), call("a", "one"), call("b", "two"), *second), f"tab={shown}")
+    viewer = serve_trace(
+        live(prompt(), call("a", "one"), call("b", "two"), *second), f"tab={shown}"
+    )
     if shown == "conversation":
         viewer.work.click()
         viewer.press("G")

@@ -74,7 +74,8 @@ def test_filters_and_replay_show_every_round(open_trace):
 def test_it_spans_turns_and_leaves_another_session_alone(open_trace):
     other = [prompt("Other", "s2"), call("o", "ls", "s2"), result("o", session="s2"), done("s2")]
     viewer = open_trace(
-        [*turn(*rounds(0, 2)), *turn(*rounds(2, 4)), *other, *turn(*rounds(4, 6), *ran("pwd"))]
+        [*turn(*rounds(0, 2)), *turn(*rounds(2, 4)), *other, *turn(*rounds(4, 6), *ran("pwd"))],
+        "tab=log",
     )
     expect(viewer.loops).to_contain_text("6 rounds")
     expect(viewer.commands).to_have_text(["src/try0.py", "ls", "pwd"])

@@ -11,7 +11,7 @@ from tests.support.processes import run_json
 
 
 def test_the_header_and_rows_tell_the_story_unopened(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     expect(viewer.page.get_by_role("heading", level=1)).to_contain_text("Partial refunds lose")
     expect(viewer.status).to_have_text("completed")
     figures = {"Duration": "1 min 59 s", "Turns": "2", "Tokens": "119,977", "Tool calls": "12"}
@@ -33,7 +33,7 @@ def test_a_laptop_screen_holds_25_rows(open_trace):
 
 
 def test_turns_and_subagents_collapse(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     task, child = viewer.row("Task"), viewer.row("Grep")
     expect(task).to_contain_text("5,465 tokens · 2 calls")
     assert child.locator(".name").bounding_box()["x"] > task.locator(".name").bounding_box()["x"]
@@ -75,7 +75,8 @@ def test_one_exit_does_not_end_a_parallel_session(open_trace):
             *(started("a"), started("b"), prompt("Left", "a"), prompt("Right", "b")),
             *(call("c", "slow", "b"), say("Left done", "a"), done("a"), exited()),
             *(result("c", session="b"), done("b")),
-        ]
+        ],
+        "tab=log",
     )
     expect(viewer.row("Turn 1")).to_contain_text("Session 1 (parallel)")
     expect(viewer.row("slow")).to_contain_text("completed")
@@ -99,7 +100,7 @@ def test_the_theme_follows_the_system(open_trace):
 
 
 def test_everything_is_in_reach_at_400_pixels(open_trace):
-    viewer = open_trace(RETRIED, viewport=PHONE)
+    viewer = open_trace(RETRIED, "tab=log", viewport=PHONE)
     viewer.open("AssertionError")
     viewer.button("Filters").click()
     viewer.choose("Tool", "Bash")

@@ -25,7 +25,7 @@ def test_each_step_shows_the_run_as_it_was(open_trace):
 
 
 def test_scrubbing_sets_the_moment_and_the_totals(open_trace):
-    viewer = open_trace(RETRIED)
+    viewer = open_trace(RETRIED, "tab=log")
     viewer.button("Replay").click()
     slider = viewer.page.get_by_role("slider")
     slider.fill("80000")

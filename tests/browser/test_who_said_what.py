@@ -69,7 +69,7 @@ def test_a_plan_is_markdown(open_trace):
 
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_an_undone_turn_is_marked_and_dimmed_but_legible(serve_trace, theme):
-    viewer = serve_trace(rewound(), color_scheme=theme)
+    viewer = serve_trace(rewound(), "tab=log", color_scheme=theme)
     expect(viewer.row("Turn 1")).to_contain_text("undone")
     expect(viewer.row("Turn 2")).not_to_contain_text("undone")
     quiet = viewer.row("Turn 2").locator("time").evaluate("it => getComputedStyle(it).color")
