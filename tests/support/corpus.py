@@ -61,6 +61,7 @@ FILES = [
         in_fixtures(path.relative_to(FIXTURES).as_posix())
         for expected in sorted(FIXTURES.glob("*/expected.json"))
         for path in sorted(expected.parent.rglob("*.jsonl"))
+        if path.name != "session_index.jsonl"  # It has only Codex's titles.
     ),
     *(in_corpus(line.strip()) for line in _LISTED),
 ]

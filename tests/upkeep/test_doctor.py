@@ -13,7 +13,8 @@ from traceviz.agents.claude.hooks.installation import hook_command, settings_pat
 from traceviz.capture.envelope import dropped_update
 
 OF_TRACES = ["newestTrace", "unreadableLines", "droppedWrites", "retentionSize", "retentionAge"]
-OPTIONAL = ["hook", "hookErrors", "claudeTranscripts", "codexTranscripts"]
+OTHER_AGENTS = [f"{it}Transcripts" for it in ("gemini", "opencode", "copilot", "pi", "atif")]
+OPTIONAL = ["hook", "hookErrors", "claudeTranscripts", "codexTranscripts", *OTHER_AGENTS]
 THRESHOLDS = [
     *("--newest-within", "--warn-unreadable", "--warn-dropped", "--max-size", "--max-age"),
     *("--errors-within", "--port"),
@@ -58,7 +59,7 @@ def log_error(days, name="hook-errors.log"):
 def test_what_is_not_in_use_is_skipped_unless_required(doctor, folder):
     trace(folder, "A")
     assert not_ok(doctor(), but=()) == dict.fromkeys(OPTIONAL, "skipped")
-    assert not_ok(doctor("--require", "hook", "--require", "codex"), but=()) == {
+    assert not_ok(doctor("--require", "hook", "--require", "codex"), but=OTHER_AGENTS) == {
         "hook": "critical",
         "hookErrors": "skipped",
         "claudeTranscripts": "skipped",
@@ -74,7 +75,7 @@ def test_a_full_setup_is_all_ok_and_is_left_as_it_was(doctor, folder, private_ho
     places = folder, private_home / ".claude", private_home / ".codex"
     before = list(map(files_in, places))
     checks = doctor()
-    assert not_ok(checks, but=()) == {}
+    assert not_ok(checks, but=OTHER_AGENTS) == {}
     assert (checks["retentionSize"]["value"], checks["retentionSize"]["limit"]) == (size, 256 << 20)
     assert checks["claudeTranscripts"]["value"] == checks["codexTranscripts"]["value"] == 1
     assert list(map(files_in, places)) == before
