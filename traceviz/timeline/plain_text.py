@@ -7,8 +7,8 @@ from traceviz.model.stats import Stats, TokenUsage
 from traceviz.model.times import iso_time
 from traceviz.text import dollars, duration, money, one_line, plural
 from traceviz.timeline.bodies import Bodies
-from traceviz.timeline.error_line import telling_line
 from traceviz.timeline.records import status_shown
+from traceviz.timeline.why_failed import why_failed
 
 NOT_RECORDED = "not recorded"
 _MODELS_NAMED = 5
@@ -131,7 +131,7 @@ def line_of(
         facts += [f"exit {event.exit_code}"] if event.exit_code else []
         facts += [] if event.duration_ms is None else [duration(event.duration_ms)]
         if status == "failed":
-            facts += filter(None, [telling_line(bodies.of(event).output or "")])
+            facts += filter(None, [why_failed(event, bodies.of(event))])
     text = one_line(text) + ("…" if len(text) >= PREVIEW_CHARS else "")
     outcome = f"  [{', '.join([coloured(status, status), *facts])}]" if status else ""
     indent = "  " * event.id.count(".")
