@@ -254,3 +254,8 @@ def test_a_bad_option_gets_one_line_that_names_it(option, value):
     finished = run("search", option, value)
     [line] = finished.stderr.decode().splitlines()
     assert (value in line, bool(finished.returncode), finished.stdout) == (True, True, b"")
+
+
+def test_a_phrase_is_found_across_emphasis_code_and_a_link(session):
+    session(1, user("Why?"), said("The **total** uses `round` [here](https://example.org) too"))
+    assert days(found("the total uses round here too")) == days(found("**total** uses")) == [1]

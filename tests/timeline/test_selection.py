@@ -2,7 +2,6 @@ import pytest
 
 from tests.support.lines import call, edit, encode, line, notify, result, say
 from tests.support.parsing import bodies_of, feed
-from traceviz.timeline.error_line import telling_line
 from traceviz.timeline.search import MAX_QUERY_CHARS, BadQuery, Query
 
 DATA = encode(
@@ -63,16 +62,12 @@ def test_a_search_past_the_limits_is_refused(text):
 
 
 @pytest.mark.parametrize(
-    ("output", "line"),
-    [
-        ("Exit code 1\nFAIL: test_a\nTraceback\nKeyError: 'a'\nFAILED", "KeyError: 'a'"),
-        ("Compiling\nerror[E0308]: mismatched types\n", "error[E0308]: mismatched types"),
-        ("Exit code 127\nsh: pytst: command not found", "sh: pytst: command not found"),
-        ("Exit code 3\n\n\x1b[1mall wrong\x1b[0m", "all wrong"),
-        ("npm warn Old config\n[TypeError: x is no function]", "[TypeError: x is no function]"),
-        ("npm warn Old config\nBuild stopped", "Build stopped"),
-        ("Exit code 3", None),
-    ],
+    ("text", "count"),
+    [("strasse", 2), ("İSTANBUL", 2), ("cafe\u0301", 2), ("a bold word", 1), ("aboldword", 0)],
 )
-def test_the_line_that_tells_what_went_wrong(output, line):
-    assert telling_line(output) == line
+def test_search_folds_case_in_any_script_and_reads_through_markdown(text, count):
+    words = "Straße istanbul café, a **bold**\nword"
+    data = encode([say(words), call("a"), result("a", words)])
+    parser = feed(data)
+    batches = Query(text).search(parser.timeline.rows.top_level, bodies_of(parser, data))
+    assert sum(len(hits) for _, hits in batches) == count

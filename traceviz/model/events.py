@@ -57,6 +57,7 @@ class Event(Struct, eq=False, gc=False):
     exit_code: int | None = None
     origin: Origin | None = None
     earlier_spans: list[tuple[int, int]] | None = None
+    has_images: bool = False
 
     @property
     def id(self) -> str:
@@ -75,6 +76,12 @@ class Event(Struct, eq=False, gc=False):
         if self.kind != "message" or self.name != "user":
             return False
         return self.origin != "generated" and (self.parent_id is None or self.origin is not None)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it is a reply or a thought with nothing in it, such as two line breaks."""
+        is_said = self.kind in ("message", "thought") and self.name != "user"
+        return is_said and not self.has_images and self.preview.strip() in ("", "(no content)")
 
     @property
     def outcome(self) -> Status | None:

@@ -22,6 +22,7 @@ STYLESHEETS = (
     "timeline",
     "findings",
     "body",
+    "typed",
     "conversation",
     "panels",
     "tabs",

@@ -3,6 +3,12 @@
 import re
 from typing import NamedTuple
 
+from traceviz.timeline.folding import fold, span_of
+
+# What can lie between two characters that the page shows side by side.
+_COLOURS = r"(?:\x1b\[[0-9;]*[A-Za-z])*+"
+_MARKUP = r"(?:\]\([^)\n]*+\)|\n *+\d++[.)] |[\W_])*+"
+
 
 class Budget(NamedTuple):
     """The most text to show."""
@@ -34,9 +40,7 @@ def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
     each_end = Budget(budget.lines * 3 // 8, budget.chars * 3 // 8)
     kept = [(0, _forward(text, 0, each_end)), (_backward(text, len(text), each_end), len(text))]
     if find and (hit := _first_hit(text, find)):
-        kept.append(
-            (_backward(text, hit.start(), AROUND_HIT), _forward(text, hit.end(), AROUND_HIT))
-        )
+        kept.append((_backward(text, hit[0], AROUND_HIT), _forward(text, hit[1], AROUND_HIT)))
     pieces: list[str | Gap] = []
     shown_from = shown_to = 0
     for start, stop in sorted(kept):
@@ -48,10 +52,16 @@ def excerpt(text: str, budget: Budget, find: str = "") -> list[str | Gap]:
     return [*pieces, text[shown_from:shown_to]]
 
 
-def _first_hit(text: str, find: str) -> re.Match[str] | None:
-    """Find the first match. A search sees through colour codes, so it may hold some."""
-    between = r"(?:\x1b\[[0-9;]*[A-Za-z])*+" if "\x1b" in text else ""
-    return re.search(between.join(map(re.escape, find)), text, re.IGNORECASE)
+def _first_hit(text: str, find: str) -> tuple[int, int] | None:
+    """Find the first match, which may hold colour codes or Markdown."""
+    if (folded := fold(find)) in fold(text):
+        return span_of(folded, text)
+    if "\x1b" in text:
+        pattern = _COLOURS.join(map(re.escape, find))
+    else:
+        pattern = _MARKUP.join(re.findall(r"[^\W_]", find))
+    hit = re.search(pattern, text, re.IGNORECASE)
+    return hit.span() if hit else None
 
 
 def _forward(text: str, start: int, budget: Budget) -> int:

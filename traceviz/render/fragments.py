@@ -22,14 +22,15 @@ from traceviz.render import excerpts, overview_words
 from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
 from traceviz.render.diffs import diff_html, resumed_hunk
 from traceviz.render.highlighting import highlight
-from traceviz.render.markdown import inline_markdown, markdown, open_fence
+from traceviz.render.markdown import inline_markdown, markdown, open_fence, typed_preview
 from traceviz.render.questions import answered_questions
 from traceviz.render.sections import Section, is_script, plan_of, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
 from traceviz.text import dollars, duration, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.diffs import line_counts
-from traceviz.timeline.error_line import telling_line
+from traceviz.timeline.tool_names import tool_and_server
+from traceviz.timeline.why_failed import why_failed
 
 MAX_IMAGE_BYTES = 16 * MIB
 # A collapsed row reads its body, for an error or line counts, only up to this size.
@@ -65,14 +66,16 @@ def _image_url(image: Image) -> str | None:
 def _draw(text: str, section: Section) -> Markup:
     if section.kind == "terminal":
         return coloured(text)
-    text = printable(text)
     if section.kind == "markdown":
-        return markdown(text)
+        return markdown(text, section.is_typed)
+    text = printable(text)
     return diff_html(text) if section.kind == "diff" else highlight(text, section.language)
 
 
 def _preview(event: Event) -> Markup:
     more = "…" if len(event.preview) == PREVIEW_CHARS else ""
+    if event.is_typed:
+        return typed_preview(event.preview + more)
     text = _UNMARKED_BREAK.sub(" · ", _BLOCK_MARKUP.sub("", event.preview).strip())
     return inline_markdown(one_line(text) + more)
 
@@ -115,6 +118,7 @@ def _templates() -> jinja2.Environment:
         "printable": printable,
         "rough_duration": _rough_duration,
         "thousands": "{:,}".format,
+        "tool_and_server": tool_and_server,
         "url_part": lambda text: quote(text, safe=""),
     }
     environment.tests["script"] = is_script
@@ -156,7 +160,7 @@ def _row_detail(event: Event, read_body: Callable[[], Body]) -> RowDetail:
         heading = (plan_of(read_body().data) or "").lstrip("# \n").partition("\n")[0]
         subject = heading[:PREVIEW_CHARS]
     if event.kind in ("tool_call", "notification") and event.outcome == "failed":
-        return RowDetail(error=telling_line(read_body().output or ""), subject=subject)
+        return RowDetail(error=why_failed(event, read_body()), subject=subject)
     if isinstance(event, ToolCall) and event.changes_files:
         if diffs := read_body().diffs:
             added, removed = zip(*map(line_counts, diffs), strict=True)

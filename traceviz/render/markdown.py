@@ -6,16 +6,13 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from traceviz.render.highlighting import highlight
+from traceviz.timeline.pasted import pasted_blocks
+from traceviz.timeline.prose import parse, parse_typed_line, typed_lines
 
 _FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})([^`\n]*)$", re.MULTILINE)
-
-
-class _Markdown(MarkdownIt):
-    def validateLink(self, url: str) -> bool:
-        return url.lower().startswith(("https://", "http://", "mailto:"))
 
 
 def _open_tag(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
@@ -25,25 +22,50 @@ def _open_tag(renderer: Any, tokens: Sequence[Token], index: int, options: Any, 
     # The content security policy forbids inline styles.
     elif style := tag.attrs.pop("style", None):
         tag.attrs["class"] = str(style).replace("text-align:", "align-")
-    return str(renderer.renderToken(tokens, index, options, env))
+    html = str(renderer.renderToken(tokens, index, options, env))
+    if marker := tag.meta.get("marker"):
+        html += f'<span class="marker">{escape(marker)} </span>'
+    return html
 
 
-_BLOCKS = _Markdown(
+_RENDERER = MarkdownIt(
     "js-default",
     {"breaks": True, "highlight": lambda code, language, _: str(highlight(code, language))},
-).disable("image")
-for _type in ("link_open", "th_open", "td_open"):
-    _BLOCKS.add_render_rule(_type, _open_tag)
-_INLINE = _Markdown("zero").enable(["backticks", "emphasis", "escape"])
+)
+for _type in ("link_open", "th_open", "td_open", "list_item_open"):
+    _RENDERER.add_render_rule(_type, _open_tag)
+_INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
 
 
-def markdown(text: str) -> Markup:
-    return Markup(_BLOCKS.render(text))
+def _html(tokens: Sequence[Token]) -> Markup:
+    return Markup(_RENDERER.renderer.render(tokens, _RENDERER.options, {}))
+
+
+def markdown(text: str, is_typed: bool = False) -> Markup:
+    """Render a text. One that a person typed keeps its list markers and whatever was pasted."""
+    return _html(parse(text, is_typed))
 
 
 def inline_markdown(text: str) -> Markup:
     """Render only code and emphasis, for a preview with nothing to click."""
     return Markup(_INLINE.renderInline(text))
+
+
+def typed_preview(text: str) -> Markup:
+    """Render the start of a prompt line by line, with no blank line and nothing to click."""
+    lines = typed_lines(text)
+    pasted = {number for block in pasted_blocks(lines).items() for number in range(*block)}
+    shown, is_fenced = [], False
+    for number, line in enumerate(lines):
+        if _FENCE.match(line):
+            is_fenced = not is_fenced
+        elif line.strip() and (is_fenced or number in pasted):
+            shown.append(Markup("<samp>{}</samp>").format(line))
+        elif line.strip():
+            [inline] = parse_typed_line(re.sub(r"^#{1,6} ", "", line))
+            inline.children = [it for it in inline.children or () if it.tag != "a"]
+            shown.append(_html([inline]))
+    return Markup('<span class="typed">{}</span>').format(Markup("\n").join(shown))
 
 
 def open_fence(text: str, position: int) -> str:

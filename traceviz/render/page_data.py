@@ -70,6 +70,8 @@ def row_metadata(event: Event) -> tuple[Any, ...]:
             extra += ((event.cost_usd, event.cost_is_estimate, event.unpriced_tokens),)
     elif name == "user" and event.kind == "message" and not event.is_typed:
         name = "generated" if event.parent_id is None else "task"
+    elif event.is_blank:
+        name = "blank"
     return (
         event.row,
         event.id,

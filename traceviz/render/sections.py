@@ -38,6 +38,8 @@ class Section(NamedTuple):
     added: int | None = None
     removed: int | None = None
     fields: tuple[tuple[str, str], ...] = ()
+    # Whether a person typed it, so that it is not all Markdown.
+    is_typed: bool = False
 
 
 RAW_SECTION = Section("raw", "Raw lines", "code", "", "json")
@@ -68,7 +70,7 @@ def _sections(event: Event, body: Body) -> Iterator[Section]:
     if isinstance(event, ToolCall):
         yield from _call_sections(event, body)
     elif event.kind in ("message", "thought"):
-        yield Section("text", "", "markdown", body.text)
+        yield Section("text", "", "markdown", body.text, is_typed=event.is_typed)
     elif body.data is not None:
         yield Section("data", "Content", "code", _pretty(body.data), "json")
     elif body.steps:

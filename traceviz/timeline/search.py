@@ -1,5 +1,6 @@
 """Which events a question is about: the ones that went wrong, or that hold some text."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -7,9 +8,16 @@ from traceviz.errors import TracevizError
 from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.text import ESCAPE, mend
 from traceviz.timeline.bodies import Bodies, Body
+from traceviz.timeline.folding import fold, needs_folding
 from traceviz.timeline.records import status_shown
 
 MAX_QUERY_CHARS = 1000
+# The page draws no more of a text than this.
+_MAX_PROSE_CHARS = 1_000_000
+_SAID = ("message", "thought")
+_NOT_LETTERS = bytes(code for code in range(128) if not chr(code).isalpha())
+# The letters of Markdown that are not shown: a link's address, a fence's language, an entity.
+_UNSHOWN = re.compile(rb"\]\([^)\n]*\)|\]\[\w*\]|```\w+|&\w+;")
 
 
 class BadQuery(TracevizError, ValueError):
@@ -23,28 +31,39 @@ def went_wrong(event: Event, *, stale: bool) -> bool:
 
 
 class Query:
-    """Plain text to search for, in any letter case, whichever chunks it arrived in."""
+    """Plain text to search for, in any letter case, whichever chunks it arrived in.
+
+    Markdown matches both as it is spelt and as it reads on the page.
+    """
 
     def __init__(self, text: str) -> None:
         if not 0 < len(text) <= MAX_QUERY_CHARS:
             raise BadQuery(f"a search must be 1 to {MAX_QUERY_CHARS:,} characters long")
-        self.text = mend(text).lower()
-        # Lowering bytes is several times faster, and is enough where no other letter has a case.
-        cased = {char for char in self.text if not char.isascii() and char.upper() != char}
-        self._bytes = None if cased else self.text.encode()
+        self.text = fold(mend(text))
+        self._bytes = self.text.encode()
         # The longest part of it that a line with no \u escape would hold just as it is.
-        unsure = cased | {char for char in self.text if char in '"\\/\ufffd' or char < " "}
-        parts = self.text.translate(dict.fromkeys(map(ord, unsure), "\n")).split("\n")
-        self._verbatim = max(parts, key=len).encode()
+        self._verbatim = max(re.split(rb'["\\/\0-\x1f]|\xef\xbf\xbd', self._bytes), key=len)
+        self._phrase = re.sub(r"\s*\n\s*", " ", self.text)
+        self._letters = self._bytes.translate(None, _NOT_LETTERS)
+        self._numbers = re.findall(rb"\d+", self._bytes)
 
     def is_in(self, text: str) -> bool:
-        if "\x1b" in text:
-            text = ESCAPE.sub("", text)
-        try:
-            data = text.encode()
-        except UnicodeEncodeError:
-            return self.text in mend(text).lower()
-        return self.text in text.lower() if self._bytes is None else self._bytes in data.lower()
+        return self._bytes in _folded(text)
+
+    def _reads_in(self, prose: str, is_typed: bool) -> bool:
+        """Match Markdown as it reads. Parsing is slow, so its letters must match first."""
+        data = _folded(prose)
+        if not (self._letters or self._numbers) or not all(it in data for it in self._numbers):
+            return False
+        spellings = (data, _UNSHOWN.sub(b"", data))
+        if not any(self._letters in it.translate(None, _NOT_LETTERS) for it in spellings):
+            return False
+        return self._phrase in fold(as_shown(prose, is_typed))
+
+    def _matches(self, event: Event, body: Body) -> bool:
+        if self.is_in(text_of(event, body)):
+            return True
+        return any(self._reads_in(prose, event.is_typed) for prose in prose_of(event, body))
 
     def search(self, events: Iterable[Event], bodies: Bodies) -> Iterator[tuple[int, list[Event]]]:
         """Yield, for each batch of the events, how many it holds and which of them match."""
@@ -55,24 +74,61 @@ class Query:
                     hits.add(event)
                 elif self._may_be_in_body(event, bodies):
                     undecided.append(event)
+                elif event.kind in _SAID and self._reads_in(event.preview, event.is_typed):
+                    hits.add(event)
             for event, body in zip(undecided, bodies.of_each(undecided), strict=True):
-                if self.is_in(text_of(event, body)):
+                if self._matches(event, body):
                     hits.add(event)
             yield len(batch), [event for event in batch if event in hits]
 
     def _may_be_in_body(self, event: Event, bodies: Bodies) -> bool:
         """Rule out what can be ruled out without decoding."""
-        if event.kind in ("message", "thought"):
+        if event.kind in _SAID:
             return len(event.preview) == PREVIEW_CHARS
-        if type(event) is not ToolCall or event.streamed or self.text in event.tool.lower():
+        if type(event) is not ToolCall or event.streamed or self.is_in(event.tool):
+            return True
+        if event.children or event.tool_kind == "switch_mode":  # It may show Markdown.
             return True
         raw = bodies.raw(event)
-        return self._verbatim in raw.lower() or b"\\u" in raw
+        return self._verbatim in raw.lower() or b"\\u" in raw or self._is_in_folded(raw)
+
+    def _is_in_folded(self, raw: bytes) -> bool:
+        return not raw.isascii() and self._verbatim in _folded(raw.decode(errors="replace"))
+
+
+def _folded(text: str) -> bytes:
+    if "\x1b" in text:
+        text = ESCAPE.sub("", text)
+    try:
+        data = text.encode()
+    except UnicodeEncodeError:
+        data = (text := mend(text)).encode()
+    return fold(text).encode() if needs_folding(data) else data.lower()
+
+
+def prose_of(event: Event, body: Body) -> list[str]:
+    """Return the texts that the opened row draws as Markdown."""
+    if event.kind in _SAID:
+        return [body.text]
+    texts = []
+    if event.children or event.name in ("plan", "compaction", "subagent"):
+        texts.append(body.output)
+    if isinstance(event, ToolCall) and event.tool_kind == "switch_mode" and type(body.data) is dict:
+        texts.append(body.data.get("plan"))
+    return [text for text in texts if isinstance(text, str)]
+
+
+def as_shown(prose: str, is_typed: bool) -> str:
+    """Return the words that the page shows for Markdown, on one line."""
+    # Most commands import this module, and few need a Markdown parser.
+    from traceviz.timeline.prose import as_read
+
+    return as_read(prose[:_MAX_PROSE_CHARS], is_typed)
 
 
 def text_of(event: Event, body: Body) -> str:
     """Return all that the opened row shows, parted so that no match spans two fields."""
-    if event.kind in ("message", "thought"):
+    if event.kind in _SAID:
         return body.text
     texts = [body.text, body.output or "", *strings_in(body.data)]
     if isinstance(event, ToolCall):

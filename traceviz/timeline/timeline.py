@@ -135,6 +135,8 @@ class Timeline:
         if self.recent:
             self.recent.add(event, text)
         event.end = text.until or event.end
+        if text.images:
+            event.has_images = True
         turn = session.turn
         if turn and turn.open_ended and role == "agent" and not (lane.parent or text.more_follows):
             self.turns.answered(session, turn, event.end)

@@ -2,6 +2,7 @@
 // all of a long text, a match in a part that was cut) are that one, refilled with plain text.
 
 import { cloneTemplate, create, findAll, findRequired } from "../lib/dom.js";
+import { findText } from "../lib/find-text.js";
 import * as format from "../lib/format.js";
 import { required } from "../lib/required.js";
 import { excerpt, fits } from "./excerpts.js";
@@ -57,7 +58,7 @@ export async function bodyHtml(entry, { raw, whole, find }, textOf, budgets) {
  * @param {string} find
  */
 function includesText(text, find) {
-  return text.toLowerCase().includes(find.toLowerCase());
+  return findText(text, find, 1).length > 0;
 }
 
 /** @param {string} selector */

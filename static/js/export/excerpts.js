@@ -1,7 +1,7 @@
 // Cuts a long text down to its start, its end and the search match. This is what
 // traceviz/render/excerpts.py does, for a page that has no server.
 
-import { patternFor } from "../lib/mark-matches.js";
+import { findText } from "../lib/find-text.js";
 
 /**
  * @param {string} text
@@ -27,9 +27,8 @@ export function excerpt(text, budget, find, aroundHit) {
     [0, forward(text, 0, eachEnd)],
     [backward(text, text.length, eachEnd), text.length],
   ];
-  const hit = find ? text.search(patternFor(find)) : -1;
-  if (hit >= 0) {
-    kept.push([backward(text, hit, aroundHit), forward(text, hit + find.length, aroundHit)]);
+  for (const [start, stop] of find ? findText(text, find, 1) : []) {
+    kept.push([backward(text, start, aroundHit), forward(text, stop, aroundHit)]);
   }
   const pieces = [];
   let [from, to] = [0, 0];

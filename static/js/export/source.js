@@ -1,5 +1,6 @@
 // Reads a run's data from the exported page that holds it.
 
+import { fold } from "../lib/find-text.js";
 import { bodyHtml } from "./body.js";
 
 /** @implements {Source} */
@@ -71,7 +72,7 @@ export class ExportSource {
    * @param {AbortSignal} signal
    */
   async *search(q, from, signal) {
-    const wanted = q.toLowerCase();
+    const wanted = fold(q);
     for (const number of this.#blocks.ends.keys()) {
       signal.throwIfAborted();
       const hits = [];
@@ -88,7 +89,7 @@ export class ExportSource {
    */
   async #matches(entry, wanted) {
     for (const textIndex of entry.searched) {
-      if ((await this.#blocks.text(entry, textIndex)).toLowerCase().includes(wanted)) return true;
+      if (fold(await this.#blocks.text(entry, textIndex)).includes(wanted)) return true;
     }
     return false;
   }

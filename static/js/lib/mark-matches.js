@@ -1,24 +1,17 @@
 // Marks a searched text in rendered HTML, even where highlighting has split it across elements.
 
-const MAX_MARKS = 200;
+import { findText } from "./find-text.js";
 
-/** @param {string} text */
-export function patternFor(text) {
-  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
-}
+const MAX_MARKS = 200;
 
 /**
  * @param {Iterable<Element>} elements
  * @param {string} text
  */
 export function markMatches(elements, text) {
-  const pattern = patternFor(text);
   for (const element of elements) {
     const nodes = textNodesOf(element);
-    const matches = [];
-    for (const match of element.textContent.matchAll(pattern)) {
-      if (matches.push([match.index, match.index + match[0].length]) >= MAX_MARKS) break;
-    }
+    const matches = findText(element.textContent, text, MAX_MARKS);
     // From the last to the first, so that splitting a node moves no match that is still to come.
     for (const [start, stop] of matches.reverse()) {
       for (const { node, from } of nodes) {
@@ -34,7 +27,8 @@ function textNodesOf(element) {
   const nodes = [];
   for (let from = 0; walker.nextNode(); ) {
     const node = /** @type {Text} */ (walker.currentNode);
-    nodes.push({ node, from });
+    // A mark on the line break between two blocks would take a line of its own.
+    if (node.data !== "\n") nodes.push({ node, from });
     from += node.length;
   }
   return nodes;

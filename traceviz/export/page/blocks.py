@@ -19,7 +19,7 @@ from traceviz.render.sections import sections_of, whole_text
 from traceviz.run import Run
 from traceviz.text import ESCAPE, mend
 from traceviz.timeline.bodies import Bodies, Body
-from traceviz.timeline.search import text_of
+from traceviz.timeline.search import as_shown, prose_of, text_of
 
 # A shorter text is cheap to repeat: the compressor still has it in view.
 _MIN_REFERRED_CHARS = 500
@@ -75,6 +75,7 @@ def _searched_texts(event: Event, body: Body) -> list[str]:
     preview = mend(ESCAPE.sub("", event.preview))
     if not any(preview in text for text in texts):
         texts.append(preview)
+    texts += (as_shown(prose, event.is_typed) for prose in prose_of(event, body))
     return [text for text in texts if text]
 
 

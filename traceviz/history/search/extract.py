@@ -1,17 +1,20 @@
 """Makes a run's part for search, from its events' bodies and its file changes."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from traceviz.history.search.asides import asides_of, rest_of_output
-from traceviz.history.search.folding import fold, needs_folding
 from traceviz.history.search.part import BEFORE_FOLDED, FIELD_END, Change, PartWriter, Place
 from traceviz.model.events import Event, ToolCall
 from traceviz.model.times import epoch_ms
 from traceviz.run import Run
 from traceviz.text import ESCAPE, mend
 from traceviz.timeline.bodies import Body
+from traceviz.timeline.folding import fold, needs_folding
 from traceviz.timeline.names import is_telling
 from traceviz.timeline.search import strings_in
+
+_MARKS = re.compile(r"[*`]+|\[(?=[^][]*\]\(http)|\]\(http[^)]{0,2000}\)")
 
 
 def extract(run: Run) -> bytes:
@@ -43,13 +46,19 @@ def _passages(
         return [("thought", [body.text])]
     if event.kind == "message":
         place: Place = "prompt" if event.is_typed else "note" if event.name == "user" else "reply"
-        return [(place, [body.text])]
+        return [(place, [body.text, _without_marks(body.text)])]
     given = strings_in(body.data)
     if not isinstance(event, ToolCall):
         return [("note", [body.text, body.output, *given, *(it.content for it in body.steps)])]
     diffs = (text for diff in body.diffs for text in (diff.new_text, diff.old_text))
     asked = [*given, *diffs, *event.paths, body.text, event.tool]
     return [("change" if is_change else "input", asked), ("output", [body.output])]
+
+
+def _without_marks(markdown: str) -> str:
+    """Return the lines that hold emphasis, code or a link, as they read. Parsing is slower."""
+    lines = (_MARKS.subn("", line) for line in markdown.split("\n"))
+    return "\n".join(line for line, marks in lines if marks)
 
 
 def _stored(field: str) -> bytes:

@@ -5,12 +5,12 @@ from traceviz.history.filters import Filters
 from traceviz.history.history import History
 from traceviz.history.ids import short_ids
 from traceviz.history.search.file_history import changes_to_file
-from traceviz.history.search.folding import fold
 from traceviz.history.search.part import NAME
 from traceviz.history.search.results import FoundRun, Match, SearchResult
 from traceviz.history.search.text_scan import matches_in, runs_holding
 from traceviz.model.times import iso_time_of
 from traceviz.text import mend
+from traceviz.timeline.folding import fold
 
 DEFAULT_MATCHES = 5
 

@@ -2,9 +2,9 @@
 
 import re
 
-from traceviz.history.search.folding import span_of
 from traceviz.history.search.part import BEFORE_FOLDED, FIELD_END
 from traceviz.text import printable
+from traceviz.timeline.folding import span_of
 
 # In characters: the text before the match, the match itself, and the text after.
 _BEFORE, _MOST_MATCHED, _AFTER = 40, 200, 90

@@ -53,7 +53,7 @@ export class Navigation {
     page.change({ event: row.id, ...timeline }, { push, returnTo, relayout });
     if (!page.layout.shows(row)) {
       if (page.time !== null && row.when > page.time) page.replay.leave();
-      const runtime = page.view.runtime || row.kind === "runtime";
+      const runtime = page.view.runtime || row.isIncidental;
       if (!page.layout.shows(row)) page.change({ ...NO_FILTERS, runtime }, { push: false });
     }
     page.viewport.reveal(row);

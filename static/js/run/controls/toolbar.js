@@ -3,6 +3,7 @@
 import { findAll, findRequired, focusWithoutRing, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { required } from "../../lib/required.js";
+import { toolLabel } from "../../lib/tool-name.js";
 import { fieldNamed, isFiltered } from "../view.js";
 
 const TYPING_PAUSE_MS = 150;
@@ -60,7 +61,7 @@ export class Toolbar {
 
   draw() {
     const { model, view, parts, root } = this.page;
-    const tools = [...model.tools].sort().map((tool) => [tool, tool]);
+    const tools = [...model.tools].sort().map((tool) => [tool, toolLabel(tool)]);
     setOptions(findRequired(root, '[data-filter="tool"]'), "All tools", tools, view.tool);
     const numbers = [...model.sessions.keys()].slice(-MAX_OPTIONS);
     const sessions = numbers.map((number) => [String(number), model.sessionLabel(number)]);

@@ -155,7 +155,7 @@ function assign(row, work) {
   row.isSaid = isPrompt(row);
   row.standsOut =
     row.isSaid ||
-    row.kind === "runtime" ||
+    row.isIncidental ||
     PUT_TO_THE_USER.includes(row.activity) ||
     row.call.waits === true ||
     (row.kind === "notification" && isShownNotice(row));

@@ -70,7 +70,7 @@ export class WorkSummary {
   /** @param {Row} row */
   #add(row) {
     const { model, time, search } = this.#page;
-    if (row.kind === "runtime" || row.when > (time ?? Infinity)) return;
+    if (row.isIncidental || row.when > (time ?? Infinity)) return;
     if (search.hits.has(row.number)) this.matches += 1;
     if (row.start !== null) {
       this.#start = Math.min(this.#start, row.start);

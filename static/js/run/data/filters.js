@@ -39,7 +39,7 @@ export function rowFilter(model, view, hits, time) {
   ];
   const tests = chosen.filter((test) => typeof test === "function");
   return (row) =>
-    (view.runtime || row.kind !== "runtime") &&
+    (view.runtime || !row.isIncidental) &&
     inScope(row) &&
     (tests.length === 0 || tests.every((test) => test(row)));
 }

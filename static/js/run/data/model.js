@@ -262,7 +262,7 @@ export class RunModel {
    */
   #findGaps(rows, busyUntil, field) {
     for (const row of rows) {
-      if (row.kind === "runtime" && field === "gap") continue;
+      if (row.isIncidental && field === "gap") continue;
       const wait = row.when - busyUntil;
       row[field] = wait >= GAP_MS ? wait : 0;
       busyUntil = Math.max(busyUntil, row.when);

@@ -77,6 +77,12 @@ export class Row {
     return this.kind === "turn_started";
   }
 
+  /** Whether it shows only when runtime lines do: it is one, or a reply with nothing in it. */
+  get isIncidental() {
+    const isSaid = this.kind === "message" || this.kind === "thought";
+    return this.kind === "runtime" || (isSaid && this.name === "blank");
+  }
+
   /** @returns {number | null} */
   get session() {
     return (this.isTurn ? this : this.turn)?.turnInfo?.session ?? null;

@@ -4,6 +4,7 @@ import { setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { Memo } from "../../lib/memo.js";
 import { required } from "../../lib/required.js";
+import { toolLabel } from "../../lib/tool-name.js";
 import { callStats, sumOfLines } from "../data/call-stats.js";
 import { scopeFilter } from "../data/filters.js";
 import { drawCharts, drawHealth } from "./charts.js";
@@ -84,7 +85,7 @@ export class Panels {
       };
     });
     this.#lists.slowest.draw(this.#slowest, "No timed calls", ({ row, ms, status }) => ({
-      label: this.#textOf(row) || row.name,
+      label: this.#textOf(row) || toolLabel(row.name),
       figure: format.join(status !== "completed" && status, format.duration(ms)),
       share: ms / (this.#slowest[0].ms || 1),
       onClick: () => this.#showEvent(row.id),
@@ -162,7 +163,7 @@ export class Panels {
     const { page } = this;
     const longest = tools[0]?.ms || 1;
     this.#lists.tools.draw(tools, "No tool calls", (tool) => ({
-      label: tool.name,
+      label: toolLabel(tool.name),
       errors: tool.errors,
       figure: format.join(
         format.plural(tool.calls, "call"),

@@ -37,7 +37,7 @@ const ACTIONS = {
 
   async link(page, row) {
     const { tab, q } = page.view;
-    const view = { ...DEFAULT_VIEW, tab, q, event: row.id, runtime: row.kind === "runtime" };
+    const view = { ...DEFAULT_VIEW, tab, q, event: row.id, runtime: row.isIncidental };
     await copyText(new URL(addressOf(view), location.href).href);
     page.toast("Link copied");
   },

@@ -55,7 +55,7 @@ export class Unseen {
  * @returns {Row | undefined}
  */
 function lastBefore(rows, count) {
-  const row = rows?.findLast(({ number, kind }) => number < count && kind !== "runtime");
+  const row = rows?.findLast((each) => each.number < count && !each.isIncidental);
   return row && (lastBefore(row.children, count) ?? row);
 }
 
