@@ -27,6 +27,7 @@ _TOKENS_PER_IMAGE = 1500
 _READINGS_TO_ARRIVE = 3
 # In a run with more than this, only the events with the longest lines are decoded.
 MAX_DECODED_BYTES = 32 * MIB
+_FEWEST_DECODED = 16
 
 Source = Literal["outputs", "files", "prompts", "inputs", "replies", "notices"]
 
@@ -107,12 +108,11 @@ class Estimator:
         others = [event for event in events if not _is_prompt(event)]
         chosen = []
         for own, room in ((prompts, MAX_DECODED_BYTES // 8), (others, MAX_DECODED_BYTES)):
-            for event in sorted(own, key=size, reverse=True):
-                if room <= 0:
+            for rank, event in enumerate(sorted(own, key=size, reverse=True)):
+                room -= size(event)
+                if room < 0 and rank >= _FEWEST_DECODED:
                     break
                 chosen.append(event)
-                # One giant must not use up the room of all the rest.
-                room -= min(size(event), MAX_DECODED_BYTES // 64)
         return chosen
 
 

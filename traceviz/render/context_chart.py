@@ -71,7 +71,8 @@ def context_chart(stretches: Sequence[Stretch]) -> ContextChart | None:
     for first in range(0, len(sizes), per_bar):
         own = sizes[first : first + per_bar]
         place = first + own.index(used := max(own))
-        width = slot * len(own) * (0.85 if len(sizes) <= MAX_BARS // 3 else 1)
+        # Bars too thin to stand apart overlap a little, so that rounding leaves no seams.
+        width = slot * len(own) * (0.85 if len(sizes) <= MAX_BARS // 3 else 1.1)
         event = _event_at(*readings[place])
         bars.append(Bar(slot * first, width, 100 * used / top, place + 1, used, event))
     return ContextChart(

@@ -46,7 +46,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
 def _place(finding: Finding) -> dict[str, Any]:
     return {
         "first": finding.first_event,
-        "summary": mend(one_line(finding.summary.replace("`", ""))),
+        "summary": mend(one_line(finding.summary.replace("`", '"'))),
         "last": finding.last_event,
         "severity": finding.severity,
         "name": render_macro(_TEMPLATE, "name", finding),

@@ -21,7 +21,12 @@ export function paintStrip(model, scale, canvas) {
   const paint = createPainter(canvas);
   /** @type {Scale} */
   const x = (when) => scale.fractionAt(when) * paint.width;
-  for (const draw of [drawTurns, drawCalls, drawErrors]) draw(model, paint, x);
+  const covers = scale.gaps
+    .filter((gap) => gap.isWide)
+    .map((gap) => [gap.left * paint.width, gap.right * paint.width]);
+  drawTurns(model, paint, x, covers);
+  drawCalls(model, paint, x);
+  drawErrors(model, paint, x);
 }
 
 /**
@@ -29,8 +34,9 @@ export function paintStrip(model, scale, canvas) {
  * @param {RunModel} model
  * @param {Painter} painter
  * @param {Scale} x
+ * @param {number[][]} covers The left and right of each gap that lies over the canvas.
  */
-function drawTurns(model, { context, setColour }, x) {
+function drawTurns(model, { context, setColour }, x, covers) {
   /** @type {number[]} */
   const freeFrom = [];
   const bands = model.topRows
@@ -55,9 +61,24 @@ function drawTurns(model, { context, setColour }, x) {
       height - Number(freeFrom.length > 1),
     );
     if (width < 16 || freeFrom.length > 1) continue;
+    const [from, room] = widestPiece(left, left + width, covers);
+    const label = `${room > 60 ? "Turn " : ""}${required(turn.turnInfo).number}`;
     setColour("text");
-    context.fillText(`${width > 60 ? "Turn " : ""}${required(turn.turnInfo).number}`, left + 4, 9);
+    if (context.measureText(label).width + 6 <= room) context.fillText(label, from + 4, 9);
   }
+}
+
+/**
+ * Returns the left and the width of a band's widest piece that nothing covers.
+ * @param {number} left
+ * @param {number} right
+ * @param {number[][]} covers
+ */
+function widestPiece(left, right, covers) {
+  const inside = covers.filter(([from, to]) => to > left && from < right);
+  const starts = [left, ...inside.map(([, to]) => to)];
+  const pieces = starts.map((start, index) => [start, (inside[index]?.[0] ?? right) - start]);
+  return pieces.reduce((a, b) => (b[1] > a[1] ? b : a));
 }
 
 /**

@@ -68,7 +68,7 @@ function timesBetween(scale) {
   for (let index = 1; index < count; index += 1) {
     const time = scale.timeAt(index / count);
     const gap = gaps.find(({ from, to }) => from < time && time < to);
-    place(gap?.to ?? time, wide.length ? SPACING_PX / 2 : LABEL_PX);
+    place(gap?.to ?? time, Math.max(LABEL_PX, width / 10));
   }
   return times.sort((a, b) => a - b);
 }
