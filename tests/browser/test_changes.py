@@ -38,10 +38,10 @@ def test_the_files_panel_follows_moves_and_lists_what_commands_changed(open_trac
     viewer = open_trace(turn(edit("e", "/a.py", "x", "y"), *updates, *failed))
     files = viewer.page.locator('[data-part="files"]').get_by_role("button")
     expect(files).to_have_text(
-        ["/c.py3 changesmoved from /a.py · 2 by shell command", "/d.py1 changeby shell command"]
+        ["/c.py+1 −1moved from /a.py · 2 by shell command", "/d.py1 changeby shell command"]
     )
     expect(viewer.panels.get_by_text("may be incomplete")).to_be_visible()
-    files.first.click()
+    viewer.page.evaluate("location.hash += '?file=/c.py'")
     expect(viewer.commands).to_have_text(["/a.py", *commands[:2]])
 
 

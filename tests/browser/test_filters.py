@@ -30,7 +30,7 @@ def test_a_click_on_the_strip_jumps_and_prefers_an_error(open_trace):
 
 def test_a_drag_on_the_strip_narrows_the_rows_and_the_panels(open_trace):
     viewer = open_trace(RETRIED, "tab=log")
-    viewer.drag(viewer.page.locator(".strip"), (0.99, 0.5), (0.72, 0.5))
+    viewer.drag(viewer.page.locator(".strip"), (0.99, 0.5), (0.58, 0.5))
     expect(viewer.names.first).to_have_text("Turn 2")
     expect(viewer.page.locator(".narrowed")).to_contain_text("from 14:04:0")
     expect(viewer.panels).not_to_contain_text("Grep")
@@ -46,6 +46,9 @@ def test_the_panels_lead_to_their_events(open_trace):
     expect(viewer.commands).to_have_count(5)
     viewer.panels.get_by_role("button", name="Find code that assumes").click()
     expect(viewer.selected).to_contain_text("Task")
-    viewer.panels.get_by_role("button", name="shop/refunds.py 1 change").click()
+
+
+def test_the_address_can_name_a_changed_file(open_trace):
+    viewer = open_trace(RETRIED, "tab=log&file=shop/refunds.py")
     expect(viewer.names).to_have_text(["Turn 1", "Edit"])
-    expect(viewer.selected.locator(".diff")).to_contain_text("return [share] * parts")
+    expect(viewer.open("Edit").locator(".diff")).to_contain_text("return [share] * parts")

@@ -50,8 +50,8 @@ def test_scores_come_with_their_reasons(open_trace):
     expect(health).to_contain_text(re.compile(r"Context headroom\s+not measured\s+the trace does"))
     expect(panels).to_contain_text(re.compile(r"Trend \d+, stuck"))
     expect(panels).to_contain_text(re.compile(r"Health over time: \d+ to \d+, lowest \d+"))
-    expect(panels).to_contain_text(re.compile(r"Files changed\s*41"))
-    expect(panels).to_contain_text(re.compile(r"Cost\s*not recorded"))
+    expect(panels).to_contain_text(re.compile(r"Changes\s*41 files"))
+    expect(panels).to_contain_text(re.compile(r"Cost\s*Not recorded"))
 
 
 def test_a_short_run_is_not_judged(open_trace):

@@ -24,8 +24,8 @@ def test_every_file_has_its_lines_and_leads_to_the_changes(open_trace):
     expect(viewer.panels.get_by_role("button", name="250 files")).to_contain_text("+252 −251")
     expect(files.first).to_have_text("src/f7.py+3 −2")
     files.get_by_text("244 more").click()
-    expect(viewer.page.locator('[data-part="files"] li')).to_have_count(250)
-    viewer.page.locator('[data-part="files"] li').last.click()
+    expect(files).to_have_count(250)
+    files.last.click()
     expect(viewer.button("Changes")).to_have_attribute("aria-pressed", "true")
 
 

@@ -111,7 +111,7 @@ def test_everything_is_in_reach_at_400_pixels(open_trace):
     viewer.button("Panels").click()
     viewer.panels.get_by_role("button", name="shop/ledger.py").click()
     expect(viewer.panels).to_be_hidden()
-    expect(viewer.selected.locator(".diff")).to_be_in_viewport()
+    expect(viewer.page.locator(".run-report")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize(

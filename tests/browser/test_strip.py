@@ -94,7 +94,7 @@ def atif_without_times():
             | {"observation": {"results": [{"source_call_id": f"c{n}", "content": "ok"}]}}
         )
     head = {"schema_version": "ATIF-v1.5", "session_id": "s", "agent": {"name": "made-up"}}
-    return json.dumps(head | {"steps": lines}, indent=1).encode()
+    return f"{json.dumps(head | {'steps': lines})}\n".encode()
 
 
 @pytest.mark.parametrize("run", [oldest_codex, atif_without_times])

@@ -150,6 +150,8 @@ def _held_to_growth(item: Item, stretch: Stretch) -> Item:
     """Cut an estimate to the growth around it: an agent may record more than it gives the model."""
     readings = stretch.readings
     after = bisect_right(readings, item.event.row, key=attrgetter("rows_before"))
+    if isinstance(item.event, ToolCall):
+        after = max(1, after)  # The first request's own call may be written before its size is.
     sizes = [it.used for it in readings[max(0, after - 1) : after + _READINGS_TO_ARRIVE]]
     is_known = len(sizes) > _READINGS_TO_ARRIVE and all(a < b for a, b in pairwise(sizes))
     return item._replace(tokens=min(item.tokens, sizes[-1] - sizes[0])) if is_known else item
