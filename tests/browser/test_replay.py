@@ -28,7 +28,7 @@ def test_scrubbing_sets_the_moment_and_the_totals(open_trace):
     viewer = open_trace(RETRIED, "tab=log")
     viewer.button("Replay").click()
     slider = viewer.page.get_by_role("slider")
-    slider.fill("80000")
+    slider.fill("5100")  # Between the two turns.
     expect(viewer.figure("Turns")).to_have_text("1")
     expect(viewer.figure("Tokens")).to_have_text("68,562")
     expect(viewer.names.last).to_have_text("Turn failed")

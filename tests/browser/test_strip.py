@@ -97,9 +97,16 @@ def atif_without_times():
     return f"{json.dumps(head | {'steps': lines})}\n".encode()
 
 
-@pytest.mark.parametrize("run", [oldest_codex, atif_without_times])
-def test_with_no_times_the_strip_a_range_and_a_replay_go_by_order(open_trace, run):
-    viewer = open_trace(run())
+def test_the_oldest_codex_layout_goes_by_order(open_trace):
+    assert_goes_by_order(open_trace(oldest_codex()))
+
+
+def test_atif_without_times_goes_by_order(embed_trace):
+    assert_goes_by_order(embed_trace(atif_without_times()))
+
+
+def assert_goes_by_order(viewer):
+    """The strip, a range and a replay all do."""
     expect(viewer.page.locator(".axis > *").first).to_have_text("event 0")
     click(viewer, 0.5)
     expect(viewer.selected).to_contain_text(re.compile("step (8|9)"))
