@@ -27,6 +27,7 @@ def test_every_file_has_its_lines_and_leads_to_the_changes(open_trace):
     expect(files).to_have_count(250)
     files.last.click()
     expect(viewer.button("Changes")).to_have_attribute("aria-pressed", "true")
+    expect(viewer.page.locator('[data-path="src/f249.py"] summary')).to_be_in_viewport()
 
 
 def test_the_cost_names_the_costliest_turns(open_trace):

@@ -8,6 +8,7 @@
 import { closest, findAll, focusWithoutRing, setAttribute, targetOf } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { containsSelection } from "../lib/selection.js";
+import { addressOf, DEFAULT_VIEW } from "./view.js";
 
 const REPORTS = ["changes", "context"];
 // A growing run's report is made again no sooner than this, or than ten times what it took.
@@ -27,6 +28,8 @@ export class Reports {
   /** @type {Map<string, number>} How far each part was scrolled, for Back to return to. */
   #scrolled = new Map();
   #nearScreen;
+  /** The changed file to go to, once the report is there. */
+  #wantedFile = "";
 
   /** @param {RunPage} page */
   constructor(page) {
@@ -56,16 +59,28 @@ export class Reports {
     this.#nearScreen.disconnect();
   }
 
+  /**
+   * Shows the run's changes, at this file.
+   * @param {string} path
+   */
+  showFile(path) {
+    this.page.tabs.show("changes");
+    this.#wantedFile = path;
+    this.draw();
+  }
+
   draw() {
     const { view, parts, model, root } = this.page;
     const appears = parts.report.hidden && this.isShown;
     parts.report.hidden = !this.isShown;
     root.classList.toggle("shows-report", this.isShown);
+    if (view.tab !== "changes") this.#wantedFile = "";
     if (!this.isShown) return;
     if (appears) focusWithoutRing(parts.report);
     setAttribute(parts.report, "aria-label", view.tab);
     const key = `${view.tab}/${view.part}`;
     if (key === this.#key && appears) parts.report.scrollTop = this.#scrolled.get(key) ?? 0;
+    if (key === this.#key && !this.#isLoading && this.#wantedFile) this.#revealWantedFile();
     if (key === this.#key && (this.#isLoading || model.about === this.#about)) return;
     if (key !== this.#key && !this.#key.startsWith(`${view.tab}/`)) this.#showNote("Loading…");
     const wait = key === this.#key ? this.#nextAt - performance.now() : 0;
@@ -113,6 +128,9 @@ export class Reports {
     for (const details of isRefresh ? report.querySelectorAll("details") : []) {
       details.open = before.get(details.id)?.hasAttribute("open") ?? details.open;
     }
+    for (const link of findAll(report, "a[data-event]")) {
+      setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: link.dataset.event ?? "" }));
+    }
     this.#nearScreen.disconnect();
     for (const lazy of findAll(report, "[data-lazy-part]")) {
       lazy.style.setProperty("--lines", lazy.dataset.lines ?? "0");
@@ -123,6 +141,20 @@ export class Reports {
     }
     if (typeof focused !== "string") return;
     (document.getElementById(focused) ?? report).focus({ preventScroll: true });
+  }
+
+  /** The report may name it from another folder than the call did. */
+  #revealWantedFile() {
+    const wanted = this.#wantedFile.replaceAll("\\", "/");
+    this.#wantedFile = "";
+    const files = findAll(this.page.parts.report, "[data-path]");
+    const file =
+      files.find(({ dataset }) => dataset.path === wanted) ??
+      files.find(
+        ({ dataset: { path } }) => wanted.endsWith(`/${path}`) || path?.endsWith(`/${wanted}`),
+      );
+    if (file) reveal(file);
+    else this.page.toast("That file has no net change");
   }
 
   /** @param {string} text */
@@ -148,19 +180,20 @@ export class Reports {
 
   /** @param {MouseEvent} event */
   #follow(event) {
-    const section = document.getElementById(
-      closest(targetOf(event), "[data-jump]")?.dataset.jump ?? "",
-    );
-    if (section instanceof HTMLDetailsElement) {
-      section.open = true;
-      section.scrollIntoView();
-      section.querySelector("summary")?.focus({ preventScroll: true });
-    }
+    reveal(document.getElementById(closest(targetOf(event), "[data-jump]")?.dataset.jump ?? ""));
     const link = closest(targetOf(event), "[data-event], [data-report-part]:not(select)");
-    if (!link) return;
+    if (!link || (link.matches("a") && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
     event.preventDefault();
     const { event: id, reportPart } = link.dataset;
     if (id === undefined) this.page.change({ part: reportPart ?? "" });
     else this.page.navigation.openById(id);
   }
+}
+
+/** @param {HTMLElement | null} section */
+function reveal(section) {
+  if (!(section instanceof HTMLDetailsElement)) return;
+  section.open = true;
+  section.scrollIntoView();
+  section.querySelector("summary")?.focus({ preventScroll: true });
 }

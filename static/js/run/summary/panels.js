@@ -128,7 +128,10 @@ export class Panels {
         model.firstPaths.has(path) && `moved from ${model.firstPaths.get(path)}`,
         byCommands > 0 && `${byCommands < changes ? `${byCommands} ` : ""}by shell command`,
       ),
-      onClick: () => this.#showTab("changes"),
+      onClick: () => {
+        this.#makeWay();
+        this.page.reports.showFile(path);
+      },
     }));
   }
 
