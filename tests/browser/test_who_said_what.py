@@ -37,7 +37,8 @@ def test_only_a_prompt_is_called_a_prompt(open_trace):
             result("t"),
             done(),
             prompt("Thanks"),
-        ]
+        ],
+        "tab=log",
     )
     expect(viewer.page.locator('[data-kind="message"] .name')).to_have_text(
         ["Generated", "Message", "Refusal", "Answer", "Task", "Prompt"]

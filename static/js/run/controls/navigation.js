@@ -151,8 +151,11 @@ export class Navigation {
 
   /** @param {number} direction */
   toFinding(direction) {
-    const { findings } = this.page;
-    this.#toNext(findings.rows, direction, { open: true }, "No findings");
+    const { findings, layout } = this.page;
+    const { rows } = findings;
+    // Opening a row that is in sight would only push its finding away.
+    const open = !(layout.foldsWork && nextOf(rows, this.#origin, direction)?.standsOut);
+    this.#toNext(rows, direction, { open }, "No findings");
     findings.showSelected();
   }
 

@@ -71,9 +71,10 @@ export class Conversation {
   /** A running turn's latest message and call give way to the next, but not under a reader. */
   #keepWhatIsBeingRead() {
     const { viewport, live, layout, selected } = this.page;
+    this.#staying.clear();
     if (!layout.foldsWork || viewport.pinned === live.end) return;
-    const rows = this.#wasLoaded ? viewport.visibleRows : [selected];
-    for (const row of rows) if (row?.standsOut) this.#staying.add(row.id);
+    const rows = [selected, ...(this.#wasLoaded ? viewport.visibleRows : [])];
+    for (const row of rows) if (row?.isPassing) this.#staying.add(row.id);
   }
 
   /**
@@ -83,7 +84,8 @@ export class Conversation {
   #sort(rows, turn) {
     const isRunning = turn !== null && this.page.model.statusOf(turn, null) === "running";
     const replies = repliesAmong(rows, isRunning || turn?.status === "completed");
-    const latestCall = isRunning ? rows.findLast((row) => row.kind === "tool_call") : null;
+    const calls = rows.filter((row) => row.kind === "tool_call");
+    const shownCall = calls.find(({ id }) => this.#staying.has(id)) ?? (isRunning && calls.at(-1));
     /** @type {Work[]} */
     const stretches = [];
     /** @type {Work | null} */
@@ -91,6 +93,7 @@ export class Conversation {
     for (const row of rows) {
       const stays = this.#staying.has(row.id);
       row.isSaid = isPrompt(row) || replies.has(row) || (stays && row.kind === "message");
+      row.isPassing = row === shownCall || (row.isSaid && row.name === "agent");
       if (row.isTurn) this.#sort(row.children ?? [], row);
       if (row.isTurn || row.isSaid || row.kind === "turn_failed") {
         [work, row.work, row.standsOut] = [null, null, true];
@@ -102,7 +105,7 @@ export class Conversation {
       work.isOpen ||= this.#opened.has(row.id);
       assign(row, work);
       work.isSlight &&= row.standsOut || this.#isSlight(row);
-      row.standsOut ||= stays || row === latestCall;
+      row.standsOut ||= row.isPassing;
     }
     const lined = stretches.filter((each) => !each.isSlight);
     for (const each of stretches) each.inTurn = turn ? lined : [];
@@ -163,6 +166,7 @@ function assign(row, work) {
 }
 
 /** @param {Row} row */
-function isShownNotice({ name, parent }) {
-  return SHOWN_NOTICES.includes(name) && (parent === null || parent.isTurn);
+function isShownNotice({ name, parent, status }) {
+  const matters = SHOWN_NOTICES.includes(name) || status === "failed";
+  return matters && (parent === null || parent.isTurn);
 }

@@ -48,6 +48,8 @@ export class Row {
   isSaid = false;
   /** Whether a conversation shows it with no work opened. */
   standsOut = false;
+  /** Whether it does so only until later rows take its place. */
+  isPassing = false;
   /** For a turn, how many lines of work a conversation gives it. */
   workLines = 0;
 

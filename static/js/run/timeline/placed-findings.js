@@ -3,6 +3,8 @@
 // A finding that arrives for a place on the screen would push the text aside. Unless the user is
 // following the end, it waits until they have scrolled on or changed the view.
 
+import { partitionPoint } from "../../lib/numbers.js";
+
 /** @typedef {RunModel["findingSpans"][number]} Span */
 
 export class PlacedFindings {
@@ -51,11 +53,13 @@ export class PlacedFindings {
 
 /**
  * Returns the row that a conversation shows a finding under: its first, or the user's words if it
- * ends in them, as a correction does.
+ * ends in them or in the call that they refuse, as a correction does.
  * @param {Span} span
  */
 export function placeOf({ first, last }) {
-  return last.kind === "message" && last.name === "user" ? last : first;
+  const siblings = (last.activity === "refused" && last.container?.children) || [];
+  const words = siblings[partitionPoint(siblings, ({ number }) => number <= last.number)] ?? last;
+  return words.kind === "message" && words.name === "user" ? words : first;
 }
 
 /** @param {Span} span */
