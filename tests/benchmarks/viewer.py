@@ -53,6 +53,7 @@ def measure():
             yield _responsiveness(page, server)
             page.locator("[data-part=progress]").wait_for(state="hidden", timeout=INDEXING_MS)
             events = server.get(f"/api/v1/tickets/{path.parent.name}/stats").json()["totalEvents"]
+            page.get_by_role("button", name="Log", exact=True).click()
             yield _elements(page, events)
             yield from _responses(page, server, events)
         browser.close()
@@ -114,7 +115,8 @@ def _responses(page, server, events):
     for place in PLACES:
         event = int(place * events)
         with _stopwatch(page, links, "popstate", f'.selected[data-id="{event}"] .head'):
-            page.evaluate("address => { location = address }", f"{server.link}?event={event}")
+            address = f"{server.link}?tab=log&event={event}"
+            page.evaluate("address => { location = address }", address)
     for place in PLACES:
         with _stopwatch(page, clicks, "pointerup", ".selected .head"):
             page.mouse.click(strip["x"] + (place + 0.01) * strip["width"], strip["y"] + 20)

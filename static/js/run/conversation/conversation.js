@@ -138,6 +138,7 @@ function repliesAmong(rows, orLast) {
   let leadsToCall = false;
   for (let index = rows.length - 1; index >= 0; index--) {
     const row = rows[index];
+    if (row.isIncidental) continue;
     if (row.kind === "tool_call") leadsToCall = true;
     else if (row.kind === "message" && row.name === "agent") {
       if (!leadsToCall || (orLast && replies.size === 0)) replies.add(row);
