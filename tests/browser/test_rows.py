@@ -49,12 +49,15 @@ def test_a_failed_call_says_why(open_trace):
     expect(reasons).to_have_text(["want 20 (TestCart)", "It gave no output"])
 
 
-def test_an_empty_reply_has_no_row_but_keeps_its_address(open_trace):
+def test_an_empty_reply_has_no_row(open_trace):
     viewer = open_trace(turn(say("\n\n"), think(" "), *ran("ls"), say("Done")))
     expect(viewer.names.filter(has_text="Reply")).to_have_count(1)
     expect(viewer.names.filter(has_text="Thinking")).to_have_count(0)
-    viewer.page.evaluate("location.hash = `${location.hash.split('?')[0]}?event=2`")
-    expect(viewer.selected).to_contain_text("No text")
+
+
+def test_a_link_to_an_empty_reply_still_leads_to_it(open_trace):
+    viewer = open_trace(turn(say("\n\n"), *ran("ls")), "event=2")
+    expect(viewer.selected).to_contain_text("Reply")
 
 
 def test_an_mcp_tool_is_named_before_its_server(open_trace):

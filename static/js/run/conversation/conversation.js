@@ -114,7 +114,8 @@ export class Conversation {
 
   /** @param {Row} row */
   #isSlight(row) {
-    const isWork = row.kind === "tool_call" || row.kind === "message" || row.children !== null;
+    const isSaid = row.kind === "message" && !row.isIncidental;
+    const isWork = row.kind === "tool_call" || isSaid || row.children !== null;
     return !isWork && !this.page.model.isError(row, null);
   }
 }
