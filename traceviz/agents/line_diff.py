@@ -8,6 +8,7 @@ from typing import NamedTuple
 CONTEXT = 3
 # The table of one comparison has a bit for each pair of lines. A larger one is split first.
 _MAX_PAIRS = 200_000_000
+_BLOCK = re.compile(r"([-+]*)( *)")
 _CHANGED = re.compile(rf"[-+]+(?: {{1,{2 * CONTEXT}}}[-+]+)*")
 
 
@@ -28,6 +29,10 @@ def lines_with_ends(text: str) -> list[str]:
 
 def signs_between(old: Sequence[str], new: Sequence[str]) -> str:
     """Return a space, `-` or `+` for each line of a shortest diff. A huge one may be longer."""
+    return _slid_down(_signs(old, new), old, new)
+
+
+def _signs(old: Sequence[str], new: Sequence[str]) -> str:
     start = _shared_start(old, new)
     end = _shared_start(old[start:][::-1], new[start:][::-1])
     old, new = old[start : len(old) - end], new[start : len(new) - end]
@@ -36,6 +41,20 @@ def signs_between(old: Sequence[str], new: Sequence[str]) -> str:
         signs.append("-" * (in_old - old_at) + "+" * (in_new - new_at) + " ")
         old_at, new_at = in_old + 1, in_new + 1
     return "".join([*signs, "-" * (len(old) - old_at), "+" * (len(new) - new_at), " " * end])
+
+
+def _slid_down(signs: str, old: Sequence[str], new: Sequence[str]) -> str:
+    """Move each added or removed block as far down as it can go, so that it ends with its brace."""
+    parts, old_at, new_at = [], 0, 0
+    for changed, same in _BLOCK.findall(signs):
+        removed, added, moved = changed.count("-"), changed.count("+"), 0
+        if bool(removed) != bool(added):
+            lines, at = (old, old_at) if removed else (new, new_at)
+            while moved < len(same) and lines[at + moved] == lines[at + moved + len(changed)]:
+                moved += 1
+        parts.append(same[:moved] + changed + same[moved:])
+        old_at, new_at = old_at + removed + len(same), new_at + added + len(same)
+    return "".join(parts)
 
 
 def spans_of(signs: str) -> Iterator[Span]:

@@ -107,7 +107,7 @@ def _print_text(net: NetDiff, prompts: Prompts) -> None:
         return
     doubted = sum(not file.complete for file in net.files)
     total = f"{plural(len(net.files), 'file')} changed, +{net.added:,} -{net.removed:,}"
-    print(f"{total}; {doubted:,} not complete" if doubted else total)
+    print(f"{total}; {doubted:,} incomplete" if doubted else total)
     for file in net.files:
         print(f"  {f'+{file.added:,}':>7} {f'-{file.removed:,}':>7}  {_title(file)}")
     if net.sweep:
@@ -125,7 +125,7 @@ def _print_text(net: NetDiff, prompts: Prompts) -> None:
 def _title(file: NetFile) -> str:
     notes: list[str] = [file.status] * (file.status in ("added", "deleted"))
     notes += [f"moved from {file.old_path}"] * (file.status == "moved")
-    notes += ["not complete"] * (not file.complete)
+    notes += ["incomplete"] * (not file.complete)
     return one_line(f"{file.path} ({', '.join(notes)})" if notes else file.path)
 
 

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from threading import Lock
 from weakref import WeakKeyDictionary
 
-from markupsafe import Markup
-
 from traceviz.analysis.net_diff.compose import NetDiffs
 from traceviz.analysis.net_diff.prompts import Prompts
 from traceviz.render.change_chunks import Chunk, ShownFile, shown_files
@@ -50,11 +48,11 @@ class _Report:
             numbers = numbers[max(0, place - _TURNS_AROUND) : place + _TURNS_AROUND + 1]
         menu = [(number, self._prompts.opening(number)) for number in numbers]
         menu = menu if self.turn_count > 1 else []
-        arguments = self._net, files, turn, menu, self._prompts.opening(turn), self.lines
+        arguments = self._net, files, turn, menu, self._prompts.opening(turn), self._prompts.behind
         return render_macro("changes.html", "report", *arguments)
 
-    def lines(self, chunk: Chunk) -> Markup:
-        return Markup(render_macro("changes.html", "lines", chunk, self._prompts.behind))
+    def lines(self, chunk: Chunk) -> str:
+        return render_macro("changes.html", "lines", chunk, self._prompts.behind)
 
 
 _reports: WeakKeyDictionary[Run, _Report] = WeakKeyDictionary()

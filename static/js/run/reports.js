@@ -28,6 +28,8 @@ export class Reports {
   /** @type {Map<string, number>} How far each part was scrolled, for Back to return to. */
   #scrolled = new Map();
   #nearScreen;
+  /** @type {HTMLElement | null} Where a jump led. It stays in view as parts around it fill. */
+  #jumpedTo = null;
   /** The changed file to go to, once the report is there. */
   #wantedFile = "";
 
@@ -45,6 +47,9 @@ export class Reports {
         page.change({ part: target.value });
       }
     });
+    for (const type of ["wheel", "pointerdown", "keydown"]) {
+      report.addEventListener(type, () => this.#jumpTo(null), { passive: true });
+    }
     report.addEventListener("scroll", () => {
       if (this.isShown) this.#scrolled.set(this.#key, report.scrollTop);
     });
@@ -174,13 +179,20 @@ export class Reports {
       this.page.attempt(async () => {
         target.innerHTML = await source.report(view.tab, target.dataset.lazyPart ?? "");
         target.classList.add("filled");
+        this.#jumpedTo?.scrollIntoView();
       });
     }
   }
 
+  /** @param {string | null} id */
+  #jumpTo(id) {
+    this.#jumpedTo = document.getElementById(id ?? "");
+    reveal(this.#jumpedTo);
+  }
+
   /** @param {MouseEvent} event */
   #follow(event) {
-    reveal(document.getElementById(closest(targetOf(event), "[data-jump]")?.dataset.jump ?? ""));
+    this.#jumpTo(closest(targetOf(event), "[data-jump]")?.dataset.jump ?? null);
     const link = closest(targetOf(event), "[data-event], [data-report-part]:not(select)");
     if (!link || (link.matches("a") && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
     event.preventDefault();

@@ -18,8 +18,9 @@ def made_diffs(result: ToolResult) -> list[Diff]:
     before = result.original_file_contents if result.original_file is None else result.original_file
     if not path:
         return []
-    if result.type == "create" and isinstance(result.content, str):
-        return [with_versions(Diff(path, None, result.content), "", result.content)]
+    is_new = result.type == "create" or (result.old_string == "" and not before)
+    if is_new and isinstance(text := result.new_string or result.content, str):
+        return [with_versions(Diff(path, None, text), "", text)]
     outcomes = [] if before is None else list(_outcomes(before, result))
     for after in outcomes:
         if exact := _with_true_lines(path, hunks, before or "", after):

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from traceviz.agents.tool_inputs import command_of, diffs_of, folder_of, manner_of, path_of
 from traceviz.analysis.net_diff.commands import Effect, effects_of
 from traceviz.analysis.net_diff.edited_file import EditedFile
-from traceviz.analysis.net_diff.project import Project
+from traceviz.analysis.net_diff.project import Project, is_inside
 from traceviz.analysis.net_diff.reads import lines_read
 from traceviz.analysis.net_diff.records import Reason
 from traceviz.model.changes import Diff
@@ -171,8 +171,9 @@ class Workspace:
 
     def _carry_out(self, call: ToolCall, effect: Effect, is_to_scratch: bool) -> None:
         path = self._project.relative(effect.path, call)
-        if effect.action == "move":
-            self._move_by_command(call, self._project.relative(effect.old_path, call), path)
+        old_path = effect.old_path and self._project.relative(effect.old_path, call)
+        if old_path and (is_inside(old_path) or old_path in self._files):
+            self._move_by_command(call, old_path, path)
         elif effect.action == "remove":
             for each in self._matching(path) or [path] * (not is_to_scratch):
                 if (file := self._file(each, call)) in self._made_by_command:
