@@ -166,7 +166,7 @@ type RunMessage = RowsMessage | ({ type: "diagnosis" } & Diagnosis) | { type: "m
 interface AttentionMessage {
   type: "attention";
   count: number;
-  silence: Silence | null;
+  silence?: Silence | null;
 }
 
 /** Since when an open turn has had no line, and what it waits on. */

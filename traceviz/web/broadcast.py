@@ -95,17 +95,17 @@ class AttentionView:
     issue_id: str | None
 
     def message(self, fleet: Fleet, snapshot: Snapshot) -> dict[str, Any]:
-        silence = None
+        message: dict[str, Any] = {"type": "attention", "count": snapshot.totals.attention}
         for row, need in snapshot.alerts:
             if need.kind == "silent" and self.issue_id in (row.issue_id, *row.copies):
                 digest = fleet.library.runs[row.issue_id].digest
-                silence = digest and {
+                message["silence"] = digest and {
                     "since": need.since,
                     "awaitedHtml": render_awaited(awaited_by(digest)),
                     # A copy numbers its events in its own way.
                     "eventId": need.event_id if self.issue_id == row.issue_id else None,
                 }
-        return {"type": "attention", "count": snapshot.totals.attention, "silence": silence}
+        return message
 
 
 View = TableView | ActivityView | AttentionView

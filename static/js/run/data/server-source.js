@@ -33,7 +33,7 @@ export class ServerSource {
   }
 
   /** @param {AttentionMessage} message */
-  #noteAttention({ count, silence }) {
+  #noteAttention({ count, silence = null }) {
     setAttentionCount(count);
     if (!silence && !this.silence) return;
     this.silence = silence;

@@ -144,8 +144,9 @@ function drawFigures({ model, parts, totals, time, root }, stats) {
     now && tokenDetail(stats.tokenUsage),
   );
   figure("calls", format.number(totals.run.calls));
-  const errors = figure("errors", format.number(totals.run.errors));
-  setText(parts.errorKinds, errorDetail(totals.errors));
+  const errorKinds = errorDetail(totals.errors);
+  const errors = figure("errors", format.number(totals.run.errors), errorKinds);
+  setText(parts.errorKinds, errorKinds);
   errors.classList.toggle("bad", totals.run.errors > 0);
   figure("cost", now ? cost(stats) : null, costDetail(stats));
 }
