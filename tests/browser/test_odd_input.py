@@ -29,7 +29,7 @@ def test_markup_in_any_field_stays_text(open_trace):
         view=f"runtime=1&q={quote(MARKUP)}",
         issue=MARKUP,
     )
-    expect(viewer.page.get_by_role("heading", level=1)).to_have_text(f"{MARKUP} {MARKUP} {MARKUP}")
+    expect(viewer.page.locator(".names")).to_have_text(f"{MARKUP} {MARKUP} {MARKUP}")
     rows = viewer.rows.filter(has_text=MARKUP)
     expect(rows).to_have_count(8)
     for row in rows.all():

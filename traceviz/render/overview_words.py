@@ -61,7 +61,7 @@ class FindingsCell(NamedTuple):
 
 def findings_cell(found: FindingCounts | None) -> FindingsCell:
     if found is None or not found.kinds:
-        return FindingsCell("" if found is None else "none")
+        return FindingsCell("" if found is None else "no findings")
     counts = {"critical": found.critical, "warning": found.warning, "info": found.info}
     counts = {severity: count for severity, count in counts.items() if count}
     parts = (plural(n, it) if it == "warning" else f"{n:,} {it}" for it, n in counts.items())
