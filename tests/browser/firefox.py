@@ -116,7 +116,7 @@ class Tab:
         return [" ".join(text.split()) for text in texts]
 
     def expect(self, selector, *wanted):
-        """Waits until there is a visible element for each text, in order, and it holds that text."""
+        """Waits until the visible elements hold these texts, one each and in order."""
         until(
             lambda: self.texts(selector),
             lambda texts: len(texts) == len(wanted) and all(map(str.__contains__, texts, wanted)),

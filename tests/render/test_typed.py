@@ -15,6 +15,7 @@ def text_in(html):
         "- old_name\n+ new_name",
         "@@ -1,3 +1,3 @@\n def f():\n-    return a\n+    return b\n\n+# done",
         "def __init__(self, *args, **kwargs):\n    self._a_ = 1\n\n    return *b*",
+        "-    return a\n-        b",
         "services:\n  web:\n    - a",
         "2026-01-02 10:00:00 ERROR <main> failed\n# 1\n===",
         '<div class="a">\n  &amp; \\*\n</div>',

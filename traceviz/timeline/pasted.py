@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_LIST_ITEM = re.compile(r"\s*(?:[-*•]|\d{1,9}[.)]) ")
+_LIST_ITEM = re.compile(r"\s*(?:-(?!   )|[*•]|\d{1,9}[.)]) ")
 _FENCE = re.compile(r" {0,3}(?:```|~~~)")
 _DIFF_HEAD = re.compile(r"diff --git |@@ .*@@|--- (?:a/|/dev/null)|\+\+\+ \S")
 _MACHINE_LINE = re.compile(
