@@ -23,7 +23,7 @@ def test_the_header_and_rows_tell_the_story_unopened(open_trace):
     expect(viewer.row("Edit")).to_contain_text("+2 −2")
     expect(viewer.row("Turn 1")).to_contain_text("68,562 tokens · 8 calls · 2 errors")
     expect(viewer.row("Turn 2")).to_contain_text("Session 2 (retry 1)")
-    expect(viewer.row("Prompt")).to_contain_text("lose a cent · Refunding")
+    expect(viewer.row("Prompt")).to_contain_text("lose a cent Refunding")
     expect(viewer.row("Reproduced").locator(".name")).to_have_text("Reply")
     expect(viewer.timeline.get_by_text("43.8 s with no activity")).to_be_visible()
 
