@@ -8,6 +8,7 @@ from typing import NamedTuple
 CONTEXT = 3
 # The table of one comparison has a bit for each pair of lines. A larger one is split first.
 _MAX_PAIRS = 200_000_000
+_LINE = re.compile(r".*\n|.+")
 _BLOCK = re.compile(r"([-+]*)( *)")
 _CHANGED = re.compile(rf"[-+]+(?: {{1,{2 * CONTEXT}}}[-+]+)*")
 
@@ -22,9 +23,10 @@ class Span(NamedTuple):
 
 def lines_with_ends(text: str) -> list[str]:
     """Split a text as git does, at newlines only. Each line keeps its own."""
-    *ended, last = text.split("\n")
-    lines = [f"{line}\n" for line in ended]
-    return [*lines, last] if last else lines
+    lines = text.splitlines(keepends=True)
+    # That is the fast way, but it also splits at other characters, such as a form feed.
+    is_right = len(lines) == text.count("\n") + (text[-1:] not in ("\n", ""))
+    return lines if is_right else _LINE.findall(text)
 
 
 def signs_between(old: Sequence[str], new: Sequence[str]) -> str:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from traceviz.agents.claude.edits import made_diffs
 from traceviz.agents.claude.tools import NEVER_RAN, SPAWNING_TOOLS, kind_of
-from traceviz.agents.claude.wire import Block, Record, Source, ToolResult
+from traceviz.agents.claude.wire import Block, Record, Source
 from traceviz.agents.json_lines import BadLine, check_nesting, whole_number
 from traceviz.agents.tool_inputs import stated_exit_code
 from traceviz.model.updates import At, Call, Image
@@ -91,7 +90,6 @@ def call_result(at: At, block: Block, record: Record, parent: str | None) -> Cal
     else:
         texts, call.images = texts_and_images(content)
         call.output = "\n\n".join(texts)
-    detail = record.tool_use_result
     if block.is_error and re.match(NEVER_RAN, call.output or ""):
         call.status = "cancelled"
     elif block.is_error:
@@ -99,6 +97,4 @@ def call_result(at: At, block: Block, record: Record, parent: str | None) -> Cal
         call.exit_code = stated_exit_code(call.output or "")
         refusal = call.exit_code is None and _REFUSAL.match(call.output or "", 0, _REFUSAL_CHARS)
         call.refused = bool(record.tool_denial_kind or refusal)
-    elif type(detail) is ToolResult and detail.file_path:
-        call.diffs, call.original = made_diffs(detail), detail.original_file
     return call

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from traceviz.agents.claude.wire import Hunk, Replacement, ToolResult
+from traceviz.agents.line_diff import lines_with_ends
 from traceviz.agents.patches import diff_of_hunks, diff_of_texts, with_versions
-from traceviz.model.changes import Diff
+from traceviz.model.changes import ELISION, Diff, HunkShape
 
 
 def made_diffs(result: ToolResult) -> list[Diff]:
@@ -66,27 +67,30 @@ def _with_true_lines(path: str, hunks: Sequence[Hunk], before: str, after: str) 
     """Return the hunks with lines taken from the texts, if they lead from one to the other."""
     if not hunks:
         return None
-    old, new = before.split("\n"), after.split("\n")
-    true_hunks = []
+    old, new = lines_with_ends(before), lines_with_ends(after)
+    old_texts, new_texts, shapes = [], [], []
     old_at = new_at = 0
     for hunk in hunks:
-        skipped = max(1, hunk.old_start or 0) - 1 - old_at
-        if skipped < 0 or old[old_at : old_at + skipped] != new[new_at : new_at + skipped]:
+        signs = "".join([line[:1] or " " for line in hunk.lines if line[:1] in " -+"])
+        old_signs, new_signs = signs.replace("+", ""), signs.replace("-", "")
+        old_start = max(1, hunk.old_start or 0) - 1
+        new_start = new_at + old_start - old_at
+        if old_start < old_at or old[old_at:old_start] != new[new_at:new_start]:
             return None
-        old_at, new_at = old_at + skipped, new_at + skipped
-        lines: list[str] = []
-        for sign in (line[:1] or " " for line in hunk.lines if line[:1] in " -+"):
-            sides = [(old, old_at)] * (sign != "+") + [(new, new_at)] * (sign != "-")
-            if len(found := {_line_at(*side) for side in sides}) != 1 or not (line := found.pop()):
-                return None
-            lines += [sign + line[:-1]] if line.endswith("\n") else [sign + line, "\\"]
-            old_at, new_at = old_at + (sign != "+"), new_at + (sign != "-")
-        true_hunks.append((hunk.old_start, hunk.new_start, lines))
-    if (old[old_at:] or [""]) != (new[new_at:] or [""]):
+        old_at, new_at = old_start + len(old_signs), new_start + len(new_signs)
+        olds, news = old[old_start:old_at], new[new_start:new_at]
+        if old_at > len(old) or new_at > len(new):
+            return None
+        if _context(olds, old_signs) != _context(news, new_signs):
+            return None
+        old_texts.append("".join(olds))
+        new_texts.append("".join(news))
+        shapes.append(HunkShape(signs, hunk.old_start, hunk.new_start))
+    if old[old_at:] != new[new_at:]:
         return None
-    return with_versions(diff_of_hunks(path, true_hunks), before, after)
+    texts = (f"{ELISION}\n".join(each) for each in (old_texts, new_texts))
+    return with_versions(Diff(path, next(texts), next(texts), tuple(shapes)), before, after)
 
 
-def _line_at(pieces: list[str], index: int) -> str:
-    """Return a line, with its newline, of a text that was split at them. Past the end it is ""."""
-    return f"{pieces[index]}\n" if index < len(pieces) - 1 else "".join(pieces[index:])
+def _context(lines: list[str], signs: str) -> list[str]:
+    return [line for line, sign in zip(lines, signs, strict=True) if sign == " "]

@@ -7,6 +7,7 @@ from typing import Any
 from traceviz.agents.claude.background import BackgroundTasks
 from traceviz.agents.claude.blocks import call_result, text_of, texts_and_images
 from traceviz.agents.claude.branches import Branches
+from traceviz.agents.claude.edits import made_diffs
 from traceviz.agents.claude.queue import MessageQueue
 from traceviz.agents.claude.user_text import (
     PLAN_PROMPT,
@@ -163,6 +164,8 @@ class UserRecordDecoder(TranscriptDecoder[Record]):
         if shared.call_parents.get(call.call_id, parent) != parent and not self._rereading:
             return  # A fork's copy of its parent's history.
         detail = record.tool_use_result if type(record.tool_use_result) is ToolResult else None
+        if detail and detail.file_path and call.status == "completed" and not shared.figures_only:
+            call.diffs, call.original = made_diffs(detail), detail.original_file
         if detail and detail.agent_id:
             shared.spawns.link(detail.agent_id, call.call_id)
             call.spawns = True
