@@ -39,7 +39,7 @@ export function rowFilter(model, view, hits, time) {
   ];
   const tests = chosen.filter((test) => typeof test === "function");
   return (row) =>
-    (view.runtime || !row.isIncidental) &&
+    (view.runtime || !row.isIncidental || (row.kind !== "runtime" && row.id === view.event)) &&
     inScope(row) &&
     (tests.length === 0 || tests.every((test) => test(row)));
 }

@@ -97,6 +97,8 @@ def _is_red(output: str) -> bool:
 def _error_in(output: str) -> str:
     """Return the line that says what went wrong. A runner's verdict comes after its reason."""
     line = telling_line(output) or ""
+    if line.startswith("! ["):  # git names the rejected branch, which differs from run to run.
+        line = telling_line(output.partition("rejected]")[2]) or line
     reasons = output.partition("\nFAIL")[0].strip().splitlines() if line.startswith("FAIL") else []
     return reasons[-1].strip() if reasons else line
 
