@@ -40,6 +40,8 @@ class TextScrubber:
     def __init__(self, texts: Iterable[str], patterns: Iterable[str], *, keep_images: bool) -> None:
         chosen = CustomPatterns(texts, patterns)
         self.keep_images = keep_images
+        # Whether personal details and blobs stay, as they do in an import.
+        self.secrets_only = False
         self._detector = Redactor(thorough=True)
         self._redactor = Redactor(also=chosen.find if chosen else None, thorough=True)
         self._truncated = TruncatedSecrets()
@@ -78,6 +80,11 @@ class TextScrubber:
                     self._redactor.add_secret(form, kind)
                     self._truncated.add(form, kind)
 
+    def add_secret(self, secret: str, kind: str) -> None:
+        """Remove this value wherever it occurs. The caller has judged it to be a secret."""
+        self._redactor.add_secret(secret, kind)
+        self._truncated.add(secret, kind)
+
     def clean(self, pieces: Sequence[str], name: str) -> tuple[list[str], list[Removal]]:
         """Clean the pieces of one text. A placeholder goes in the piece where its secret began."""
         removals: list[Removal] = []
@@ -102,7 +109,9 @@ class TextScrubber:
         hits = named_hits(text, name, self._redactor) + self._truncated.find(text)
         if len(pieces) > 1 and "[REDACTED:" in text:
             hits += _remainders(pieces, text)
-        hits += [*blobs.blobs_in(text, keep_images=self.keep_images), *self._personal.find(text)]
+        if not self.secrets_only:
+            hits += blobs.blobs_in(text, keep_images=self.keep_images)
+            hits += self._personal.find(text)
         if not hits:
             return list(pieces)
         hits = merge_hits(hits)
