@@ -24,7 +24,9 @@ from traceviz.timeline.bodies import joined
 EVENTS_AROUND = 5
 
 # A subagent's event, such as 12.3, stands for its call.
-_RANGE = re.compile(r"\s*(?:(\d{1,18})[.\d]*)?\s*(?:(:)\s*(?:(\d{1,18})[.\d]*)?)?\s*", re.ASCII)
+# A nested event's id, such as 12.3, stands for the event that it is under.
+_END = r"(?:(\d{1,18})(?:\.\d+)*)?"
+_RANGE = re.compile(rf"{_END} *(?:(:|\.\.) *{_END})?", re.ASCII)
 _ENDS = ("turn_completed", "turn_failed")
 _OF_EVENTS = (u.Text, u.Call, u.Notice, u.Unknown, u.TurnStarted)
 
@@ -82,7 +84,8 @@ def _around_finding(run: Run, number: int) -> Selection:
 
 
 def _parse_range(noun: str, text: str) -> tuple[int | None, int | None]:
-    if not (text.strip() and (match := _RANGE.fullmatch(text))):
+    match = _RANGE.fullmatch(text.strip()) if text.strip() else None
+    if not match or (noun != "event" and "." in text.replace("..", ":")):
         raise ExportError(f"{text[:40]!r} is no range of {noun}s; write 3:8, 3:, :8 or 3")
     first, last = (None if it is None else int(it) for it in (match[1], match[3]))
     if first is not None and last is not None and last < first:
