@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint lint-python lint-page bench bench-peers soak fuzz bytecode
 
 demo: $(VENV)/.installed
-	$(BIN)/traceviz sample_traces/SHOP-212 $(ARGS)
+	$(BIN)/traceviz sample_traces/SHOP-231 $(ARGS)
 
 # In parallel; `ARGS=-n0` runs in one process. Tests are dealt out in order, a few at a
 # time, since no worker may get another kind of test after a browser test.

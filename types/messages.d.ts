@@ -143,6 +143,7 @@ interface Diagnosis {
 }
 
 interface Finding {
+  kind: string;
   summary: string;
   first: string;
   last: string;

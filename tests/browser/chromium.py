@@ -10,7 +10,7 @@ MISSING = "no Chromium on PATH; install it, or set TRACEVIZ_CHROMIUM to its path
 # Keep the browser itself off the network.
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 LAPTOP = {"width": 1366, "height": 768}
-PHONE = {"width": 400, "height": 768}
+PHONE = {"width": 390, "height": 768}
 
 
 def find_chromium(names=NAMES):

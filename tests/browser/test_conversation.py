@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browser.accessibility import serious_violations
 from tests.browser.runs import ran, read, rounds, said, steps, turn
 from tests.support.lines import call, done, edit, line, prompt, result, say, think, under
+from tests.support.places import SAMPLES
 
 REPLY = "## Fixed\n\n" + "".join(f"- point {n}\n" for n in range(12)) + "\nThe **last** line"
 
@@ -120,6 +121,12 @@ def test_a_finding_in_a_subagent_shows_in_place_and_opens_its_work(open_trace):
     expect(viewer.findings.first).to_be_hidden()
     loop.get_by_role("link").click()
     expect(viewer.selected.locator(".body")).to_contain_text("connection refused")
+
+
+def test_a_correction_shows_under_the_words_that_make_it(open_trace):
+    viewer = open_trace(SAMPLES / "SHOP-231/trace.jsonl")
+    item = viewer.page.locator(".item").filter(has_text="The user corrected the agent")
+    expect(item).to_have_attribute("data-id", "16")
 
 
 def test_a_link_a_match_and_an_error_open_the_work(open_trace):

@@ -45,6 +45,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
 
 def _place(finding: Finding) -> dict[str, Any]:
     return {
+        "kind": finding.kind,
         "first": finding.first_event,
         "summary": mend(one_line(finding.summary.replace("`", '"'))),
         "last": finding.last_event,

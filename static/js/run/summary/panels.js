@@ -114,7 +114,7 @@ export class Panels {
     const { parts, model } = this.page;
     parts.filesInAll.hidden = files.length === 0;
     drawEntry(parts.filesInAll, {
-      label: format.plural(files.length, "file"),
+      label: `${format.plural(files.length, "file")}, over all edits`,
       hint: LINES_HINT,
       lines: sumOfLines(files.map((file) => file.lines)),
       onClick: () => this.#showTab("changes"),

@@ -53,13 +53,21 @@ export class PlacedFindings {
 
 /**
  * Returns the row that a conversation shows a finding under: its first, or the user's words if it
- * ends in them or in the call that they refuse, as a correction does.
+ * ends in them or in the call that they refuse. A correction goes under the last words in it.
  * @param {Span} span
  */
-export function placeOf({ first, last }) {
+export function placeOf({ finding, first, last }) {
   const siblings = (last.activity === "refused" && last.container?.children) || [];
   const words = siblings[partitionPoint(siblings, ({ number }) => number <= last.number)] ?? last;
-  return words.kind === "message" && words.name === "user" ? words : first;
+  if (isTyped(words)) return words;
+  /** @param {Row} row */
+  const isWithin = (row) => isTyped(row) && first.number < row.number && row.number < last.number;
+  return (finding.kind === "correction" && last.turn?.children?.findLast(isWithin)) || first;
+}
+
+/** @param {Row} row */
+function isTyped(row) {
+  return row.kind === "message" && row.name === "user";
 }
 
 /** @param {Span} span */
