@@ -80,12 +80,21 @@ def test_a_client_s_list_stays_equal_to_a_fresh_parse(new_client, path):
     appends = [message for message in client.seen if message["type"] == "events_append"]
     assert [message["fromIndex"] for message in appends[:5]] == [2, 3, 3, 2, 2]
 
-    def has_completed(it):
-        return it["type"] == "update" and it["tickets"][0]["status"] == "completed"
 
-    # Tickets are read apart from events, so either may come first.
-    update = next(filter(has_completed, client.seen), None) or client.until(has_completed)
-    assert update["issueId"] == "A"
+def test_each_append_follows_an_update_that_already_tells_of_it(new_client, path):
+    client = new_client()
+    client.send("subscribe")
+    client.until(lambda message: message["type"] == "events")
+    for update, status, turns in [
+        (say("Hello"), "running", 1),
+        (done(), "completed", 1),
+        (prompt("More"), "running", 2),
+    ]:
+        append(path, [update], "A")
+        client.until(lambda message: message["type"] == "events_append")
+        before = client.seen[-2]
+        assert (before["type"], before["issueId"]) == ("update", "A")
+        assert [(it["status"], it["turnCount"]) for it in before["tickets"]] == [(status, turns)]
 
 
 def test_a_subscription_outlives_replacement_and_deletion(new_client, path):

@@ -174,6 +174,8 @@ class TicketsFeed:
         self._began = False
         self._changed: dict[str, None] = {}
         self._told: dict[str, Digest | None] = {}
+        # The tickets that went out with an append, ahead of their runs' digests.
+        self._told_early: dict[str, dict[str, Any]] = {}
 
     def note(self, issue_id: str, _: set[Event]) -> bool:
         listed = self._library.runs.get(issue_id)
@@ -184,12 +186,28 @@ class TicketsFeed:
         # A viewer hears of an append before the run's summary has it.
         if listed and listed.digest and listed.digest is self._told.get(issue_id):
             return False
+        early = self._told_early.pop(issue_id, None)
         if listed:
             self._told[issue_id] = listed.digest
+            if early == _ticket(listed):
+                return False
         else:
             self._told.pop(issue_id, None)
         self._changed[issue_id] = None
         return True
+
+    def update_before_append(self, live: LiveRun) -> bytes:
+        """Return the `update` for a run's new events, which its digest may not have yet.
+
+        Lorenz's dashboard acts only on the last of messages that arrive together. So the update
+        goes first, and is not repeated when the digest catches up.
+        """
+        tickets = {it.issue_id: _ticket(it) for it in self._library.newest_first()}
+        if ticket := tickets.get(live.issue_id):
+            ticket |= {"turnCount": live.summary.total_turns, "status": live.summary.status}
+            self._told_early[live.issue_id] = ticket
+            self._changed.pop(live.issue_id, None)
+        return encode({"type": "update", "issueId": live.issue_id, "tickets": [*tickets.values()]})
 
     async def messages(self) -> AsyncIterator[bytes]:
         if not self._began:
@@ -208,8 +226,9 @@ class TicketsFeed:
 class EventsFeed:
     """Sends `events`, and then `events_append` from the first event that has changed."""
 
-    def __init__(self, library: Library, issue_id: str) -> None:
+    def __init__(self, library: Library, issue_id: str, tickets: TicketsFeed | None) -> None:
         self._library = library
+        self._tickets = tickets
         self._issue_id = issue_id
         # What the client's list was made from; None for a run that does not exist.
         self._sent: Run | bool | None = False
@@ -247,6 +266,8 @@ class EventsFeed:
             raise FeedEnded
         suffix = live.run.events[about.get("fromIndex", 0) :] if live else []
         array = await asyncio.to_thread(b"".join, _json_array(live.run, suffix)) if live else b"[]"
+        if live and self._tickets and "fromIndex" in about:
+            yield self._tickets.update_before_append(live)
         yield encode(about | {"events": msgspec.Raw(array)})
 
 

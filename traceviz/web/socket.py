@@ -69,11 +69,13 @@ class Client:
         self._library = library_of(socket)
         self._feeds: dict[tuple[str, str | None], tuple[SocketFeed, ExitStack]] = {}
         self._news = asyncio.Event()
+        self._tickets: TicketsFeed | None = None
 
     async def serve(self) -> None:
         # Our own page asks for what it shows, so it is spared the whole list of tickets.
         if self._socket.query_params.get("client") != "page":
-            self._open("tickets", None, TicketsFeed(self._library))
+            self._tickets = TicketsFeed(self._library)
+            self._open("tickets", None, self._tickets)
         with self._library.listening(self._note):
             jobs = self._receive_messages(), self._send_messages()
             tasks = list(map(asyncio.create_task, jobs))
@@ -138,7 +140,7 @@ class Client:
             self._share("attention", AttentionView(issue_id))
         elif request.type == "subscribe" and issue_id is not None:
             await library.find(issue_id)
-            self._open("events", issue_id, EventsFeed(library, issue_id))
+            self._open("events", issue_id, EventsFeed(library, issue_id, self._tickets))
         elif request.type == "watch" and issue_id is not None:
             library.throttle.note_page_load()
             await library.find(issue_id)
