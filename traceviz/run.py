@@ -195,8 +195,8 @@ class Run:
         stream.feed(data)
         if not file.has_unread_bytes:
             (stream.finish if self._is_final else stream.settle)()
-            if file.error:
-                self.parser.report(stream.unfinished_line or 1, file.error, file.name)
+            if error := file.error or (stream.hopeless and stream.refusal):
+                self.parser.report(stream.unfinished_line or 1, error, file.name)
 
     def check_unchanged(self) -> None:
         """Raise if a finished run's file was rewritten. Whoever has read it again must ask."""

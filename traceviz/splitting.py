@@ -1,5 +1,6 @@
 """Splits bytes into whole lines. However the bytes are cut, the lines are the same."""
 
+import re
 from collections.abc import Iterator
 from io import BytesIO
 from typing import NamedTuple
@@ -8,6 +9,10 @@ from traceviz.limits import MAX_LINE_BYTES, MIB
 
 # Small enough that the records of one batch stay in the processor's cache.
 BATCH_BYTES = MIB // 4
+# Eight or more blank lines in a row. A byte order mark counts as blank.
+_BLANK_LINES = re.compile(rb"\n((?:[ \t\r\f\v\xef\xbb\xbf]*+\n){7}[\s\xef\xbb\xbf]*\n)")
+# They are looked for only where the average line is shorter than this.
+_SHORT_LINE_BYTES = 64
 
 
 class Batch(NamedTuple):
@@ -19,7 +24,10 @@ class Batch(NamedTuple):
 
 
 class LineSplitter:
-    """Splits in time linear in the new bytes, holding at most one line of the greatest size."""
+    """Splits in time linear in the new bytes, holding at most one line of the greatest size.
+
+    A long stretch of blank lines is counted and passed over, since each would cost a reader time.
+    """
 
     def __init__(self, position: int = 0) -> None:
         self.next_number = 1
@@ -33,17 +41,27 @@ class LineSplitter:
 
     def feed(self, data: bytes) -> Iterator[Batch]:
         for start in range(0, len(data), BATCH_BYTES):
-            lines = BytesIO(data[start : start + BATCH_BYTES]).readlines()
-            unfinished = None if lines[-1].endswith(b"\n") else lines.pop()
-            if lines and self.has_tail:
-                self._hold(lines.pop(0))
-                yield self.take_tail(ends_line=True)
-            if lines:
-                yield Batch(lines, self._position, self.next_number)
-                self._position += sum(map(len, lines))
-                self.next_number += len(lines)
-            if unfinished:
-                self._hold(unfinished)
+            piece, done = data[start : start + BATCH_BYTES], 0
+            lines = BytesIO(piece).readlines()
+            is_dense = len(lines) * _SHORT_LINE_BYTES > len(piece)
+            for blank in _BLANK_LINES.finditer(piece) if is_dense else ():
+                yield from self._batches(BytesIO(piece[done : blank.start(1)]).readlines())
+                self._position += len(blank[1])
+                self.next_number += blank[1].count(b"\n")
+                done = blank.end()
+            yield from self._batches(BytesIO(piece[done:]).readlines() if done else lines)
+
+    def _batches(self, lines: list[bytes]) -> Iterator[Batch]:
+        unfinished = lines.pop() if lines and not lines[-1].endswith(b"\n") else None
+        if lines and self.has_tail:
+            self._hold(lines.pop(0))
+            yield self.take_tail(ends_line=True)
+        if lines:
+            yield Batch(lines, self._position, self.next_number)
+            self._position += sum(map(len, lines))
+            self.next_number += len(lines)
+        if unfinished:
+            self._hold(unfinished)
 
     def tail_ending_in(self, ending: bytes) -> bytes | None:
         """Return the unfinished line, if it ends that way."""

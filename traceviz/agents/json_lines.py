@@ -51,6 +51,7 @@ class RecordReader(Generic[R]):
     def read(self, lines: list[bytes]) -> Iterator[tuple[bytes, R | Skipped]]:
         """Pair each line with its record. One that holds several is given in pieces."""
         records: list[R | Skipped] = []
+        pieces: dict[int, list[bytes]] = {}
         remaining = iter(lines)
         while len(records) < len(lines):
             try:
@@ -58,10 +59,19 @@ class RecordReader(Generic[R]):
             except (ValueError, RecursionError):
                 done = len(records)
                 records.append(self._read_slowly(lines[done]))
-                if type(records[done]) is Skipped and len(pieces := split_records(lines[done])) > 1:
-                    records[done:] = map(self._read_slowly, pieces)
-                    lines = [*lines[:done], *pieces, *lines[done + 1 :]]
-        return zip(lines, records, strict=True)
+                if type(records[done]) is Skipped and len(own := split_records(lines[done])) > 1:
+                    pieces[done] = own
+        pairs = zip(lines, records, strict=True)
+        return self._in_pieces(pairs, pieces) if pieces else pairs
+
+    def _in_pieces(
+        self, pairs: Iterator[tuple[bytes, R | Skipped]], pieces: dict[int, list[bytes]]
+    ) -> Iterator[tuple[bytes, R | Skipped]]:
+        for number, pair in enumerate(pairs):
+            if number in pieces:
+                yield from ((piece, self._read_slowly(piece)) for piece in pieces[number])
+            else:
+                yield pair
 
     def _read_slowly(self, line: bytes) -> R | Skipped:
         if is_blank(line):

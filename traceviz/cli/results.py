@@ -1,6 +1,7 @@
 """Reading a run for a command, and its results on stdout: JSON, or text coloured on a terminal."""
 
 import gc
+import json
 import os
 import re
 import sys
@@ -15,8 +16,14 @@ from traceviz.timeline.keep import Keep
 if TYPE_CHECKING:
     from traceviz.run import Run
 
-# JSON allows DEL and the C1 controls as they are, but a terminal would obey them.
-_CONTROL = re.compile(rb"\xc2[\x80-\x9f]|\x7f")
+# JSON allows these as they are, but a terminal obeys or hides them: DEL and the C1 controls, line
+# separators, Unicode's format characters, and the others that it says to draw as nothing.
+_INVISIBLE = re.compile(
+    r"[\x7f-\x9f\xad\u034f\u0600-\u0605\u061c\u06dd\u070f\u0890\u0891\u08e2\u115f\u1160\u17b4\u17b5"
+    r"\u180b-\u180f\u200b-\u200f\u2028-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0"
+    r"\ufff0-\ufffb\U000110bd\U000110cd\U00013430-\U0001343f\U0001bca0-\U0001bca3"
+    r"\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
 # By the status of a run, an event or a check, or the severity of a finding.
 _COLOURS = {
     **dict.fromkeys(("completed", "ok"), "green"),
@@ -42,8 +49,8 @@ def read_and_warn(file: str, keep: Keep = Keep.EVENTS, *, diagnose: bool = False
 
 def print_json(value: object) -> None:
     data = msgspec.json.encode(value, order="deterministic")
-    if b"\xc2" in data or b"\x7f" in data:
-        data = _CONTROL.sub(lambda match: b"\\u%04x" % match[0][-1], data)
+    if not data.isascii() or b"\x7f" in data:
+        data = _INVISIBLE.sub(lambda match: json.dumps(match[0])[1:-1], data.decode()).encode()
     sys.stdout.buffer.write(data + b"\n")
 
 

@@ -15,6 +15,9 @@ from traceviz.timeline.not_a_trace import HEAD_BYTES, may_open_a_line, opens_arr
 
 # A file with this many bad lines before its first good one is not a trace.
 MAX_LINES_TO_RECOGNISE = 10_000
+# Nor is one with this many in all, once it has one for every so many bytes. Each is slow to read.
+MAX_BAD_LINES = 100_000
+_BYTES_PER_BAD_LINE = 200
 _MAX_UNDECIDED = 20
 _FOREIGN = "JSON, but in no format that traceviz knows"
 
@@ -43,7 +46,8 @@ class Stream:
         self._head = b""
         self._first_problem: str | None = None
         self._problem_count = 0
-        self._read_any = self._is_array = False
+        self._read_any = self._is_array = self._is_flooded = False
+        self._base = base
         # Records of no known type that came before the format was known.
         self._undecided: list[Batch] = []
 
@@ -54,7 +58,9 @@ class Stream:
 
     @property
     def refusal(self) -> str | None:
-        """Why this is not a trace, while not one line of it has been read."""
+        """Why this is not a trace, while no line of it has been read or too many are bad."""
+        if self._is_flooded:
+            return f"not a trace: over {MAX_BAD_LINES:,} unreadable lines ({self._first_problem})"
         return None if self._read_any else why_not_a_trace(self._head, self._first_problem)
 
     @property
@@ -65,7 +71,7 @@ class Stream:
     @property
     def hopeless(self) -> bool:
         too_many = self._problem_count >= MAX_LINES_TO_RECOGNISE
-        return not self._read_any and (too_many or self._is_array)
+        return self._is_flooded or (not self._read_any and (too_many or self._is_array))
 
     def feed(self, data: bytes) -> None:
         if len(self._head) < HEAD_BYTES:
@@ -109,6 +115,8 @@ class Stream:
                         batch.first_number + bisect_right(starts, update.start) - 1, update.cause
                     )
             updates = [update for update in updates if not isinstance(update, Unreadable)]
+            allowed = max(MAX_BAD_LINES, (starts[-1] - self._base) // _BYTES_PER_BAD_LINE)
+            self._is_flooded = self._problem_count > allowed
         self._read_any = self._read_any or bool(updates)
         self._apply(updates)
 
