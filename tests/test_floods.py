@@ -33,8 +33,11 @@ def test_a_flood_of_bad_lines_after_good_ones_is_refused(tmp_path, bad):
 
 def test_json_output_escapes_every_invisible_control(tmp_path):
     characters = map(chr, range(0x7F, sys.maxunicode))
-    hidden = "".join(it for it in characters if unicodedata.category(it) in ("Cc", "Cf", "Zl", "Zp"))
+    hidden = "".join(
+        it for it in characters if unicodedata.category(it) in ("Cc", "Cf", "Zl", "Zp")
+    )
     path = append(tmp_path / "trace.jsonl", [prompt(f"café {hidden}."), done()])
     output = run("events", "--json", path).stdout.decode()
-    assert "café" in output and set(hidden).isdisjoint(output)
+    assert "café" in output
+    assert set(hidden).isdisjoint(output)
     assert json.loads(output.split("\n")[1])["text"] == f"café {hidden}."

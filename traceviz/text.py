@@ -47,6 +47,10 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def event_range(first: str, last: str) -> str:
+    return f"event {first}" if first == last else f"events {first} to {last}"
+
+
 def duration(milliseconds: int) -> str:
     """Format a duration, such as `340 ms`, `4.2 s`, `3 min 5 s` or `2 h 10 min`."""
     if milliseconds < 1000:

@@ -1,5 +1,7 @@
 """Slices, and shapes."""
 
+import json
+
 import pytest
 
 from tests.support import claude
@@ -22,6 +24,8 @@ from tests.support.places import SAMPLES
 from tests.support.processes import run, run_json
 from tests.support.runs import read, sh, steps, stuck_rounds, turn
 from traceviz.export.options import ExportError
+
+SECRET = "ghp_" + "Zq7Lm2Xv9Rt4" * 3
 
 RUN = [
     *(prompt("First"), say("One"), done(usage=tokens(100, 10))),
@@ -153,3 +157,68 @@ def test_a_shape_carries_its_findings_and_is_given_no_others(tmp_path):
     assert [(it["kind"], it["rounds"]) for it in ours["findings"]] == [("loop", 6), ("hang", None)]
     assert (ours["level"], ours["work"]) == (theirs["level"], theirs["work"])
     assert b"No scores: only the shape" in run("diagnose", tmp_path / "exported.jsonl").stdout
+
+
+def two_loops(tmp_path):
+    # A finding's quote of this command ends in the middle of the secret.
+    command = f"pytest {'x' * 100} {SECRET}"
+    failing = steps(sh(command, f"E   refused {'y' * 210} {SECRET}", 1) for _ in range(6))
+    quiet = steps(read(f"part{number}.py") for number in range(20))
+    updates = [prompt("First"), *quiet, done(), prompt("Second"), *failing, *sh(command), done()]
+    return trace_of(tmp_path, [*updates, prompt("Third"), *stuck_rounds(8), done()])
+
+
+@pytest.mark.parametrize("name", ["jsonl", "atif"])
+def test_a_slice_carries_the_run_s_findings_and_numbers_but_no_scores(tmp_path, name):
+    source, part = two_loops(tmp_path), tmp_path / "part.json"
+    part.write_bytes(export(source, format=name, events="26:27")[0])
+    [ours], [theirs] = (run_json("diagnose", it) for it in (part, source))
+    [finding] = ours["findings"]
+    original = theirs["findings"][finding["sourceNumber"] - 1]
+    assert (finding["kind"], finding["rounds"]) == ("loop", 6)
+    assert (finding["firstEvent"], finding["lastEvent"]) == ("3", "4")
+    assert finding["sourceFirstEvent"] == original["firstEvent"] == "25"
+    assert ours["sourceFindings"] == len(theirs["findings"])
+    assert [ours[it]["score"] for it in ("health", "trend", "degradation")] == [None] * 3
+    events = run_json("events", part)
+    assert [it.get("sourceIndex") for it in events] == [23, 24, None, 26, 27, None, 32]
+    assert events[0]["sourceTurnIndex"] == 2
+
+
+@pytest.mark.parametrize("name", ["jsonl", "atif", "md", "html"])
+def test_a_carried_finding_holds_no_part_of_a_secret(tmp_path, name):
+    data = export(two_loops(tmp_path), format=name, turns="2")[0]
+    text = data.decode() if name == "atif" else readable(data)
+    assert "pytest xxx" in text
+    assert SECRET[:8] not in text
+
+
+@pytest.mark.parametrize("name", ["md", "html"])
+def test_a_quiet_slice_does_not_pass_for_a_healthy_run(tmp_path, name):
+    source = two_loops(tmp_path)
+    [whole] = run_json("diagnose", source)
+    text = readable(export(source, format=name, turns="1")[0])
+    assert f"None of the run's {len(whole['findings'])} findings" in text
+    assert f"a health of {whole['health']['score']} out of 100" in text
+    assert [
+        it for it in ("No findings<", "# No findings", "**Health", "Health 100") if it in text
+    ] == []
+
+
+@pytest.mark.parametrize("shape_only", [False, True])
+def test_a_slice_of_a_slice_still_refers_to_the_full_run(tmp_path, shape_only):
+    first = tmp_path / "first.jsonl"
+    first.write_bytes(export(two_loops(tmp_path), turns="2:", redact=False)[0])
+    trace = exported_trace(first, tmp_path, events="3:4", shape_only=shape_only)
+    assert [it.source_index for it in trace.events if it.kind == "tool_call"] == [26, 27]
+    [finding] = run_json("diagnose", tmp_path / "exported.jsonl")[0]["findings"]
+    assert finding["sourceFirstEvent"] == "25"
+    assert SECRET[:8] not in (tmp_path / "exported.jsonl").read_text()
+
+
+def test_a_carried_finding_is_trace_text_in_markdown(tmp_path):
+    *lines, last = export(two_loops(tmp_path), turns="2")[0].splitlines()
+    record = json.loads(last)
+    record["traceviz"]["export"]["findings"][0]["text"]["summary"] = "See ![x](//a.example) @all"
+    (tmp_path / "odd.jsonl").write_bytes(b"\n".join([*lines, json.dumps(record).encode()]))
+    assert b"\n`See ![x](//a.example) @all`\n" in export(tmp_path / "odd.jsonl", format="md")[0]

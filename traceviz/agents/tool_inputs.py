@@ -18,7 +18,7 @@ _SUBJECT_KEYS = (
 )
 _STEP_KEYS = ("content", "step", "description")
 _FOLDER_KEYS = ("workdir", "cwd", "dir_path")
-_REPLACEMENT_KEYS = (
+REPLACEMENT_KEYS = (
     ("old_string", "new_string"),
     ("oldString", "newString"),
     ("oldText", "newText"),
@@ -28,10 +28,11 @@ _REPLACE_ALL_KEYS = ("replace_all", "replaceAll", "allow_multiple")
 _CONTENT_KEYS = ("content", "file_text")
 _SUBAGENT_KEYS = ("subagent_type", "agent_type", "agent_name", "agent")
 
+# The keys of an edit's texts, each old one before its new one.
+EDITED_TEXT_KEYS = (*chain(*REPLACEMENT_KEYS), *_CONTENT_KEYS)
 # The keys that say again what a call's diffs, its plan and its questions do.
 DIFF_KEYS = (
-    *chain(*_REPLACEMENT_KEYS),
-    *_CONTENT_KEYS,
+    *EDITED_TEXT_KEYS,
     *_PATH_KEYS,
     *("edits", "patch", "patchText"),
 )
@@ -163,7 +164,7 @@ def diffs_of(tool_input: Any) -> list[Diff]:
     return [
         Diff(path, edit[old], edit[new])
         for edit in edits or [tool_input]
-        for old, new in _REPLACEMENT_KEYS
+        for old, new in REPLACEMENT_KEYS
         if isinstance(edit, dict) and type(edit.get(old)) is str and type(edit.get(new)) is str
     ]
 

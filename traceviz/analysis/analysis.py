@@ -10,8 +10,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from traceviz.analysis.actions import OPEN, Action, action_of, agent_key, is_open
+from traceviz.analysis.carried import carried_findings
 from traceviz.analysis.conversation.tracker import ConversationTracker, Judgement
 from traceviz.analysis.cost import rank, time_lost_ms, with_losses
 from traceviz.analysis.rules import RULES
@@ -26,10 +28,9 @@ from traceviz.analysis.scores.ledger import Counts, Ledger
 from traceviz.analysis.scores.measures import MIN_ACTIONS
 from traceviz.analysis.scores.trend import trend
 from traceviz.analysis.scores.windows import health_history, thirds
-from traceviz.analysis.shape_only import carried_findings
 from traceviz.analysis.work import WorkTracker
 from traceviz.analysis.work_log import WorkLog
-from traceviz.model.diagnosis import Diagnosis, Finding, Health
+from traceviz.model.diagnosis import Diagnosis, Finding, Health, SliceDiagnosis
 from traceviz.model.events import Event, ToolCall
 from traceviz.model.provenance import Provenance
 from traceviz.timeline.bodies import Bodies, assemble
@@ -126,20 +127,20 @@ class Analysis:
 
     def findings(self, now: datetime | None) -> list[Finding]:
         """Return the findings, the costliest first. `now` is None for a stale run."""
-        if shape := self._shape:
-            return carried_findings(shape, self._timeline.rows)
+        if export := self._carrier:
+            return carried_findings(export, self._timeline.rows)
         run = self._state(now)
         rules = (rule for instances in self._rules.values() for rule in instances.values())
         return sorted((finding for rule in rules for finding in rule.findings(run)), key=rank)
 
     def health(self, now: datetime | None, findings: list[Finding]) -> Health:
         """Return the health score, given the `findings` for the same moment."""
-        counts = Counts() if self._shape else self._ledger.totals(self._state(now), findings)
+        counts = Counts() if self._partial else self._ledger.totals(self._state(now), findings)
         measured = health(counts, self._context.highest, has_goal=self._ledger.has_goal)
         return capped(measured, _level_of(findings))
 
     def ongoing_loop(self) -> Streak | None:
-        return None if self._shape else ongoing_loop(self._state(None))
+        return None if self._carrier else ongoing_loop(self._state(None))
 
     def corrections(self) -> list[Judgement]:
         """Return each message that may have corrected the agent."""
@@ -151,18 +152,20 @@ class Analysis:
 
     def diagnosis(self, now: datetime | None) -> Diagnosis:
         run, findings, ledger = self._state(now), self.findings(now), self._ledger
-        findings = findings if self._shape else with_losses(findings, run.timeline)
+        findings = findings if self._carrier else with_losses(findings, run.timeline)
         counts, note, level = ledger.totals(run, findings), None, _level_of(findings)
         lost_ms = None if run.duration_ms is None else time_lost_ms(findings, run.timeline)
         work = self._work.report(run.timeline, counts.actions, lost_ms)
-        if shape := self._shape:
-            work.lines_added, work.lines_removed = shape.lines_changed or (0, 0)
+        if export := self._partial:
+            if export.shape_only:
+                work.lines_added, work.lines_removed = export.lines_changed or (0, 0)
             ledger, counts = Ledger(), Counts()
-            note = "No scores: only the shape of this run was exported."
+            part = "the shape" if export.shape_only else "a slice"
+            note = f"No scores: only {part} of this run was exported."
         elif counts.actions < MIN_ACTIONS:
             note = f"Too little to judge: the scores need {MIN_ACTIONS} actions."
         run_trend = trend(thirds(ledger, run))
-        return Diagnosis(
+        diagnosis = Diagnosis(
             level=level,
             note=note,
             findings=findings,
@@ -172,11 +175,23 @@ class Analysis:
             work=work,
             history=health_history(ledger),
         )
+        if export and export.full_run:
+            return SliceDiagnosis(
+                **asdict(diagnosis), source_findings=len(export.full_run.findings)
+            )
+        return diagnosis
 
     @property
-    def _shape(self) -> Provenance | None:
+    def _partial(self) -> Provenance | None:
+        """What an export says of itself, if it holds too little of the run to be scored."""
         export = self._timeline.info.export
-        return export if export and export.shape_only else None
+        return export if export and (export.shape_only or export.slice) else None
+
+    @property
+    def _carrier(self) -> Provenance | None:
+        """The same, if it carries its source's findings. An older version's slice does not."""
+        export = self._timeline.info.export
+        return export if export and (export.shape_only or export.full_run) else None
 
     def _state(self, now: datetime | None) -> RunState:
         actions = (action for call, (_, action) in self._open.items() if call.status in OPEN)

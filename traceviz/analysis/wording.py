@@ -2,8 +2,8 @@
 
 from itertools import islice
 
-from traceviz.model.diagnosis import Finding
-from traceviz.text import dollars, duration, one_line, plural
+from traceviz.model.diagnosis import Finding, SliceFinding
+from traceviz.text import dollars, duration, event_range, one_line, plural
 from traceviz.timeline.error_line import telling_line
 
 _QUOTE_CHARS = 120
@@ -28,9 +28,10 @@ def in_time(milliseconds: int | None) -> str:
 
 
 def place_of(finding: Finding) -> str:
-    place = f"event {finding.first_event}"
-    if finding.last_event != finding.first_event:
-        place = f"events {finding.first_event} to {finding.last_event}"
+    place = event_range(finding.first_event, finding.last_event)
+    if isinstance(finding, SliceFinding):
+        there = event_range(finding.source_first_event, finding.source_last_event)
+        place += f" (in the full run: finding {finding.source_number}, {there})"
     return f"{place}, {loss} lost" if (loss := loss_of(finding)) else place
 
 

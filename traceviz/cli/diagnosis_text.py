@@ -18,8 +18,7 @@ def print_diagnosis(stats: Stats, diagnosis: Diagnosis) -> None:
     if stats.status == "failed":
         how = "failed" if stats.outcome == "failed" else f"was {stats.outcome}"
         print(f"The run {how}; `traceviz events --errors` shows where.")
-    count = len(diagnosis.findings)
-    print(f"\n{plural(count, 'finding') if count else 'No findings'}")
+    print(f"\n{diagnosis.heading}")
     for number, finding in enumerate(diagnosis.findings, 1):
         _print_finding(number, finding)
     if diagnosis.note:

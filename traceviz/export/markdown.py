@@ -6,11 +6,17 @@ from traceviz.text import one_line, printable
 
 _SPAN_CHARS = 200
 _LINE_CHARS = 300
+_MARKUP = re.compile(r"[<\[@#\\&]|://|www\.|~~", re.IGNORECASE)
 
 
 def sentence(text: str) -> str:
-    """Format a finding's sentence, in which only what lies between backticks is trace text."""
+    """Format a finding's sentence, in which what lies between backticks is trace text.
+
+    A slice's file can say anything in the rest too, so that stays plain only if it has no markup.
+    """
     pieces = one_line(text).split("`")
+    if any(map(_MARKUP.search, pieces[::2])):
+        return code_span(text)
     return "".join(code_span(it) if number % 2 else it for number, it in enumerate(pieces))
 
 

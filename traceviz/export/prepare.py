@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from traceviz.agents.trace.decoder import TraceDecoder
-from traceviz.analysis.shape_only import bare
+from traceviz.analysis.carried import bare
 from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.lines import encode_line
 from traceviz.export.collect_secrets import collect_secrets
+from traceviz.export.full_run import SliceOrigin
 from traceviz.export.options import Options, Progress, no_progress
 from traceviz.export.redact_trace import redacted_lines
 from traceviz.export.scrubber import Scrubber
@@ -20,7 +21,8 @@ from traceviz.export.slices import Slice, check_slice, selection_of
 from traceviz.export.text_scrubber import Removal
 from traceviz.export.to_trace import TempTrace, open_as_trace, rewrite_trace
 from traceviz.limits import FORMAT_VERSION
-from traceviz.model.provenance import Provenance
+from traceviz.model.diagnosis import Finding
+from traceviz.model.provenance import FindingText, Provenance
 from traceviz.model.updates import Info
 from traceviz.run import Run
 from traceviz.sources.source import Source
@@ -50,12 +52,19 @@ class PreparedTrace:
         lost = earlier.unreadable_lines + self.original.parser.unreadable_count
         self.provenance = replace(earlier, unreadable_lines=lost)
         self.provenance.damaged |= source.damage is not None
+        if self._scrubber and earlier.findings and earlier.removed is None:
+            # Their quotes were cut short before any redaction, so a secret may not be recognised.
+            self._record(findings=tuple(replace(it, text=None) for it in earlier.findings))
         if selection is not None:
             part = Slice(self.run, selection.events)
-            self.run = rewrite_trace(self.run, part.edit, "Slicing", progress)
+            sliced = rewrite_trace(self.run, part.edit, "Slicing", progress)
+            origin = SliceOrigin(self.run, sliced, selection.events, part.kept)
+            findings = origin.findings(list if options.shape_only else self._redacted_findings)
+            self.run = sliced
             label = selection.label + (f", within {earlier.slice}" if earlier.slice else "")
             ends_early = part.ends_early or earlier.ends_early
-            self._record(slice=label, ends_early=ends_early, findings=(), lines_changed=None)
+            self._record(slice=label, ends_early=ends_early, lines_changed=None)
+            self._record(findings=findings, full_run=origin.full_run())
         if options.shape_only:
             self._strip_text()
 
@@ -78,6 +87,7 @@ class PreparedTrace:
         if self._scrubber:
             removed.update(self.provenance.removed or {})
             self.provenance.removed = dict(removed)
+            self._redact_carried_findings(self._scrubber)
         write(b"".join(line + b"\n" for line in _with_provenance(last, self.provenance)))
 
     def read(self, *, diagnose: bool = False, listener: Listener | None = None) -> Run:
@@ -88,6 +98,30 @@ class PreparedTrace:
         del self.run, self.original
         gc.collect()  # A parser is a reference cycle.
         return temp.open(stale, self._progress, diagnose=diagnose, listener=listener)
+
+    def _redacted_findings(self) -> list[Finding]:
+        """Return the findings of the whole run as they read once it is redacted."""
+        if not self._scrubber or self.provenance.full_run or self.provenance.shape_only:
+            return self.run.diagnosis().findings
+        temp = TempTrace()
+        for line in redacted_lines(self.run, self._scrubber, lambda *_: None, self._progress):
+            temp.write(line + b"\n")
+        return temp.open(self.run.stale, self._progress, diagnose=True).diagnosis().findings
+
+    def _redact_carried_findings(self, scrubber: Scrubber) -> None:
+        """Redact the findings' text again, for what this export removes and an earlier one kept."""
+
+        def redacted(text: FindingText | None) -> FindingText | None:
+            if text is None:
+                return None
+            *words, files = astuple(text)
+            summary, evidence, suggestion, subject, *paths = (
+                scrubber.text(it, "text") for it in (*words, *files)
+            )
+            return FindingText(summary, evidence, suggestion, subject, tuple(paths))
+
+        findings = (replace(it, text=redacted(it.text)) for it in self.provenance.findings)
+        self.provenance.findings = tuple(findings)
 
     def _strip_text(self) -> None:
         diagnosis = self.run.diagnosis()

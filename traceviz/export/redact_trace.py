@@ -4,9 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
-from traceviz.agents.tool_inputs import diffs_of
 from traceviz.capture.codec import encode_json
 from traceviz.export.options import Progress
 from traceviz.export.scrubber import Cleaned, Scrubber
@@ -14,6 +12,7 @@ from traceviz.export.streamed_text import Stream, StreamIndex, slots_of
 from traceviz.export.text_scrubber import Removal
 from traceviz.export.trace_lines import lines_of, record_of
 from traceviz.run import Run
+from traceviz.timeline.redacted_edits import EditKeeper
 
 
 def redacted_lines(
@@ -26,6 +25,7 @@ def redacted_lines(
     streams = StreamIndex(run.timeline.rows.all if scrubber else ())
     # The cleaned pieces that are still to be written, for each stream that has begun.
     waiting: dict[Stream, deque[str]] = {}
+    edits = EditKeeper()
     step = "Redacting" if scrubber else "Copying"
     for position, line in lines_of(run.source, run.tail.position, step, progress):
         if (record := record_of(line)) is None:
@@ -48,27 +48,8 @@ def redacted_lines(
             if scrubber and scrubber.texts.may_change(encoded):
                 for holder, key in slots:
                     holder[key] = Cleaned(holder[key])
-                encoded = encode_json(_with_edits_marked(record, scrubber.clean(record)))
+                encoded = encode_json(edits.mended(record, scrubber.clean(record)))
             yield encoded
-
-
-def _with_edits_marked(record: dict[str, Any], cleaned: dict[str, Any]) -> dict[str, Any]:
-    """Mark an edit whose text was changed, since a shortened home folder leaves no placeholder."""
-    if _edited_texts(record) != _edited_texts(cleaned):
-        marks = cleaned.get("traceviz")
-        cleaned["traceviz"] = (marks if isinstance(marks, dict) else {}) | {"redacted": True}
-    return cleaned
-
-
-def _edited_texts(record: Any) -> list[Any]:
-    for key in ("message", "update"):
-        record = record.get(key) if isinstance(record, dict) else None
-    if not isinstance(record, dict):
-        return []
-    content = record.get("content")
-    items = [it for it in content if isinstance(it, dict)] if isinstance(content, list) else []
-    texts = [(it.get("oldText"), it.get("newText")) for it in items if it.get("type") == "diff"]
-    return texts or [(it.old_text, it.new_text) for it in diffs_of(record.get("rawInput"))]
 
 
 def _cleaned_pieces(run: Run, stream: Stream, scrubber: Scrubber) -> deque[str]:

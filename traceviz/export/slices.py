@@ -122,7 +122,7 @@ class Slice:
         events = run.events
         turns = {turn.start: turn for event in chosen if (turn := turn_of(event))}
         own = {*chosen}
-        kept = own | {event for event in events if _is_turn_frame(event, turns)}
+        kept = self.kept = own | {event for event in events if _is_turn_frame(event, turns)}
         every = list(with_nested(chosen))
         self.ends_early = any(event not in kept for event in events[chosen[-1].index :])
         self._turns = turns

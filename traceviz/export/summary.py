@@ -11,7 +11,7 @@ from itertools import chain
 from traceviz.agents.trace.provenance import export_notes
 from traceviz.analysis.wording import place_of
 from traceviz.export.markdown import code_block, code_span, sentence
-from traceviz.model.diagnosis import Diagnosis, Finding
+from traceviz.model.diagnosis import Diagnosis
 from traceviz.model.provenance import Provenance
 from traceviz.model.stats import Stats
 from traceviz.run import Run
@@ -23,6 +23,7 @@ from traceviz.timeline.plain_text import facts_of, known_duration, line_of
 MAX_BYTES = 60_000
 _LAST_EVENTS = 30
 _TOOLS = 12
+_REDACTED_EDITS = 10
 _FROM_THE_TRACE = ("Project", "Branch", "Forked from", "Agent", "Cost")
 
 
@@ -30,9 +31,13 @@ def summary_of(run: Run) -> str:
     stats, diagnosis = run.stats(), run.diagnosis()
     export = run.timeline.info.export or Provenance()
     opening = [*_heading(stats, export), _figures(stats, diagnosis), *_tools(stats)]
-    closing = [*_last_events(run), f"Exported by traceviz {version('traceviz')}."]
+    closing = [
+        *_redacted_edits(run),
+        *_last_events(run),
+        f"Exported by traceviz {version('traceviz')}.",
+    ]
     room = MAX_BYTES - sum(len(part.encode()) + 2 for part in chain(opening, closing))
-    return "\n\n".join([*opening, *_findings(diagnosis.findings, room), *closing]) + "\n"
+    return "\n\n".join([*opening, *_findings(diagnosis, room), *closing]) + "\n"
 
 
 def _heading(stats: Stats, export: Provenance) -> Iterator[str]:
@@ -70,8 +75,17 @@ def _tools(stats: Stats) -> Iterator[str]:
         )
 
 
-def _findings(findings: list[Finding], room: int) -> Iterator[str]:
-    yield f"### {plural(len(findings), 'finding') if findings else 'No findings'}"
+def _redacted_edits(run: Run) -> Iterator[str]:
+    calls = run.timeline.calls.all
+    if edits := [it for it in calls if it.changes_redacted_value]:
+        yield f"### {plural(len(edits), 'edit')} in which a redacted value changed"
+        lines = [line_of(event, run.bodies, run.stale) for event in edits[:_REDACTED_EDITS]]
+        yield code_block("\n".join(lines + ["…"] * (len(edits) > _REDACTED_EDITS)))
+
+
+def _findings(diagnosis: Diagnosis, room: int) -> Iterator[str]:
+    findings = diagnosis.findings
+    yield f"### {diagnosis.heading}"
     room -= 200  # For that heading, and the line about the rest.
     for number, finding in enumerate(findings, 1):
         title = f"{finding.severity.capitalize()}: {finding.kind.replace('_', ' ')}"

@@ -48,6 +48,7 @@ class FileChange(Struct, frozen=True, gc=False):
     hunks: tuple[Hunk, ...]
     event_row: int
     old_path: str | None = None
+    changes_redacted_value: bool = False
 
     @property
     def added(self) -> int:

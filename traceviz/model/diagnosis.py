@@ -43,6 +43,14 @@ class Finding(JsonRecord, kw_only=True):
     cost_is_estimate: bool = False
 
 
+class SliceFinding(Finding, kw_only=True):
+    """A finding that a slice carries, with its number and its events' ids in the full run."""
+
+    source_number: int
+    source_first_event: str
+    source_last_event: str
+
+
 class Measure(JsonRecord):
     """One part of a score: a value from 0 to 1, and the measurement behind it."""
 
@@ -135,6 +143,27 @@ class Diagnosis(JsonRecord, kw_only=True):
     work: Work
     history: list[Point]
 
+    @property
+    def heading(self) -> str:
+        return _findings(len(self.findings)) if self.findings else "No findings"
+
+
+class SliceDiagnosis(Diagnosis, kw_only=True):
+    """The diagnosis of a slice, whose findings are those of the full run that reach into it."""
+
+    source_findings: int
+
+    @property
+    def heading(self) -> str:
+        if len(self.findings) >= self.source_findings:
+            return super().heading
+        shown = f"{len(self.findings):,}" if self.findings else "None"
+        return f"{shown} of the run's {_findings(self.source_findings)}"
+
 
 def time_of(event: Event) -> str | None:
     return iso_time(event.end or event.time)
+
+
+def _findings(count: int) -> str:
+    return f"{count:,} finding{'' if count == 1 else 's'}"

@@ -58,6 +58,8 @@ class Event(Struct, eq=False, gc=False):
     origin: Origin | None = None
     earlier_spans: list[tuple[int, int]] | None = None
     has_images: bool = False
+    # For a top-level event of a slice: its index in the full run.
+    source_index: int | None = None
 
     @property
     def id(self) -> str:
@@ -132,6 +134,8 @@ class Turn(Event):
     undone: bool = False
     # The row of the event that ended it. One that goes on after an end can have several.
     end_row: int | None = None
+    # In a slice: its number in the full run.
+    source_number: int | None = None
 
     @property
     def cost_usd(self) -> float | None:
@@ -201,6 +205,10 @@ class ToolCall(Event):
         """What the call is about: its command, path or pattern."""
         by_path = self.has_diffs or self.tool_kind in ("read", "edit", "delete", "move")
         return self.preview or (", ".join(self.paths) if by_path else "") or self.title or ""
+
+    @property
+    def changes_redacted_value(self) -> bool:
+        return any(change.changes_redacted_value for change in self.changes)
 
     @property
     def changes_files(self) -> bool:

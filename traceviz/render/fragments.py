@@ -26,7 +26,7 @@ from traceviz.render.markdown import inline_markdown, markdown, open_fence, type
 from traceviz.render.questions import answered_questions
 from traceviz.render.sections import Section, is_script, plan_of, raw_section, sections_of
 from traceviz.render.terminal import as_left_on_screen, coloured
-from traceviz.text import dollars, duration, mend, one_line, plural, printable
+from traceviz.text import dollars, duration, event_range, mend, one_line, plural, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.diffs import line_counts
 from traceviz.timeline.tool_names import tool_and_server
@@ -110,6 +110,7 @@ def _templates() -> jinja2.Environment:
         "draw": _draw,
         "dollars": dollars,
         "duration": duration,
+        "event_range": event_range,
         "folder_name": folder_name,
         "image_url": _image_url,
         "one_line": one_line,

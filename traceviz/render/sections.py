@@ -21,6 +21,7 @@ from traceviz.render.terminal import as_left_on_screen
 from traceviz.text import mend, mend_all, printable
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.diffs import patch_of
+from traceviz.timeline.redacted_edits import REDACTED_VALUE_CHANGED, changes_redacted_value
 
 # Input within these limits is a line of names and values, not a box of JSON.
 _MAX_FIELDS = 8
@@ -128,6 +129,8 @@ def is_script(event: Event) -> bool:
 def _what_became_of(diff: Diff) -> str:
     if diff.old_path:
         return " (moved)"
+    if changes_redacted_value(diff):
+        return f" ({REDACTED_VALUE_CHANGED})"
     return " (new file)" if diff.old_text is None else " (deleted)" if diff.new_text is None else ""
 
 

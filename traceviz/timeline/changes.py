@@ -8,6 +8,7 @@ from traceviz.model.events import ToolCall
 from traceviz.model.updates import Call
 from traceviz.shell.file_changes import files_changed_by
 from traceviz.timeline.diffs import hunks_of
+from traceviz.timeline.redacted_edits import changes_redacted_value
 
 
 class Changes:
@@ -68,4 +69,8 @@ def _changes_of(call: ToolCall, diffs: Sequence[Diff]) -> list[FileChange]:
     for diff in diffs:
         hunks.setdefault(diff.path, []).extend(hunks_of(diff))
     moved = {diff.path: diff.old_path for diff in diffs if diff.old_path}
-    return [FileChange(path, tuple(own), call.row, moved.get(path)) for path, own in hunks.items()]
+    hiding = {diff.path for diff in diffs if changes_redacted_value(diff)}
+    return [
+        FileChange(path, tuple(own), call.row, moved.get(path), path in hiding)
+        for path, own in hunks.items()
+    ]

@@ -8,6 +8,7 @@ from traceviz.model.times import iso_time
 from traceviz.text import dollars, duration, money, one_line, plural
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.records import status_shown
+from traceviz.timeline.redacted_edits import REDACTED_VALUE_CHANGED
 from traceviz.timeline.why_failed import why_failed
 
 NOT_RECORDED = "not recorded"
@@ -113,6 +114,7 @@ def line_of(
         name, text, status = f"turn {event.number}", f"session {event.session_number}", None
         text += f", attempt {event.attempt}" if event.attempt > 1 else ""
         text += ", undone" if event.undone else ""
+        text += f", turn {event.source_number} of the full run" if event.source_number else ""
     elif event.origin:
         text = f"({event.origin}) {text}"
     elif event.kind in ("turn_completed", "turn_failed"):
@@ -128,6 +130,12 @@ def line_of(
             name, text = event.tool, event.subject
             facts += ["exit code hidden"] if event.outcome != event.status else []
             facts += [f"waited {duration(event.waited_ms)}"] if event.waited_ms else []
+            if event.changes_redacted_value:
+                added, removed = (
+                    sum(it.added for it in event.changes),
+                    sum(it.removed for it in event.changes),
+                )
+                facts.append(f"+{added:,} -{removed:,}, {REDACTED_VALUE_CHANGED}")
         facts += [f"exit {event.exit_code}"] if event.exit_code else []
         facts += [] if event.duration_ms is None else [duration(event.duration_ms)]
         if status == "failed":
@@ -135,4 +143,5 @@ def line_of(
     text = one_line(text) + ("…" if len(text) >= PREVIEW_CHARS else "")
     outcome = f"  [{', '.join([coloured(status, status), *facts])}]" if status else ""
     indent = "  " * event.id.count(".")
+    indent += "" if event.source_index is None else f"(was {event.source_index})  "
     return f"{event.id:>6}  {time}  {indent}{one_line(name):<10} {text}{outcome}".rstrip()

@@ -26,6 +26,8 @@ class Record(Struct, rename="camel", kw_only=True, omit_defaults=True):
     id: str
     timestamp: str | None
     session_id: str | None
+    # For a top-level event of a slice: its index in the full run.
+    source_index: int | None = None
 
 
 class ImageRecord(Struct, rename="camel"):
@@ -70,6 +72,7 @@ class CallRecord(Record, kw_only=True):
 
 class TurnStartRecord(Record, kw_only=True):
     turn_index: int
+    source_turn_index: int | None = None
     session_number: int
     attempt: int
     status: Status | None
@@ -129,7 +132,10 @@ def _record(event: Event, body: Body, nested_bodies: Bodies | None, stale: bool)
         "id": event.id,
         "timestamp": iso_time(event.time),
         "session_id": mend_all(event.session),
+        "source_index": event.source_index,
     }
+    if isinstance(event, Turn):
+        common["source_turn_index"] = event.source_number
     nested: list[Record] = []
     if event.children and nested_bodies:
         for records in to_records(event.children, nested_bodies, stale=stale):

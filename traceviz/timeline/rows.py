@@ -1,6 +1,7 @@
 """The events of one trace, and which of them have changed."""
 
 from traceviz.model.events import Event, Turn
+from traceviz.model.provenance import FullRun, in_full_run
 
 # News of a turn follows it closely, so trimming keeps only so many that have ended.
 _RECENT_TURNS = 64
@@ -21,6 +22,7 @@ class Rows:
         self._parents: dict[int, Event] = {}
         self._trimmed = 0
         self._trimmed_children: dict[int, int] = {}
+        self._full_run: FullRun | None = None
 
     @property
     def count(self) -> int:
@@ -34,6 +36,15 @@ class Rows:
             self.add_unlisted(event)
             if type(event) is Turn:
                 self.turns[event.row] = event
+            if self._full_run:
+                _number(event, self._full_run)
+
+    def number_as_in(self, full_run: FullRun) -> None:
+        """Give a slice's events, present and to come, the numbers that they have in its source."""
+        self._full_run = full_run
+        self.changed.update(self.top_level)
+        for event in self.top_level:
+            _number(event, full_run)
 
     def add_nested(self, event: Event, parent: Event, parent_id: str) -> None:
         event.turn = parent if type(parent) is Turn else parent.turn
@@ -105,3 +116,9 @@ class Rows:
             parent.children = [*kept, children[-1]]
             lost = len(children) - len(parent.children)
             self._trimmed_children[parent.row] = self._trimmed_children.get(parent.row, 0) + lost
+
+
+def _number(event: Event, full_run: FullRun) -> None:
+    event.source_index = in_full_run(full_run.events, event.index)
+    if isinstance(event, Turn):
+        event.source_number = in_full_run(full_run.turns, event.number)

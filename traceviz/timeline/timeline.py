@@ -282,6 +282,8 @@ class Timeline:
 
     def _info(self, _: Session, update: u.Info) -> None:
         facts = {name: value for name in _FACTS if (value := getattr(update, name))}
+        if update.export and update.export.full_run and not self.info.export:
+            self.rows.number_as_in(update.export.full_run)
         self.info = msgspec.structs.replace(self.info, **facts)
 
 

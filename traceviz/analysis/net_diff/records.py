@@ -21,6 +21,7 @@ class Reason(StrEnum):
     APPROXIMATE = "Its original text is not recorded, and the hunks may show tabs as spaces."
     NO_TEXT = "An edit is recorded without its text."
     REDACTED = "A value in it was redacted."
+    REDACTED_CHANGED = "A redacted value changed."
     NOT_TEXT = "It holds characters that are not valid text."
     OUTSIDE = "It is outside the project."
 

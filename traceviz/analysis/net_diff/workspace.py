@@ -15,6 +15,7 @@ from traceviz.model.events import Event, ToolCall
 from traceviz.shell.file_changes import is_scratch
 from traceviz.timeline.bodies import Bodies, Body
 from traceviz.timeline.changes import has_succeeded
+from traceviz.timeline.redacted_edits import changes_redacted_value
 
 # How the result of writing a whole file says that there was one before, or leaves that open.
 _MAY_HAVE_REPLACED = re.compile(
@@ -65,6 +66,8 @@ class Workspace:
             file = self._apply(call, path, diff, body, is_alone)
             if body.redacted:
                 file.doubt(Reason.REDACTED)
+            if changes_redacted_value(diff):
+                file.doubt(Reason.REDACTED_CHANGED)
         if not diffs:
             self._edit_without_text(call)
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from msgspec.structs import replace
-
 from traceviz.agents.atif.marks import RunMarks
 from traceviz.agents.trace.provenance import export_notes
 from traceviz.capture.codec import encode_json
@@ -38,12 +36,15 @@ class _Writer:
 
     def write_run(self, provenance: Provenance) -> None:
         stats = self._stats
-        provenance = replace(provenance, findings=self._outline.renumbered(provenance.findings))
+        provenance = self._outline.renumbered(provenance)
         place = known(cwd=stats.workspace, git_branches=[stats.branch] if stats.branch else None)
+        summaries = [
+            f"Finding {it.number}: {it.text.summary}" for it in provenance.findings if it.text
+        ]
         marks = RunMarks(stats.title, stats.forked_from, provenance)
         fields = known(
             agent=self._agent(stats.model) | known(extra=place or None),
-            notes=" ".join(["Exported by traceviz.", *export_notes(provenance)]),
+            notes=" ".join(["Exported by traceviz.", *export_notes(provenance), *summaries]),
             extra=extra_with(marks),
         )
         usd = stats.cost_usd if self._has_cost else None

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from traceviz.model.events import Event, ToolCall, Turn
-from traceviz.model.provenance import BareFinding
+from traceviz.model.provenance import Provenance, numbering_of
 from traceviz.model.requests import Request
 from traceviz.model.updates import Spent, Update
 from traceviz.timeline.timeline import Timeline
@@ -66,18 +66,32 @@ class Outline:
         steps += (Step("system", [event], aside=True) for event in asides)
         return _with_requests(steps, self._requests[None])
 
-    def renumbered(self, findings: Sequence[BareFinding]) -> tuple[BareFinding, ...]:
-        """Return a shape's findings with the ids that their events have in the trajectory."""
-        order = {str(it.index): n for n, it in enumerate(_by_session(self._rows.top_level))}
+    def renumbered(self, export: Provenance) -> Provenance:
+        """Return an export's findings and numbering by the events' order in the trajectory."""
+        events = _by_session(self._rows.top_level)
+        order = {str(it.index): n for n, it in enumerate(events)}
 
         def moved(event_id: str) -> str:
             first, dot, rest = event_id.partition(".")
             return f"{order.get(first, first)}{dot}{rest}"
 
-        return tuple(
-            replace(it, first_event=moved(it.first_event), last_event=moved(it.last_event))
-            for it in findings
+        findings = tuple(
+            replace(
+                it,
+                first_event=moved(it.first_event),
+                last_event=moved(it.last_event),
+                last_change_event=it.last_change_event and moved(it.last_change_event),
+            )
+            for it in export.findings
         )
+        full_run = export.full_run and replace(
+            export.full_run,
+            events=numbering_of(enumerate(it.source_index for it in events)),
+            turns=numbering_of(
+                enumerate((it.source_number for it in events if isinstance(it, Turn)), 1)
+            ),
+        )
+        return replace(export, findings=findings, full_run=full_run)
 
     def steps_under(self, event: Event) -> list[Step]:
         """Return the steps of the subagent or script that an event holds, if any."""
