@@ -67,6 +67,7 @@ class TraceEmitter:
         if issue_id is not self._last_valid_id:
             encode_issue_id(issue_id)
             self._last_valid_id = issue_id
+        self._queue.losses.note_emit()
         try:
             line = encode_line(issue_id, issue_identifier, update, self._redactor)
         except UnwritableUpdate as error:
@@ -92,7 +93,10 @@ class TraceEmitter:
         return trace_path(self._trace_dir, issue_id)
 
     def drain(self, timeout: float | None = None) -> None:
-        """Wait until every update so far is in its file. Raises if any was dropped."""
+        """Wait until every update so far is in its file. Raises if any was dropped.
+
+        Each thread or task is told of a loss once, whichever of them is told first.
+        """
         flushed = self._queue.flush()
         wait([flushed], timeout)
         self._raise_failures(flushed)

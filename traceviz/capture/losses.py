@@ -1,14 +1,22 @@
-"""Reports dropped updates. Each one is logged once, and raised once."""
+"""Reports dropped updates. Each one is logged once, and raised once to each caller.
+
+A caller is a thread or an asyncio task. No caller's drain uses up the report that another is owed.
+Only one that first emits after a loss was raised is spared it, since none of its lines was there.
+"""
 
 import logging
 import math
 import threading
 import time
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
+from traceviz.capture.callers import Caller, current_caller
 from traceviz.errors import TracevizError
 from traceviz.text import plural
 
 LOG_INTERVAL_SECONDS = 5.0
+_MOST_CAUSES = 64
 
 log = logging.getLogger("traceviz")
 
@@ -35,26 +43,57 @@ class _Tally:
     def take(self) -> UpdatesDropped | None:
         with self._lock:
             count, first, self._count, self._first = self._count, self._first, 0, None
-        if first is None:
-            return None
-        issue_id, cause = first
-        error = UpdatesDropped(
-            f"{plural(count, 'update')} dropped, the first for issue {issue_id!r}: {cause}"
-        )
-        error.count, error.errno, error.__cause__ = count, getattr(cause, "errno", None), cause
-        return error
+        return _dropped(count, *first) if first else None
+
+
+def _dropped(count: int, issue_id: str, cause: Exception) -> UpdatesDropped:
+    error = UpdatesDropped(
+        f"{plural(count, 'update')} dropped, the first for issue {issue_id!r}: {cause}"
+    )
+    error.count, error.errno, error.__cause__ = count, getattr(cause, "errno", None), cause
+    return error
+
+
+@dataclass(slots=True)
+class _Told:
+    """How many of the losses a caller need not be told of again.
+
+    `asyncio.wait_for` and `to_thread` drain in a new task or thread each time. Such helpers start
+    from `helpers_start`, which catches up with what they were told when the caller emits again.
+    """
+
+    count: int
+    helpers_start: int
+    helpers_count: int = 0
 
 
 class LossReporter:
     """Counts one queue's dropped updates until they are logged, and until they are raised."""
 
     def __init__(self) -> None:
-        self._to_raise = _Tally()
+        self._lock = threading.RLock()
+        self._lost = 0
+        self._raised = 0
+        # The first loss after each raise, by the number of losses before it.
+        self._causes: dict[int, tuple[str, Exception]] = {}
+        self._told: WeakKeyDictionary[Caller, _Told] = WeakKeyDictionary()
         self._to_log = _Tally()
         self._logged_at = -math.inf
 
+    def note_emit(self) -> None:
+        """Note that the caller is about to emit, so that it is owed every loss from here on."""
+        caller, _ = current_caller()
+        if told := self._told.get(caller):
+            told.helpers_start = told.helpers_count or told.helpers_start
+        else:
+            self._told[caller] = _Told(self._raised, self._raised)
+
     def add(self, issue_id: str, count: int, cause: Exception) -> None:
-        self._to_raise.add(issue_id, count, cause)
+        with self._lock:
+            self._lost += count
+            self._causes.setdefault(self._raised, (issue_id, cause))
+            if len(self._causes) > _MOST_CAUSES:
+                del self._causes[min(self._causes)]
         self._to_log.add(issue_id, count, cause)
         self.log_if_due()
 
@@ -69,5 +108,16 @@ class LossReporter:
             log.warning("traceviz: %s", error)
 
     def raise_any(self) -> None:
-        if error := self._to_raise.take():
-            raise error
+        """Raise the losses that the caller has not been told of."""
+        caller, starter = current_caller()
+        with self._lock:
+            helped = self._told.get(starter) if starter else None
+            told = self._told.get(caller)
+            known = told.count if told else helped.helpers_start if helped else 0
+            lost = self._raised = self._lost
+            self._told[caller] = _Told(lost, lost)
+            if helped:
+                helped.helpers_count = lost
+            if lost > known:
+                first = self._causes.get(known) or self._causes[min(self._causes)]
+                raise _dropped(lost - known, *first)
