@@ -7,6 +7,7 @@ import os
 
 import click
 
+from traceviz.capture.acp.inheritance import is_open
 from traceviz.capture.acp.proxy import exit_as, run_proxy, run_unrecorded
 from traceviz.cli.options import DIR_HELP, complete_folders, issue_option
 from traceviz.cli.output import warn
@@ -38,4 +39,6 @@ def record(trace_dir: str, issue_id: str | None, command: tuple[str, ...]) -> No
         # Editors run the same command in a terminal to log in, and that needs the terminal itself.
         warn("not recording, because the agent is run from a terminal and not by an ACP client")
         exit_as(run_unrecorded(command))
+    if not all(map(is_open, (0, 1, 2))):
+        exit_as(run_unrecorded(command))  # There is no stream to copy, or none to warn on.
     exit_as(run_proxy(command, trace_dir, issue_id or ""))

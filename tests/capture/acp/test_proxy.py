@@ -1,4 +1,4 @@
-"""The real command is transparent, and leaves no process behind."""
+"""The real command passes everything on, whatever becomes of the recording."""
 
 import json
 import os
@@ -96,13 +96,6 @@ def test_a_closed_stream_is_closed_for_the_other_side(start):
     assert proxy.wait(PATIENCE_S) == -signal.SIGPIPE
 
 
-def test_a_grandchild_that_holds_the_streams_and_ignores_sigterm_is_ended(start):
-    proxy = start("trap '' TERM; sleep 60 & echo $!")
-    grandchild = int(proxy.stdout.readline())
-    assert proxy.wait(PATIENCE_S) == 0
-    assert eventually(lambda: is_gone(grandchild))
-
-
 def test_killing_the_proxys_group_ends_the_agent_and_completes_the_trace(start, tmp_path):
     proxy = start("sleep 60 & echo $$ $!; wait", start_new_session=True)
     pids = proxy.stdout.readline().decode().split()
@@ -114,10 +107,10 @@ def test_killing_the_proxys_group_ends_the_agent_and_completes_the_trace(start, 
 
 
 def test_the_agent_outlives_its_recorder(start):
-    proxy = start("echo $$; exec cat")
-    agent = int(proxy.stdout.readline())
-    children = subprocess.run(["pgrep", "-P", str(proxy.pid)], capture_output=True).stdout
-    (recorder,) = set(map(int, children.split())) - {agent}
+    proxy = start("echo; exec cat")
+    proxy.stdout.readline()
+    search = ["pgrep", "-P", str(proxy.pid), "-f", "traceviz.capture.acp"]
+    recorder = int(subprocess.run(search, capture_output=True).stdout)
     os.kill(recorder, signal.SIGKILL)
     eventually(lambda: is_gone(recorder))
     stdout, stderr = proxy.communicate(b"still here\n", PATIENCE_S)

@@ -1,6 +1,7 @@
-"""The recorder process. It ends after the agent does; if the proxy is killed, it ends the agent."""
+"""The recorder process. It ends the trace after the agent ends, or the proxy is killed."""
 
 import signal
+import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -9,7 +10,6 @@ from typing import Any
 from traceviz.capture.acp.connection import Connection
 from traceviz.capture.acp.frames import MAX_BACKLOG_BYTES, Frame, FrameKind, Stream, read_frames
 from traceviz.capture.acp.json_values import as_objects
-from traceviz.capture.acp.proxy import end_group
 from traceviz.capture.acp.routing import TraceRouter
 from traceviz.capture.codec import decode_json
 from traceviz.capture.emitter import TraceEmitter
@@ -23,8 +23,9 @@ def main(trace_dir: str, issue_id: str, program: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with TraceEmitter(trace_dir, max_queue_bytes=MAX_BACKLOG_BYTES) as emitter:
         router = TraceRouter(emitter, issue_id, program)
-        if orphan := record(read_frames(sys.stdin.buffer), router):
-            end_group(orphan)
+        orphan = record(read_frames(sys.stdin.buffer), router)
+        if orphan and sys.platform == "win32":  # There the relay has died with the proxy.
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(orphan)], capture_output=True)
 
 
 def record(frames: Iterable[Frame], router: TraceRouter) -> int | None:

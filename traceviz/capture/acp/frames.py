@@ -1,4 +1,4 @@
-"""The pipe from the proxy to the recorder: frames in order of arrival, each with its time."""
+"""The pipe from the relay to the recorder: frames in order of arrival, each with its time."""
 
 import os
 import struct
@@ -59,6 +59,7 @@ class FrameSender:
         self._fd = fd
         self._max_bytes = max_bytes
         self._backlog = 0
+        self._is_finished = False
         if sys.platform != "win32":
             os.set_blocking(fd, False)
         self._lock = threading.Lock()
@@ -70,6 +71,8 @@ class FrameSender:
 
     def copy(self, stream: Stream, data: bytes) -> None:
         with self._lock:
+            if self._is_finished:
+                return
             if self._backlog >= self._max_bytes:
                 self._drop(stream, data)
                 return
@@ -90,10 +93,13 @@ class FrameSender:
                 self._close_gap(stream)
             self._put(kind, Stream.AGENT, str(fact).encode(errors="replace"))
 
-    def finish(self, seconds: float) -> None:
-        """Wait until the recorder has been sent everything."""
+    def finish(self, seconds: float) -> bool:
+        """Take no more frames, and wait until all are sent. False if the time ran out."""
+        with self._lock:
+            self._is_finished = True
         self._frames.put(None)
         self._thread.join(seconds)
+        return not self._thread.is_alive()
 
     def _drop(self, stream: Stream, data: bytes) -> None:
         lines, _ = self._gaps.get(stream, (0, False))

@@ -30,14 +30,15 @@ class Pump(threading.Thread):
                 self._copy(data)
                 write_all(self._target_fd, data)
                 self._writing = False
-        _hang_up(self._source_fd)
+        hang_up(self._source_fd)
         if self._target_fd != STDERR:  # Our own warnings go there too.
-            _hang_up(self._target_fd)
+            hang_up(self._target_fd)
 
-    def finish(self, quiet_seconds: float) -> None:
-        """Wait for the stream's end: without limit for a slow reader, briefly for a writer."""
-        while self.is_alive() and quiet_seconds > 0:
+    def finish(self, quiet_seconds: float, most_seconds: float) -> None:
+        """Wait for the stream's end: long for a slow reader, briefly for a writer."""
+        while self.is_alive() and min(quiet_seconds, most_seconds) > 0:
             self.join(_TICK_SECONDS)
+            most_seconds -= _TICK_SECONDS
             if not self._writing:
                 quiet_seconds -= _TICK_SECONDS
 
@@ -59,7 +60,7 @@ def _read(fd: int) -> bytes:
             select.select([fd], [], [])
 
 
-def _hang_up(fd: int) -> None:
+def hang_up(fd: int) -> None:
     """Close the stream but keep its number taken, since a file object may still hold that."""
     with open(os.devnull, "r+b") as nothing:
-        os.dup2(nothing.fileno(), fd)
+        os.dup2(nothing.fileno(), fd, inheritable=fd <= STDERR)
