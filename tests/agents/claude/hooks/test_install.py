@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -16,6 +17,7 @@ from traceviz.agents.claude.hooks.installation import (
     read_settings,
     settings_path,
     uninstall,
+    windows_command,
 )
 
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
@@ -70,6 +72,29 @@ def test_a_missing_or_broken_interpreter_blocks_nothing(tmp_path, monkeypatch, s
         python.chmod(0o700)
     monkeypatch.setattr(sys, "executable", str(python))
     assert run_in_shell(hook_command(None, None)).returncode == 0
+
+
+@posix_only
+@pytest.mark.parametrize("shell", [["bash", "-c"], ["pwsh", "-NoProfile", "-Command"]])
+@pytest.mark.parametrize("name", ["plain", "Program Files (x86)", "O'Neil\u2019s $HOME `&;#,@{é}"])
+def test_the_windows_command_runs_in_both_of_its_shells(tmp_path, path, shell, name):
+    if not shutil.which(shell[0]):
+        pytest.skip(f"needs {shell[0]}")
+    python = tmp_path / name / "python.exe"
+    python.parent.mkdir()
+    python.write_text('#!/bin/sh\nprintf "%s\\n" "$@"; cat; exit 2')
+    python.chmod(0o700)
+    options = [f"--dir=C:\\{name}\\traces.d", f"--issue={name}"]
+    command = windows_command(str(python), options)
+    finished = subprocess.run([*shell, command], input=b"payload", capture_output=True)
+    seen = ["-E", "-P", "-m", "traceviz", "hook", *options, "payload"]
+    assert (finished.returncode, finished.stdout.decode().splitlines()) == (0, seen)
+
+    python.unlink()
+    assert subprocess.run([*shell, command], input=b"", capture_output=True).returncode == 0
+    install(path, command)
+    assert uninstall(path)
+    assert read_settings(path) == THEIRS
 
 
 def test_both_can_be_repeated_and_keep_everything_else(path):
@@ -156,6 +181,7 @@ def test_hooks_that_are_switched_off_get_a_warning(path):
         ("traceviz hook", True),
         ("'/my tools/traceviz' hook --dir ~/t --issue=7", True),
         ("python3 -m traceviz hook", True),
+        (r"'C:\Program Files\python.exe' -E -P -m traceviz hook '--dir=C:\t' || exit 0", True),
         ("traceviz hook && make lint", False),
         ("traceviz hook --dir=t;make", False),
         ("traceviz hook --dir t\nmake", False),

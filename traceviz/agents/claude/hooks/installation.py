@@ -7,6 +7,7 @@ all, and only if it is understood.
 
 import json
 import os
+import re
 import shlex
 import sys
 from copy import deepcopy
@@ -29,6 +30,9 @@ Settings = dict[str, Any]
 # -E ignores PYTHONPATH and its kin. -P keeps a project's own `json.py` from being imported.
 _MODULE = ["-E", "-P", "-m", "traceviz", "hook"]
 _NEVER_FAIL = " || exit 0"
+_NEVER_FAIL_ON_WINDOWS = "; exit 0"  # Windows PowerShell has no `||`.
+# PowerShell takes the curly ones for single quotes too.
+_APOSTROPHES = "'\u2018\u2019\u201a\u201b"
 
 
 def install(path: Path, command: str) -> bool:
@@ -144,19 +148,40 @@ def hook_command(trace_dir: Path | None, issue_id: str | None) -> str:
     It does not depend on PATH, on the working folder or on a project's Python settings, and its
     status is 0 even once traceviz or its interpreter is gone.
     """
-    words = [sys.executable, *_MODULE]
+    options = []
     if trace_dir is not None:
-        words.append(f"--dir={trace_dir.absolute()}")
+        options.append(f"--dir={trace_dir.absolute()}")
     if issue_id is not None:
         encode_issue_id(issue_id)  # A bad id is refused now, and not at every tool call.
-        words.append(f"--issue={issue_id}")
-    return shlex.join(words) + _NEVER_FAIL
+        options.append(f"--issue={issue_id}")
+    if sys.platform == "win32":
+        return windows_command(sys.executable, options)
+    return shlex.join([sys.executable, *_MODULE, *options]) + _NEVER_FAIL
+
+
+def windows_command(python: str, options: list[str]) -> str:
+    """Return a command that means the same in PowerShell and in Git Bash.
+
+    PowerShell takes a word that starts with a quote for a string, and Bash has no `&` to call one.
+    Both run a word that has its quotes inside it: `C:/Program' 'Files/python.exe`.
+    """
+    words = [PureWindowsPath(python).as_posix(), *_MODULE, *options]
+    return " ".join(map(_quote_inside, words)) + _NEVER_FAIL_ON_WINDOWS
+
+
+def _quote_inside(word: str) -> str:
+    def quote(match: re.Match[str]) -> str:
+        return f'"{match[0]}"' if match[1] else f"'{match[0]}'"
+
+    return re.sub(rf"([{_APOSTROPHES}]+)|[^\w/:.=+{_APOSTROPHES}-]+", quote, word)
 
 
 def is_hook_command(command: str) -> bool:
     """Tell whether a command runs `traceviz hook` and nothing else, whoever wrote it."""
     try:
-        program, *arguments = _words(command.removesuffix(_NEVER_FAIL))
+        program, *arguments = _words(
+            command.removesuffix(_NEVER_FAIL).removesuffix(_NEVER_FAIL_ON_WINDOWS)
+        )
         if PureWindowsPath(program).stem != "traceviz":
             module, *arguments = dropwhile(lambda word: word.startswith("-"), arguments)
             if module != "traceviz" or f"-m {module}" not in command:
