@@ -5,12 +5,12 @@ So all that can fail, the import of third-party code included, happens inside on
 """
 
 import os
-import sys
 from collections.abc import Sequence
 from getopt import GetoptError, getopt
 from typing import NoReturn
 
 from traceviz.agents.claude.hooks.error_log import log_error, print_error
+from traceviz.agents.claude.hooks.standard_input import read_input
 from traceviz.errors import TracevizError
 
 _HELP = "see `traceviz hook --help`"
@@ -23,10 +23,13 @@ def run_hook(arguments: Sequence[str]) -> NoReturn:
             print_error(f"Claude Code runs this command, once `--install` has set it up; {_HELP}")
         else:
             # Read first, so that Claude Code never writes to a closed pipe.
-            data = sys.stdin.buffer.read()
+            data, problem = read_input()
             trace_dir, issue_id = parse_options(arguments)
-            from traceviz.agents.claude.hooks.recorder import record
+            from traceviz.agents.claude.hooks.recorder import record, record_incomplete
 
+            if problem:
+                record_incomplete(data, trace_dir, issue_id)
+                raise TracevizError(f"standard input {problem}; the rest is not recorded")
             record(data, trace_dir, issue_id)
     except BaseException as error:
         log_error(error)
