@@ -186,7 +186,7 @@ def test_a_secret_that_only_its_neighbour_names(tmp_path, value):
         ("login §... (cut)", 29, True),
         ("login § [...]\n", 15, True),
         ("login §…", 11, False),
-        ("login §-and-more…", 12, False),
+        ("run §-and-more…", 12, False),
     ],
 )
 def test_a_known_secret_that_was_cut_short(tmp_path, place, length, goes):

@@ -27,6 +27,7 @@ def cleaned(*texts):
         ("/data/home/zelda/a /mnt/nfs/home/zelda/b", "~/a ~/b"),
         ("-I/home/zelda/inc '-L/home/zelda/lib'", "-I~/inc '-L~/lib'"),
         ("curl -d @/home/zelda/a -F f=@/home/zelda/b", "curl -d @~/a -F f=@~/b"),
+        ("see @/Users/zelda/a.md and @/home/zelda/b", "see @~/a.md and @~/b"),
     ],
 )
 def test_a_home_folder_becomes_a_tilde(text, expected):
@@ -41,6 +42,7 @@ def test_a_home_folder_becomes_a_tilde(text, expected):
         "pkg@1.2.3 @scope/pkg icon@2x.png getty@tty1.service git@example.org:shop.git",
         r"+@app.route('/') and \n@pytest.fixture and a@b.dot(c)",
         "postgres://app:$PASSWORD@db.example.org/shop",
+        "Co-Authored-By: Robot <noreply@vendor.example>, Email: test@example.com",
         'import Hero from "@/home/components/Hero"',
         "y = x@self.weight + h@self.proj + x@layer.bias",
         "plan-b/home/page.tsx",

@@ -7,8 +7,9 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from traceviz.redaction import blobs
+from traceviz.redaction.context import named_value
 from traceviz.redaction.custom import CustomPatterns
-from traceviz.redaction.heuristics import looks_generated
+from traceviz.redaction.heuristics import is_language, looks_generated
 from traceviz.redaction.json_values import named_hits
 from traceviz.redaction.personal import HOME, PersonalDetails
 from traceviz.redaction.redactor import PLACEHOLDER, Redactor, merge_hits, placeholder
@@ -68,7 +69,7 @@ class TextScrubber:
         self.learn_secrets(text, name)
 
     def learn_secrets(self, text: str, name: str) -> None:
-        for kind, start, end in named_hits(text, name, self._detector):
+        for kind, start, end in named_hits(text, name, self._detector) + named_value(text, name):
             secret = text[start:end]
             # A sentence may end after it, and a key's lines or a cookie's values can recur alone.
             forms = {secret, secret.rstrip(".,:;!?*")}
@@ -76,7 +77,7 @@ class TextScrubber:
                 parts = re.findall(r"[\w+/-]+", secret, re.ASCII)
                 forms.update(part for part in parts if looks_generated(part.encode(), 16))
             for form in forms:
-                if len(form) >= SHORTEST_LEARNED:
+                if len(form) >= SHORTEST_LEARNED and not is_language(form):
                     self._redactor.add_secret(form, kind)
                     self._truncated.add(form, kind)
 
@@ -107,6 +108,7 @@ class TextScrubber:
     def _clean(self, pieces: Sequence[str], name: str, removals: list[Removal]) -> list[str]:
         text = "".join(pieces)
         hits = named_hits(text, name, self._redactor) + self._truncated.find(text)
+        hits += named_value(text, name)
         if len(pieces) > 1 and "[REDACTED:" in text:
             hits += _remainders(pieces, text)
         if not self.secrets_only:

@@ -8,13 +8,15 @@ JUDGED_BYTES = 256
 _STAND_IN = (
     rb"(?is)\$[{(].*|(?-i:\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|\d))(?:[^\w$@!#%].*)?|\$env:.*"  # variables
     rb"|%\w+%|%s|%\(.*|#?\{.*\}|\{[a-z_]+\}.*|\{\{.*|<.*>|\[.*\]"  # templates
-    rb"|[\W_x]*|.*(?:\.\.\.|\xe2\x80\xa6|\*\*\*|xxxxx)"  # masks
+    rb"|[\W_x]*|.*(?:\.\.\.|\xe2\x80\xa6|\*\*\*|xxxxx|[-_]xxxx?)"  # masks
     rb"|your[-_ ].*|.*[-_]here"
 )
 _DOTTED_NAME = rb"[a-z_]+\d*(?:\.[A-Za-z_]\w{0,29})+|\d+(?:\.\d+)+"
 _WORD_PARTS = rb"[A-Z]?[a-z]+|[A-Z]+|\d+"
 _LONG_WORDS = rb"[A-Z]?[a-z]{3,}|[A-Z]{4,}(?![a-z])"
 _UNSPEAKABLE = rb"(?i)^[^aeiouy]*$|[^aeiouy]{5}|q[^u]"
+_NO_WORD = rb"(?i)^[^aeiouy]{4,}$|[^aeiouy]{6}|(?<!s)q[^u]|[jvq][^aeiouylrsc]"
+_LONGEST_WORD = 20
 
 
 def is_stand_in(value: bytes) -> bool:
@@ -54,3 +56,15 @@ def looks_random(value: bytes) -> bool:
     words = [word for word in re.findall(_LONG_WORDS, value) if not re.search(_UNSPEAKABLE, word)]
     letters = len(re.findall(rb"[A-Za-z]", value))
     return sum(map(len, words)) < 0.7 * letters or not letters
+
+
+def is_language(value: str) -> bool:
+    """Tell whether it is an ordinary word or two, such as `disabled` or `read_only`."""
+    if not value.isascii():
+        return len(value) <= _LONGEST_WORD and value.isalpha()
+    if not re.fullmatch(r"[A-Za-z]+(?:[-_. ][A-Za-z]+)?[.,:;!?]?", value):
+        return False
+    words = re.findall(_WORD_PARTS, value.encode())
+    return len(words) <= 2 and not any(
+        len(word) > _LONGEST_WORD or re.search(_NO_WORD, word) for word in words
+    )

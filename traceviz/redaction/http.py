@@ -2,7 +2,7 @@
 
 import re
 
-from traceviz.redaction.heuristics import is_stand_in, looks_generated
+from traceviz.redaction.heuristics import is_stand_in, looks_generated, looks_random
 from traceviz.redaction.rule import pattern_rule
 
 HEADER_NAMES = ("authorization", "cookie")
@@ -84,5 +84,41 @@ HTTP_RULES = (
         "curl",
         r"""\bcurl (?:[^\n|;&]{0,200}? )?(?:-u|--user)[ =]["']?[\w.@-]+:([^\s"'`\\]+)""",
         _is_password,
+    ),
+)
+
+_IN_DSN = r"""([^\s"'`\\]+)"""
+# Only a thorough `Redactor` has these.
+CONNECTION_RULES = (
+    pattern_rule(
+        "url-password",
+        "@tcp @unix( @( @cloudsql(",
+        rf"\w:{_IN_DSN}@(?:tcp[46]?|unix|cloudsql)?\(",
+        _is_password,
+    ),
+    pattern_rule(
+        "url-password",
+        "oracle: sqlplus expdp impdp sqlldr",
+        rf"(?:oracle:\w+:|(?:sqlplus|expdp|impdp|sqlldr) (?:-\w+ )*)\w+/{_IN_DSN}@",
+        _is_password,
+    ),
+    # A login with no scheme before it.
+    pattern_rule(
+        "url-password",
+        "@",
+        r"""(?:^|[\s"'=])[\w.-]+:([\w+.~!#%^*-]{10,})@[\w-]+[.:/]""",
+        looks_random,
+    ),
+    pattern_rule(
+        "cookie",
+        "curl",
+        r"""\s(?:-b|--cookie)[ =]\\*["']?([\w.-]+=[^\s;"'`\\]*(?:; ?[\w.-]+=[^\s;"'`\\]*)*)""",
+        _holds_generated_cookie,
+    ),
+    pattern_rule(
+        "password",
+        "-u -a --proxy-user",
+        r"""\s(?:-[uUa]|--user|--proxy-user|--auth)[ =]\\*["']?[\w.@-]*:([^\s"'`\\]{10,})""",
+        looks_random,
     ),
 )

@@ -18,6 +18,7 @@ IDS = frozenset(
 _STRUCTURE = WORDS | IDS | {"timestamp"}
 # A tool's own data, where a key called `sessionId` is no part of the trace's structure.
 _PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
+_NAME_KEYS = {"value": "name", "Value": "Name"}
 
 
 def redact_value(value: Any, redactor: Redactor) -> Any:
@@ -66,7 +67,7 @@ def _is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
 
 def _name_of(fields: dict[str, Any], key: str) -> str:
     """Return a value's name. Variables and headers are often {"name": ..., "value": ...}."""
-    name = fields.get("name") if key == "value" else key
+    name = fields.get(_NAME_KEYS[key]) if key in _NAME_KEYS else key
     return name if isinstance(name, str) else key
 
 

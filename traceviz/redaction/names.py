@@ -22,13 +22,14 @@ KEY_OWNERS = (
     *("master", "account", "auth", "license", "app", "client"),
 )
 # Tokens that belong to a tokenizer, to pagination or to a protocol's bookkeeping.
-_HARMLESS = (
+HARMLESS_NAME = (
     "(?:^|_)(?:page|next|continuation|sync|progress|cancel|cancellation|eos|bos|pad|unk|sep|cls"
     "|mask|stop|start|end|first|last|per)_token$|(?:public|publishable|cache|idempotency)_key$"
 )
 _NOT_VALUES = (
     rb"(?i)true|false|yes|no|on|off|null|none|nil|undefined|required|optional|include|omit"
     rb"|same-origin|inherit|str|string|test|example|redacted|[01]"
+    rb"|enabled|disabled|unset|missing|hidden|masked|placeholder|not set"
 )
 
 
@@ -48,7 +49,7 @@ def secret_name(name: str) -> SecretName | None:
     """Classify a name, or return None if it does not mark a secret."""
     words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\W+", "_", name).lower().strip("_")
     words = re.sub(rf"(?:{'|'.join(QUALIFIERS)})?\d*$", "", words)
-    if not re.search(f"(?i){NAME_ENDING}\\Z", name) or re.search(_HARMLESS, words):
+    if not re.search(f"(?i){NAME_ENDING}\\Z", name) or re.search(HARMLESS_NAME, words):
         return None
     is_variable = name.isupper() and "_" in words
     if words.endswith(("password", "passwd", "passphrase")):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ahocorasick_rs import BytesAhoCorasick
 
@@ -33,11 +33,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 # An escape or a flag ends in a letter, as in `\n/home/ann` and `-I/home/ann`, but is no path.
-# `@/home` is a bundler's alias, except where curl takes a file.
-_PATH_START = (
-    r"(?:(?<![A-Za-z0-9_.~}$*@])|(?<=\\[nrt])|(?<=-[A-Za-z])(?<![\w-]..)|(?<=\s[ab])"
-    r"|(?<==@)|(?<=-d @)|(?<=-data @)|(?<=-binary @))"
-)
+_PATH_START = r"(?:(?<![A-Za-z0-9_.~}$*])|(?<=\\[nrt])|(?<=-[A-Za-z])(?<![\w-]..)|(?<=\s[ab]))"
 # Where systems and sites mount their homes.
 _MOUNT = (
     r"/(?:mnt/[\w-]{1,30}|cygdrive/[a-z]|[a-z]|System/Volumes/Data"
@@ -55,6 +51,14 @@ _HOMES = (
     rf"{_SLASH}(?:home|Users){_SLASH}(?P<posix>{_NAME})"
     rf"|{_PATH_START}(?<![<\]])/root(?![\w.-])"
 )
+# The patterns for homes and addresses are slow, so they run only where one of these is found.
+# Each starts with plain letters, which `re` searches for quickly.
+_HOME_MARKS = (r"home(?=[/\\%])", r"sers(?=[/\\%])", r"SERS(?=[/\\%])", "/root")
+_DOMAIN = r"(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}"
+_ADDRESS_MARKS = (re.compile(f"@{_DOMAIN}"), re.compile(f"%40{_DOMAIN}"))
+_LONGEST_LEAD, _LONGEST_NAME = 100, 140
+# In an import, `@/home` is a bundler's alias.
+_BEFORE_ALIAS = re.compile(r"""(?:(\b(?:from|import|require|mock)[ (]{1,2})\\*)?["']@\Z""")
 _EMAIL = (
     r"(?:(?<=\\[nrt])|(?<![A-Za-z0-9À-ɏ_.\\]))[A-Za-z0-9À-ɏ_][A-Za-z0-9À-ɏ_.+-]{0,63}(?:@|%40)"
     r"(?:[A-Za-z0-9-]{1,63}\.){1,8}(?P<top>[A-Za-z]{2,24})(?![A-Za-z0-9(_]|\.[A-Za-z])"
@@ -64,6 +68,10 @@ _NOT_DOMAINS = _words("""
     png jpg jpeg gif webp svg js mjs ts tsx jsx css json yaml yml html txt patch diff tgz gz lock
     service socket timer snap whl
 """)
+# Addresses that are nobody's: a robot's, or a test's at a domain kept for examples.
+_NOBODY = re.compile(
+    r"(?:no-?reply|do-?not-?reply)@.*|(?:\w+-)?test@(?:example|test)\.(?:com|org|net)"
+)
 # `@` also multiplies matrices, as in `x@self.proj` and `x@layer.weight`.
 _PRODUCT = re.compile(
     r".*@(?:(?:self|this|cls)\.(?!(?:com|org|net)\Z).*|.*\.(?:weights?|bias|grad|values|data))"
@@ -94,11 +102,13 @@ class PersonalDetails:
         self._search: BytesAhoCorasick | None = None
         self._homes, self._email = re.compile(_HOMES), re.compile(_EMAIL)
         self._hints = ["home", "users", "/root"]
+        self._marks = [re.compile(mark) for mark in _HOME_MARKS]
         # A home folder can be anywhere, and this user's is the likeliest to be in the trace.
         own = os.path.expanduser("~").rstrip("/\\")
         if own.count(os.sep) > 1 and not self._homes.fullmatch(own):
             self._homes = re.compile(rf"{re.escape(own)}(?![\w-]|\.\w)|{_HOMES}")
             self._hints.append(own.lower())
+            self._marks.append(re.compile(re.escape(own)))
 
     def learn(self, text: str, field: str) -> None:
         """Remember the user names in the home folders of a text that stands under `field`."""
@@ -132,16 +142,19 @@ class PersonalDetails:
         return [*self._addresses(text), *homes, *(normalize_hits(names, data) if names else ())]
 
     def _homes_in(self, text: str) -> Iterator[re.Match[str]]:
-        lowered = text.lower()
-        return self._homes.finditer(text if any(map(lowered.__contains__, self._hints)) else "")
+        homes = _matches_near(self._marks, self._homes, text, _LONGEST_NAME)
+        return (home for home in homes if not _is_alias(home))
 
     def _addresses(self, text: str) -> Iterator[Hit]:
-        for match in self._email.finditer(text if "@" in text or "%40" in text else ""):
+        if "@" not in text and "%40" not in text:
+            return
+        for match in _matches_near(_ADDRESS_MARKS, self._email, text, 2):
             address, top = match[0].lower().replace("%40", "@"), match["top"].lower()
             before = text[max(0, match.start() - 200) : match.start()]
             # What follows `://name:` is a password, which has rules of its own, and a host.
             is_login = address.startswith("git@") or re.search(r"://[^\s/?#]*:[^\s/]*\Z", before)
-            if top not in _NOT_DOMAINS and not is_login and not _PRODUCT.fullmatch(address):
+            is_other = _PRODUCT.fullmatch(address) or _NOBODY.fullmatch(address)
+            if top not in _NOT_DOMAINS and not is_login and not is_other:
                 yield Hit(self._numbered("email", address), *match.span())
 
     def _learn_name(self, name: str) -> None:
@@ -166,6 +179,28 @@ class PersonalDetails:
     def _numbered(self, kind: str, value: str) -> str:
         numbers = self._numbers[kind]
         return f"{kind}-{numbers.setdefault(value, len(numbers) + 1)}"
+
+
+def _matches_near(
+    marks: Sequence[re.Pattern[str]], pattern: re.Pattern[str], text: str, reach: int
+) -> Iterator[re.Match[str]]:
+    """Yield the matches that start in the same word as a mark, and end within `reach` of it."""
+    done = 0
+    for start, end in sorted([found.span() for mark in marks for found in mark.finditer(text)]):
+        first = max(done, start - _LONGEST_LEAD)
+        first = max(first, text.rfind(" ", first, start), text.rfind("\n", first, start))
+        while first <= start and (match := pattern.search(text, first, end + reach)):
+            if match.start() > start:
+                break
+            first = done = match.end()
+            yield match
+
+
+def _is_alias(home: re.Match[str]) -> bool:
+    if not home["posix"] or not home.string.startswith("@/home", home.start() - 1):
+        return False
+    quoted = _BEFORE_ALIAS.search(home.string[max(0, home.start() - _CONTEXT_CHARS) : home.start()])
+    return bool(quoted and (quoted[1] or _EVERYDAY.fullmatch(home["posix"].lower())))
 
 
 def _is_account(name: str, home: re.Match[str], field: str, seen: dict[str, set[str]]) -> bool:

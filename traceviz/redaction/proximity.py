@@ -1,37 +1,25 @@
 """Finds values that stand near a secret's name with no plain assignment between them.
 
 Syntax that gives the name a value (a default, an XML element, a YAML block) makes any literal a
-secret. After mere punctuation or "is", the value must look random. The keywords are common
-words, so only a thorough `Redactor` has this rule.
+secret. After mere punctuation or "is", the value must look random. The text has no
+escapes or line prefixes: see `plain_text.py`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from traceviz.redaction.assignments import QUOTED, name_before
+from traceviz.redaction.cues import Cue
 from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random
-from traceviz.redaction.names import (
-    KEY_OWNERS,
-    LAST_WORDS,
-    NAME_ENDING,
-    QUALIFIERS,
-    SecretName,
-    is_secret_literal,
-)
-from traceviz.redaction.rule import Hit, Rule, compiled
+from traceviz.redaction.names import NAME_ENDING, SecretName, is_secret_literal
+from traceviz.redaction.rule import Hit
 
-# Alone, these are too common in prose to count unless one of `_LINKS` follows.
-_EVERYDAY = ("token", "pass", "auth")
-_LINKS = (*"*`:=|,>：", "is", "was")
-_DISTINCTIVE = "|".join(word for word in LAST_WORDS if word not in _EVERYDAY)
-_HEAD = (
-    rf"(?i)((?:[\w-](?:{'|'.join(_EVERYDAY)})|{_DISTINCTIVE})(?:{'|'.join(QUALIFIERS)})?\d*"
-    rf"""(?:[-_]data)?)\b|({"|".join(_EVERYDAY)})[\\"' ]*(?:{"|".join(map(re.escape, _LINKS))})"""
-)
+# Alone, these are too common in prose to count unless a link follows.
+_EVERYDAY = (b"token", b"pass", b"auth")
+_LINK = re.compile(rb"""["' ]{0,8}(?:[*`:=|,>]|\xef\xbc\x9a|is|was)""")
 
-_QUOTE = rb"""\\{0,8}["']"""
-# A line break, also as JSON writes it, and the line number or diff mark that a tool puts after it.
-_BREAK = rb"(?:\r?\n|(?:\\{1,4}r)?\\{1,4}n)(?: {0,8}\d{1,7}(?:\xe2\x86\x92|\t|\\t))?[+-]?"
+_QUOTE = rb"""["']"""
+_BREAK = rb"\r?\n"
 _NEW_LINE = _BREAK + rb"[ \t]{0,80}"
 _WORD = rb"""[^\s"'`\\\x1b]"""
 _END_TAG = rb"</[\w:.-]{0,80}(?i:%b)>" % NAME_ENDING.encode()
@@ -71,6 +59,10 @@ _NO_VARIABLE = rb"(?!%b[A-Z_]{1,80}%b)" % (_QUOTE, _QUOTE)
 _VARIABLE_BINDINGS = tuple(
     (before, after % _QUOTE + _NO_VARIABLE + rb"(?:%b)" % QUOTED) for before, after in _DEFAULTS
 )
+_COMPILED = [
+    (re.compile(opening + rb"\Z"), re.compile(rest))
+    for opening, rest in _BINDINGS + _VARIABLE_BINDINGS
+]
 
 _MARKS = rb"""(?:[ \t*`"':=|\]]|\\{1,8}["']|,(?= ?\\{0,8}["'])|=>|\xef\xbc\x9a){0,12}+"""
 _LOOSE = rb"""%b(?:(?<= )(?:is|was|to)\b%b)?(?:(?<=[:*])%b`?)?([^\s"'`\\\x1b<>|\x80-\xff]{8,%d}+)"""
@@ -86,17 +78,18 @@ _NO_VALUE = (
 _HUMAN_PASSWORD = rb"(?!(?i:pass|blake|ripemd|latin))[A-Za-z]{5,}[!@#_]?\d{2,}[@#$%*]*"
 
 
-def _find(data: bytes) -> Iterator[Hit]:
+def find_near(data: bytes, cues: Iterable[tuple[Cue, int, int]]) -> Iterator[Hit]:
+    """Yield the values that follow those cues whose last word is a secret's."""
     done = 0
-    for head in compiled(_HEAD).finditer(data):
-        if head.start() < done:
+    for _, start, end in cues:
+        word = data[start:end].lower()
+        if start < done or (word in _EVERYDAY and not _LINK.match(data, end)):
             continue
-        end = head.end(head.lastindex)
-        suffix = len("-data") if data[end - 4 : end].lower() == b"data" else 0
+        suffix = len("-data") if word.endswith((b"-data", b"_data")) else 0
         before, written, name = name_before(data, end - suffix)
         if name is None or before.endswith(b"[REDACTED:"):
             continue
-        bindings = _BINDINGS + _VARIABLE_BINDINGS if written[-3:].isupper() else _BINDINGS
+        bindings = _COMPILED if written[-3:].isupper() else _COMPILED[: len(_BINDINGS)]
         hit = _bound_value(name, bindings, before, data, end)
         if hit := hit or _loose_value(name, data, end):
             done = hit.end
@@ -105,13 +98,13 @@ def _find(data: bytes) -> Iterator[Hit]:
 
 def _bound_value(
     name: SecretName,
-    bindings: tuple[tuple[bytes, bytes], ...],
+    bindings: list[tuple[re.Pattern[bytes], re.Pattern[bytes]]],
     before: bytes,
     data: bytes,
     start: int,
 ) -> Hit | None:
     for opening, rest in bindings:
-        if re.search(opening + rb"\Z", before) and (match := re.compile(rest).match(data, start)):
+        if (match := rest.match(data, start)) and opening.search(before):
             group = match.lastindex or 0
             first_line = re.split(_BREAK, match[group][:JUDGED_BYTES])[0]
             if is_secret_literal(name, first_line):
@@ -133,14 +126,3 @@ def _loose_value(name: SecretName, data: bytes, name_end: int) -> Hit | None:
     if len(match[1]) == JUDGED_BYTES and (whole := re.compile(_WHOLE).match(data, match.start(1))):
         value = whole[0].rstrip(_PUNCTUATION)
     return Hit(name.kind, match.start(1), match.start(1) + len(value))
-
-
-PROXIMITY_RULE = Rule(
-    (
-        *("passw", "passphrase", "pwd", "secret", "credential"),
-        *(joint + word for joint in "_-" for word in (*_EVERYDAY, "key")),
-        *(owner + word for owner in (*KEY_OWNERS, "refresh", "bot") for word in ("key", "token")),
-        *(word + link for word in _EVERYDAY for link in _LINKS),
-    ),
-    _find,
-)

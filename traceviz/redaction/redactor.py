@@ -9,7 +9,6 @@ from functools import cache
 from traceviz.redaction.assignments import ASSIGNMENT_RULE
 from traceviz.redaction.commands import COMMAND_RULES
 from traceviz.redaction.http import HTTP_RULES
-from traceviz.redaction.proximity import PROXIMITY_RULE
 from traceviz.redaction.registered import RegisteredSecrets
 from traceviz.redaction.rule import Hit, KeywordIndex, Rule
 from traceviz.redaction.tokens import FORMAT_RULES
@@ -111,7 +110,12 @@ def _combined(earlier: list[Hit], later: list[Hit]) -> Iterator[Hit]:
 
 @cache
 def _keyword_index(thorough: bool) -> KeywordIndex:
-    return KeywordIndex((*_RULES, *([PROXIMITY_RULE] if thorough else []), _NAMED_VALUE))
+    if not thorough:
+        return KeywordIndex((*_RULES, _NAMED_VALUE))
+    # Imported here, since a hook starts once for each event and never needs these patterns.
+    from traceviz.redaction.context import CONTEXT_RULES
+
+    return KeywordIndex((*_RULES, *CONTEXT_RULES, _NAMED_VALUE))
 
 
 def _outside_placeholders(hits: list[Hit], data: bytes) -> list[Hit]:

@@ -92,5 +92,7 @@ FORMAT_RULES = (
         rf"api\.telegram\.org/(?:file/)?bot((?:\d+(?::|%3[Aa]))?{_URL_SAFE}{{16,}})",
         looks_generated,
     ),
+    _token("telegram-token", ":aa", rf"\d{{8,12}}:AA{_URL_SAFE}{{30,}}", looks_generated),
+    _token("supabase-token", "sb_secret_", f"sb_secret_{_URL_SAFE}{{18,}}", looks_generated),
     _token("jwt", "eyj", rf"eyJ{_URL_SAFE}{{8,}}\.{_URL_SAFE}{{2,}}\.(?:\.?{_URL_SAFE})*"),
 )

@@ -1,0 +1,124 @@
+"""Finds cues: names in which any word speaks of a secret, as in `DB_PW` or `API_KEY_BILLING`."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+from traceviz.redaction.names import HARMLESS_NAME, KEY_OWNERS, LONGEST_NAME
+
+
+class Strength(IntEnum):
+    """How surely a name speaks of a secret."""
+
+    CALL = 1  # `connect`, whose arguments may hold one
+    VAGUE = 2  # `key`
+    CLEAR = 3  # `password`
+
+
+class Cue(NamedTuple):
+    """The kind of secret that a name suggests, and how strongly."""
+
+    kind: str
+    strength: Strength
+
+
+def _cues(kind: str, strength: Strength, words: str) -> dict[str, Cue]:
+    return dict.fromkeys(words.split(), Cue(kind, strength))
+
+
+_WORDS = {
+    **_cues("password", Strength.CLEAR, "password passwords passwd passphrase passcode pw pwd"),
+    **_cues("secret", Strength.CLEAR, "secret secrets credential credentials cred creds psk"),
+    **_cues("token", Strength.CLEAR, "token pat bearer"),
+    **_cues("password", Strength.VAGUE, "pass login"),
+    **_cues("key", Strength.VAGUE, "key keys license licence"),
+    **_cues("token", Strength.VAGUE, "tokens jwt"),
+    **_cues("secret", Strength.VAGUE, "auth oauth authorization hmac salt pepper dsn community"),
+    **_cues("cookie", Strength.VAGUE, "cookie cookies sessid sid csrf xsrf"),
+    **_cues("password", Strength.CALL, "connect connection authenticate authentication bind"),
+    **_cues("secret", Strength.CALL, "sign signin encrypt decrypt fernet client authorize"),
+}
+# Words that are often joined to another with no mark: `rpcpassword`, `storepass`, `apikey`.
+_JOINED = re.compile(
+    rf".+(password|passwd|secret|token|pwd|sessid)|(?:{'|'.join(KEY_OWNERS)}|priv|pass)(key)"
+    r"|(?:require|store|key|db|root|admin|user|ssh|smtp|ch)(pass|pw)|master(auth)"
+)
+_SPECIFIC_KEY = re.compile(rf"(?:{'|'.join(KEY_OWNERS)}|shared|hmac|subscription)_keys?(?:_|$)")
+# A name that ends so holds something else, even if it is about a secret: `TOKEN_URL`, `key_id`.
+_OTHER_THING = re.compile(
+    r"(?:^|_)(?:id|ids|uuid|guid|name|names|user|username|email|url|uri|host|endpoint|path|file"
+    r"|dir|ref|arn|sha\d*|md5|hash|digest|checksum|fingerprint|etag|commit|revision|rev|version"
+    r"|branch|tag|image|model|type|count|length|at|time|date|prefix|integrity|nonce|cursor|run)$"
+    r"|(?:^|_)(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|object"
+    r"|row|host|site|dedupe?|s3|recv)_?keys?(?:_|$)"
+)
+# These hold a short cue by chance, and are so common that it pays to pass them by in the search.
+_DECOYS = ("path", "patt", "patch", "compat", "passed", "passes", "author", "side", "assign")
+_NAME_BYTES = b"-_" + bytes(byte for byte in range(128) if chr(byte).isalnum())
+_REST_OF_NAME = re.compile(rb"[\w-]{0,%d}" % LONGEST_NAME)
+_SPOKEN = (*_WORDS, "sessionid")
+
+KEYWORDS = (
+    *(word for word in _SPOKEN if word not in ("pat", "sid")),
+    *(form for word in ("pat", "sid") for form in (f"{word}=", f"{word}:", f"{word}_")),
+    *("_pat", "-pat", "patis", "pat,", "pat|", "pat("),
+)
+
+
+@lru_cache(maxsize=8192)
+def words_of(name: bytes) -> str:
+    """Return a name in lower case, with `_` between its words."""
+    parts = re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace(b"OAuth", b"Oauth"))
+    return b"_".join(parts).decode().lower()
+
+
+@lru_cache(maxsize=8192)
+def names_other_thing(name: bytes) -> bool:
+    """Tell whether a name says that its value is no secret, but an id, a path or a hash."""
+    words = words_of(name)
+    return bool(_OTHER_THING.search(words) or re.search(HARMLESS_NAME, words))
+
+
+@lru_cache(maxsize=8192)
+def cue_of(name: bytes) -> Cue | None:
+    """Return the strongest cue among a name's words."""
+    words = words_of(name)
+    if words in ("sessionid", "jsessionid"):  # The cookies; `sessionId` is an agent's.
+        return _WORDS["cookie"]
+    if names_other_thing(name) or name in (b"PWD", b"OLDPWD", b"PASS"):
+        return None
+    if _SPECIFIC_KEY.search(words):
+        return Cue("key", Strength.CLEAR)
+    cues = []
+    for word in reversed(words.split("_")):
+        if word in _WORDS:
+            cues.append(_WORDS[word])
+        elif joined := _JOINED.fullmatch(word):
+            cues.append(Cue(_WORDS[joined[joined.lastindex or 0]].kind, Strength.CLEAR))
+    cue = max(cues, key=lambda cue: cue.strength, default=None)
+    if cue and cue.strength is Strength.VAGUE and name.isupper() and "_" in words:
+        return Cue(cue.kind, Strength.CLEAR)
+    return cue
+
+
+def cues_in(data: bytes) -> Iterator[tuple[Cue, int, int]]:
+    """Yield each cue in a text, with the start and end of its name."""
+    end = 0
+    for word, at, after in _search().find_matches_as_indexes(data.lower()):
+        if word < len(_SPOKEN) and at >= end:
+            head = data[max(0, at - LONGEST_NAME) : at]
+            start = at - len(head) + len(head.rstrip(_NAME_BYTES))
+            end = rest.end() if (rest := _REST_OF_NAME.match(data, after)) else after
+            cue = cue_of(data[start:end])
+            if cue and (cue.strength > Strength.CALL or data[end : end + 1] == b"("):
+                yield cue, start, end
+
+
+@cache
+def _search() -> BytesAhoCorasick:
+    words = [word.encode() for word in (*_SPOKEN, *_DECOYS)]
+    return BytesAhoCorasick(words, MatchKind.LeftmostLongest, Implementation.DFA)
