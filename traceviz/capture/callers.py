@@ -11,6 +11,7 @@ class Caller:
 
     def __init__(self, owner: object) -> None:
         self.owner = ref(owner)
+        self.noted_in: object = None  # Lets a reporter skip a caller that it has just seen.
 
 
 _caller: ContextVar[Caller | None] = ContextVar("traceviz_caller", default=None)
@@ -19,8 +20,11 @@ _caller: ContextVar[Caller | None] = ContextVar("traceviz_caller", default=None)
 def current_caller() -> tuple[Caller, Caller | None]:
     """Return the caller and, the first time that it is seen, the one whose context it inherited."""
     asyncio = sys.modules.get("asyncio")  # Slow to import, and no task runs without it.
-    loop = getattr(asyncio, "_get_running_loop", lambda: None)()
-    owner = (asyncio and loop and asyncio.current_task(loop)) or threading.current_thread()
+    try:
+        loop = asyncio and asyncio._get_running_loop()
+    except AttributeError:  # Another thread is still importing it.
+        loop = None
+    owner = (loop and asyncio and asyncio.current_task(loop)) or threading.current_thread()
     known = _caller.get()
     if known is not None and known.owner() is owner:
         return known, None

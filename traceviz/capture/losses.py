@@ -74,6 +74,7 @@ class LossReporter:
         self._lock = threading.RLock()
         self._lost = 0
         self._raised = 0
+        self._period = object()  # The time since the last drain.
         # The first loss after each raise, by the number of losses before it.
         self._causes: dict[int, tuple[str, Exception]] = {}
         self._told: WeakKeyDictionary[Caller, _Told] = WeakKeyDictionary()
@@ -83,6 +84,9 @@ class LossReporter:
     def note_emit(self) -> None:
         """Note that the caller is about to emit, so that it is owed every loss from here on."""
         caller, _ = current_caller()
+        if caller.noted_in is self._period:
+            return
+        caller.noted_in = self._period
         if told := self._told.get(caller):
             told.helpers_start = told.helpers_count or told.helpers_start
         else:
@@ -118,6 +122,7 @@ class LossReporter:
             self._told[caller] = _Told(lost, lost)
             if helped:
                 helped.helpers_count = lost
+            self._period = object()
             if lost > known:
                 first = self._causes.get(known) or self._causes[min(self._causes)]
                 raise _dropped(lost - known, *first)
