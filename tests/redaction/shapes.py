@@ -61,4 +61,13 @@ SHAPES = [
     "api_keys:\n  - §\n",
     "[registries.shop]\ntoken_ci = '''§'''",
     "Your new access token (it is shown only once):\n\n    §\n",
+    'pub static PASSWORD: Lazy<String> = Lazy::new(|| "§".to_string());',
+    '{"value":"§","name":"DB_PASSWORD"}',
+    "SET PASSWORD FOR 'a'@'b' = '§';",
+    "next=login%3Fpassword%3D§%26user",
+    "DB_PASSWORD_READONLY_USER=§",
+    'echo "bob:§" | chpasswd',
+    "zip -P § a.zip a",
+    "curl -b 'sessionid=§' https://shop.example",
+    "7312645890:AAH§",
 ]

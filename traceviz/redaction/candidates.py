@@ -12,7 +12,7 @@ class Look(IntEnum):
     """How much a word looks like a secret. The less it does, the closer its name must stand."""
 
     ORDINARY = 0
-    DOUBTFUL = 1  # Short, or in the form of a hash or an id.
+    DOUBTFUL = 1  # Short, or in the form of a commit's hash or an id.
     RANDOM = 2
 
 
@@ -44,8 +44,10 @@ def look_of(word: bytes) -> Look:
     if _IS_PLAIN(word) or _NO_SECRET.fullmatch(word) or not looks_random(word):
         return Look.ORDINARY
     if _HASH_OR_ID.fullmatch(word):
-        return Look.DOUBTFUL
+        # Many keys are hexadecimal too. A commit's hash has 40 digits.
+        is_key = word.isalnum() and len(word) >= 32 and len(word) != 40
+        return Look.RANDOM if is_key else Look.DOUBTFUL
     is_mixed = not word.islower() and not word.isupper()
     if not _UNBROKEN.search(word):
         return Look.DOUBTFUL if is_mixed else Look.ORDINARY
-    return Look.RANDOM if len(word) >= (16 if is_mixed else 20) else Look.DOUBTFUL
+    return Look.RANDOM if len(word) >= (12 if is_mixed else 20) else Look.DOUBTFUL

@@ -29,7 +29,7 @@ _LABEL = re.compile(
 # Names that say nothing of their own, so that the one before them counts.
 _NEUTRAL = re.compile(
     r"(?:.*_)?(?:value|val|default|body|data|string|str|text|plaintext|content|literal|bytes|char"
-    r"|current|new|old|is|once|output|result)|"
+    r"|current|new|old|is|once|output|result)|[a-z]?"
 )
 # What may stand between a name and its value in an assignment or a call: a type and wrappers.
 _TYPE = (
@@ -59,8 +59,9 @@ _AFTER_USER = re.compile(
 _TAKES_LOGIN = re.compile(r"(?:.*_)?(?:auth|login|authenticate|credentials?)")
 # A value can also come first: piped to a login, or explained by a comment or by the sentence.
 _NAMED_AFTER = re.compile(
-    rb"""["'`]?(?: ?\| ?(?!grep|rg|sed|awk|jq)(?=[a-z]+ )|[,;]? +(?:#|//) """
-    rb"| (?:as|is) (?:the|your|my|an?|our) )([^\n|;.]{1,80})"
+    rb"""["'`]?(?: ?\| ?(?!grep|rg|sed|awk|jq)(?=[a-z]+ |chpasswd)|[,;]? +(?:#|//) """
+    rb"""|,\s{0,40}["']?(?i:name|key)["']?: ?["'](?=[\w./-]+["'])"""
+    rb"| (?:as|is) (?:the|your|my|an?|our) )([^\n|;.,]{1,80})"
 )
 _GOES_ON = re.compile(rb"(?:[=(\[{:\\]|\bis|<-|</key>|</name>)\Z")
 _ITEM = re.compile(rb"""(?:- )?(?:["'][^"']*["'],?|[\w.]+,|(?<=- )\S+)""")
@@ -160,6 +161,8 @@ def _cue_before(data: bytes, start: int, look: Look) -> Cue | None:
     """Return the cue in the statement that leads up to a value, unless a nearer name claims it."""
     lines = _PLACEHOLDER.sub(b"", data[max(0, start - 2 * _REACH) : start]).split(b"\n")
     label = _LABEL.search(lines[-1][-100:])
+    if label and label[0].endswith(b":") and lines[-1].endswith(b"=" + label[0]):
+        label = None  # A user's name, as in `AUTH=bob:…`
     name = label[label.lastindex or 0] if label else b""
     cue = cue_of(name)
     if cue and cue.strength is Strength.CLEAR:
@@ -190,7 +193,9 @@ def _reaches(cue: Cue, name: bytes, between: bytes, look: Look) -> bool:
         if cue.strength is Strength.CLEAR:
             return is_random or bool(between.strip()) or not name.isalpha() or len(name) > 8
         return is_random or (bool(between.strip()) and words_of(name) not in ("key", "keys"))
-    if re.search(rb"[a-z)][.;] |&&|\|\|", between):  # Another sentence, or another command.
+    if re.search(
+        rb"[a-z)][.;] |&&| \|\| (?![\"'])", between
+    ):  # Another sentence, or another command.
         return False
     if is_random:
         return cue.strength is Strength.CLEAR or len(between.split()) <= 4

@@ -38,6 +38,7 @@ _WORDS = {
     **_cues("key", Strength.VAGUE, "key keys license licence"),
     **_cues("token", Strength.VAGUE, "tokens jwt"),
     **_cues("secret", Strength.VAGUE, "auth oauth authorization hmac salt pepper dsn community"),
+    **_cues("secret", Strength.VAGUE, "signing sas ssid"),
     **_cues("cookie", Strength.VAGUE, "cookie cookies sessid sid csrf xsrf"),
     **_cues("password", Strength.CALL, "connect connection authenticate authentication bind"),
     **_cues("secret", Strength.CALL, "sign signin encrypt decrypt fernet client authorize"),
@@ -50,9 +51,9 @@ _JOINED = re.compile(
 _SPECIFIC_KEY = re.compile(rf"(?:{'|'.join(KEY_OWNERS)}|shared|hmac|subscription)_keys?(?:_|$)")
 # A name that ends so holds something else, even if it is about a secret: `TOKEN_URL`, `key_id`.
 _OTHER_THING = re.compile(
-    r"(?:^|_)(?:id|ids|uuid|guid|name|names|user|username|email|url|uri|host|endpoint|path|file"
-    r"|dir|ref|arn|sha\d*|md5|hash|digest|checksum|fingerprint|etag|commit|revision|rev|version"
-    r"|branch|tag|image|model|type|count|length|at|time|date|prefix|integrity|nonce|cursor|run)$"
+    r"(?:^|_)(?:id|ids|uuid|guid|name|names|username|url|uri|endpoint|path|file|dir|ref|arn|sha"
+    r"|md|hash|digest|checksum|fingerprint|etag|commit|revision|rev|version|type|count|length|at"
+    r"|time|date|prefix|integrity|nonce|cursor)$"
     r"|(?:^|_)(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|object"
     r"|row|host|site|dedupe?|s3|recv)_?keys?(?:_|$)"
 )

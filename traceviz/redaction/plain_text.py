@@ -11,7 +11,10 @@ from traceviz.redaction.rule import Hit
 
 Finder = Callable[[bytes], Iterable[Hit]]
 
-_ESCAPE = re.compile(rb"""\\\\{0,15}(?:[nrt"'/]|u00[2-7][0-9a-fA-F])|&quot;|&amp;""")
+_ESCAPE = re.compile(
+    rb"""\\\\{0,15}(?:[nrt"'/]|u00[2-7][0-9a-fA-F])|&quot;|&amp;|%(?:2[267F]|3[AD])"""
+)
+_MARKS = (b"\\", b"&quot;", b"&amp;", b"%2", b"%3")
 _MEANINGS = {b"n": b"\n", b"r": b"", b"t": b"\t", b"&quot;": b'"', b"&amp;": b"&"}
 _PREFIX = re.compile(
     rb"\n(?: {0,8}\d{1,7}(?:\t|\xe2\x86\x92|[:-](?!\d))[+-]?"  # cat -n, grep -n
@@ -24,7 +27,7 @@ _PREFIX = re.compile(
 
 def find_unescaped(data: bytes, find: Finder) -> list[Hit]:
     """Search the text without its escapes, however deep. The hits are places in `data`."""
-    if b"\\" not in data and b"&quot;" not in data and b"&amp;" not in data:
+    if not any(mark in data for mark in _MARKS):
         return list(find(data))
     hits = list(find(_ESCAPE.sub(_unescaped, data)))
     edits = ((*match.span(), len(_unescaped(match))) for match in _ESCAPE.finditer(data))
@@ -44,7 +47,7 @@ def find_unprefixed(data: bytes, find: Finder) -> list[Hit]:
 
 def _unescaped(match: re.Match[bytes]) -> bytes:
     code = match[0].lstrip(b"\\")
-    return bytes([int(code[1:], 16)]) if code.startswith(b"u") else _MEANINGS.get(code, code)
+    return bytes([int(code[1:], 16)]) if code[0] in b"u%" else _MEANINGS.get(code, code)
 
 
 def _moved_back(hits: list[Hit], edits: Iterable[tuple[int, int, int]]) -> list[Hit]:
