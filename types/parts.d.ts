@@ -112,6 +112,7 @@ interface ServedParts {
   exportError: HTMLElement;
   exportOutcome: HTMLElement;
   exportProgress: HTMLProgressElement;
+  exportReview: HTMLElement;
 }
 
 /** The parts that only an exported page has. */

@@ -38,12 +38,21 @@ interface ExportOptions {
   redact: boolean;
   texts: string[];
   patterns: string[];
+  redactRandom: boolean;
   keepImages: boolean;
   shapeOnly: boolean;
   events: string | undefined;
   turns: string | undefined;
   finding: number | null;
   content: boolean;
+}
+
+/** What the server says of an export. `review` holds the first few of `toReview` strings. */
+interface ExportReport {
+  name: string;
+  notes: string[];
+  toReview: number;
+  review: { before: string; text: string }[];
 }
 
 /** What an export needs before it can show a row: traceviz/export/page/document.py. */

@@ -93,3 +93,27 @@ def test_it_shows_that_it_is_working_and_can_be_cancelled(serve_trace):
     expect(dialog.get_by_role("progressbar")).to_be_hidden()
     expect(dialog.get_by_role("alert")).to_be_empty()
     expect(dialog.get_by_label("Format")).to_be_enabled()
+
+
+def test_random_strings_are_listed_and_one_click_removes_them(serve_trace):
+    random = "q7Zk2" + "Vw9XbT4mRc8LpY3nHd6JfG5sAe1"
+    viewer = serve_trace(turn(*ran("cat notes", f"<b>for the job</b> {random}")))
+    dialog = open_dialog(viewer)
+    viewer.choose("Format", "Trace (.jsonl)")
+    viewer.button("Review").click()
+    expect(dialog.get_by_role("listitem")).to_contain_text(f"<b>for the job</b> {random}")
+    assert serious_violations(viewer.page) == []
+    with viewer.page.expect_download() as started:
+        viewer.button("Remove them and download").click()
+    assert random not in started.value.path().read_text("utf-8")
+    expect(dialog.get_by_role("status")).to_contain_text("random (1)")
+    expect(dialog.get_by_role("listitem")).to_be_hidden()
+
+
+def test_the_last_result_goes_when_a_choice_changes(serve_trace):
+    viewer = serve_trace(LEAKY)
+    dialog = open_dialog(viewer)
+    download(viewer)
+    expect(dialog.get_by_role("status")).to_contain_text("Downloaded")
+    dialog.get_by_label("Do not redact").check()
+    expect(dialog.get_by_role("status")).to_be_empty()

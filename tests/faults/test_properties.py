@@ -14,7 +14,6 @@ from tests.support.lines import line
 from tests.support.parsing import parse_bytes, parse_file
 from traceviz import TraceEmitter
 from traceviz.importing.importer import Importer
-from traceviz.redaction.redactor import Redactor
 from traceviz.sources.source import open_source
 
 pytestmark = pytest.mark.parametrize("form", FORMATS)
@@ -38,7 +37,7 @@ def figures(path):
 
 def import_into(trace, run, folder):
     source = open_source(folder / run.name)
-    Importer(source, run.issue_id, "copy", trace, Redactor()).catch_up(live=False)
+    Importer(source, run.issue_id, "copy", trace, redact=True).catch_up(live=False)
 
 
 def records_in(data):

@@ -81,7 +81,7 @@ def export_after_reading(path, change):
 
 def import_(path, change):
     copy = path.parents[1] / "copy" / "trace.jsonl"
-    importer = Importer(open_source(path), claude.SESSION, "copy", copy, None)
+    importer = Importer(open_source(path), claude.SESSION, "copy", copy, redact=False)
     importer.catch_up(live=False, progress=once(change, path))
     return parse_file(copy).stats["toolCalls"]
 
@@ -115,7 +115,7 @@ def test_a_file_that_is_changed_in_place_is_refused(tmp_path, reader, data, chan
 def test_an_import_does_not_go_on_in_a_trace_that_lost_its_start(tmp_path, change):
     source, copy = tmp_path / "run.jsonl", tmp_path / "copy" / "trace.jsonl"
     claude.write(source, [claude.user("Go")])
-    importer = Importer(open_source(source), claude.SESSION, "copy", copy, None)
+    importer = Importer(open_source(source), claude.SESSION, "copy", copy, redact=False)
     importer.catch_up(live=True)
     change(copy)
     claude.write(source, [claude.assistant("Done")])

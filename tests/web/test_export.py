@@ -81,7 +81,7 @@ def test_the_work_stops_when_the_client_leaves(tmp_path, monkeypatch):
     append(tmp_path / "T-1" / "trace.jsonl", [prompt()])
     began, outcomes = threading.Event(), []
 
-    def endless(source, options, out, progress, name):
+    def endless(source, options, out, progress, *_):
         began.set()
         try:
             eventually(lambda: progress("Working", 0))

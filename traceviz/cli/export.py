@@ -14,11 +14,16 @@ from traceviz.cli.output import progress_line, warn
 from traceviz.cli.results import print_json
 from traceviz.cli.run_names import last_option, named_or_last
 from traceviz.export import otlp
-from traceviz.export.dry_run import list_removals
+from traceviz.export.dry_run import (
+    RemovalSite,
+    ReviewItem,
+    list_for_review,
+    list_removals,
+    review_note,
+)
 from traceviz.export.formats import size_advice, write_prepared
 from traceviz.export.options import Format, Options, Progress
 from traceviz.export.prepare import PreparedTrace
-from traceviz.model.provenance import Provenance
 from traceviz.sources.source import open_source
 from traceviz.text import one_line, plural
 
@@ -51,9 +56,10 @@ from traceviz.text import one_line, plural
 @click.option(
     "--redact-regex", "patterns", multiple=True, metavar="RE", help="The same, for an RE2 pattern."
 )
+@click.option("--redact-random", is_flag=True, help="Also remove what --dry-run lists for review.")
 @click.option("--keep-images", is_flag=True, help="Keep images, which cannot be checked.")
 @click.option("--no-redact", is_flag=True, help="Remove nothing.")
-@click.option("--dry-run", is_flag=True, help="List what would be removed, and write nothing.")
+@click.option("--dry-run", is_flag=True, help="List what would go, and what to review.")
 @click.option("--endpoint", metavar="URL", help="Send spans to this OTLP/HTTP endpoint.")
 @click.option("--content", is_flag=True, help="Put prompts, arguments and results in the spans.")
 @json_option
@@ -82,8 +88,10 @@ def export(
       traceviz export run/trace.jsonl --endpoint http://localhost:4318
     """
     options = Options(redact=not no_redact, **given)
-    if no_redact and (options.texts or options.patterns):
-        raise click.UsageError("--no-redact cannot go with --redact or --redact-regex.")
+    if no_redact and (options.texts or options.patterns or options.redact_random):
+        raise click.UsageError(
+            "--no-redact cannot go with --redact, --redact-regex or --redact-random."
+        )
     if endpoint is not None and chosen not in (None, "otlp"):
         raise click.UsageError("--endpoint sends OTLP, so it cannot go with another --format.")
     if endpoint is not None and output is not None:
@@ -120,14 +128,14 @@ def _write(file: str, options: Options, output: str, stem: str, as_json: bool) -
         prepared = _prepare(file, options, progress)
         inputs = [*prepared.original.paths, *prepared.original.source.made_from]
         refuse_inputs(output, [sys.stdin.fileno()] if file == "-" else [*inputs])
-        provenance = write_prepared(prepared, options, out, progress, stem)
+        write_prepared(prepared, options, out, progress, stem)
     if output == STDOUT:
-        for note in export_notes(provenance):
+        for note in _notes(prepared):
             warn(note)
         return
     size = os.path.getsize(output)
     result = {"output": one_line(output), "format": options.format, "bytes": size}
-    _report(f"Wrote {output} ({_size(size)}).", result, provenance, as_json)
+    _report(f"Wrote {output} ({_size(size)}).", result, prepared, as_json)
     if advice := size_advice(size, options):
         warn(advice)
 
@@ -139,28 +147,46 @@ def _send(file: str, options: Options, endpoint: str, as_json: bool) -> None:
     with progress_line() as progress:
         prepared = _prepare(file, options, progress)
         count = send_spans(prepared.read(), endpoint, progress, content=options.content)
-    _report(f"Sent {plural(count, 'span')}.", {"spans": count}, prepared.provenance, as_json)
+    _report(f"Sent {plural(count, 'span')}.", {"spans": count}, prepared, as_json)
 
 
 def _list_hits(file: str, options: Options, as_json: bool) -> None:
     with progress_line() as progress:
         prepared = _prepare(file, options, progress)
         places = list(list_removals(prepared))
+    review = list(list_for_review(prepared))
     for place in () if as_json else places:
-        where = (
-            f"event {place.event} ({place.name})" if place.event else f"{place.name or 'a'} line"
-        )
         times = f" ({place.count} times)" if place.count > 1 else ""
-        print(f"{where}, {place.field}: {place.kind}{times}  {place.context}".rstrip())
-    _report("Nothing was written.", {"hits": places}, prepared.provenance, as_json)
+        print(f"{_where(place)}, {place.field}: {place.kind}{times}  {place.context}".rstrip())
+    if review and not as_json:
+        print("To review, since these look random and would stay:")
+        for item in review:
+            print(f"{_where(item)}: {item.before}{item.text}")
+    _report("Nothing was written.", {"hits": places, "review": review}, prepared, as_json)
 
 
-def _report(headline: str, result: dict[str, Any], provenance: Provenance, as_json: bool) -> None:
+def _where(place: RemovalSite | ReviewItem) -> str:
+    return f"event {place.event} ({place.name})" if place.event else f"{place.name or 'a'} line"
+
+
+def _notes(prepared: PreparedTrace) -> list[str]:
+    notes = export_notes(prepared.provenance)
+    if count := len(prepared.review.found):
+        notes.append(f"{review_note(count)} Review with --dry-run, or add --redact-random.")
+    return notes
+
+
+def _report(headline: str, result: dict[str, Any], prepared: PreparedTrace, as_json: bool) -> None:
     if as_json:
+        provenance = prepared.provenance
         facts = {"removed": provenance.removed, "slice": provenance.slice}
-        print_json(result | facts | {"shapeOnly": provenance.shape_only})
+        print_json(
+            result
+            | facts
+            | {"shapeOnly": provenance.shape_only, "toReview": len(prepared.review.found)}
+        )
     else:
-        print("\n".join(map(one_line, [headline, *export_notes(provenance)])))
+        print("\n".join(map(one_line, [headline, *_notes(prepared)])))
 
 
 def _size(size: int) -> str:

@@ -26,7 +26,6 @@ from traceviz.history.ids import AmbiguousRun
 from traceviz.importing import find_runs
 from traceviz.importing.importer import Importer, SourceChanged
 from traceviz.model.times import iso_time
-from traceviz.redaction.redactor import Redactor
 from traceviz.sources.discovery import RunFile, agent_folders
 from traceviz.sources.signature import signature_of
 from traceviz.sources.source import open_source
@@ -91,7 +90,7 @@ def import_(
         return
     if session and not every and len(ids := list(dict.fromkeys(map(find_runs.own_id, runs)))) > 1:
         raise AmbiguousRun(session, ids)
-    job = _ImportJob(resolve_trace_dir(trace_dir), None if no_redact else Redactor(), as_json)
+    job = _ImportJob(resolve_trace_dir(trace_dir), redact=not no_redact, as_json=as_json)
     if every or (file and listing_of(file) and not (session or watch or issue)):
         job.import_all(without_copies(runs))
     else:
@@ -119,9 +118,9 @@ def _list(runs: list[RunFile], as_json: bool) -> None:
 
 
 class _ImportJob:
-    def __init__(self, folder: Path, redactor: Redactor | None, as_json: bool) -> None:
+    def __init__(self, folder: Path, *, redact: bool, as_json: bool) -> None:
         self._folder = folder
-        self._redactor = redactor
+        self._redact = redact
         self._as_json = as_json
 
     def import_all(self, runs: list[RunFile]) -> None:
@@ -151,7 +150,7 @@ class _ImportJob:
         trace = trace_path(self._folder, issue_id)
         source = open_source(run.path)
         with _import_lock(trace):
-            importer = Importer(source, find_runs.own_id(run), issue_id, trace, self._redactor)
+            importer = Importer(source, find_runs.own_id(run), issue_id, trace, redact=self._redact)
             importer.catch_up(live=watch, progress=progress)
             if self._as_json:
                 facts = {"issueId": issue_id, "path": str(trace), "source": run.path}

@@ -19,6 +19,7 @@ def collect_secrets(run: Run, original: Run, scrubber: Scrubber, progress: Progr
 
     A transcript's bookkeeping is not exported, but can give away a secret, as a `.env` does.
     """
+    scrubber.calls.finish()
     _scan(run.source, run.tail.position, run.timeline.rows.all, scrubber, progress)
     if original is run:
         return
@@ -26,12 +27,13 @@ def collect_secrets(run: Run, original: Run, scrubber: Scrubber, progress: Progr
     _scan_subagents(original, scrubber, progress)
 
 
-def scrubber_for(run: Run) -> Scrubber:
-    """Return a scrubber that has learned the secrets of a run, from its files as they are."""
-    scrubber, rows = Scrubber(), () if run.parser.reads_transcript else run.timeline.rows.all
+def learn_run(source: Source, scrubber: Scrubber) -> None:
+    """Read a run as its files are, and show the scrubber all of it."""
+    run = Run.open(source, listener=scrubber.calls.listen)
+    scrubber.calls.finish()
+    rows = () if run.parser.reads_transcript else run.timeline.rows.all
     _scan(run.source, run.tail.position, rows, scrubber, no_progress)
     _scan_subagents(run, scrubber, no_progress)
-    return scrubber
 
 
 def _scan_subagents(run: Run, scrubber: Scrubber, progress: Progress) -> None:

@@ -12,6 +12,7 @@ from traceviz.export import otlp
 from traceviz.export.options import Format, Options, Progress, no_progress
 from traceviz.export.prepare import PreparedTrace
 from traceviz.model.provenance import Provenance
+from traceviz.redaction.review import Review
 from traceviz.sources.source import Source
 
 GITHUB_BYTES = 25_000_000
@@ -40,11 +41,17 @@ def write_export(
     out: BinaryIO,
     progress: Progress = no_progress,
     name: str = "trace",
+    review: Review | None = None,
 ) -> Provenance:
-    """Export a run, and return what was left out. `name` is the stem of the file inside a zip."""
+    """Export a run, and return what was left out. `name` is the stem of the file inside a zip.
+
+    `review` collects the random-looking strings that stay in it.
+    """
     if options.format == "otlp":
         otlp.check_installed()
-    return write_prepared(PreparedTrace(source, options, progress), options, out, progress, name)
+    prepared = PreparedTrace(source, options, progress)
+    prepared.review = review or prepared.review
+    return write_prepared(prepared, options, out, progress, name)
 
 
 def write_prepared(

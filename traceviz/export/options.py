@@ -25,6 +25,8 @@ class Options(Struct, rename="camel", kw_only=True, forbid_unknown_fields=True):
     # More to remove: plain texts, and regular expressions.
     texts: tuple[str, ...] = ()
     patterns: tuple[str, ...] = ()
+    # Whether the random-looking strings that would be listed for review go too.
+    redact_random: bool = False
     keep_images: bool = False
     shape_only: bool = False
     # At most one of these three makes a slice. A range is `A:B`, with both ends included.

@@ -24,6 +24,7 @@ from traceviz.limits import FORMAT_VERSION
 from traceviz.model.diagnosis import Finding
 from traceviz.model.provenance import FindingText, Provenance
 from traceviz.model.updates import Info
+from traceviz.redaction.review import Review
 from traceviz.run import Run
 from traceviz.sources.source import Source
 from traceviz.timeline.parser import Listener
@@ -38,12 +39,15 @@ class PreparedTrace:
     def __init__(self, source: Source, options: Options, progress: Progress = no_progress) -> None:
         check_slice(options)
         self._progress = progress
+        # The random-looking strings that are left in the trace, once it has been written.
+        self.review = Review()
         self._scrubber = None
         if options.redact:
             self._scrubber = Scrubber(
                 options.texts, options.patterns, keep_images=options.keep_images
             )
-        self.original, self.run = open_as_trace(source, progress)
+        listener = self._scrubber.calls.listen if self._scrubber else None
+        self.original, self.run = open_as_trace(source, progress, listener)
         selection = selection_of(self.run, options)
         if self._scrubber:
             collect_secrets(self.run, self.original, self._scrubber, progress)
@@ -55,6 +59,8 @@ class PreparedTrace:
         if self._scrubber and earlier.findings and earlier.removed is None:
             # Their quotes were cut short before any redaction, so a secret may not be recognised.
             self._record(findings=tuple(replace(it, text=None) for it in earlier.findings))
+        if self._scrubber and options.redact_random:
+            self._learn_random_strings(self._scrubber)
         if selection is not None:
             part = Slice(self.run, selection.events)
             sliced = rewrite_trace(self.run, part.edit, "Slicing", progress)
@@ -80,7 +86,7 @@ class PreparedTrace:
                 tell(position, removal)
 
         last = b""
-        for line in redacted_lines(self.run, self._scrubber, count, self._progress):
+        for line in redacted_lines(self.run, self._scrubber, count, self._progress, self.review):
             write(last)
             last = line + b"\n"
         self.original.check_unchanged()
@@ -88,6 +94,8 @@ class PreparedTrace:
             removed.update(self.provenance.removed or {})
             self.provenance.removed = dict(removed)
             self._redact_carried_findings(self._scrubber)
+            # They can quote events outside a slice.
+            self.review.read(encode_json(msgspec.to_builtins(self.provenance.findings)), -1)
         write(b"".join(line + b"\n" for line in _with_provenance(last, self.provenance)))
 
     def read(self, *, diagnose: bool = False, listener: Listener | None = None) -> Run:
@@ -122,6 +130,14 @@ class PreparedTrace:
 
         findings = (replace(it, text=redacted(it.text)) for it in self.provenance.findings)
         self.provenance.findings = tuple(findings)
+
+    def _learn_random_strings(self, scrubber: Scrubber) -> None:
+        """Redact the trace once for nothing, to see which are left."""
+        review = Review()
+        for _ in redacted_lines(self.run, scrubber, lambda *_: None, self._progress, review):
+            pass
+        for found in review.found:
+            scrubber.add_secret(found.text, "random")
 
     def _strip_text(self) -> None:
         diagnosis = self.run.diagnosis()

@@ -11,16 +11,22 @@ from traceviz.export.scrubber import Cleaned, Scrubber
 from traceviz.export.streamed_text import Stream, StreamIndex, slots_of
 from traceviz.export.text_scrubber import Removal
 from traceviz.export.trace_lines import lines_of, record_of
+from traceviz.redaction.review import Review
 from traceviz.run import Run
 from traceviz.timeline.redacted_edits import EditKeeper
 
 
 def redacted_lines(
-    run: Run, scrubber: Scrubber | None, tell: Callable[[int, Removal], None], progress: Progress
+    run: Run,
+    scrubber: Scrubber | None,
+    tell: Callable[[int, Removal], None],
+    progress: Progress,
+    review: Review | None = None,
 ) -> Iterator[bytes]:
     """Yield the trace's lines as compact JSON, redacted unless there is no `scrubber`.
 
-    `tell` gets each thing that is removed, with the position of its line.
+    `tell` gets each thing that is removed, with the position of its line. `review` reads
+    what is left.
     """
     streams = StreamIndex(run.timeline.rows.all if scrubber else ())
     # The cleaned pieces that are still to be written, for each stream that has begun.
@@ -40,6 +46,8 @@ def redacted_lines(
                 slots = slots_of(record)
                 if stream not in waiting:
                     waiting[stream] = _cleaned_pieces(run, stream, scrubber)
+                    if review and len(waiting[stream]) > 1 and not stream.separator:
+                        review.read_pieces(waiting[stream], position)
                 for holder, key in slots:
                     holder[key] = waiting[stream].popleft()
                 if position + len(line) == stream.spans[-1][1]:
@@ -49,6 +57,8 @@ def redacted_lines(
                 for holder, key in slots:
                     holder[key] = Cleaned(holder[key])
                 encoded = encode_json(edits.mended(record, scrubber.clean(record)))
+            if scrubber and review:
+                review.read(encoded, position)
             yield encoded
 
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from traceviz.export.call_secrets import CallSecrets
 from traceviz.export.text_scrubber import SHORTEST_LEARNED, Removal, TextScrubber
 from traceviz.redaction import blobs
 from traceviz.redaction.json_values import IDS, WORDS, JsonRedactor
@@ -17,6 +18,8 @@ from traceviz.redaction.redactor import placeholder
 
 _WORDS = WORDS | {"sort", "severity", "origin", "reason"}
 _IDS = IDS | {"agentId", "spawns", "key", "callId"}
+# `source` is where an import takes up again.
+_IMPORT_IDS = IDS | {"source", "forkedFrom"}
 _IS_WORD = re.compile(r"[a-z_][A-Za-z_/]{0,31}").fullmatch
 _IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
 # Most short strings, such as ids and paths, recur on many lines.
@@ -63,6 +66,7 @@ class Scrubber(JsonRedactor):
     ) -> None:
         self.texts = TextScrubber(texts, patterns, keep_images=keep_images)
         self.tell: Callable[[Removal], None] = lambda _: None
+        self.calls = CallSecrets(self.add_secret)
         self._collector = _SecretCollector(self.texts)
         self._cache: dict[tuple[str, str], tuple[list[str], list[Removal]]] = {}
         self._names: dict[str, str] = {}
@@ -72,6 +76,10 @@ class Scrubber(JsonRedactor):
         """Remember a value's secrets and user names, to remove them wherever else they occur."""
         self._cache.clear()
         self._collector.value(value)
+
+    def add_secret(self, secret: str, kind: str = "secret") -> None:
+        self._cache.clear()
+        self.texts.add_secret(secret, kind)
 
     def clean(self, value: Any) -> Any:
         return self.value(value)
@@ -131,6 +139,25 @@ class Scrubber(JsonRedactor):
         for removal in removals:
             self.tell(removal)
         return pieces
+
+
+class SecretScrubber(Scrubber):
+    """Removes only secrets. Paths, names, images and the ids that pair lines stay as they are."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.texts.secrets_only = True
+
+    def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
+        is_media, copy = blobs.is_media(fields), {}
+        for key, item in fields.items():
+            is_structure = not in_payload and key in _IMPORT_IDS and type(item) in (str, list)
+            if is_structure or (is_media and key in ("data", "source")):
+                copy[key] = item
+            else:
+                safe_key = key if not in_payload and _IS_WORD(key) else self._name(key, "key")
+                copy[safe_key] = self.field(fields, key, in_payload)
+        return copy
 
 
 def _is_argument(item: Any) -> bool:

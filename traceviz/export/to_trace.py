@@ -57,15 +57,22 @@ class TempTrace(Scratch):
         return run
 
 
-def open_as_trace(source: Source, progress: Progress) -> tuple[Run, Run]:
+def open_as_trace(
+    source: Source, progress: Progress, listener: Listener | None = None
+) -> tuple[Run, Run]:
     """Return the source's own run, and that run as a single trace. For a trace, both are one."""
     reading = partial(progress, "Reading")
     if (beginning := Run.peek(source)).format == TraceFormat.name:
-        run = Run.open(source, progress=reading)
+        run = Run.open(source, listener=listener, progress=reading)
         return run, run
     temp = TempTrace()
-    listener = partial(temp.write_updates, beginning)
-    run = Run.open(source, Keep.SUMMARY, listener=listener, progress=reading)
+
+    def copy(updates: list[Update]) -> None:
+        temp.write_updates(beginning, updates)
+        if listener:
+            listener(updates)
+
+    run = Run.open(source, Keep.SUMMARY, listener=copy, progress=reading)
     return run, temp.open(run.stale, progress)
 
 

@@ -16,18 +16,21 @@ import msgspec
 
 from traceviz.agents.json_lines import BadLine, Time, convert, load_object
 from traceviz.agents.trace.encoder import Line, VersionNumbers, by_source_line, lines_of
+from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.envelope import dropped_update
 from traceviz.capture.files import append_lines
 from traceviz.capture.lines import UnwritableUpdate, encode_line
-from traceviz.errors import TracevizError
+from traceviz.errors import SourceError, TracevizError
+from traceviz.export.collect_secrets import learn_run
+from traceviz.export.scrubber import SecretScrubber
+from traceviz.limits import MAX_LINE_BYTES
 from traceviz.model.updates import Update
-from traceviz.redaction.redactor import Redactor
 from traceviz.run import Run
 from traceviz.sources.signature import Replaced, signature_of
 from traceviz.sources.source import Source
 from traceviz.sources.tail import ConvertedTail, SourceTail
 from traceviz.timeline.keep import Keep
-from traceviz.timeline.parser import FILE_SPAN
+from traceviz.timeline.parser import FILE_SPAN, NotATrace
 
 _TIME_PRECISION = timedelta(milliseconds=1)
 
@@ -97,10 +100,13 @@ class SourceChanged(TracevizError):
 
 
 class Importer:
-    """Appends to a trace the lines of a transcript that it does not hold yet."""
+    """Appends to a trace the lines of a transcript that it does not hold yet.
+
+    With `redact`, the whole run is read for secrets first, as for an export.
+    """
 
     def __init__(
-        self, source: Source, run_id: str, issue_id: str, trace: Path, redactor: Redactor | None
+        self, source: Source, run_id: str, issue_id: str, trace: Path, *, redact: bool
     ) -> None:
         self.written = self.dropped = 0
         tail = ConvertedTail(source.name, source) if source.made_from else SourceTail(source)
@@ -108,7 +114,7 @@ class Importer:
         self._run_id = run_id
         self._issue_id = issue_id
         self._trace = trace
-        self._redactor = redactor
+        self._scrubber = SecretScrubber() if redact else None
         self._versions = VersionNumbers()
         # The checkpoints that reading has yet to reach. Until then, a file's lines are skipped.
         self._ahead, parents = recover_checkpoints(trace)
@@ -116,6 +122,10 @@ class Importer:
             raise TracevizError(f"{trace} holds another run; choose another --issue")
         self._last_seen = signature_of(trace, follow_symlinks=False)
         self.run.parser.stream.shared.begun_from_copies = parents.get(run_id, set())
+        if self._scrubber:
+            # Reading it again reports the fault. A run that has only begun is learned as it comes.
+            with suppress(SourceError, NotATrace):
+                learn_run(source, self._scrubber)
 
     def catch_up(self, *, live: bool, progress: Callable[[int], None] = lambda _: None) -> None:
         """Write whatever is new. A line that is still being written is left for next time."""
@@ -163,6 +173,12 @@ class Importer:
             # Another version of traceviz may have made more lines of this one.
             if (reached := self._ahead.get(file)) and reached.place[0] == position:
                 del self._ahead[file]
+        if scrubber := self._scrubber:
+            # These lines may have been written since the run was read for secrets.
+            scrubber.calls.listen(updates)
+            for data in filter(scrubber.texts.may_reveal, encoded):
+                scrubber.learn(decode_json(data))
+            encoded = [self._redacted(data, scrubber) for data in encoded]
         if encoded:
             self._append(encoded)
 
@@ -195,11 +211,21 @@ class Importer:
             del self._ahead[file]
 
     def _encode(self, line: Line) -> bytes:
-        names = self._issue_id, self._issue_id
         try:
-            return encode_line(*names, line, self._redactor)
+            return encode_line(self._issue_id, self._issue_id, line, None)
         except UnwritableUpdate:
-            self.dropped += 1
-            source = line["traceviz"]["source"]
-            kept = {"timestamp": line["timestamp"], "traceviz": {"source": source}}
-            return encode_line(*names, dropped_update(1) | kept, None)
+            return self._loss_of(line)
+
+    def _redacted(self, data: bytes, scrubber: SecretScrubber) -> bytes:
+        if not scrubber.texts.may_change(data):
+            return data
+        line = decode_json(data)
+        data = encode_json(scrubber.clean(line))
+        # A placeholder can be longer than its secret.
+        return data if len(data) < MAX_LINE_BYTES else self._loss_of(line)
+
+    def _loss_of(self, line: Line) -> bytes:
+        """Return the line that stands for one which cannot be stored."""
+        self.dropped += 1
+        kept = {"timestamp": line["timestamp"], "traceviz": {"source": line["traceviz"]["source"]}}
+        return encode_line(self._issue_id, self._issue_id, dropped_update(1) | kept, None)

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 
 from traceviz.analysis.overview.brief import redacted
-from traceviz.export.collect_secrets import scrubber_for
+from traceviz.export.collect_secrets import learn_run
 from traceviz.export.options import Options
 from traceviz.export.prepare import PreparedTrace
+from traceviz.export.scrubber import Scrubber
 from traceviz.history.entries import RunEntry
 from traceviz.run import Run
 from traceviz.sources.source import open_source
@@ -50,5 +51,6 @@ def _redacted_run(path: str, _state: bytes) -> Run:
 
 @lru_cache(maxsize=64)
 def _redactor_of(path: str, _state: bytes) -> Callable[[str], str]:
-    scrubber = scrubber_for(Run.open(path))
+    scrubber = Scrubber()
+    learn_run(open_source(path), scrubber)
     return lambda text: scrubber.text(text, "text")

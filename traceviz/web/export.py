@@ -22,6 +22,7 @@ from traceviz.export.options import Options
 from traceviz.limits import MIB
 from traceviz.live.listed_run import ListedRun
 from traceviz.model.provenance import Provenance
+from traceviz.redaction.review import RandomString, Review
 from traceviz.sources.signature import Replaced
 from traceviz.sources.source import Source
 from traceviz.web.responses import HTTPError, Streamed, encode, library_of
@@ -30,6 +31,8 @@ from traceviz.web.responses import HTTPError, Streamed, encode, library_of
 _OPTIONS_HEADER, _REPORT_HEADER = "Traceviz-Options", "Traceviz-Report"
 # Not the trace's id, which may be among the things that are redacted.
 _STEM = "trace"
+# Of the strings to review. Proxies allow a few kilobytes of headers.
+_MOST_LISTED = 12
 
 
 async def export(request: Request) -> Response:
@@ -46,7 +49,7 @@ async def export(request: Request) -> Response:
         # One at a time, since each takes a processor and holds an index of the whole trace.
         async with request.app.state.exporting:
             source = await _source_of(listed)
-            file, provenance = await asyncio.to_thread(_write, source, options, left)
+            file, provenance, review = await asyncio.to_thread(_write, source, options, left)
     except TracevizError as error:
         raise HTTPError(422, str(error)) from None
     except OSError as error:
@@ -56,10 +59,12 @@ async def export(request: Request) -> Response:
         library.collector.ask()
     name, size = file_name(_STEM, options), file.tell()
     notes = [*export_notes(provenance), *filter(None, [size_advice(size, options)])]
+    shown = [{"before": it.before, "text": it.shortened} for it in review[:_MOST_LISTED]]
+    report = {"name": name, "notes": notes, "toReview": len(review), "review": shown}
     headers = {
         "Content-Disposition": f'attachment; filename="{name}"',
         "Content-Length": str(size),
-        _REPORT_HEADER: quote(encode({"name": name, "notes": notes})),
+        _REPORT_HEADER: quote(encode(report)),
     }
     return Streamed(_pieces(file), "application/octet-stream", headers)
 
@@ -85,7 +90,9 @@ async def _source_of(listed: ListedRun) -> Source:
         raise HTTPError(404, "the trace's file is gone, or was just replaced") from None
 
 
-def _write(source: Source, options: Options, left: threading.Event) -> tuple[BinaryIO, Provenance]:
+def _write(
+    source: Source, options: Options, left: threading.Event
+) -> tuple[BinaryIO, Provenance, list[RandomString]]:
     from traceviz.export.formats import write_export
 
     def stop_if_left(*_: object) -> None:
@@ -95,9 +102,10 @@ def _write(source: Source, options: Options, left: threading.Event) -> tuple[Bin
     stop_if_left()
     file = cast(BinaryIO, tempfile.TemporaryFile())  # noqa: SIM115  # Closed once it is sent.
     try:
-        provenance = write_export(source, options, file, stop_if_left, _STEM)
+        review = Review()
+        provenance = write_export(source, options, file, stop_if_left, _STEM, review)
         file.flush()  # A full disk must show before the answer has begun.
-        return file, provenance
+        return file, provenance, review.found
     except BaseException:
         file.close()
         raise

@@ -23,7 +23,7 @@ from traceviz.export.otlp.span_tree import (
 )
 from traceviz.export.otlp.spans import Span
 from traceviz.export.scrubber import Scrubber
-from traceviz.model.events import Event, Turn
+from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.requests import Usage
 from traceviz.model.updates import Status
 from traceviz.text import mend_all
@@ -215,6 +215,8 @@ class LiveSpans:
                 texts = [body.text, body.output, msgspec.to_builtins(body.diffs)]
                 places = [getattr(event, name, None) for name in ("workspace", "paths")]
                 self._scrubber.learn({"rawInput": mend_all([body.data, *texts, *places])})
+                if isinstance(event, ToolCall):
+                    self._scrubber.calls.take_whole(event, body)
             yield None
 
     def _clean(self, value: Any) -> Any:

@@ -1,6 +1,6 @@
 // A served page's Export dialog: the options, the download, and a report of what was left out.
 
-import { create, partsOf, saveFile } from "../../lib/dom.js";
+import { create, findRequired, partsOf, saveFile } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
 import { required } from "../../lib/required.js";
 
@@ -9,8 +9,9 @@ import { required } from "../../lib/required.js";
  * @typedef {HTMLFormControlsCollection
  *   & Record<"format" | "part", HTMLSelectElement>
  *   & Record<"events" | "turns" | "finding" | "content" | "noRedact", HTMLInputElement>
+ *   & Record<"redactRandom", HTMLInputElement>
  *   & Record<"texts" | "patterns", HTMLTextAreaElement>
- *   & Record<"close" | "download", HTMLButtonElement>
+ *   & Record<"close" | "download" | "review" | "removeRandom", HTMLButtonElement>
  *   & Record<"choices", HTMLFieldSetElement>} Fields
  */
 
@@ -37,9 +38,18 @@ export class ExportDialog {
     this.fields.close.addEventListener("click", () => dialog.close());
     dialog.addEventListener("close", () => this.stop());
     form.addEventListener("change", () => this.#drawChoices());
+    // A result is true only of the choices that it was made with.
+    form.addEventListener("input", () => this.#showOutcome([]));
+    this.fields.review.addEventListener("click", () => {
+      if (!this.#working && form.reportValidity()) this.#export({ save: false });
+    });
+    this.fields.removeRandom.addEventListener("click", () => {
+      this.fields.redactRandom.checked = true;
+      form.requestSubmit();
+    });
     form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (!this.#working) this.#export();
+      if (!this.#working) this.#export({ save: true });
     });
     this.#drawChoices();
   }
@@ -50,7 +60,7 @@ export class ExportDialog {
 
   /** Shows the fields that apply. The rest are disabled, so they are neither required nor sent. */
   #drawChoices() {
-    const { part, content, texts, patterns, noRedact } = this.fields;
+    const { part, content, texts, patterns, redactRandom, noRedact, review } = this.fields;
     /**
      * @param {HTMLInputElement | HTMLTextAreaElement} field
      * @param {boolean} applies
@@ -60,7 +70,8 @@ export class ExportDialog {
     };
     for (const name of SLICES) offer(this.fields[name], part.value === name);
     offer(content, this.fields.format.value === "otlp");
-    for (const field of [texts, patterns]) offer(field, !noRedact.checked);
+    for (const field of [texts, patterns, redactRandom]) offer(field, !noRedact.checked);
+    review.hidden = noRedact.checked;
   }
 
   /** @returns {ExportOptions} */
@@ -77,6 +88,7 @@ export class ExportDialog {
       // A space that was pasted along with a secret must not keep it from being found.
       texts: lines("texts").map((line) => line.trim()),
       patterns: lines("patterns"),
+      redactRandom: chosen.has("redactRandom"),
       keepImages: chosen.has("keepImages"),
       shapeOnly: chosen.has("shapeOnly"),
       events: text("events")?.trim(),
@@ -86,16 +98,19 @@ export class ExportDialog {
     };
   }
 
-  async #export() {
+  /** @param {{save: boolean}} how A review makes the same export, and does not save it. */
+  async #export({ save }) {
     const options = this.#options;
     const controller = new AbortController();
     const { signal } = controller;
     this.#setWorking(controller);
-    this.#showOutcome(["Exporting…"]);
+    this.#showOutcome([save ? "Exporting…" : "Reviewing…"]);
     try {
-      const { file, name, notes } = await this.source.export(options, signal);
-      saveFile(name, file);
-      this.#showOutcome([`Downloaded ${name}.`, ...notes]);
+      const { file, name, notes, review, toReview } = await this.source.export(options, signal);
+      if (save) saveFile(name, file);
+      const reviewed = toReview ? "Nothing was downloaded." : "Nothing is left to review.";
+      this.#showOutcome([save ? `Downloaded ${name}.` : reviewed, ...notes]);
+      if (toReview) this.#showReview(review, toReview);
     } catch (error) {
       this.#showOutcome([], signal.aborted ? "" : `Not exported: ${format.errorMessage(error)}`);
     }
@@ -122,6 +137,29 @@ export class ExportDialog {
     const { exportOutcome, exportError } = this.parts;
     exportOutcome.replaceChildren(...sentences.map((sentence) => create("p", "", sentence)));
     exportError.textContent = error;
+    this.parts.exportReview.hidden = true;
+    if (sentences.length || error) this.fields.download.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
+   * @param {ExportReport["review"]} listed
+   * @param {number} count
+   */
+  #showReview(listed, count) {
+    const { exportReview } = this.parts;
+    const items = listed.map(({ before, text }) => {
+      const item = create("li");
+      item.append(create("span", "", before), create("code", "", text));
+      return item;
+    });
+    if (count > listed.length) {
+      const rest = `And ${count - listed.length} more, which traceviz export --dry-run lists.`;
+      items.push(create("li", "", rest));
+    }
+    findRequired(exportReview, "p").textContent =
+      `The export holds ${format.plural(count, "random-looking string")}, which may be secret:`;
+    findRequired(exportReview, "ul").replaceChildren(...items);
+    exportReview.hidden = false;
     this.fields.download.scrollIntoView({ block: "nearest" });
   }
 }

@@ -101,7 +101,7 @@ export class ServerSource {
    * Has the server export the run. An exported page has no counterpart.
    * @param {ExportOptions} options
    * @param {AbortSignal} signal
-   * @returns {Promise<{file: Blob, name: string, notes: string[]}>}
+   * @returns {Promise<ExportReport & {file: Blob}>}
    */
   async export(options, signal) {
     const header = encodeURIComponent(JSON.stringify(options));
