@@ -1,12 +1,15 @@
-"""Files that are mostly blank or bad lines, and text that a terminal would hide."""
+"""Floods of blank lines, bad lines and open calls, and text that a terminal would hide."""
 
+import cProfile
 import json
+import pstats
 import sys
 import unicodedata
 
 import pytest
 
-from tests.support.lines import append, done, encode, prompt, say
+from tests.support.exports import export, trace_of
+from tests.support.lines import append, call, done, encode, prompt, say
 from tests.support.processes import run
 from traceviz import TracevizError, read_trace
 from traceviz.limits import MIB
@@ -41,3 +44,14 @@ def test_json_output_escapes_every_invisible_control(tmp_path):
     assert "café" in output
     assert set(hidden).isdisjoint(output)
     assert json.loads(output.split("\n")[1])["text"] == f"café {hidden}."
+
+
+def test_a_page_takes_steps_in_proportion_to_its_open_calls(tmp_path):
+    def steps_for(count):
+        source = trace_of(tmp_path, [prompt(), *(call(f"c{n}", f"make {n}") for n in range(count))])
+        with cProfile.Profile() as profile:
+            export(source, format="html")
+        return pstats.Stats(profile).total_calls
+
+    steps_for(1)  # The templates are compiled once.
+    assert steps_for(1500) < 5.2 * steps_for(300)

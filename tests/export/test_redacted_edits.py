@@ -55,6 +55,16 @@ def test_the_summary_and_each_part_of_the_page_say_so(transcript):
     assert "A redacted value changed." in page
 
 
+@pytest.mark.parametrize("has_hunks", [True, False])
+def test_an_import_keeps_the_counts_and_says_so(tmp_path, has_hunks):
+    before = f"a = 1\ntoken = {A}\nz = 1\n" if has_hunks else None
+    source = edits.session(tmp_path, edits.edit("app.ini", before, A, B))
+    copy = run("import", source, "--dir", tmp_path / "traces").stdout.decode().strip()
+    assert counts(copy) == counts(source) == ([(1, 1)], 1, 1)
+    assert b"A redacted value changed." in run("changes", copy).stdout
+    assert b"+1 -1, a redacted value changed" in run("events", copy).stdout
+
+
 def test_an_edit_beside_a_secret_does_not_claim_to_change_it(tmp_path):
     change = edit("e", "app.ini", f"a = 1\ntoken = {A}\n", f"a = 2\ntoken = {A}\n")
     source = trace_of(tmp_path, [prompt(), change, done()])

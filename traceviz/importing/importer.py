@@ -31,6 +31,7 @@ from traceviz.sources.source import Source
 from traceviz.sources.tail import ConvertedTail, SourceTail
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import FILE_SPAN, NotATrace
+from traceviz.timeline.redacted_edits import EditKeeper
 
 _TIME_PRECISION = timedelta(milliseconds=1)
 
@@ -116,6 +117,7 @@ class Importer:
         self._trace = trace
         self._scrubber = SecretScrubber() if redact else None
         self._versions = VersionNumbers()
+        self._edits = EditKeeper()
         # The checkpoints that reading has yet to reach. Until then, a file's lines are skipped.
         self._ahead, parents = recover_checkpoints(trace)
         if self._ahead and run_id not in self._ahead:
@@ -220,7 +222,7 @@ class Importer:
         if not scrubber.texts.may_change(data):
             return data
         line = decode_json(data)
-        data = encode_json(scrubber.clean(line))
+        data = encode_json(self._edits.mended(line, scrubber.clean(line)))
         # A placeholder can be longer than its secret.
         return data if len(data) < MAX_LINE_BYTES else self._loss_of(line)
 
