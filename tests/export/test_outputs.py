@@ -73,6 +73,8 @@ def test_what_a_command_prints_is_the_secret(command, secret):
         ("vault kv get kv/db", "Key     Value\n---     -----\nversion    3\nstripe     {}"),
         ("vault read -format=json kv/db", f'{{"request_id": "{HEX}", "data": {{"x": "{{}}"}}}}'),
         ("aws secretsmanager get-secret-value", '{"Name": "a/db1", "SecretString": "{}"}'),
+        ("vault read kv/db", 'Output:\n{"lease_id": "a/1b2c3d", "data": {"x": "{}"}}'),
+        ("aws secretsmanager get-secret-value --output text", "arn:aws:a\t17.5\tdb\t{}"),
         ("gh auth token", "Warning: a new release of gh is out\n{}"),
     ],
 )
@@ -96,6 +98,8 @@ def test_a_kubernetes_secret_is_known_decoded_too():
         ("cat a.token", "cat: a.token: No such file or directory"),
         ("gh auth token", "no oauth token found for github.com"),
         ("vault read kv/db", "permission denied"),
+        ("vault read kv/db", "AccessDeniedException"),
+        ("cat scripts/get-token", "#!/bin/sh\nload_settings_first"),
         ("echo $HOSTNAME", SECRET),
         ("echo $API_KEY | sha1sum", HEX),
         ("echo $API_KEY > a; git rev-parse HEAD", HEX),
@@ -154,6 +158,7 @@ def test_a_watching_import_goes_on_learning(tmp_path):
 @pytest.mark.parametrize(
     "word",
     [
+        *("0xa3024fdc1a84813c", "/var/folders/jk/4rycn96j1rdbj2mz275yv11m0000gn/T"),
         *(HEX, f"build/{HEX}/out", "0a1b2c3d-9e4f-4a5b-8c6d-7e8f9a0b1c2d", f"sha512-{SECRET}"),
         *(
             f"toolu_{SECRET}",

@@ -50,6 +50,7 @@ _MESSAGE = re.compile(
 _FIELD = re.compile(r"""(?:export |- )?["']?([^\s"'=]{1,200}?)["']?(?: ?= ?|: +|\s{2,}|\t)(\S.*)""")
 _SETTING_NAME = re.compile(r"[A-Z_]+|[a-z_.-]+|.*[:_]\w+")
 _LABELLED = re.compile(r"(?i)(?:key|token|secret|password)(?: is)?[:=]? (\S+)$")
+_JSON_START = re.compile(r"^ ?(?=[{\[])", re.MULTILINE)
 _PGPASS = re.compile(r"[^\s:]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(.+)")
 _NETRC = re.compile(r"(?:^|\s)password\s+(\"[^\"\n]+\"|\S+)\s*(?:$|\s(?:login|account|machine)\s)")
 _VALUE_KEY = re.compile(r"(?i)value|data|stringData|secret_?(?:string|binary)|plaintext|computed")
@@ -62,6 +63,7 @@ _NOT_A_SECRET = re.compile(
     r"[A-Za-z][a-z]{0,15}[.!:]?|[A-Z_]{1,24}|[\d.:TZ+-]{1,15}|\d{4}-\d\d-\d\d.*|v?\d+(?:\.\d+)+\S*"
     r"|(?:~|\.\.?|/[a-z]+|[A-Z]:)[/\\][\w./\\-]*|\w+://.*|arn:.*|[\w.+-]+@[\w-]+\.[a-z.]+"
     r"|[\w./-]+\.[a-z]{1,5}\d?|\(.*\)|(?i:not?|un|is)[-_ ]?(?i:set|found|defined|configured|token)"
+    r"|[A-Za-z.]*(?:Error|Exception|NotFound|Denied|Forbidden)"
 )
 
 
@@ -78,15 +80,19 @@ def what_file_reveals(path: str) -> Reveals:
 def secrets_in(output: str, reveals: Reveals) -> set[str]:
     """Return an output's secrets. Error messages, labels and ordinary words are left out."""
     text = _LINE_NUMBER.sub("", _WRAPPER_TAG.sub("\n", ESCAPE.sub("", output[:_JUDGED_CHARS])))
+    if text.startswith("#!"):
+        return set()  # A script with a name such as `get-token`.
     found = {it for it in _in_text(text, reveals) if _SHORTEST <= len(it) <= _LONGEST}
     return found | {plain for it in found if (plain := _decoded(it))}
 
 
 def _in_text(text: str, reveals: Reveals) -> Iterator[str]:
-    if text.lstrip().startswith(("{", "[")):
+    # A tool's header or a warning can stand around a document.
+    if opening := _JSON_START.search(text):
         with suppress(ValueError, RecursionError):
-            yield from list(_in_json(json.loads(text), "", reveals))
-            return
+            document, end = json.JSONDecoder().raw_decode(text, opening.end())
+            yield from list(_in_json(document, "", reveals))
+            text = f"{text[: opening.start()]}\n{text[end:]}"
     lines = [line.rstrip() for line in text.splitlines() if line.strip()]
     # The indent of the `data:` whose entries these lines are, as in a Kubernetes secret.
     data_indent = None
@@ -105,6 +111,9 @@ def _in_line(line: str, reveals: Reveals, is_data: bool, is_alone: bool) -> Iter
         yield from _judged(known[1], Reveals.ALL)
     elif " " in line and _MESSAGE.search(line.partition("=")[0]):
         return
+    elif line.count("\t") > 1:
+        for cell in line.split("\t"):
+            yield from unexplained_words(cell)
     elif (field := _FIELD.fullmatch(line)) and field[2].strip("="):
         key, value = field[1], field[2].rstrip(",")
         if is_data or _is_value_key(key):

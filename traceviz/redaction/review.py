@@ -19,7 +19,11 @@ _JSON_ESCAPE = re.compile(rb"\\(?:u001b\[[\d;]{0,20}m|u[0-9a-f]{4}|.)")
 _UUID = rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _HASH = rb"(?:[0-9a-f]{128}|[0-9a-f]{96}|[0-9a-f]{64}|[0-9a-f]{56}|[0-9a-f]{7,40})"
 _ULID = rb"0[0-9A-HJKMNP-TV-Z]{25}"
-_HARMLESS_PART = re.compile(rb"(?i)(?<![a-z0-9])(?:%s|%s|%s)(?![a-z0-9])" % (_UUID, _HASH, _ULID))
+_MAC_TEMP_FOLDER = rb"var/folders/\w\w/\w{20,40}"
+_HARMLESS_PART = re.compile(
+    rb"(?i)(?<![a-z0-9])(?:%s)(?![a-z0-9])"
+    % b"|".join((_UUID, _HASH, _ULID, _MAC_TEMP_FOLDER, rb"0x[0-9a-f]{1,16}"))
+)
 _HARMLESS_WORD = re.compile(
     rb"(?:^|[/_-])(?:(?:srv|mcp)?toolu|tooluse|call|fc|msg|req|resp|rs|ses|prt|chatcmpl|gen)[_-]"
     rb"|^sha(?:1|256|384|512)-|^(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)|(?i:abcdefgh)|01234567"
