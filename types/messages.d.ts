@@ -139,6 +139,8 @@ interface Diagnosis {
   history: [event: string, score: number][];
   /** Whether programs ran, which may have changed files that no call names. */
   ranPrograms: boolean;
+  /** Such as "No findings". A diagnosis that failed has none. */
+  heading?: string;
   html: Record<"headline" | "list" | "scores" | "work", string>;
 }
 

@@ -29,6 +29,7 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
     by_severity = [(severity, counts[severity]) for severity in SEVERITIES if counts[severity]]
     return {
         "level": diagnosis.level,
+        "heading": diagnosis.heading,
         "findings": list(map(_place, shown)),
         "history": [(point.event, point.score) for point in diagnosis.history],
         "ranPrograms": diagnosis.work.may_be_incomplete,

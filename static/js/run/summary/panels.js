@@ -94,7 +94,7 @@ export class Panels {
 
   #drawFindings() {
     const { diagnosis, byId } = this.page.model;
-    const none = diagnosis?.level ? "No findings" : "Not worked out yet";
+    const none = diagnosis?.heading ?? "Not worked out yet";
     this.#lists.findings.draw(diagnosis?.findings ?? [], none, (finding) => {
       const row = byId.get(finding.first);
       const turn = (row?.isTurn ? row : row?.turn)?.turnInfo;
