@@ -1,6 +1,7 @@
 """The manual stays true. `python -m tests.test_docs` writes its generated files anew."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -15,6 +16,7 @@ import pytest
 
 from tests.support import claude
 from tests.support.corpus import TRACES
+from tests.support.examples import blocks_in, commands_in, is_shown_as, sessions_in
 from tests.support.exports import export
 from tests.support.places import ROOT, SAMPLES
 from traceviz import create_app, read_trace
@@ -101,14 +103,42 @@ def test_every_field_is_documented():
         assert [name for name in struct.__struct_encode_fields__ if f"`{name}`" not in manual] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere_and_examples_run(page, tmp_path):
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", page.read_text("utf-8")):
+        path = page.parent / (target or page.name)
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", it).replace(" ", "-") for it in headings]
+
+
+@every_page
+def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
     text = page.read_text("utf-8")
-    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert (page.parent / target).exists()
     shutil.copytree(SAMPLES, tmp_path / SAMPLES.name)
-    examples = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, check=True)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.delenv("COLUMNS", raising=False)
+    subprocess.run([sys.executable, "-c", "\n".join(blocks_in(text, "python"))], check=True)
+    for command, shown in sessions_in(text):
+        printed = subprocess.run(["sh", "-c", f"exec 2>&1; {command}"], stdout=subprocess.PIPE)
+        assert is_shown_as(printed.stdout.decode(), shown), f"{command}\n{printed.stdout.decode()}"
+    for name, *arguments in commands_in(text):
+        command = traceviz.get_command(
+            click.Context(traceviz), name if name in COMMANDS else "view"
+        )
+        known = {flag for it in command.params for flag in (*it.opts, *it.secondary_opts)}
+        assert {it.partition("=")[0] for it in arguments if re.match("--?\\w", it)} <= known
+
+
+def test_a_wrong_output_is_noticed():
+    assert is_shown_as("a  \nb 1\nc\nd\n", "a\nb …\nd")
+    assert not any(is_shown_as("a\nb\nc", it) for it in ("a\nb", "…\nb", "b…", "a…x…c"))
 
 
 if __name__ == "__main__":
