@@ -71,6 +71,10 @@ def test_a_chosen_word_goes_where_syntax_makes_it_the_secret(shape):
         "kind: ConfigMap\ndata:\n  build: §\n---\nkind: Secret",
         "Fix the password form in commit 3f786850e387550fdab836ed7e6dc881de23001b",
         "Cache restored from key: lint-Linux-29-3f786850e387550fdab836ed7e6dc881de23001b",
+        "private_key: PKCS7PrivateKeyTypes, License: BSD-3-Clause",
+        "NAMES = [\n    'key',\n    '§',\n]",
+        "auth/token.py,sha256=-§,377",
+        'field_from_www_auth(response, "scope")',
         'password = config.get("database")',
     ],
 )

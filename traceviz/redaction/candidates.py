@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random
+from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random, reads_as_name
 
 
 class Look(IntEnum):
@@ -47,6 +47,8 @@ def look_of(word: bytes) -> Look:
         # Many keys are hexadecimal too. A commit's hash has 40 digits.
         is_key = word.isalnum() and len(word) >= 32 and len(word) != 40
         return Look.RANDOM if is_key else Look.DOUBTFUL
+    if reads_as_name(word):
+        return Look.ORDINARY
     is_mixed = not word.islower() and not word.isupper()
     if not _UNBROKEN.search(word):
         return Look.DOUBTFUL if is_mixed else Look.ORDINARY

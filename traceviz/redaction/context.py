@@ -24,7 +24,7 @@ _MOST_LINES = 5
 _NAME = re.compile(rb"[A-Za-z_][\w-]*")
 _PLACEHOLDER = re.compile(rb"\[REDACTED:[a-z0-9-]+\]")
 _LABEL = re.compile(
-    rb"""(?<![\w-])(?:([\w-]++)["'\]*]{0,3} ?(?:=>|:=|[:=])|(--[\w-]++) )[ \t]*+["'`]?\Z"""
+    rb"""(?<![\w-])(?:([\w-]++)["'\]*]{0,3} ?(?:=>|:=|[:=])|(--[\w-]++) )[ \t]*+["'`]?-?\Z"""
 )
 # Names that say nothing of their own, so that the one before them counts.
 _NEUTRAL = re.compile(
@@ -53,9 +53,11 @@ _PHRASE = re.compile(rb"=(\w[\w!@%*]{0,40}(?: \w[\w!@%*]{0,40}){1,8})(?=\r?\n|\Z
 _NEXT_VARIABLE = re.compile(rb"\r?\n[A-Z_]{2,80}=")
 _LAST_VARIABLE = re.compile(rb"(?m)^[A-Z_]{2,80}=.*\n\Z")
 _AFTER_USER = re.compile(
-    rb"""(?: ?[=:] ?)?[(\[]\s{0,40}(?:["'][^"'\n]{0,80}["']|[\w.]{1,40}),\s{0,40}%b\s{0,40}[)\]]"""
-    % _STRING
+    rb"""(?: ?[=:] ?)?[(\[]\s{0,40}(?:["'][^"'\n]{0,80}["']|[\w.]{0,40}(?i:user|name|mail))"""
+    rb",\s{0,40}%b\s{0,40}[)\]]" % _STRING
 )
+# The code between two strings, or the dotted name of a setting.
+_NO_LITERAL = re.compile(rb"[ ),;].*|[a-z_]+(?:\.[a-z_]+)+")
 _TAKES_LOGIN = re.compile(r"(?:.*_)?(?:auth|login|authenticate|credentials?)")
 # A value can also come first: piped to a login, or explained by a comment or by the sentence.
 _NAMED_AFTER = re.compile(
@@ -83,13 +85,16 @@ def named_value(text: str, name: str) -> list[Hit]:
 
 
 def _find(data: bytes) -> Iterator[Hit]:
-    yield from find_unescaped(data, lambda plain: find_unprefixed(plain, _find_in_plain_text))
+    yield from find_unescaped(data, _find_in_unescaped)
+
+
+def _find_in_unescaped(data: bytes) -> list[Hit]:
+    # Most text with a keyword has no cue, and taking off its prefixes would cost more than asking.
+    return find_unprefixed(data, _find_in_plain_text) if any(cues.cues_in(data)) else []
 
 
 def _find_in_plain_text(data: bytes) -> Iterator[Hit]:
     found = list(cues.cues_in(data))
-    if not found:
-        return
     yield from proximity.find_near(data, found)
     yield from manifest_values(data)
     judged = table_end = literal_end = 0
@@ -132,7 +137,7 @@ def _literal_given(cue: Cue, data: bytes, start: int, end: int) -> Hit | None:
             match = match or _VARIABLE.match(data, end)
     else:
         return None
-    if match and match[1][0] not in b" ),;" and is_secret_literal(name, match[1]):
+    if match and not _NO_LITERAL.fullmatch(match[1]) and is_secret_literal(name, match[1]):
         return Hit(name.kind, *match.span(1))
     return None
 

@@ -68,3 +68,14 @@ def is_language(value: str) -> bool:
     return len(words) <= 2 and not any(
         len(word) > _LONGEST_WORD or re.search(_NO_WORD, word) for word in words
     )
+
+
+def reads_as_name(value: bytes) -> bool:
+    """Tell whether it is words, acronyms and a number or two, as `Ed25519PublicKey` is."""
+    parts = re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", value)
+    words = [part for part in parts if not part.isdigit()]
+    if len(parts) - len(words) > 2 or sum(len(word) < 3 for word in words) > 1:
+        return False
+    spoken = [word for word in words if len(word) > 2 and not re.search(_UNSPEAKABLE, word)]
+    unspoken = sum(map(len, words)) - sum(map(len, spoken))
+    return bool(spoken) and unspoken <= min(7, len(value) // 2)

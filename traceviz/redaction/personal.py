@@ -142,6 +142,8 @@ class PersonalDetails:
         return [*self._addresses(text), *homes, *(normalize_hits(names, data) if names else ())]
 
     def _homes_in(self, text: str) -> Iterator[re.Match[str]]:
+        if "/" not in text and "\\" not in text and "%" not in text:
+            return iter(())
         homes = _matches_near(self._marks, self._homes, text, _LONGEST_NAME)
         return (home for home in homes if not _is_alias(home))
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from traceviz.redaction.assignments import QUOTED, name_before
 from traceviz.redaction.cues import Cue
-from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random
+from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random, reads_as_name
 from traceviz.redaction.names import NAME_ENDING, SecretName, is_secret_literal
 from traceviz.redaction.rule import Hit
 
@@ -119,6 +119,8 @@ def _loose_value(name: SecretName, data: bytes, name_end: int) -> Hit | None:
     is_quoted = data[match.start(1) - 1] in b"\"'`"
     value = match[1] if is_quoted else match[1].rstrip(_PUNCTUATION)
     if re.fullmatch(_NO_VALUE, value) or not is_secret_literal(name, value):
+        return None
+    if value.endswith((b"Key", b"Type", b"Types")) and reads_as_name(value):
         return None
     is_human_password = name.kind == "password" and re.fullmatch(_HUMAN_PASSWORD, value)
     if not (is_human_password or looks_random(value)):

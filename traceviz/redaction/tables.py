@@ -41,7 +41,8 @@ def column_values(data: bytes, start: int, end: int) -> tuple[list[Hit], int]:
     if separator is None or b"=" in heading or b":" in heading:
         return [], end
     labels = [data[first:last] for first, last in _cells(data, start, end, separator)]
-    if not all(map(_IS_LABEL, labels)):
+    is_list_item = separator in b",;" and not labels[-1]
+    if is_list_item or not all(map(_IS_LABEL, labels)):
         return [], end
     # Counted from the right, since a first column of numbers is taken for line numbers.
     columns = [(at - len(labels), label) for at, label in enumerate(labels) if cue_of(label)]
