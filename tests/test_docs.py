@@ -22,6 +22,8 @@ from tests.support.places import ROOT, SAMPLES
 from traceviz import create_app, read_trace
 from traceviz.agents.trace import wire
 from traceviz.cli import COMMANDS, traceviz
+from traceviz.model.provenance import Provenance
+from traceviz.timeline.records import Record
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -89,7 +91,7 @@ def test_the_command_reference_is_current():
 
 
 def test_every_route_is_documented(tmp_path):
-    manual = (DOCS / "server.md").read_text("utf-8")
+    manual = (DOCS / "embed.md").read_text("utf-8")
     for route in create_app(tmp_path).routes:
         path = re.sub(r"\{.*\}", "<id>", route.path)
         if not path.startswith(("/page/", "/static")):
@@ -97,10 +99,16 @@ def test_every_route_is_documented(tmp_path):
 
 
 def test_every_field_is_documented():
-    manual = (DOCS / "reading.md").read_text("utf-8")
+    manual = (DOCS / "embed.md").read_text("utf-8")
     trace = read_trace(SAMPLES / "SHOP-212")
-    for struct in (trace.stats, *trace.events):
+    for struct in (trace.stats, *Record.__subclasses__()):
         assert [name for name in struct.__struct_encode_fields__ if f"`{name}`" not in manual] == []
+
+
+def test_every_stored_key_is_documented():
+    code = " ".join(re.findall(r"`([^`\n]+)`", (DOCS / "trace-format.md").read_text("utf-8")))
+    for struct in (TraceLine, wire.Extension, wire.StoredWait, wire.DiffDetail, Provenance):
+        assert set(struct.__struct_encode_fields__) - set(re.findall(r"\w+", code)) == set()
 
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -2,6 +2,9 @@
 
 Lines land whole and start on a line of their own. No symbolic link below the trace folder is
 followed, what is created is private, and no descriptor outlives a call.
+
+Nothing calls `fsync`, so a power cut can lose what the system had not yet written (on Linux, about
+30 seconds), and can leave a torn line or zero bytes at the end.
 """
 
 import errno

@@ -1,4 +1,7 @@
-"""Where traces live. Each issue id names one folder, directly inside the trace folder."""
+"""Where traces live. Each issue id names one folder, directly inside the trace folder.
+
+On a file system that ignores case, ids that differ only in case share a trace.
+"""
 
 import os
 from pathlib import Path

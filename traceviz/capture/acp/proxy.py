@@ -1,6 +1,15 @@
 """The proxy process, which starts the agent as the client would have, and ends as the agent does.
 
 It parses nothing and never waits for the recorder while the agent lives.
+
+The agent can still tell these differences:
+
+- It is the proxy's child, so it has another process id and leads no group or session. SIGSTOP to
+  the proxy alone does not reach it. Nor may a signal sent to every traceviz process by name,
+  which looks like one to the group.
+- Its streams are pipes or a second terminal, and its input is read ahead.
+- Python acts on PYTHONHOME, PYTHONVERBOSE, `sitecustomize.py` and modules on PYTHONPATH before
+  traceviz runs. `python -I -m traceviz record` avoids that.
 """
 
 import os

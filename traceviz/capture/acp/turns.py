@@ -2,6 +2,9 @@
 
 In version 1 the answer to a prompt ends its turn, and the next in the queue begins. In version 2
 the answer only acknowledges it, and the session's state marks the turns.
+
+A prompt's `usage` is taken as that turn's own, as the Claude and Codex bridges send it. An agent
+that sends the session's total there, which the schema allows, is overcounted.
 """
 
 from collections.abc import Callable
