@@ -107,14 +107,14 @@ def test_a_line_too_long_to_read_is_not_written():
         encode(note("a" * MAX_LINE_BYTES))
 
 
-def test_one_line_can_be_appended_without_loading_the_emitter_or_a_pattern(tmp_path):
+def test_one_line_can_be_appended_without_loading_the_emitter(tmp_path):
     program = """
 import pathlib, sys
 from traceviz.capture import files, lines
 from traceviz.redaction.redactor import Redactor
 line = lines.encode_line("A", "A", {"type": "stderr", "message": "Basic usage"}, Redactor())
 files.append_lines(files.trace_path(pathlib.Path(sys.argv[1]), "A"), [line])
-print(*{"re2", "click", "asyncio", "logging", "traceviz.capture.queue"} & set(sys.modules))
+print(*{"click", "asyncio", "logging", "traceviz.capture.queue"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program, tmp_path]).strip() == b""
     assert b"Basic usage" in (tmp_path / "A" / "trace.jsonl").read_bytes()

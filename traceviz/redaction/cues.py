@@ -6,9 +6,8 @@ from enum import IntEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
-
 from traceviz.redaction.names import HARMLESS_NAME, KEY_OWNERS, LONGEST_NAME
+from traceviz.redaction.words import WordSearch
 
 
 class Strength(IntEnum):
@@ -58,7 +57,7 @@ _OTHER_THING = re.compile(
     r"|row|host|site|dedupe?|s3|recv)_?keys?(?:_|$)"
 )
 # These hold a short cue by chance, and are so common that it pays to pass them by in the search.
-_DECOYS = ("path", "patt", "patch", "compat", "passed", "passes", "author", "side", "assign")
+_DECOYS = (b"path", b"patt", b"patch", b"side", b"assign")
 _NAME_BYTES = b"-_" + bytes(byte for byte in range(128) if chr(byte).isalnum())
 _REST_OF_NAME = re.compile(rb"[\w-]{0,%d}" % LONGEST_NAME)
 _SPOKEN = (*_WORDS, "sessionid")
@@ -109,8 +108,11 @@ def cue_of(name: bytes) -> Cue | None:
 def cues_in(data: bytes) -> Iterator[tuple[Cue, int, int]]:
     """Yield each cue in a text, with the start and end of its name."""
     end = 0
-    for word, at, after in _search().find_matches_as_indexes(data.lower()):
-        if word < len(_SPOKEN) and at >= end:
+    lowered = data.lower()
+    for decoy in _DECOYS:
+        lowered = lowered.replace(decoy, decoy.upper())
+    for at, after in _search().spans(lowered):
+        if at >= end:
             head = data[max(0, at - LONGEST_NAME) : at]
             start = at - len(head) + len(head.rstrip(_NAME_BYTES))
             end = rest.end() if (rest := _REST_OF_NAME.match(data, after)) else after
@@ -120,6 +122,5 @@ def cues_in(data: bytes) -> Iterator[tuple[Cue, int, int]]:
 
 
 @cache
-def _search() -> BytesAhoCorasick:
-    words = [word.encode() for word in (*_SPOKEN, *_DECOYS)]
-    return BytesAhoCorasick(words, MatchKind.LeftmostLongest, Implementation.DFA)
+def _search() -> WordSearch:
+    return WordSearch([word.encode() for word in _SPOKEN])

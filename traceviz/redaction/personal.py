@@ -4,10 +4,9 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
-from ahocorasick_rs import BytesAhoCorasick
-
 from traceviz.redaction.redactor import normalize_hits
 from traceviz.redaction.rule import Hit
+from traceviz.redaction.words import WordSearch
 
 HOME = "home-folder"
 
@@ -97,9 +96,9 @@ class PersonalDetails:
     def __init__(self) -> None:
         self._numbers: dict[str, dict[str, int]] = {"user": {}, "email": {}}
         # Each spelling that is searched for, and the name that it spells.
-        self._names: list[tuple[str, str]] = []
+        self._names: dict[bytes, str] = {}
         self._paths_seen: dict[str, set[str]] = {}
-        self._search: BytesAhoCorasick | None = None
+        self._search: WordSearch | None = None
         self._homes, self._email = re.compile(_HOMES), re.compile(_EMAIL)
         self._hints = ["home", "users", "/root"]
         self._marks = [re.compile(mark) for mark in _HOME_MARKS]
@@ -128,15 +127,15 @@ class PersonalDetails:
 
     def may_change(self, lowered: bytes) -> bool:
         has_address = b"@" in lowered or b"%40" in lowered
-        return has_address or self.may_teach(lowered) or bool(self._names_in(lowered))
+        return has_address or self.may_teach(lowered) or any(self._names_in(lowered))
 
     def find(self, text: str) -> list[Hit]:
         """Return addresses, then folders, then user names. They may overlap."""
         homes = [Hit(HOME, *home.span()) for home in self._homes_in(text)]
         data = text.encode(errors="surrogatepass")
         names = [
-            Hit(self._numbered("user", self._names[number][1]), start, end)
-            for number, start, end in self._names_in(data.lower())
+            Hit(self._numbered("user", name), start, end)
+            for name, start, end in self._names_in(data.lower())
             if not (_WORD_BEFORE.match(data, start) or _WORD_AFTER.match(data, end))
         ]
         return [*self._addresses(text), *homes, *(normalize_hits(names, data) if names else ())]
@@ -167,16 +166,18 @@ class PersonalDetails:
         dashed = re.sub(r"[^A-Za-z0-9]", "-", name)
         if len(dashed.replace("-", "")) >= _SHORTEST_NAME:
             forms.add(dashed)
-        self._names += [(form, name.lower()) for form in forms]
+        for form in forms:
+            self._names.setdefault(form.encode(errors="surrogatepass").lower(), name.lower())
         self._search = None
 
-    def _names_in(self, lowered: bytes) -> list[tuple[int, int, int]]:
-        if not self._names:
-            return []
-        if self._search is None:
-            forms = [form.encode(errors="surrogatepass").lower() for form, _ in self._names]
-            self._search = BytesAhoCorasick(forms)
-        return self._search.find_matches_as_indexes(lowered, overlapping=True)
+    def _names_in(self, lowered: bytes) -> Iterator[tuple[str, int, int]]:
+        """Yield each name with its start and end, and the shorter ones that begin there too."""
+        if self._names:
+            self._search = self._search or WordSearch([*self._names])
+            for start, longest in self._search.overlapping_spans(lowered):
+                for end in range(start + 1, longest + 1):
+                    if name := self._names.get(lowered[start:end]):
+                        yield name, start, end
 
     def _numbered(self, kind: str, value: str) -> str:
         numbers = self._numbers[kind]

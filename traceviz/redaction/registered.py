@@ -4,14 +4,11 @@ import json
 from typing import NamedTuple
 from urllib.parse import quote
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
-
 from traceviz.errors import TracevizError
 from traceviz.redaction.rule import Hit
+from traceviz.redaction.words import WordSearch
 
 SHORTEST_SECRET = 4
-# The fastest automaton takes time with the square of a repetitive secret's length to build.
-_LONGEST_FOR_DFA = 256
 
 
 class InvalidSecret(TracevizError, ValueError):
@@ -19,9 +16,9 @@ class InvalidSecret(TracevizError, ValueError):
 
 
 class _Searches(NamedTuple):
-    kinds: list[str]
-    in_text: BytesAhoCorasick
-    in_json: BytesAhoCorasick
+    kinds: dict[bytes, str]
+    in_text: WordSearch
+    in_json: WordSearch
 
 
 class RegisteredSecrets:
@@ -44,27 +41,20 @@ class RegisteredSecrets:
         if not self._forms:
             return []
         kinds, in_text, _ = self._current()
-        found = in_text.find_matches_as_indexes(data, overlapping=True)
-        return [Hit(kinds[form], start, end) for form, start, end in found]
+        found = in_text.overlapping_spans(data)
+        return [Hit(kinds[data[start:end]], start, end) for start, end in found]
 
     def occur_in_json(self, encoded: bytes) -> bool:
-        return bool(self._forms and self._current().in_json.find_matches_as_indexes(encoded))
+        return bool(self._forms and self._current().in_json.occurs_in(encoded))
 
     def _current(self) -> _Searches:
         searches = self._searches
         if searches is None or len(searches.kinds) != len(self._forms):
             forms = dict(self._forms)
-            searches = self._searches = _Searches(
-                list(forms.values()),
-                _search_for([form.encode(errors="surrogatepass") for form in forms]),
-                _search_for([_escaped(form).encode(errors="backslashreplace") for form in forms]),
-            )
+            kinds = {form.encode(errors="surrogatepass"): kind for form, kind in forms.items()}
+            in_json = [_escaped(form).encode(errors="backslashreplace") for form in forms]
+            searches = self._searches = _Searches(kinds, WordSearch([*kinds]), WordSearch(in_json))
         return searches
-
-
-def _search_for(forms: list[bytes]) -> BytesAhoCorasick:
-    is_long = max(map(len, forms)) > _LONGEST_FOR_DFA
-    return BytesAhoCorasick(forms, implementation=Implementation.ContiguousNFA if is_long else None)
 
 
 def spellings(value: str) -> set[str]:

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from ahocorasick_rs import BytesAhoCorasick, Implementation
+import re2
+
+from traceviz.redaction.words import WordGroups
 
 _LOWER_CASE = bytes(range(256)).lower()
 _IGNORED = b" \t\"'\\]"
-# The search returns every occurrence, so long text is searched in slices to bound that list.
-_SLICE_BYTES = 1 << 16
 
 
 class Hit(NamedTuple):
@@ -32,9 +32,7 @@ class Rule(NamedTuple):
 
 @cache
 def compiled(pattern: str) -> Any:
-    """Compile a pattern on first use, so that text with no keyword never loads RE2."""
-    import re2
-
+    """Compile a pattern on first use, so that text with no keyword costs none."""
     options = re2.Options()
     options.encoding = re2.Options.Encoding.LATIN1
     options.log_errors = False
@@ -63,26 +61,16 @@ class KeywordIndex:
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self._rules = rules
-        self._owners = [number for number, rule in enumerate(rules) for _ in rule.keywords]
-        words = [_squeeze(word.encode()) for rule in rules for word in rule.keywords]
-        self._longest = max(map(len, words))
-        automaton = BytesAhoCorasick(words, implementation=Implementation.DFA)
-        self._search = automaton.find_matches_as_indexes
+        groups = [[_squeeze(word.encode()) for word in rule.keywords] for rule in rules]
+        self._found_in = WordGroups(groups).found_in
 
     def occurs_in(self, data: bytes) -> bool:
-        if len(data) > _SLICE_BYTES:
-            return bool(self.rules_for(data))
-        return bool(self._search(_squeeze(data)))
+        return self._found_in(_squeeze(data)) is not None
 
     def rules_for(self, data: bytes) -> list[Rule]:
         """Return the rules that have a keyword in `data`, in their given order."""
-        squeezed = _squeeze(data)
-        numbers: set[int] = set()
-        for start in range(0, len(squeezed), _SLICE_BYTES):
-            piece = squeezed[start : start + _SLICE_BYTES + self._longest]
-            for word, _, _ in self._search(piece, overlapping=True):
-                numbers.add(self._owners[word])
-        return [self._rules[number] for number in sorted(numbers)]
+        numbers = self._found_in(_squeeze(data))
+        return [self._rules[number] for number in sorted(numbers)] if numbers else []
 
 
 def _squeeze(data: bytes) -> bytes:

@@ -63,12 +63,12 @@ def test_secrets_are_redacted(tmp_path):
     assert SECRET not in (tmp_path / "T-1" / "trace.jsonl").read_text()
 
 
-def test_an_ordinary_call_loads_neither_the_cli_nor_the_patterns():
+def test_an_ordinary_call_loads_neither_the_cli_nor_the_readers():
     timed = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     lines = run_hook(start(call(command="ls")), env=timed).stderr.decode().splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "traceviz.agents.claude.hooks.recorder" in loaded
-    assert loaded.isdisjoint({"click", "re2", "logging", "traceviz.agents.registry"})
+    assert loaded.isdisjoint({"click", "logging", "traceviz.agents.registry"})
 
 
 @pytest.mark.parametrize(
