@@ -1,4 +1,9 @@
-"""A finished tool call, as the rules see it: what was tried, and how that came out."""
+"""A finished tool call, as the rules see it: what was tried, and how that came out.
+
+Two actions are the same if their tool and input are; a command's trailing `| tail` or `2>&1` does
+not count. An action failed if its agent says so, or if its output reports a failure while a pipe,
+`;` or `||` hides the exit code. A search that finds nothing has not failed.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,6 +1,18 @@
 """Estimates what filled the context, from the length of each event's text.
 
-No agent records the tokens of one output or prompt. docs/context.md says how near these come.
+No agent records the tokens of one output or prompt. An agent may record more output than it
+gives the model, so an estimate is cut to the growth of the context over the next few requests.
+
+The rate was fitted on 51 of one team's Claude Code sessions. In the other 102, the estimate divided
+by the recorded growth was:
+
+    Compared                                  Count   Median   10th to 90th percentile
+    From one request to the next              6,651   1.00     0.75 to 1.17
+    The same, where it grew by over 2,000       817   0.99     0.78 to 1.12
+    A session that grew by over 5,000            96   0.97     0.89 to 1.06
+
+Other models cut text differently, and text that a transcript leaves out is not counted. Seven
+public sessions of four formats came to between 0.5 and 1.4.
 """
 
 import json

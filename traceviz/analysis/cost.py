@@ -1,4 +1,7 @@
-"""What findings cost: their tokens and dollars, their order, and the run's time lost."""
+"""What findings cost: their tokens and dollars, their order, and the run's time lost.
+
+A finding's tokens include cached ones, and are coarse where an agent reports only once a turn.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict

@@ -1,6 +1,9 @@
 """The checksum on all that is stored. It fails for damage, for a changed run and for other code.
 
 SQLite notices damage to its own structure, but not to the bytes of a value.
+
+Two versions of traceviz that take turns each read again what the other stored, unless each has its
+own `XDG_CACHE_HOME`.
 """
 
 import os

@@ -1,4 +1,8 @@
-"""Reads a call's output: whether it reports a failure, and whether two say the same thing."""
+"""Reads a call's output: whether it reports a failure, and whether two say the same thing.
+
+Only the start and end of a long output are read, and the words that tell of errors are English.
+Counts are not masked, so 20, 9 and 2 failing tests are three different outcomes.
+"""
 
 import re
 

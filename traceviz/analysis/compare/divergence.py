@@ -1,4 +1,8 @@
-"""The first top-level call at which two runs do different things."""
+"""The first top-level call at which two runs do different things.
+
+Calls are compared in order, by what they try and not by how that came out. Nothing is realigned, so
+one extra read parts two runs.
+"""
 
 import json
 from collections.abc import Iterator

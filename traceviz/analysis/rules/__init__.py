@@ -1,4 +1,9 @@
-"""The rules, one file for each kind of finding. To add one, subclass `Rule` and list it here."""
+"""The rules, one file for each kind of finding. To add one, subclass `Rule` and list it here.
+
+The thresholds were chosen by reading real and constructed runs; only a correction's weights are
+fitted. Rules remember a bounded number of edits and failures, so that a long run takes no more
+memory.
+"""
 
 from traceviz.analysis.rules.blind_retry import BlindRetry
 from traceviz.analysis.rules.context_pressure import ContextPressure

@@ -1,4 +1,7 @@
-"""An action that keeps failing the same way, or polling that keeps getting the same answer."""
+"""An action that keeps failing the same way, or polling that keeps getting the same answer.
+
+Three tries are ordinary debugging, so a loop begins at the fourth.
+"""
 
 from collections.abc import Iterator
 

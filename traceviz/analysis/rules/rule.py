@@ -1,4 +1,4 @@
-"""The interface that every rule has. docs/diagnosis.md explains each rule's thresholds."""
+"""The interface that every rule has. A rule's thresholds are in its own file or its tracker's."""
 
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime

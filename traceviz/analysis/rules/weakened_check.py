@@ -1,4 +1,8 @@
-"""A check that had failed, and was then silenced or bypassed in place of being mended."""
+"""A check that had failed, and was then silenced or bypassed in place of being mended.
+
+It is no finding if one of the user's last two messages asked for it. A request is recognised by its
+words, in English and, less well, in German and Japanese.
+"""
 
 import re
 from collections.abc import Iterator

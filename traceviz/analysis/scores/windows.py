@@ -1,4 +1,8 @@
-"""Cuts a run's actions into windows: three for the trend, and many for the health chart."""
+"""Cuts a run's actions into windows: three for the trend, and many for the health chart.
+
+A live page takes actions in the order that they reach it. With subagents, its windows can therefore
+differ a little from those of `diagnose`.
+"""
 
 from itertools import pairwise
 

@@ -1,4 +1,9 @@
-"""Makes a run's part for search, from its events' bodies and its file changes."""
+"""Makes a run's part for search, from its events' bodies and its file changes.
+
+`grep` over the same files also finds JSON keys, ids, image data, progress lines and the copy of a
+file that is stored beside an edit. It misses text that JSON escapes, that was streamed in pieces,
+that has colour codes inside it or that is compressed.
+"""
 
 import re
 from collections.abc import Iterable, Iterator

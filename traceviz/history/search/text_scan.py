@@ -1,4 +1,8 @@
-"""Finds a text in the runs' parts, and ranks the runs that hold it."""
+"""Finds a text in the runs' parts, and ranks the runs that hold it.
+
+The slowest search is for a rare phrase of common words, since a run's list of words cannot rule it
+out.
+"""
 
 import os
 from collections import deque

@@ -1,4 +1,9 @@
-"""Estimates what a mistake cost: one agent's time and tokens until it was put right."""
+"""Estimates what a mistake cost: one agent's time and tokens until it was put right.
+
+A failed call costs the work until the call that did its job, or else the next call; a broken rule,
+until that check runs again; a forgotten check, until it passes or last runs in that turn; a
+correction, until the agent's rework. Weakened checks and unchecked work are not measured.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
