@@ -2,7 +2,6 @@
 
 import configparser
 import plistlib
-import re
 import shlex
 
 import pytest
@@ -11,20 +10,17 @@ from tests.support.places import ROOT
 from tests.support.processes import eventually
 from tests.upkeep.support import trace
 
-
-def example(language):
-    manual = (ROOT / "docs/upkeep.md").read_text("utf-8")
-    return re.search(rf"```{language}\n(.*?)```", manual, re.DOTALL)[1]
+EXAMPLES = ROOT / "docs" / "examples"
 
 
 def systemd_command(home):
     unit = configparser.ConfigParser(interpolation=None)
-    unit.read_string(example("ini"))
+    unit.read_string((EXAMPLES / "traceviz.service").read_text("utf-8"))
     return [word.replace("%h", home) for word in shlex.split(unit["Service"]["ExecStart"])]
 
 
 def launchd_command(home):
-    words = plistlib.loads(example("xml").encode())["ProgramArguments"]
+    words = plistlib.loads((EXAMPLES / "local.traceviz.plist").read_bytes())["ProgramArguments"]
     return [word.replace("/Users/you", home) for word in words]
 
 

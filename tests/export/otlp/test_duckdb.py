@@ -1,7 +1,6 @@
 """The manual's DuckDB recipe, run as it stands there."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -9,20 +8,22 @@ from collections import Counter
 
 import duckdb
 
+from tests.support.examples import blocks_in
 from tests.support.lines import append, call, prompt, result, under
 from tests.support.places import ROOT, SAMPLES
 from traceviz import read_trace
 
 
 def test_the_query_agrees_with_the_stats(tmp_path, monkeypatch):
-    manual = (ROOT / "docs" / "backends.md").read_text("utf-8")
-    blocks = dict(re.findall(r"```(sh|sql)\n(.*?)```", manual, re.DOTALL))
+    manual = (ROOT / "docs" / "share.md").read_text("utf-8")
+    [script] = blocks_in(manual.partition("## DuckDB")[2], "sh")
+    query = (ROOT / "docs" / "examples" / "tools.sql").read_text("utf-8")
     runs = shutil.copytree(SAMPLES, tmp_path / SAMPLES.name)
     nested = [prompt("half \ud83d"), call("a"), under("a", call("b")), result("b", "", "failed")]
     append(runs / "nested" / "trace.jsonl", nested)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
-    subprocess.run(["sh", "-e", "-c", blocks["sh"]], check=True)
+    subprocess.run(["sh", "-e", "-c", script], check=True)
 
     calls, failed = Counter(), Counter()
     for run in runs.glob("*/"):
@@ -30,5 +31,5 @@ def test_the_query_agrees_with_the_stats(tmp_path, monkeypatch):
             calls[tool.tool_name] += tool.count
             failed[tool.tool_name] += tool.error_count
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-        rows = database.sql(blocks["sql"]).fetchall()
+        rows = database.sql(query).fetchall()
     assert {row[0]: row[1:3] for row in rows} == {n: (calls[n], failed[n]) for n in calls}

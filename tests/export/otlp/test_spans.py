@@ -180,7 +180,7 @@ def test_a_subagent_is_named_whichever_key_its_call_has_for_that():
 
 
 def test_every_attribute_is_documented():
-    manual = (ROOT / "docs" / "backends.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "share.md").read_text("utf-8")
     keys = {key for span in exported(SAMPLES / "SHOP-212", True) for key in span.attributes}
     assert [key for key in keys if f"`{key}`" not in manual] == []
 
