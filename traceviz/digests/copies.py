@@ -1,6 +1,8 @@
 """Which of the files that hold one session is listed for it. The others are its copies.
 
-A file is listed if it is the fullest source of at least one of its sessions.
+A file is listed if it is the fullest source of at least one of its sessions. Of files that hold
+as much, the transcript is first, then an import, then a recording. Totals, the feed, the journal,
+alerts and forwarding leave out a session that is listed elsewhere. A copy still opens by its id.
 """
 
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""`serve --on-alert`"""
+"""Runs the command of `serve --on-alert` for each wait, loop and silence."""
 
 import asyncio
 import logging
