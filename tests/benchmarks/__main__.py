@@ -30,7 +30,7 @@ def main(names):
     with private_home():
         for name in names or BENCHMARKS:
             for result in import_module(f"tests.benchmarks.{name}").measure():
-                verdict = {True: "met", False: "MISSED", None: "skipped"}[result.met]
+                verdict = {True: "met", False: "MISSED", None: "not judged"}[result.met]
                 print(
                     f"| {result.work} | {result.measured} | {result.target} | {verdict} |",
                     flush=True,

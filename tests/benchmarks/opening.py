@@ -11,12 +11,12 @@ BROWSER_START_S = 1
 
 
 @contextmanager
-def opened(browser, arguments, environment, wanted):
+def opened(browser, arguments, environment, wanted, command=None):
     """Gives the page once it has `wanted`, its server, and the seconds since the command began."""
     with browser.new_page(viewport=LAPTOP) as page:
         time.sleep(BROWSER_START_S)
         started = time.perf_counter()
-        server = Server(*arguments, env=environment)
+        server = Server(*arguments, command=command, env=environment)
         try:
             page.goto(server.link, wait_until="commit")
             # This looks at every frame; `wait_for_selector` looks only twice a second.

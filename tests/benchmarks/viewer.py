@@ -1,5 +1,7 @@
 """The page in Chromium: time to the first rows, elements in the page, jumping and opening."""
 
+import os
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -15,7 +17,7 @@ from tests.support.homes import private_environment
 
 SIZES = {1: "1 MB", 100: "100 MB", 1000: "1 GB"}
 ROUNDS = 3
-FIRST_ROWS_S = 1.5
+FIRST_ROWS_S = 0.8
 MAX_ELEMENTS = 5000
 RESPONSE_MS = 100
 INDEXING_MS = 600_000
@@ -46,6 +48,7 @@ def measure():
         return
     with sync_playwright() as playwright:
         browser = launch(playwright)
+        yield _floor(browser)
         for megabytes in SIZES:
             yield _first_rows(browser, megabytes)
         path, _ = generated_trace(1000)
@@ -66,6 +69,14 @@ def _viewing(browser, path):
         private = private_environment(Path(home))
         with opened(browser, [path], private, ".head") as viewed:
             yield viewed
+
+
+def _floor(browser):
+    times, command = [], [sys.executable, str(Path(__file__).with_name("empty_server.py"))]
+    for _ in range(ROUNDS):
+        with opened(browser, [], os.environ, ".head", command) as (_, _, seconds):
+            times.append(seconds)
+    return Result("An empty server's first row", f"{median(times):.2f} s", "none", None)
 
 
 def _first_rows(browser, megabytes):
