@@ -135,7 +135,9 @@ def test_examples_run_and_print_what_is_shown(page, tmp_path, monkeypatch):
     subprocess.run([sys.executable, "-c", "\n".join(blocks_in(text, "python"))], check=True)
     for command, shown in sessions_in(text):
         printed = subprocess.run(["sh", "-c", f"exec 2>&1; {command}"], stdout=subprocess.PIPE)
-        assert is_shown_as(printed.stdout.decode(), shown), f"{command}\n{printed.stdout.decode()}"
+        # Progress is shown only on a slow machine.
+        output = re.sub(r"(?m)^traceviz: [a-z ]+, \d+%\n", "", printed.stdout.decode())
+        assert is_shown_as(output, shown), f"{command}\n{output}"
     for name, *arguments in commands_in(text):
         command = traceviz.get_command(
             click.Context(traceviz), name if name in COMMANDS else "view"

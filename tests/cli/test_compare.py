@@ -11,7 +11,8 @@ from starlette.testclient import TestClient
 
 from tests.support import lines
 from tests.support.lines import START, append, call, done, edit, notify, prompt, result, under
-from tests.support.processes import run
+from tests.support.places import SAMPLES
+from tests.support.processes import run, run_json
 from traceviz import create_app
 from traceviz.cli.compare import compare
 
@@ -164,6 +165,19 @@ def test_two_files_of_one_issue_are_viewed(tmp_path, start_server):
     server = start_server("compare", a, b, "--view")
     page = server.get(server.link).text
     assert all(part in page for part in ("<code>ls</code>", "<code>make</code>", "T-1%2B?event=2"))
+
+
+def test_runs_named_by_their_ids_are_viewed_behind_a_token(private_home, start_server):
+    append(private_home / ".traceviz/issues/A/trace.jsonl", [prompt(), *ran("ls")])
+    server = start_server("compare", "A", "A", "--view")
+    assert "?token=" in server.link
+    assert server.get("/compare?a=A&b=A").status_code == 401
+
+
+def test_an_estimated_cost_is_compared():
+    [comparison] = run_json("compare", SAMPLES / "SHOP-231", SAMPLES / "SHOP-212")
+    cost = comparison["figures"]["costUsd"]
+    assert (round(cost["a"], 2), cost["b"]) == (0.23, None)
 
 
 def test_the_page_works_under_a_prefix_and_says_what_is_wrong(write, tmp_path):

@@ -56,7 +56,7 @@ def compare(
         return
     paths = [*map(path_of, names), *([newest_path()] if last else [])]
     if view:
-        _view(paths[0], paths[1], ServerOptions(**given))
+        _view(paths[0], paths[1], ServerOptions(**given, private=paths != [*names]))
     else:
         a, b = (_compared_run(read_and_warn(path, diagnose=True)) for path in paths)
         (print_json if as_json else print_comparison)(compare_runs(a, b))
@@ -69,7 +69,7 @@ def _view(file_a: str, file_b: str, options: ServerOptions) -> None:
         id_b += "+"
     address = f"compare?{urlencode({'a': id_a, 'b': id_b})}"
     # A link with a token goes to the list page, which gets the cookie and then goes on.
-    has_token = options.token or not is_loopback(options.host)
+    has_token = options.token or options.private or not is_loopback(options.host)
     serve_files({id_a: a, id_b: b}, options, f"#/{address}" if has_token else address)
 
 

@@ -13,7 +13,7 @@ from traceviz.timeline.diffs import shared_start
 
 _GROUP_FIGURES = (
     *("health", "degradation", "findings", "durationMs"),
-    *("toolCalls", "failedToolCalls", "totalTokens", "cost"),
+    *("toolCalls", "failedToolCalls", "totalTokens", "cost", "costUsd"),
 )
 _NAME_CHARS = 40
 

@@ -29,15 +29,24 @@ STYLESHEETS = (
     "changes",
     "context",
 )
+_SERVED_ONLY = (
+    *("list-page", "list-table", "list-cards", "list-activity", "export-dialog"),
+    *("list-matches", "history-controls", "reports"),
+)
 
 _IMPORT = re.compile(r'(?<=from ")[\w./-]+\.js(?=")')
 
 
 @cache
 def static_files() -> dict[str, bytes]:
-    """Return the content of every static file, by its path under `static/`."""
+    """Return the content of every static file, by its path under `static/`.
+
+    `css/served.css` is the served page's stylesheets in one, since each request delays its rows.
+    """
     paths = sorted(path for path in STATIC.rglob("*") if path.suffix in MEDIA_TYPES)
-    return {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
+    files = {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
+    sheets = (files[f"css/{name}.css"] for name in (*STYLESHEETS, *_SERVED_ONLY))
+    return files | {"css/served.css": b"".join(sheets)}
 
 
 def static_text(path: str) -> str:

@@ -19,7 +19,7 @@ from traceviz.limits import MIB
 from traceviz.model.events import PREVIEW_CHARS, Event, ToolCall
 from traceviz.model.updates import Image
 from traceviz.render import excerpts, overview_words
-from traceviz.render.assets import STYLESHEETS, TEMPLATES, modules_of, static_text
+from traceviz.render.assets import TEMPLATES, modules_of, static_text
 from traceviz.render.diffs import diff_html, resumed_hunk
 from traceviz.render.highlighting import highlight
 from traceviz.render.markdown import inline_markdown, markdown, open_fence, typed_preview
@@ -135,17 +135,8 @@ def render_template(template: str, **values: Any) -> str:
 
 
 def render_page() -> str:
-    sheets: tuple[str, ...] = (
-        *STYLESHEETS,
-        "list-page",
-        "list-table",
-        "list-cards",
-        "list-activity",
-        "export-dialog",
-    )
-    sheets += ("list-matches", "history-controls", "reports")
     overview = {"words": overview_words, "filters": FILTERS, "groupings": GROUPINGS}
-    return render_template("page.html", sheets=sheets, modules=modules_of("main.js"), **overview)
+    return render_template("page.html", modules=modules_of("main.js"), **overview)
 
 
 def render_row(event: Event, bodies: Bodies, body: Body | None = None) -> str:

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from traceviz.model.diagnosis import Diagnosis
 from traceviz.model.stats import Stats
-from traceviz.text import duration, money
+from traceviz.text import dollars, duration, money
 
-Unit = Literal["count", "score", "ms", "share", "money"]
+Unit = Literal["count", "score", "ms", "share", "money", "estimate"]
 
 
 class Figure(NamedTuple):
@@ -25,6 +25,8 @@ class Figure(NamedTuple):
             return duration(round(value))
         if self.unit == "share":
             return f"{value:.1%}"
+        if self.unit == "estimate":
+            return dollars(value, is_estimate=True)
         if self.unit == "money":
             return money(value, currency)
         return f"{value:,.1f}".removesuffix(".0")
@@ -51,6 +53,9 @@ FIGURES = {
     "outputTokens": Figure("Output tokens", "count", lambda s, _: s.token_usage.output_tokens),
     "cacheHitRate": Figure("Cache hit rate", "share", lambda _, d: d.work.cache_hit_rate),
     "cost": Figure("Cost", "money", lambda s, _: s.cost.amount if s.cost else None),
+    "costUsd": Figure(
+        "Estimated cost", "estimate", lambda s, _: None if s.unpriced_tokens else s.cost_usd
+    ),
     "filesRead": Figure("Files read", "count", lambda _, d: d.work.files_read),
     "filesChanged": Figure("Files changed", "count", lambda _, d: d.work.files_changed),
     "linesAdded": Figure("Lines added", "count", lambda _, d: d.work.lines_added),
