@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.lines import line, notify, prompt, say
 from tests.support.parsing import parse
+from traceviz.agents.trace.line_types import NOTICE_TYPES
+from traceviz.agents.trace.notices import LINE_NOTICES
 
 OPTIONS = [
     {"optionId": "yes", "name": "Yes", "kind": "allow_once"},
@@ -104,3 +106,7 @@ def test_what_an_editor_is_told_and_odd_metadata_cost_no_row_and_no_line():
     odd = notify("tool_call", toolCallId="c", title="ls", _meta={"codex": "x"})
     parsed = parse(prompt(), notify("cursor_update"), notify("prompt_suggestions_update"), odd)
     assert ([it["kind"] for it in parsed.events[2:]], parsed.problems) == (["tool_call"], [])
+
+
+def test_each_type_of_notice_has_a_reader():
+    assert set(LINE_NOTICES) == NOTICE_TYPES

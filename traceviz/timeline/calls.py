@@ -1,14 +1,12 @@
 """Tool calls: each is one event, which its later updates fill in."""
 
+from collections.abc import Callable
 from sys import intern
 from typing import get_args
 
-from traceviz.agents.tool_inputs import command_of, glimpse_of, path_of, subject_of
 from traceviz.model.events import PREVIEW_CHARS, ToolCall
 from traceviz.model.times import elapsed_ms
 from traceviz.model.updates import Call, Status, Wait
-from traceviz.shell.commands import hidden_check_in
-from traceviz.shell.outputs import ends_of, shows_failure
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.sessions import Session
 
@@ -27,8 +25,12 @@ class Calls:
         self.by_status: dict[Status | None, int] = dict.fromkeys(get_args(Status), 0)
         # The open calls that wait for a person, the earliest first.
         self.waiting: dict[ToolCall, None] = {}
-        self._describes = keep is Keep.EVENTS
         self._forgets = keep is Keep.SUMMARY
+        self._describe: Callable[[ToolCall, Call], None] | None = None
+        if keep is Keep.EVENTS:
+            from traceviz.timeline.describe_call import describe  # It is slow to import.
+
+            self._describe = describe
 
     def begin(self, session: Session, update: Call) -> ToolCall:
         key = update.call_id
@@ -65,8 +67,8 @@ class Calls:
         if update.spawns or update.background:
             call.spawns |= update.spawns
             session.awaited[update.call_id] = call
-        if self._describes:
-            _describe(call, update)
+        if self._describe:
+            self._describe(call, update)
         status = update.status
         if status is not None and status != "running":
             call.background = update.background
@@ -160,30 +162,6 @@ def is_another_call(known: ToolCall, session: Session, update: Call) -> bool:
     if not known.opened or known.status == "running":
         return False
     return update.status in (None, "running") or known.turn is not session.turn
-
-
-def _describe(call: ToolCall, update: Call) -> None:
-    if update.input:
-        call.preview = (subject_of(update.input) or "")[:PREVIEW_CHARS]
-        if not call.preview and call.name and call.title in (None, call.name):
-            call.title = glimpse_of(update.input)[:PREVIEW_CHARS]
-        if call.tool_kind == "edit" and not call.paths and (path := path_of(update.input)):
-            call.paths = (path,)
-        if call.tool_kind == "execute" and (line := command_of(update.input)):
-            call.hidden_check = hidden_check_in(line)
-    if call.hidden_check and (output := update.output or update.terminal):
-        call.hidden_failure |= shows_failure(ends_of(output), call.hidden_check)
-    if update.diffs:
-        call.has_diffs = True
-        call.paths = tuple(dict.fromkeys(diff.path for diff in update.diffs))
-    elif update.paths and not (call.has_diffs or call.shell_writes):
-        call.paths = tuple(update.paths)
-    if update.exit_code is not None:
-        call.exit_code = update.exit_code
-    if update.terminal:
-        call.streamed = True
-    if update.refused:
-        call.refused = True
 
 
 def _goes_on(session: Session, call: ToolCall) -> bool:

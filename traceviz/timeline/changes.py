@@ -6,9 +6,6 @@ from traceviz.agents.tool_inputs import command_of, diffs_of, folder_of, path_of
 from traceviz.model.changes import Diff, FileChange, Hunk
 from traceviz.model.events import ToolCall
 from traceviz.model.updates import Call
-from traceviz.shell.file_changes import files_changed_by
-from traceviz.timeline.diffs import hunks_of
-from traceviz.timeline.redacted_edits import changes_redacted_value
 
 
 class Changes:
@@ -44,6 +41,8 @@ class Changes:
 
     def _note_command(self, call: ToolCall, update: Call) -> None:
         if command := command_of(update.input):
+            from traceviz.shell.file_changes import files_changed_by  # Stats need none of it.
+
             given = folder_of(update.input)
             folder = given if isinstance(given, str) else call.turn and call.turn.workspace
             if touched := files_changed_by(command, folder):
@@ -65,6 +64,9 @@ def has_succeeded(call: ToolCall) -> bool:
 
 
 def _changes_of(call: ToolCall, diffs: Sequence[Diff]) -> list[FileChange]:
+    from traceviz.timeline.diffs import hunks_of  # Stats need neither.
+    from traceviz.timeline.redacted_edits import changes_redacted_value
+
     hunks: dict[str, list[Hunk]] = {path: [] for path in call.paths}
     for diff in diffs:
         hunks.setdefault(diff.path, []).extend(hunks_of(diff))

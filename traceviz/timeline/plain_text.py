@@ -8,8 +8,6 @@ from traceviz.model.times import iso_time
 from traceviz.text import dollars, duration, money, one_line, plural
 from traceviz.timeline.bodies import Bodies
 from traceviz.timeline.records import status_shown
-from traceviz.timeline.redacted_edits import REDACTED_VALUE_CHANGED
-from traceviz.timeline.why_failed import why_failed
 
 NOT_RECORDED = "not recorded"
 _MODELS_NAMED = 5
@@ -106,6 +104,9 @@ def line_of(
     stale: bool,
     coloured: Callable[[str, str], str] = lambda text, status: text,
 ) -> str:
+    from traceviz.timeline.redacted_edits import REDACTED_VALUE_CHANGED  # Stats need neither.
+    from traceviz.timeline.why_failed import why_failed
+
     time = (iso_time(event.time) or "")[11:19] or "--:--:--"
     name, text = event.name or "", event.preview
     status = status_shown(event, stale=stale)

@@ -4,15 +4,14 @@ An `enqueue` record holds the text. If it is delivered during the turn, a `remov
 which may be bare; and only newer versions add an attachment with the text.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from traceviz.agents.claude.user_text import UserText
 
 _MAX_WAITING = 100
 
 
-@dataclass(slots=True, eq=False)
-class Queued:
+class Queued(Struct, eq=False):
     said: UserText
     # The position of its `enqueue` line.
     span: tuple[int, int]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from traceviz.agents.agent import Agent, Decoder, Head
+from traceviz.agents.trace.line_types import LINE_TYPES
 from traceviz.capture.paths import resolve_trace_dir
 from traceviz.model.updates import Info
 
@@ -20,8 +21,6 @@ class TraceFormat(Agent):
         return TraceDecoder
 
     def recognise(self, record: dict[str, Any]) -> Info | None:
-        from traceviz.agents.trace.decoder import LINE_TYPES
-
         kind = record.get("type")
         if not isinstance(kind, str) or not ("issueId" in record or kind in LINE_TYPES):
             return None

@@ -12,13 +12,13 @@ from msgspec.structs import asdict, replace
 from traceviz.agents.claude.tools import PERMISSION_REQUESTED, WAITING_TOOLS
 from traceviz.agents.json_lines import BadLine, Skipped, convert, load_object
 from traceviz.agents.trace.content import read_blocks, read_call
+from traceviz.agents.trace.line_types import NOTICE_TYPES, RUNTIME_TYPES, TURN_TYPES
 from traceviz.agents.trace.notices import LINE_NOTICES, UPDATE_NOTICES
 from traceviz.agents.trace.pairing import CallFinder
 from traceviz.agents.trace.sessions import Speaker, Speakers
 from traceviz.agents.trace.tokens import TokenCounter, is_summed, request_usage
 from traceviz.agents.trace.wire import (
     CALL_KINDS,
-    TURN_TYPES,
     Block,
     Cost,
     Extension,
@@ -56,10 +56,6 @@ _ROLES: dict[str, Role] = {
     "agent_thought_chunk": "thought",
     "user_message_chunk": "user",
 }
-_RUNTIME_TYPES = {
-    *("workspace_prepared", "session_started", "process_exit", "stderr", "rate_limit"),
-    *("fs_write", "approval_auto_approved", "tool_input_auto_answered", "runtime"),
-}
 _BETWEEN_SESSIONS = ("session_message", "session_message_chunk")
 _RUNTIME_KINDS = {
     *("session_info_update", "current_mode_update", "available_commands_update"),
@@ -71,7 +67,6 @@ _RUNTIME_KINDS = {
         *_BETWEEN_SESSIONS,
     ),
 }
-LINE_TYPES = {"session_notification", *TURN_TYPES, *_RUNTIME_TYPES, *LINE_NOTICES}
 _FACTS = ("title", "url", "agent", "model", "project", "branch", "forked_from", "export")
 # How the prompt begins with which Lorenz has an agent go on. No person typed it.
 _CONTINUATION = "Continuation guidance:"
@@ -89,7 +84,8 @@ class TraceDecoder:
     def decode(self, lines: list[bytes], position: int) -> list[Update]:
         out = self._out = []
         run: Text | None = None
-        run_key = key = run_extension = None
+        # What a line must share with the run's first, to continue it.
+        kind = message_id = meta = session_id = extension = None
         stop = position
         for raw, line in read_lines(lines):
             start = stop
@@ -101,29 +97,36 @@ class TraceDecoder:
                 continue
             message = line.message
             update = message.update if type(message) is Message else None
-            if update is not None and type(block := update.content) is Block:
-                key = update.session_update, update.message_id, line.session_id, update.meta
-                if (
-                    run is not None
-                    and key == run_key
-                    and line.type == "session_notification"
-                    and line.traceviz == run_extension
-                    and line.usage is None
-                    and block.text is not None
-                    and (time := line.timestamp) is not None
-                    and time >= run.until  # type: ignore[operator]  # A run always has a time.
-                ):
-                    run.parts.append(block.text)
-                    run.stop = stop
-                    run.until = time
-                    continue
+            if (
+                run is not None
+                and update is not None
+                and update.session_update == kind
+                and type(block := update.content) is Block
+                and update.message_id == message_id
+                and line.session_id == session_id
+                and (update.meta is meta or update.meta == meta)
+                and (line.traceviz is extension or line.traceviz == extension)
+                and line.type == "session_notification"
+                and line.usage is None
+                and (text := block.text) is not None
+                and (time := line.timestamp) is not None
+                and time >= run.until  # type: ignore[operator]  # A run always has a time.
+            ):
+                run.parts.append(text)
+                run.stop = stop
+                run.until = time
+                continue
             count = len(out)
             try:
                 run = self._read(line, update, raw, start, stop)
-                run_key, run_extension, key = key, line.traceviz, None
             except BadLine as error:
                 run = None
                 out[count:] = [Unreadable(start, stop, None, None, str(error))]
+            if run is not None and update is not None and type(update.content) is Block:
+                kind, message_id, meta = update.session_update, update.message_id, update.meta
+                session_id, extension = line.session_id, line.traceviz
+            else:
+                run = None
         return out
 
     def _read(
@@ -219,9 +222,9 @@ class TraceDecoder:
             self._start_turn(line, at, speaker, parent)
         elif line.type in TURN_TYPES:
             self._end_turn(line, at, speaker, parent)
-        elif line.type in LINE_NOTICES:
+        elif line.type in NOTICE_TYPES:
             self._read_notice(line, load_object(raw).get("message"), at, parent)
-        elif line.type not in _RUNTIME_TYPES:
+        elif line.type not in RUNTIME_TYPES:
             self._out.append(Unknown(*at, line.type, load_object(raw)))
         else:
             content = line.message if type(line.message) is str else load_object(raw).get("message")
@@ -381,7 +384,8 @@ def _text(
 ) -> Text:
     key = None if message_id is None else str(message_id)
     if type(content) is Block and content.text is not None:
-        return Text(*at, role, key, [content.text], at[2], parent)
+        start, stop, time, session = at
+        return Text(start, stop, time, session, role, key, [content.text], time, parent)
     if content is None or isinstance(content, str):
         return Text(*at, role, key, [content or ""], at[2], parent)
     text, images = read_blocks([content] if isinstance(content, Block) else content)

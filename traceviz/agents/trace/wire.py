@@ -8,13 +8,13 @@ from typing import Any
 from msgspec import Struct, field
 
 from traceviz.agents.json_lines import Amount, Count, RecordReader, Time, parse_time
+from traceviz.agents.trace.line_types import TURN_TYPES
 from traceviz.model.changes import HunkShape
 from traceviz.model.provenance import Provenance
 from traceviz.model.updates import Origin, WaitReason
 
 CHUNK_KINDS = ("agent_message_chunk", "agent_thought_chunk", "user_message_chunk")
 CALL_KINDS = ("tool_call", "tool_call_update")
-TURN_TYPES = ("turn_started", "turn_completed", "turn_cancelled", "turn_failed")
 
 
 class Wire(Struct, rename="camel", gc=False):
