@@ -41,12 +41,19 @@ class RecordReader(Generic[R]):
 
     A line that msgspec refuses is read again by the standard library, which accepts the lone
     surrogates that Node agents write, and is passed through `relax` for a second try.
+    `fuller` is a subclass that saves decoding some lines twice. A line need not fit it.
     """
 
-    def __init__(self, shape: type[R], relax: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    def __init__(
+        self,
+        shape: type[R],
+        relax: Callable[[dict[str, Any]], dict[str, Any]],
+        fuller: type[R] | None = None,
+    ) -> None:
         self._shape = shape
         self._relax = relax
-        self._decode = msgspec.json.Decoder(shape, strict=False).decode
+        self._decode = msgspec.json.Decoder(fuller or shape, strict=False).decode
+        self._has_fuller = fuller is not None
 
     def read(self, lines: list[bytes]) -> Iterator[tuple[bytes, R | Skipped]]:
         """Pair each line with its record. One that holds several is given in pieces."""
@@ -58,7 +65,7 @@ class RecordReader(Generic[R]):
                 records.extend(map(self._decode, remaining))
             except (ValueError, RecursionError):
                 done = len(records)
-                records.append(self._read_slowly(lines[done]))
+                records.append(self._read_again(lines[done]))
                 if type(records[done]) is Skipped and len(own := split_records(lines[done])) > 1:
                     pieces[done] = own
         pairs = zip(lines, records, strict=True)
@@ -72,6 +79,12 @@ class RecordReader(Generic[R]):
                 yield from ((piece, self._read_slowly(piece)) for piece in pieces[number])
             else:
                 yield pair
+
+    def _read_again(self, line: bytes) -> R | Skipped:
+        if self._has_fuller:
+            with suppress(ValueError, RecursionError):
+                return msgspec.json.decode(line, type=self._shape, strict=False)
+        return self._read_slowly(line)
 
     def _read_slowly(self, line: bytes) -> R | Skipped:
         if is_blank(line):

@@ -112,8 +112,9 @@ class TranscriptDecoder(ABC, Generic[R]):
             self._out.append(Info(*at, **news))
 
     def _bookkeeping(self, at: At, label: str, raw: bytes, parent: str | None) -> None:
+        start, stop, time, session = at
         content = load_object(raw) if self._rereading else None
-        self._out.append(Runtime(*at, label, content, parent))
+        self._out.append(Runtime(start, stop, time, session, label, content, parent))
 
     def _report_bad_count(self, at: At) -> None:
         """Announce that tokens were lost. The rest of their line still stands."""

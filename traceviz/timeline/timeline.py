@@ -61,7 +61,8 @@ class Timeline:
         return self.last_at is not None and not (untimed_prompt and self.last_at == self.started_at)
 
     def apply(self, updates: Iterable[u.Update]) -> None:
-        sessions, text_type, last_at = self.sessions, u.Text, self.last_at
+        text_type, last_at = u.Text, self.last_at
+        session: Session | None = None
         for update in updates:
             time = update.until if type(update) is text_type else update.time
             if time is not None:
@@ -73,7 +74,9 @@ class Timeline:
                             self._before_beats = last_at
                         self._beat_at = time
                     last_at = time
-            _HANDLERS[type(update)](self, sessions[update.session], update)
+            if session is None or session.id != update.session:
+                session = self.sessions[update.session]
+            _HANDLERS[type(update)](self, session, update)
         self.last_at = last_at
 
     def trim(self, rows: int) -> None:
@@ -101,7 +104,7 @@ class Timeline:
             self.rows.add_nested(event, lane.parent, lane.parent_id)
             return
         turn = session.last_turn
-        if turn is not None and turn.open_ended and event.kind in _WORK:
+        if turn and turn.status != "running" and turn.open_ended and event.kind in _WORK:
             self.turns.working(session, turn)
         event.turn = event.turn or session.turn
         self.rows.add(event)
@@ -273,7 +276,7 @@ class Timeline:
 
     def _context(self, session: Session, update: u.Context) -> None:
         turn = session.last_turn
-        self.context.add(update, turn, self.rows.count)
+        self.context.add(update, turn, self.rows.count if self.rows.keep else 0)
         if update.cost is not None:
             self.requests.spending.record(update, turn)
             if turn and self.rows.keep:

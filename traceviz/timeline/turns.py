@@ -107,11 +107,10 @@ class Turns:
             self._rows.changed.add(end)
 
     def working(self, session: Session, turn: Turn) -> None:
-        """Reopen an open-ended turn, whether or not it had seemed to be over."""
-        if turn.status != "running":
-            turn.status, turn.end, session.turn = "running", None, turn
-            self._sessions.begin_turn(session)
-            self._rows.changed.add(turn)
+        """Reopen an open-ended turn that had seemed to be over."""
+        turn.status, turn.end, session.turn = "running", None, turn
+        self._sessions.begin_turn(session)
+        self._rows.changed.add(turn)
 
     def answered(self, session: Session, turn: Turn, time: datetime | None) -> None:
         """Complete an open-ended turn, for as long as the agent has the last word."""

@@ -112,6 +112,16 @@ def test_a_wait_for_permission_is_not_the_command_s_time(chat):
     assert (round(call["waitedMs"], -3), round(call["durationMs"], -3)) == (300_000, 10_000)
 
 
+@pytest.mark.parametrize("message", ["Building", {"type": "user", "uuid": 7}])
+def test_progress_counts_though_its_message_is_no_record(chat, message):
+    beats = [progress(1), progress(2)]
+    for beat in beats:
+        beat["data"]["message"] = message
+    opened = Run.open(chat(user("Go"), assistant(use("a")), *beats))
+    assert (opened.timeline.active_at.second, opened.timeline.last_at.second) == (2, 3)
+    assert opened.losses() == []
+
+
 def test_progress_with_no_new_output_is_no_sign_of_life(chat):
     beats = progress(1, "one"), progress(2, "two"), progress(3, "two"), progress(4, "two")
     timeline = Run.open(chat(user("Go"), assistant(use("a")), *beats)).timeline

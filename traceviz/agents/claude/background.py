@@ -39,6 +39,9 @@ class BackgroundTasks:
             return None
         if not (self._polls or self._calls):
             return None
+        is_asked = call.call_id in self._polls or call.call_id in self._stops
+        if not is_asked and not output.startswith("<retrieval_status>"):
+            return None
         at = call.start, call.stop, call.time, call.session
         if (stopped := self._stops.pop(call.call_id, None)) and call.status == "completed":
             return ending(at, self._calls.get(stopped), "stopped", None, None)

@@ -17,6 +17,7 @@ _REFUSAL = re.compile(
     r"|This (?:Bash )?command .*requires? approval|.* was blocked\. For security"
 )
 _REFUSAL_CHARS = 600
+_NEVER_RAN = re.compile(NEVER_RAN)
 
 
 def blocks_of(content: str | list[Block] | None) -> list[Block]:
@@ -90,7 +91,7 @@ def call_result(at: At, block: Block, record: Record, parent: str | None) -> Cal
     else:
         texts, call.images = texts_and_images(content)
         call.output = "\n\n".join(texts)
-    if block.is_error and re.match(NEVER_RAN, call.output or ""):
+    if block.is_error and _NEVER_RAN.match(call.output or ""):
         call.status = "cancelled"
     elif block.is_error:
         call.status = "failed"

@@ -11,7 +11,7 @@ from traceviz.agents.claude.blocks import blocks_of, call_result, call_start, ta
 from traceviz.agents.claude.headless import Result
 from traceviz.agents.claude.system import attachment_notice, system_notice
 from traceviz.agents.claude.task_reports import exit_code_in
-from traceviz.agents.claude.tools import WAITING_TOOLS
+from traceviz.agents.claude.tools import POLLING_TOOLS, STOPPING_TOOLS, WAITING_TOOLS
 from traceviz.agents.claude.usage import ResponseCounter
 from traceviz.agents.claude.user_records import UserRecordDecoder
 from traceviz.agents.claude.wire import (
@@ -38,6 +38,8 @@ from traceviz.model.updates import (
 )
 
 _TITLES = {"ai-title": ("aiTitle", "session_title"), "custom-title": ("customTitle", "title")}
+_FOLLOWED_TOOLS = {*POLLING_TOOLS, *STOPPING_TOOLS, *WAITING_TOOLS}
+_ABOUT_SESSION = {*_TITLES, "summary", "cost-state"}
 # Stands in for the model on what Claude Code wrote itself.
 _SYNTHETIC = "<synthetic>"
 
@@ -80,7 +82,7 @@ class ClaudeDecoder(UserRecordDecoder):
             parent = self._chains.get(record.parent_uuid) or self._begin_chain(record, at)
             self._chains[record.uuid or ""] = parent
         self._read_message(record, at, parent)
-        if not self._out or self._out[-1].start != start:
+        if not (out := self._out) or out[-1].start != start:
             self._bookkeeping(at, record.type, raw, parent)
         if parent is None:
             self._note_facts(record, at)
@@ -142,7 +144,7 @@ class ClaudeDecoder(UserRecordDecoder):
     # Responses.
 
     def _read_assistant(self, record: Record, message: Message, at: At, parent: str | None) -> None:
-        if parent is None and message.model not in (self._model, _SYNTHETIC):
+        if parent is None and message.model != self._model and message.model != _SYNTHETIC:
             self._model = message.model
             self._tell(at, model=message.model)
         content = message.content
@@ -206,7 +208,7 @@ class ClaudeDecoder(UserRecordDecoder):
         if call.spawns:
             self.shared.spawns.opened(call.call_id, task_of(call))
         self._out.append(call)
-        if call.kind in ("other", "switch_mode", "execute"):
+        if call.name in _FOLLOWED_TOOLS:
             self._background.note_start(call)
             if call.name in WAITING_TOOLS:
                 self._out.append(Wait(*at, call.call_id, WAITING_TOOLS[call.name]))
@@ -240,7 +242,7 @@ class ClaudeDecoder(UserRecordDecoder):
         # A queue's record is reread both for its own row and for the message that it holds.
         if len(self._out) == count or (self._rereading and kind == "queue-operation"):
             self._bookkeeping(at, (attachment and attachment.type) or kind, raw, parent)
-        if parent is None and kind in (*_TITLES, "summary", "cost-state"):
+        if parent is None and kind in _ABOUT_SESSION:
             self._read_about_session(kind, load_object(raw), at)
 
     def _read_about_session(self, kind: str, plain: dict[str, Any], at: At) -> None:
@@ -304,12 +306,12 @@ class ClaudeDecoder(UserRecordDecoder):
                 self._out.append(Wait(*at, call_id, ran_ms=ran_ms))
             return HEARTBEAT if was == self._progress else "progress"
         if data is None or data.agent_id or data.type == "agent_progress":
-            self._read_copy(raw, at)
+            self._read_copy(record, raw, at)
         return "progress"
 
-    def _read_copy(self, raw: bytes, at: At) -> None:
+    def _read_copy(self, record: Record, raw: bytes, at: At) -> None:
         """Read the copy of a subagent's message, which serves only if it has no file."""
-        call_id, agent_id, copy = copied_record(raw)
+        call_id, agent_id, copy = copied_record(record, raw)
         if call_id and agent_id:
             self.shared.spawns.link(agent_id, call_id)
         serves = agent_id not in self.shared.with_files or call_id in self.shared.begun_from_copies

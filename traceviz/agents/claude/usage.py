@@ -73,8 +73,9 @@ def _key_of(message: Message, usage: Usage, sizes: dict[int, int]) -> str | None
     """Return the response's own id. A gateway may reuse one, and the prompt's size then differs."""
     if message.id is None:
         return None
-    first_size = sizes[hash(message.id)] = sizes.get(hash(message.id)) or usage.input
-    return message.id if usage.input in (0, first_size) else f"{message.id}#{usage.input}"
+    key, size = hash(message.id), usage.input
+    first_size = sizes[key] = sizes.get(key) or size
+    return message.id if size == first_size or not size else f"{message.id}#{size}"
 
 
 def _is_unique(record: Record, message: Message) -> bool:

@@ -146,6 +146,16 @@ class Record(Camel):
     error: Any = None
 
 
+class _ProgressWithCopy(Progress):
+    message: Record | None = None
+
+
+class _RecordWithCopy(Record):
+    """Copies of subagents' messages can be most of a file, so they are read in the first pass."""
+
+    data: _ProgressWithCopy | None = None
+
+
 class _Copy(Camel):
     agent_id: str | None = None
     message: Record | None = None
@@ -178,14 +188,18 @@ def string_in(record: dict[str, Any], key: str) -> str | None:
     return value if isinstance(value, str) else None
 
 
-def copied_record(raw: bytes) -> tuple[str | None, str | None, Record | None]:
+def copied_record(record: Record, raw: bytes) -> tuple[str | None, str | None, Record | None]:
     """Return a `progress` record's call, its subagent, and its copy of that one's message."""
-    _, copy = next(_COPY_READER.read([raw]))
-    if type(copy) is Skipped:
-        raise BadLine(copy.cause)
-    data = copy.data or _Copy()
+    data: _ProgressWithCopy | _Copy
+    if type(record.data) is _ProgressWithCopy:
+        call_id, data = record.progress_of, record.data
+    else:
+        _, copy = next(_COPY_READER.read([raw]))
+        if type(copy) is Skipped:
+            raise BadLine(copy.cause)
+        call_id, data = copy.call_id, copy.data or _Copy()
     is_message = data.message is not None and data.message.type in CONVERSATION
-    return copy.call_id, data.agent_id, data.message if is_message else None
+    return call_id, data.agent_id, data.message if is_message else None
 
 
 def _relax_copy(record: dict[str, Any]) -> dict[str, Any]:
@@ -196,5 +210,5 @@ def _relax_copy(record: dict[str, Any]) -> dict[str, Any]:
     return {"parentToolUseID": string_in(record, "parentToolUseID"), "data": copy}
 
 
-READER = RecordReader(Record, relax)
+READER = RecordReader(Record, relax, _RecordWithCopy)
 _COPY_READER = RecordReader(_CopyRecord, _relax_copy)

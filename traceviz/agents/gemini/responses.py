@@ -6,9 +6,9 @@ A response is written again, whole, each time that it changes. Only what is new 
 from datetime import datetime, timedelta
 
 from traceviz.agents.gemini.prompts import Prompts
-from traceviz.agents.gemini.results import ENDED, add_result, reply_in
+from traceviz.agents.gemini.results import ENDED, add_result, made_diffs, reply_in
 from traceviz.agents.gemini.tools import FINISH, KINDS, SPAWNING_TOOLS, WAITING_TOOLS, task_of
-from traceviz.agents.gemini.wire import Record, Thought, Tokens, ToolCall, text_of
+from traceviz.agents.gemini.wire import FileDiff, Record, Thought, Tokens, ToolCall, text_of
 from traceviz.agents.json_lines import check_nesting
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
@@ -139,9 +139,12 @@ class ResponseDecoder(TranscriptDecoder[Record]):
             self._out.append(Wait(start, stop, time, session, call_id, WAITING_TOOLS[name]))
 
     def _end_call(self, recorded: ToolCall, call_id: str, at: At) -> None:
-        call = Call(*at, call_id)
+        start, stop, time, session = at
+        call = Call(start, stop, time, session, call_id)
         call.parent = self._parent
         add_result(call, recorded)
+        if type(shown := recorded.result_display) is FileDiff and not self.shared.figures_only:
+            call.diffs = made_diffs(shown, recorded.args)
         self._out.append(call)
         if recorded.agent_id:
             call.spawns = True

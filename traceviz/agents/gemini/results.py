@@ -27,7 +27,7 @@ _IN_BACKGROUND = ("Command is running in background", "Command moved to backgrou
 
 
 def add_result(call: Call, recorded: ToolCall) -> None:
-    """Fill in the update of a call that has ended."""
+    """Fill in the update of a call that has ended, but for its diffs."""
     text = _output_of(call, recorded)
     call.status = "completed" if recorded.status == "success" else "failed"
     if recorded.status == "cancelled":
@@ -55,8 +55,6 @@ def add_result(call: Call, recorded: ToolCall) -> None:
     if recorded.result is None:
         text = text or _shown(recorded)
     call.output = text if call.result is None else None
-    if type(shown := recorded.result_display) is FileDiff and shown.file_diff:
-        call.diffs = _diffs(shown, recorded.args)
 
 
 def _output_of(call: Call, recorded: ToolCall) -> str:
@@ -100,10 +98,11 @@ def _shown(recorded: ToolCall) -> str:
     return shown.rstrip() if isinstance(shown, str) else ""
 
 
-def _diffs(shown: FileDiff, arguments: Any) -> list[Diff]:
-    if not (path := shown.file_path or path_of(arguments)):
+def made_diffs(shown: FileDiff, arguments: Any) -> list[Diff]:
+    """Return the change that the user was shown, if any."""
+    if not shown.file_diff or not (path := shown.file_path or path_of(arguments)):
         return []
-    diff = diff_of_unified(path, shown.file_diff or "")
+    diff = diff_of_unified(path, shown.file_diff)
     # Older versions do not say that a file is new.
     is_new = shown.is_new_file
     if is_new or (is_new is None and diff.hunks and diff.hunks[0].old_start == 0):
