@@ -16,17 +16,17 @@ from tests.benchmarks.harness import (
 
 # Ten times the input may cost this much more, against the baseline, and still count as linear.
 LINEAR_SLACK = 1.25
-MOST = 1.5
+MOST_FOR_TRACE, MOST_FOR_TRANSCRIPT = 1.3, 1.5
 # By the name of the module that writes each one's input.
 OTHER_AGENTS = {"gemini_input": "Gemini CLI", "copilot_input": "Copilot CLI", "pi_input": "pi"}
 MOST_FOR_OTHERS = 2.5
-_TARGET = f"at most {MOST}×, 100 MiB"
 
 
 def measure():
     ratio, peak, right = _stats(100, rounds=7)
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
-    yield Result("`stats`, 100 MB", measured, _TARGET, right and ratio <= MOST and peak <= 100)
+    met = right and ratio <= MOST_FOR_TRACE and peak <= 100
+    yield Result("`stats`, 100 MB", measured, f"at most {MOST_FOR_TRACE}×, 100 MiB", met)
 
     large, peak, right = _stats(1000, rounds=3)
     measured = f"{large:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
@@ -42,8 +42,9 @@ def _transcript():
     ratio, peak, stats = _timed_stats(path, rounds=7)
     right = transcript_agrees(stats, truth)
     measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB{'' if right else ', WRONG FIGURES'}"
-    met = right and ratio <= MOST and peak <= 100
-    return Result("`stats`, 100 MB Claude Code transcript", measured, _TARGET, met)
+    met = right and ratio <= MOST_FOR_TRANSCRIPT and peak <= 100
+    target = f"at most {MOST_FOR_TRANSCRIPT}×, 100 MiB"
+    return Result("`stats`, 100 MB Claude Code transcript", measured, target, met)
 
 
 def _other_agent(module):
