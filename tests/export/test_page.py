@@ -2,6 +2,7 @@
 
 import base64
 import gzip
+import json
 import re
 from io import BytesIO
 
@@ -10,7 +11,7 @@ import pytest
 from tests.support.lines import call, done, encode, prompt, result, say
 from tests.support.places import ROOT, SAMPLES
 from traceviz.export.options import no_progress
-from traceviz.export.page import blocks, document
+from traceviz.export.page import blocks, document, packing
 from traceviz.export.page.document import write_page
 from traceviz.render.highlighting import highlight
 from traceviz.run import Run
@@ -29,6 +30,18 @@ def unpacked(page, name=r"\w+"):
     return [gzip.decompress(base64.b64decode(text, validate=True)) for text in found]
 
 
+def restored(page, name="block"):
+    """Return the blocks with their copies made, as static/js/export/packing.js does."""
+    packed = [block.split(b"\n", 1) for block in unpacked(page, name)]
+    whole = []
+    for copies, own in packed:
+        block = bytearray(own)
+        for at, source, start, length in reversed(json.loads(copies)):
+            block[at:at] = packed[source][1][start : start + length]
+        whole.append(bytes(block))
+    return whole
+
+
 @pytest.fixture
 def write(tmp_path):
     def write(*updates, issue="T-1"):
@@ -42,7 +55,7 @@ def write(tmp_path):
 @pytest.mark.parametrize("block_bytes", [100, 5000, blocks.BLOCK_BYTES])
 def test_without_the_entries_the_blocks_are_the_trace(monkeypatch, block_bytes):
     monkeypatch.setattr(blocks, "BLOCK_BYTES", block_bytes)
-    lines = [b"".join(block.split(b"\x1e")[::2]) for block in unpacked(page_of(SAMPLE), "block")]
+    lines = [b"".join(block.split(b"\x1e")[::2]) for block in restored(page_of(SAMPLE))]
     assert b"".join(lines) == SAMPLE.read_bytes()
     assert max(map(len, lines)) <= 2 * block_bytes
 
@@ -66,7 +79,7 @@ def test_it_names_no_file_of_this_machine_and_may_fetch_nothing(write, tmp_path)
 def test_highlighting_stops_at_the_cap_and_only_for_the_export(write, monkeypatch):
     monkeypatch.setattr(document, "MAX_COLOURED_CHARS", 30)
     page = page_of(write(*(call(f"c{n}", f"if test {n}") for n in range(10))))
-    entries = b"".join(b"".join(unpacked(page, "block")).split(b"\x1e")[1::2])
+    entries = b"".join(b"".join(restored(page)).split(b"\x1e")[1::2])
     assert entries.count(b"keyword") == 3
     assert b"if test 9</pre>" in entries
     assert "keyword" in highlight("if true", "bash")
@@ -76,6 +89,27 @@ def test_a_long_output_is_held_once(write):
     output = "\n".join(f"line {n}" for n in range(5000))
     page = page_of(write(call("a"), result("a", output)))
     assert b"".join(unpacked(page, "block")).count(b"line 2500") == 1
+
+
+def test_an_output_that_recurs_blocks_later_is_held_once(write, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK_BYTES", 100_000)
+    output = "\n".join(f"line {n}" for n in range(2000))
+    path = write(*(it for n in range(20) for it in (call(f"c{n}"), result(f"c{n}", output))))
+    page = page_of(path)
+    assert len(restored(page)) > 3
+    assert b"".join(unpacked(page, "block")).count(b"line 1000") == 1
+    assert b"".join(b"".join(restored(page)).split(b"\x1e")[::2]) == path.read_bytes()
+
+
+def test_a_block_copies_from_only_so_many_others():
+    texts = [b"%d " % n * 200 for n in range(30)]
+    given, page = [*texts, b"\x1e".join(texts)], BytesIO()
+    packer = packing.Packer("block", page.write)
+    for block in given:
+        packer.add(block)
+    assert restored(page.getvalue()) == given
+    copies = json.loads(unpacked(page.getvalue())[-1].partition(b"\n")[0])
+    assert len({source for _, source, _, _ in copies}) == packing.MAX_SOURCES
 
 
 def test_progress_rises_to_the_end(monkeypatch):

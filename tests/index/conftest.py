@@ -20,14 +20,14 @@ def read(monkeypatch):
 @pytest.fixture
 def workers(monkeypatch):
     """The workers that are started. Even a few small runs are then worth two."""
-    started, start = [], pool._start_worker
+    started, start = [], pool.start_worker
     monkeypatch.setattr("os.sched_getaffinity", lambda _: {0, 1}, raising=False)
     monkeypatch.setattr(workload, "_WORKER_BYTES", 1)
     monkeypatch.setattr(workload, "_BATCH_BYTES", 2 * workload._RUN_BYTES)
 
-    def start_and_note():
-        started.append(process := start())
+    def start_and_note(module):
+        started.append(process := start(module))
         return process
 
-    monkeypatch.setattr(pool, "_start_worker", start_and_note)
+    monkeypatch.setattr(pool, "start_worker", start_and_note)
     return started

@@ -40,7 +40,7 @@ def test_a_run_that_kills_its_worker_costs_no_other(folder, workers, monkeypatch
     paths = write_sessions(folder, 4)
     command = [sys.executable, "-c", DOOMED, session_id(2)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    monkeypatch.setattr(pool, "_start_worker", lambda: subprocess.Popen(command, **pipes))
+    monkeypatch.setattr(pool, "start_worker", lambda _: subprocess.Popen(command, **pipes))
     history = History.open([folder])
     assert (len(history.runs()), list(history.unreadable)) == (3, [str(paths[2])])
 

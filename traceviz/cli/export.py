@@ -22,6 +22,7 @@ from traceviz.export.dry_run import (
     review_note,
 )
 from traceviz.export.formats import size_advice, write_prepared
+from traceviz.export.job import collect_garbage_rarely
 from traceviz.export.options import Format, Options, Progress
 from traceviz.export.prepare import PreparedTrace
 from traceviz.sources.source import open_source
@@ -113,6 +114,7 @@ def export(
 
 
 def _prepare(file: str, options: Options, progress: Progress) -> PreparedTrace:
+    collect_garbage_rarely()
     source = open_source(file)
     prepared = PreparedTrace(source, options, progress)
     for warning in prepared.original.losses():

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from traceviz.errors import SourceError
+from traceviz.export.job import Job
 from traceviz.export.options import Progress, no_progress
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.streamed_text import StreamIndex, slots_of
@@ -13,18 +14,44 @@ from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.sources.source import Source, open_source
 
+Spans = list[tuple[int, int]]
 
-def collect_secrets(run: Run, original: Run, scrubber: Scrubber, progress: Progress) -> None:
+_STEP = "Looking for secrets"
+
+
+def collect_secrets(
+    run: Run, original: Run, scrubber: Scrubber, progress: Progress, search: Job[Spans] | None
+) -> None:
     """Show the scrubber every line of a trace, and of the transcript that it was made from.
 
     A transcript's bookkeeping is not exported, but can give away a secret, as a `.env` does.
+    `search` may have found the transcript's `revealing_lines`, and then only those are read.
     """
     scrubber.calls.finish()
     _scan(run.source, run.tail.position, run.timeline.rows.all, scrubber, progress)
     if original is run:
         return
-    _scan(original.source, original.tail.position, (), scrubber, progress)
+    source, size = original.source, original.tail.position
+    spans = None
+    if search and search.size == size:  # Otherwise it grew meanwhile.
+        spans = search.result(lambda: progress(_STEP, 1))
+    if spans is None:
+        _scan(source, size, (), scrubber, progress)
+    for span in spans or ():
+        _learn_line(source.store.read(*span), scrubber)
     _scan_subagents(original, scrubber, progress)
+
+
+def revealing_lines(transcript: Source) -> Spans:
+    """Return the lines that tell a scrubber something which the lines before them did not."""
+    scrubber, spans = Scrubber(), []
+    size = os.fstat(transcript.store.fileno()).st_size
+    for position, line in lines_of(transcript, size, _STEP, no_progress):
+        known = scrubber.texts.learned_count
+        _learn_line(line, scrubber)
+        if scrubber.texts.learned_count != known:
+            spans.append((position, position + len(line)))
+    return spans
 
 
 def learn_run(source: Source, scrubber: Scrubber) -> None:
@@ -47,16 +74,18 @@ def _scan(
     source: Source, size: int, rows: Sequence[Event], scrubber: Scrubber, progress: Progress
 ) -> None:
     streams = StreamIndex(rows)
-    for position, line in lines_of(source, size, "Looking for secrets", progress):
+    for position, line in lines_of(source, size, _STEP, progress):
         stream = streams.at(position)
         if stream and position == stream.spans[0][0]:
             scrubber.learn(stream.separator.join(stream.pieces(source)))
-        has_escapes = b"\\u" in line or b"\\/" in line
-        if not (has_escapes or scrubber.texts.may_reveal(line)):
-            continue
-        if (record := record_of(line)) is not None:
-            # A piece alone can look like a secret that the whole is not.
-            for holder, key in slots_of(record) if stream else ():
-                holder[key] = ""
-            with suppress(RecursionError):
-                scrubber.learn(record)
+        _learn_line(line, scrubber, is_streamed=stream is not None)
+
+
+def _learn_line(line: bytes, scrubber: Scrubber, *, is_streamed: bool = False) -> None:
+    has_escapes = b"\\u" in line or b"\\/" in line
+    if (has_escapes or scrubber.texts.may_reveal(line)) and (record := record_of(line)):
+        # A piece alone can look like a secret that the whole is not.
+        for holder, key in slots_of(record) if is_streamed else ():
+            holder[key] = ""
+        with suppress(RecursionError):
+            scrubber.learn(record)

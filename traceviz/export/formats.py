@@ -78,9 +78,9 @@ def write_prepared(
 
             file.write(summary_of(prepared.read(diagnose=True)).encode())
         else:
-            from traceviz.export.page.document import write_page
+            from traceviz.export.page.document import write_page_in_parallel
 
-            write_page(prepared.read(diagnose=True), file, progress)
+            write_page_in_parallel(*prepared.finish(), file, progress)
     return prepared.provenance
 
 

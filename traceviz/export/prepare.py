@@ -3,23 +3,26 @@
 import gc
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 
 import msgspec
 from msgspec.structs import astuple, replace
 
+from traceviz.agents.trace.agent import TraceFormat
 from traceviz.agents.trace.decoder import TraceDecoder
 from traceviz.analysis.carried import bare
 from traceviz.capture.codec import decode_json, encode_json
 from traceviz.capture.lines import encode_line
-from traceviz.export.collect_secrets import collect_secrets
+from traceviz.export.collect_secrets import collect_secrets, revealing_lines
 from traceviz.export.full_run import SliceOrigin
+from traceviz.export.job import Job
 from traceviz.export.options import Options, Progress, no_progress
 from traceviz.export.redact_trace import redacted_lines
 from traceviz.export.scrubber import Scrubber
 from traceviz.export.shape_only import ShapeOnly
 from traceviz.export.slices import Slice, check_slice, selection_of
 from traceviz.export.text_scrubber import Removal
-from traceviz.export.to_trace import TempTrace, open_as_trace, rewrite_trace
+from traceviz.export.to_trace import TempTrace, open_as_trace, open_trace, rewrite_trace
 from traceviz.limits import FORMAT_VERSION
 from traceviz.model.diagnosis import Finding
 from traceviz.model.provenance import FindingText, Provenance
@@ -47,10 +50,13 @@ class PreparedTrace:
                 options.texts, options.patterns, keep_images=options.keep_images
             )
         listener = self._scrubber.calls.listen if self._scrubber else None
-        self.original, self.run = open_as_trace(source, progress, listener)
-        selection = selection_of(self.run, options)
-        if self._scrubber:
-            collect_secrets(self.run, self.original, self._scrubber, progress)
+        beginning = Run.peek(source)
+        scans_transcript = options.redact and beginning.format != TraceFormat.name
+        with Job(revealing_lines, source) if scans_transcript else nullcontext() as search:
+            self.original, self.run = open_as_trace(source, beginning, progress, listener)
+            selection = selection_of(self.run, options)
+            if self._scrubber:
+                collect_secrets(self.run, self.original, self._scrubber, progress, search)
         self.original.check_unchanged()
         earlier = self.original.timeline.info.export or Provenance()
         lost = earlier.unreadable_lines + self.original.parser.unreadable_count
@@ -99,13 +105,17 @@ class PreparedTrace:
         write(b"".join(line + b"\n" for line in _with_provenance(last, self.provenance)))
 
     def read(self, *, diagnose: bool = False, listener: Listener | None = None) -> Run:
-        """Open the redacted trace as a run. The unredacted one is let go first, to save memory."""
+        """Open the redacted trace as a run."""
+        return open_trace(*self.finish(), self._progress, diagnose=diagnose, listener=listener)
+
+    def finish(self) -> tuple[Source, bool]:
+        """Return the redacted trace, and whether it is stale. To save memory, drop the rest."""
         temp = TempTrace()
         self.write(temp.write)
         stale = self.run.stale
         del self.run, self.original
         gc.collect()  # A parser is a reference cycle.
-        return temp.open(stale, self._progress, diagnose=diagnose, listener=listener)
+        return temp.finish(), stale
 
     def _redacted_findings(self) -> list[Finding]:
         """Return the findings of the whole run as they read once it is redacted."""

@@ -12,7 +12,7 @@ from typing import Any
 from traceviz.export.call_secrets import CallSecrets
 from traceviz.export.text_scrubber import SHORTEST_LEARNED, Removal, TextScrubber
 from traceviz.redaction import blobs
-from traceviz.redaction.json_values import IDS, WORDS, JsonRedactor
+from traceviz.redaction.json_values import IDS, NAME_KEYS, WORDS, JsonRedactor, is_kept
 from traceviz.redaction.names import secret_name
 from traceviz.redaction.redactor import placeholder
 
@@ -22,8 +22,9 @@ _IDS = IDS | {"agentId", "spawns", "key", "callId"}
 _IMPORT_IDS = IDS | {"source", "forkedFrom"}
 _IS_WORD = re.compile(r"[a-z_][A-Za-z_/]{0,31}").fullmatch
 _IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
-# Most short strings, such as ids and paths, recur on many lines.
-_CACHED_CHARS, _CACHED_TEXTS = 200, 20_000
+# Ids and paths recur on many lines, and a run reads the same file or prints the same output again.
+_CACHED_CHARS, _CACHED_TEXTS = 4_000_000, 20_000
+_SEEN_TEXTS = 100_000
 _LONGEST_ARGUMENT = 4096
 
 
@@ -35,6 +36,8 @@ class _SecretCollector(JsonRedactor):
     def __init__(self, texts: TextScrubber) -> None:
         self._texts = texts
         self._seen: set[int] = set()
+        # The keys met so far that tell nothing themselves, and that name their own values.
+        self._plain_keys: set[str] = set()
 
     def value(self, value: Any, name: str = "", in_payload: bool = False) -> Any:
         if type(value) is list and len(value) > 1 and all(map(_is_argument, value)):
@@ -44,15 +47,32 @@ class _SecretCollector(JsonRedactor):
 
     def text(self, text: str, name: str) -> str:
         if len(text) >= SHORTEST_LEARNED and (key := hash((text, name))) not in self._seen:
-            if len(self._seen) >= _CACHED_TEXTS:
+            if len(self._seen) >= _SEEN_TEXTS:
                 self._seen.clear()
             self._seen.add(key)
             self._texts.learn(text, name)
         return text
 
+    def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
+        """Look at each field, but for those that are sure to tell nothing new, as most are."""
+        seen, plain_keys = self._seen, self._plain_keys
+        for key, item in fields.items():
+            if key in plain_keys:
+                if type(item) is str:
+                    if len(item) < SHORTEST_LEARNED or hash((item, key)) in seen:
+                        continue
+                elif item is None or type(item) is bool or (type(item) is int and not in_payload):
+                    continue
+            if not is_kept(fields, key, in_payload):
+                self.field(fields, key, in_payload)
+        return fields
+
     def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
-        if not _IS_WORD(key):
-            self.text(key, "")
+        if key not in self._plain_keys:
+            if not _IS_WORD(key):
+                self.text(key, "")
+            if key not in NAME_KEYS and len(self._plain_keys) < _SEEN_TEXTS:
+                self._plain_keys.add(key)
         if in_payload and _is_secret_number(fields[key], key):
             return self.text(str(fields[key]), key)
         return None if blobs.is_opaque(fields, key) else super().field(fields, key, in_payload)
@@ -69,6 +89,7 @@ class Scrubber(JsonRedactor):
         self.calls = CallSecrets(self.add_secret)
         self._collector = _SecretCollector(self.texts)
         self._cache: dict[tuple[str, str], tuple[list[str], list[Removal]]] = {}
+        self._cached_chars = 0
         self._names: dict[str, str] = {}
         self._names_given: dict[str, int] = {}
 
@@ -92,11 +113,12 @@ class Scrubber(JsonRedactor):
             return str(text)
         if (known := self._cache.get((text, name))) is None:
             known = self.texts.clean([text], name)
-            if len(self._cache) >= _CACHED_TEXTS:
+            self._cached_chars += len(text)
+            if len(self._cache) >= _CACHED_TEXTS or self._cached_chars > _CACHED_CHARS:
                 self._cache.clear()
-            if len(text) <= _CACHED_CHARS:
-                self._cache[text, name] = known
-        return self._told(*known)[0]
+                self._cached_chars = 0
+            self._cache[text, name] = known
+        return self._told(*known)[0] if known[1] else text
 
     def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
         is_media = blobs.is_media(fields)
@@ -105,7 +127,9 @@ class Scrubber(JsonRedactor):
             return {"type": "text", "text": placeholder("image")}
         copy = {}
         for key, item in fields.items():
-            if is_media and key in ("data", "source"):
+            if (is_media and key in ("data", "source")) or (
+                item is None and not in_payload and _IS_WORD(key)
+            ):
                 copy[key] = item
             elif blobs.is_opaque(fields, key):
                 self.tell(Removal("blob", key, ""))

@@ -47,12 +47,18 @@ class TextScrubber:
         self._redactor = Redactor(also=chosen.find if chosen else None, thorough=True)
         self._truncated = TruncatedSecrets()
         self._personal = PersonalDetails()
+        self._learned: set[str] = set()
+
+    @property
+    def learned_count(self) -> int:
+        """A number that grows whenever `learn` or `learn_secrets` finds something new."""
+        return len(self._learned) + self._personal.learned_count
 
     def may_reveal(self, encoded: bytes) -> bool:
         """Return False if this JSON, with no needless escapes, surely holds nothing to learn."""
         lowered = encoded.lower()
         has_codes = b"\\u001b" in lowered
-        return has_codes or self._detector.may_change(encoded) or self._personal.may_teach(lowered)
+        return has_codes or self._personal.may_teach(lowered) or self._detector.may_change(encoded)
 
     def may_change(self, encoded: bytes) -> bool:
         lowered = encoded.lower()
@@ -78,6 +84,7 @@ class TextScrubber:
                 forms.update(part for part in parts if looks_generated(part.encode(), 16))
             for form in forms:
                 if len(form) >= SHORTEST_LEARNED and not is_language(form):
+                    self._learned.add(form)
                     self._redactor.add_secret(form, kind)
                     self._truncated.add(form, kind)
 

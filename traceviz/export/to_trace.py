@@ -40,29 +40,35 @@ class TempTrace(Scratch):
                     encoded = encode_line(*names, lost, None)
                 self.write(encoded + b"\n")
 
-    def open(
-        self,
-        stale: bool,
-        progress: Progress,
-        *,
-        diagnose: bool = False,
-        listener: Listener | None = None,
-    ) -> Run:
-        """Read it. `stale` is the original's, since with no times only that file can tell."""
+    def finish(self) -> Source:
         self.flush()
-        source = Source("-", ByteStore(self.file), None, None)
-        reading = partial(progress, "Reading")
-        run = Run.open(source, listener=listener, diagnose=diagnose, progress=reading)
-        run.stale = stale
-        return run
+        return Source("-", ByteStore(self.file), None, None)
+
+    def open(self, stale: bool, progress: Progress, *, diagnose: bool = False) -> Run:
+        return open_trace(self.finish(), stale, progress, diagnose=diagnose)
+
+
+def open_trace(
+    source: Source,
+    stale: bool,
+    progress: Progress,
+    *,
+    diagnose: bool = False,
+    listener: Listener | None = None,
+) -> Run:
+    """Read a temporary trace. `stale` is the original's, since with no times only that can tell."""
+    reading = partial(progress, "Reading")
+    run = Run.open(source, listener=listener, diagnose=diagnose, progress=reading)
+    run.stale = stale
+    return run
 
 
 def open_as_trace(
-    source: Source, progress: Progress, listener: Listener | None = None
+    source: Source, beginning: Stats, progress: Progress, listener: Listener | None = None
 ) -> tuple[Run, Run]:
     """Return the source's own run, and that run as a single trace. For a trace, both are one."""
     reading = partial(progress, "Reading")
-    if (beginning := Run.peek(source)).format == TraceFormat.name:
+    if beginning.format == TraceFormat.name:
         run = Run.open(source, listener=listener, progress=reading)
         return run, run
     temp = TempTrace()

@@ -1,13 +1,7 @@
-"""Reading many runs on all cores.
+"""Reading many runs on all cores."""
 
-The workers are plain subprocesses. `multiprocessing` would either fork, which is unsafe beside
-threads, or run the main module again, which in a program that mounts our app is not ours.
-"""
-
-import os
 import pickle
 import subprocess
-import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +10,10 @@ from threading import Thread
 
 from traceviz.index.records import Reading, Stamp
 from traceviz.index.workload import batches, worker_count
+from traceviz.processes import start_worker
 from traceviz.sources.discovery import RunFile
+
+_WORKER = "traceviz.index.worker"
 
 
 class Pool:
@@ -57,7 +54,7 @@ class Pool:
     def _use_one_worker(self) -> None:
         """Give a new worker batches until there are none, or it dies."""
         batch, is_working = self._next_batch(), False
-        with suppress(OSError, EOFError, pickle.UnpicklingError), _start_worker() as process:
+        with suppress(OSError, EOFError, pickle.UnpicklingError), start_worker(_WORKER) as process:
             self._processes.append(process)
             assert process.stdin
             assert process.stdout
@@ -92,15 +89,3 @@ class Pool:
         else:
             self._fatal.add(batch[0])
             self._waiting.append(batch)
-
-
-def _start_worker() -> "subprocess.Popen[bytes]":
-    """Start one that imports what we do, and never from the current folder. Ctrl-C spares it."""
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "traceviz.index.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-        start_new_session=True,
-    )

@@ -1,11 +1,11 @@
 """How much work some runs are to read, and how it is shared out."""
 
-import os
 from collections.abc import Iterator
 
 from traceviz.agents.files import is_compressed
 from traceviz.index.records import Stamp
 from traceviz.limits import MIB
+from traceviz.processes import core_count
 from traceviz.sources.discovery import RunFile
 
 # However small a run is, it takes as long as this many bytes do.
@@ -24,8 +24,7 @@ def weight(file: RunFile) -> int:
 
 def worker_count(files: list[RunFile]) -> int:
     """Return how many workers these runs are worth: none for a few small ones."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, len(files), sum(map(weight, files)) // _WORKER_BYTES)
+    return min(core_count(), len(files), sum(map(weight, files)) // _WORKER_BYTES)
 
 
 def batches(files: list[RunFile]) -> Iterator[list[Stamp]]:

@@ -18,7 +18,7 @@ IDS = frozenset(
 _STRUCTURE = WORDS | IDS | {"timestamp"}
 # A tool's own data, where a key called `sessionId` is no part of the trace's structure.
 _PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
-_NAME_KEYS = {"value": "name", "Value": "Name"}
+NAME_KEYS = {"value": "name", "Value": "Name"}
 
 
 def redact_value(value: Any, redactor: Redactor) -> Any:
@@ -50,7 +50,7 @@ class JsonRedactor:
 
     def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
         return {
-            key: item if _is_kept(fields, key, in_payload) else self.field(fields, key, in_payload)
+            key: item if is_kept(fields, key, in_payload) else self.field(fields, key, in_payload)
             for key, item in fields.items()
         }
 
@@ -58,7 +58,7 @@ class JsonRedactor:
         return self.value(fields[key], _name_of(fields, key), in_payload or key in _PAYLOADS)
 
 
-def _is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
+def is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
     if key == "data":
         # Base64 can spell a token by chance, and a placeholder would break the picture.
         return fields.get("type") in ("image", "audio") and "mimeType" in fields
@@ -67,7 +67,7 @@ def _is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
 
 def _name_of(fields: dict[str, Any], key: str) -> str:
     """Return a value's name. Variables and headers are often {"name": ..., "value": ...}."""
-    name = fields.get(_NAME_KEYS[key]) if key in _NAME_KEYS else key
+    name = fields.get(NAME_KEYS[key]) if key in NAME_KEYS else key
     return name if isinstance(name, str) else key
 
 

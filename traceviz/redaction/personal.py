@@ -109,6 +109,11 @@ class PersonalDetails:
             self._hints.append(own.lower())
             self._marks.append(re.compile(re.escape(own)))
 
+    @property
+    def learned_count(self) -> int:
+        """A number that grows with each new name, and each new piece of evidence for one."""
+        return len(self._names) + sum(map(len, self._paths_seen.values()))
+
     def learn(self, text: str, field: str) -> None:
         """Remember the user names in the home folders of a text that stands under `field`."""
         for home in self._homes_in(text):

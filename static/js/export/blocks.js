@@ -1,6 +1,7 @@
 // Reads an export's compressed blocks on demand. traceviz/export/page/blocks.py writes them.
 
 import { required } from "../lib/required.js";
+import { cached, concat } from "./packing.js";
 
 const SEPARATOR = 0x1e;
 const MAX_CACHED_BLOCKS = 24;
@@ -14,8 +15,7 @@ const decoder = new TextDecoder();
  */
 
 export class Blocks {
-  /** @type {Map<number, Promise<Block>>} By number, least recently used first. */
-  #cache = new Map();
+  #block;
 
   /**
    * @param {ExportIndex} index
@@ -24,7 +24,7 @@ export class Blocks {
   constructor({ blockEnds, blockOfRow }, unpack) {
     this.ends = blockEnds;
     this.ofRow = blockOfRow;
-    this.unpack = unpack;
+    this.#block = cached(MAX_CACHED_BLOCKS, (number) => unpack(number).then(split));
   }
 
   /** @param {number} row */
@@ -77,16 +77,6 @@ export class Blocks {
     }
     return new Blob(parts, { type: "application/x-ndjson" });
   }
-
-  /** @param {number} number */
-  #block(number) {
-    const block = this.#cache.get(number) ?? this.unpack(number).then(split);
-    this.#cache.delete(number);
-    this.#cache.set(number, block);
-    const [oldest] = this.#cache.keys();
-    if (this.#cache.size > MAX_CACHED_BLOCKS) this.#cache.delete(oldest);
-    return block;
-  }
 }
 
 /**
@@ -115,15 +105,4 @@ function parseEntry(bytes) {
   const fields = JSON.parse(decoder.decode(bytes));
   const [row, spans, rowHtml, bodyHtml, wholeHtml, texts, sections, searched] = fields;
   return { row, spans, rowHtml, bodyHtml, wholeHtml, texts, sections, searched };
-}
-
-/** @param {Uint8Array[]} pieces */
-function concat(pieces) {
-  const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
-  let offset = 0;
-  for (const piece of pieces) {
-    whole.set(piece, offset);
-    offset += piece.length;
-  }
-  return whole;
 }

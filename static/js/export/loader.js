@@ -22,6 +22,15 @@ async function unpackJson(name) {
 }
 
 /**
+ * @param {string} name
+ * @returns {UnpackBlock}
+ */
+function series(name) {
+  const elements = document.querySelectorAll(`script.${name}`);
+  return (number) => unpack(elements[number]);
+}
+
+/**
  * Returns a blob URL for a module and links its imports: a page on disk cannot import by path.
  * @param {string} name
  * @param {Record<string, string>} modules
@@ -48,8 +57,7 @@ try {
   style.textContent = viewer.style;
   document.head.append(style);
   app.innerHTML = viewer.html;
-  const blocks = document.querySelectorAll("script.block");
-  start(index, (number) => unpack(blocks[number]));
+  start(index, series("block"), series("part"));
 } catch (error) {
   const reason = error instanceof Error ? error.message : error;
   notice.textContent = `This export cannot be shown: ${reason}`;

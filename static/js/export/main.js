@@ -6,15 +6,17 @@ import { required } from "../lib/required.js";
 import { RunPage } from "../run/page.js";
 import { parseAddress } from "../run/view.js";
 import { Blocks } from "./blocks.js";
+import { unpacker } from "./packing.js";
 import { ExportSource } from "./source.js";
 
 /**
  * @param {ExportIndex} index
- * @param {UnpackBlock} unpackBlock
+ * @param {UnpackBlock} inflateBlock
+ * @param {UnpackBlock} inflatePart
  */
-export function start(index, unpackBlock) {
-  const blocks = new Blocks(index, unpackBlock);
-  const source = new ExportSource(index, blocks);
+export function start(index, inflateBlock, inflatePart) {
+  const blocks = new Blocks(index, unpacker(inflateBlock));
+  const source = new ExportSource(index, blocks, unpacker(inflatePart));
   const view = () => {
     if (parseAddress(location.hash).issueId === null) {
       const query = queryInAddress();

@@ -7,15 +7,18 @@ import { bodyHtml } from "./body.js";
 export class ExportSource {
   #index;
   #blocks;
+  #unpackPart;
 
   /**
    * @param {ExportIndex} index
    * @param {import("./blocks.js").Blocks} blocks
+   * @param {UnpackBlock} unpackPart
    */
-  constructor(index, blocks) {
+  constructor(index, blocks, unpackPart) {
     this.issueId = index.about.stats.issueId;
     this.#index = index;
     this.#blocks = blocks;
+    this.#unpackPart = unpackPart;
   }
 
   /** @param {(message: RunMessage) => void} receive */
@@ -63,7 +66,7 @@ export class ExportSource {
   async report(name, part) {
     const number = this.#index.blockOfPart[`${name}/${part}`];
     if (number === undefined) throw new Error("this export has no such part");
-    return new TextDecoder().decode(await this.#blocks.unpack(number));
+    return new TextDecoder().decode(await this.#unpackPart(number));
   }
 
   /**
