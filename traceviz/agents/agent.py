@@ -12,6 +12,7 @@ from traceviz.model.updates import Info, Update
 
 if TYPE_CHECKING:
     from traceviz.agents.store import Store
+    from traceviz.agents.transcript import SharedState
 
 
 class Decoder(Protocol):
@@ -19,6 +20,9 @@ class Decoder(Protocol):
 
     One that is `rereading` gets only the lines of some events, to give their content again.
     """
+
+    # Its reader may replace this, before the first line.
+    shared: "SharedState"
 
     def __init__(self, *, rereading: bool = False) -> None: ...
 

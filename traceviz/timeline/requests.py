@@ -1,7 +1,6 @@
 """A run's requests to the model, the tokens that they spent, and what those cost."""
 
 from collections import defaultdict
-from datetime import datetime
 
 from traceviz.model.events import Turn
 from traceviz.model.requests import Request, Usage
@@ -61,7 +60,8 @@ class Requests:
             return True
         # Where no request is listed, a price is wanted only for a session with no recorded cost.
         is_priced = self._lists or not self.spending.is_recorded(spent.session)
-        usd = _list_usd(spent, model, spent.time) if is_priced else None
+        schedule = list_prices(model) if is_priced else ()
+        usd = cost_of(schedule, usage, spent.time, spent.summed) if schedule else None
         request = Request(self._count, key, spent.time, model, usage, owner_row, spent.session, usd)
         self._count += 1
         self.all.append(request)
@@ -82,7 +82,8 @@ class Requests:
         self._forgets_ids = True
 
     def _revise(self, request: Request, spent: Spent, turn: Turn | None) -> None:
-        usd = _list_usd(spent, request.model, request.time)
+        schedule = list_prices(request.model)
+        usd = cost_of(schedule, spent.usage, request.time, spent.summed) if schedule else None
         rise = spent.usage - request.usage
         rise_usd = None if usd is None else usd - (request.list_usd or 0.0)
         request.usage, request.list_usd = spent.usage, usd
@@ -121,8 +122,3 @@ class Requests:
     def _let_go(self) -> None:
         self._sum()
         self.all, self.revised = [], []
-
-
-def _list_usd(spent: Spent, model: str | None, time: datetime | None) -> float | None:
-    schedule = list_prices(model)
-    return cost_of(schedule, spent.usage, time, spent.summed) if schedule else None

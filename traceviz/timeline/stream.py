@@ -7,7 +7,7 @@ from itertools import accumulate
 from traceviz.agents.agent import Agent, Decoder
 from traceviz.agents.json_lines import BadLine, first_record, is_blank, load_object
 from traceviz.agents.registry import recognise
-from traceviz.agents.transcript import SharedState, TranscriptDecoder
+from traceviz.agents.transcript import SharedState
 from traceviz.limits import TOO_LONG
 from traceviz.model.updates import Unreadable, Update
 from traceviz.splitting import Batch, LineSplitter
@@ -148,8 +148,7 @@ class Stream:
             return False
         self.agent, info = found
         self.decoder = self.agent.decoder()
-        if isinstance(self.decoder, TranscriptDecoder):
-            self.decoder.shared = self.shared
+        self.decoder.shared = self.shared
         self._apply([info])
         while self._undecided:
             self._read(self._undecided.pop(0))

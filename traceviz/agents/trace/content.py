@@ -42,7 +42,12 @@ def read_blocks(blocks: Iterable[Block]) -> tuple[str, list[Image]]:
 
 
 def read_call(
-    start: int, stop: int, time: datetime | None, session: str | None, update: SessionUpdate
+    start: int,
+    stop: int,
+    time: datetime | None,
+    session: str | None,
+    update: SessionUpdate,
+    figures_only: bool,
 ) -> Call:
     if update.tool_call_id is None:
         raise BadLine("a tool call with no toolCallId")
@@ -62,18 +67,19 @@ def read_call(
     )
     if update.raw_input:
         check_nesting(update.raw_input)
-    if update.locations:
+    if update.locations and not figures_only:
         call.paths = [location.path for location in update.locations if location.path]
-    if update.content is not None:
+    if update.content is not None and not figures_only:
         _read_content(call, update.content)
     if update.meta is not None:
         _read_meta(call, update.meta)
-    call.spawns = call.name in SPAWNING_TOOLS  # Claude Code's bridges do not say so.
+    if call.name in SPAWNING_TOOLS:  # Claude Code's bridges do not say so.
+        call.spawns = True
     if type(update.raw_output) is str:
         call.output = update.raw_output
     elif update.raw_output is not None:
         _read_result(call, update.raw_output)
-    if call.status == "failed" and call.exit_code is None:
+    if call.status == "failed" and call.exit_code is None and not figures_only:
         call.exit_code = stated_exit_code(call.output or call.terminal or call.display or "")
     return call
 

@@ -27,6 +27,7 @@ from traceviz.agents.trace.wire import (
     SessionUpdate,
     read_lines,
 )
+from traceviz.agents.transcript import SharedState
 from traceviz.limits import FORMAT_VERSION
 from traceviz.model.updates import (
     At,
@@ -75,6 +76,7 @@ _BARE_EXTENSION = Extension()
 
 class TraceDecoder:
     def __init__(self, *, rereading: bool = False) -> None:
+        self.shared = SharedState()
         self._speakers = Speakers()
         self._finders: dict[str | None, CallFinder] = defaultdict(CallFinder)
         # Those whose turn is open, so that an interrupt would cancel it.
@@ -143,7 +145,8 @@ class TraceDecoder:
         else:
             update = None
             speaker = self._speakers.named(session)
-        at: At = start, stop, line.timestamp, speaker.session
+        time, session = line.timestamp, speaker.session
+        at: At = start, stop, time, session
 
         parent = speaker.parent
         if parent is None and update is not None and update.meta and update.meta.claude:
@@ -167,11 +170,11 @@ class TraceDecoder:
                 self._interrupt(at, speaker, parent)
             self._read_line_type(line, raw, at, speaker, parent)
         elif update.session_update in CALL_KINDS:
-            call = read_call(start, stop, line.timestamp, speaker.session, update)
+            call = read_call(start, stop, time, session, update, self.shared.figures_only)
             call.parent = parent
             if extension is not None:
                 _extend_call(call, extension, speaker)
-            self._finders[speaker.session].note(call)
+            self._finders[session].note(call)
             self._out.append(call)
             if call.opens and parent is None:
                 self._working.add(speaker)
@@ -184,7 +187,7 @@ class TraceDecoder:
             if extension is not None:
                 text.origin, text.more_follows = extension.origin, bool(extension.more_follows)
             self._out.append(text)
-            if line.timestamp and line.session_id and not (extension and extension.usage):
+            if time and line.session_id and not (extension and extension.usage):
                 return text
         else:
             self._read_update_kind(update, raw, at, speaker, parent)
