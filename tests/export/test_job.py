@@ -8,6 +8,7 @@ from io import BytesIO
 
 import pytest
 
+from tests.export.test_page import restored
 from traceviz.export import job
 from traceviz.export.formats import write_export
 from traceviz.export.options import Options
@@ -51,6 +52,10 @@ def exported(path, form):
     return out.getvalue()
 
 
+def trace_in(page):
+    return b"".join(b"".join(restored(page)).split(b"\x1e")[::2])
+
+
 def test_a_small_run_starts_no_process(transcript, started):
     exported(transcript, "html")
     assert started == []
@@ -69,19 +74,22 @@ def test_what_a_worker_finds_is_redacted(transcript, started, monkeypatch):
 def test_a_worker_makes_the_same_reports(transcript, started, monkeypatch):
     alone = re.findall(rb'class="part">.*', exported(transcript, "html"))
     monkeypatch.setattr(job, "WORTHWHILE_BYTES", 0)
-    monkeypatch.setattr("traceviz.export.page.document._overview", None)
-    assert re.findall(rb'class="part">.*', exported(transcript, "html")) == alone != []
+    monkeypatch.setattr("traceviz.export.page.document._rest", None)
+    page = exported(transcript, "html")
+    assert re.findall(rb'class="part">.*', page) == alone != []
     assert [process.returncode is not None for process in started] == [True, True]
+    assert trace_in(page) == exported(transcript, "jsonl")
 
 
 @pytest.mark.parametrize("form", ["jsonl", "html"])
 def test_the_work_of_a_worker_that_dies_is_done_anyway(transcript, started, monkeypatch, form):
-    alone = exported(transcript, form)
+    alone = exported(transcript, "jsonl")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     dying = [sys.executable, "-c", ""]
     monkeypatch.setattr(job, "WORTHWHILE_BYTES", 0)
     monkeypatch.setattr(job, "start_worker", lambda _: subprocess.Popen(dying, **pipes))
-    assert exported(transcript, form) == alone
+    result = exported(transcript, form)
+    assert (trace_in(result) if form == "html" else result) == alone
 
 
 def test_an_export_that_is_given_up_ends_its_worker(transcript, started, monkeypatch):

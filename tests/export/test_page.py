@@ -34,10 +34,10 @@ def restored(page, name="block"):
     """Return the blocks with their copies made, as static/js/export/packing.js does."""
     packed = [block.split(b"\n", 1) for block in unpacked(page, name)]
     whole = []
-    for copies, own in packed:
+    for number, (copies, own) in enumerate(packed):
         block = bytearray(own)
-        for at, source, start, length in reversed(json.loads(copies)):
-            block[at:at] = packed[source][1][start : start + length]
+        for at, back, start, length in reversed(json.loads(copies)):
+            block[at:at] = packed[number - back][1][start : start + length]
         whole.append(bytes(block))
     return whole
 
@@ -103,13 +103,13 @@ def test_an_output_that_recurs_blocks_later_is_held_once(write, monkeypatch):
 
 def test_a_block_copies_from_only_so_many_others():
     texts = [b"%d " % n * 200 for n in range(30)]
-    given, page = [*texts, b"\x1e".join(texts)], BytesIO()
+    given, page = [*texts, b"\t".join(texts)], BytesIO()
     packer = packing.Packer("block", page.write)
     for block in given:
         packer.add(block)
     assert restored(page.getvalue()) == given
     copies = json.loads(unpacked(page.getvalue())[-1].partition(b"\n")[0])
-    assert len({source for _, source, _, _ in copies}) == packing.MAX_SOURCES
+    assert len({back for _, back, _, _ in copies}) == packing.MAX_SOURCES
 
 
 def test_progress_rises_to_the_end(monkeypatch):

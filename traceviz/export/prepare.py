@@ -113,7 +113,8 @@ class PreparedTrace:
         temp = TempTrace()
         self.write(temp.write)
         stale = self.run.stale
-        del self.run, self.original
+        del self.run, self.original, self._scrubber
+        self.review.forget_ordinary()
         gc.collect()  # A parser is a reference cycle.
         return temp.finish(), stale
 

@@ -14,6 +14,9 @@ _REMEMBERED = 200_000
 _WORD_BYTES = (string.ascii_letters + string.digits + "+/_-").encode()
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES else 32 for byte in range(256))
 _LONG_WORD = re.compile(rb"[^ ]{%d,}" % _SHORTEST)
+# The same search, in text whose words are all `x`: `re` is far quicker to find a literal start.
+_MASKED = bytes(ord("x") if byte in _WORD_BYTES else 32 for byte in range(256))
+_LONG_MASK = re.compile(b"x" * _SHORTEST + b"x*")
 _JSON_ESCAPE = re.compile(rb"\\(?:u001b\[[\d;]{0,20}m|u[0-9a-f]{4}|.)")
 
 _UUID = rb"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -61,8 +64,9 @@ class Review:
 
     def read(self, line: bytes, position: int) -> None:
         plain = _unescaped(line) if b"\\" in line else line
-        for match in _LONG_WORD.finditer(plain.translate(_ONLY_WORDS)):
-            if (word := match[0]) in self._ordinary or word in self._exempt or word in self._found:
+        for match in _LONG_MASK.finditer(plain.translate(_MASKED)):
+            word = plain[match.start() : match.end()]
+            if word in self._ordinary or word in self._exempt or word in self._found:
                 continue
             lead = plain[max(0, match.start() - _CONTEXT_BYTES) : match.start()]
             if _HARMLESS_LEAD.search(lead) or not is_unexplained(word):
@@ -73,6 +77,10 @@ class Review:
                 before = lead.rpartition(b"\n")[2].rpartition(b'":"')[2].decode(errors="ignore")
                 before = "".join(filter(str.isprintable, before)).lstrip()
                 self._found[word] = RandomString(word.decode(), before, position)
+
+    def forget_ordinary(self) -> None:
+        """Free the memory of the words that were judged harmless, once all has been read."""
+        self._ordinary.clear()
 
     def read_pieces(self, pieces: Sequence[str], position: int) -> None:
         """Read a text that came in pieces, so that a string is listed whole and not in parts."""

@@ -18,9 +18,11 @@ def diff_html(text: str, position: _Position = None) -> Markup:
     lines = text.removesuffix("\n").split("\n")
     signs = " " + "".join(line[:1] or " " for line in lines) + "  "
     html = []
-    for number, line in enumerate(lines):
-        content = escape(line)
-        for removed in (number, number - 1):
+    # Escaping leaves the line ends where they are, and once is much quicker than for each line.
+    escaped = str(escape(text)).split("\n")
+    has_pair = "-+" in signs
+    for number, (line, content) in enumerate(zip(lines, escaped, strict=False)):
+        for removed in (number, number - 1) if has_pair else ():
             around = signs[max(0, removed) : removed + 4]
             if around[1:3] == "-+" and around[0] != "-" and around[3:] != "+" and removed >= 0:
                 content = _stressed(line, lines[2 * removed + 1 - number])

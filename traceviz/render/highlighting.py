@@ -70,6 +70,8 @@ def _lexer(language: str) -> Lexer | None:
 
 
 def highlight(text: str, language: str) -> Markup:
+    if (left := _chars_left.get()) is not None and len(text) > left:
+        return escape(text)  # Finding a lexer takes time too.
     fits = len(text) <= MAX_CHARS and max(map(len, text.split("\n"))) <= MAX_LINE_CHARS
     if not (fits and language and (lexer := _lexer(language[:40])) and may_colour(text)):
         return escape(text)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.common.utils import escapeHtml
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
@@ -35,6 +36,8 @@ _RENDERER = MarkdownIt(
 for _type in ("link_open", "th_open", "td_open", "list_item_open"):
     _RENDERER.add_render_rule(_type, _open_tag)
 _INLINE = MarkdownIt("zero").enable(["backticks", "emphasis", "escape"])
+# A text with none of these comes out of `_INLINE` only escaped.
+_INLINE_MARKS = re.compile(r"[`*_\\\r\0]")
 
 
 def _html(tokens: Sequence[Token]) -> Markup:
@@ -48,6 +51,8 @@ def markdown(text: str, is_typed: bool = False) -> Markup:
 
 def inline_markdown(text: str) -> Markup:
     """Render only code and emphasis, for a preview with nothing to click."""
+    if not _INLINE_MARKS.search(text):
+        return Markup(escapeHtml(text))
     return Markup(_INLINE.renderInline(text))
 
 

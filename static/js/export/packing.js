@@ -7,7 +7,7 @@ const MAX_CACHED_BLOCKS = 32;
 
 /**
  * @typedef {object} Packed
- * @property {[at: number, block: number, start: number, length: number][]} copies
+ * @property {[at: number, blocksBack: number, start: number, length: number][]} copies
  * @property {Uint8Array} own
  */
 
@@ -22,12 +22,12 @@ export function unpacker(inflate) {
     const { copies, own } = await packed(number);
     /** @type {Map<number, Uint8Array>} */
     const sources = new Map();
-    const numbers = [...new Set(copies.map(([, block]) => block))];
+    const numbers = [...new Set(copies.map(([, back]) => number - back))];
     await Promise.all(numbers.map(async (it) => sources.set(it, (await packed(it)).own)));
     const pieces = [];
     let done = 0;
-    for (const [at, block, start, length] of copies) {
-      const text = required(sources.get(block)).subarray(start, start + length);
+    for (const [at, back, start, length] of copies) {
+      const text = required(sources.get(number - back)).subarray(start, start + length);
       pieces.push(own.subarray(done, at), text);
       done = at;
     }

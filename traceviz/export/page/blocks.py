@@ -8,10 +8,12 @@ static/js/export/blocks.js reads them.
 import os
 from collections.abc import Callable
 from operator import attrgetter
+from typing import NamedTuple
 
 import msgspec
 
 from traceviz.export.options import Progress
+from traceviz.export.page.packing import Packer, set_apart
 from traceviz.limits import MIB
 from traceviz.model.events import Event
 from traceviz.render.fragments import is_cut, render_row, render_sections
@@ -37,11 +39,11 @@ class Entry(msgspec.Struct, array_like=True):
     row: int
     spans: list[tuple[int, int]]
     row_html: str
-    body_html: str
+    body_html: msgspec.Raw
     # The browser can show a long section as plain text, but cannot draw Markdown.
-    whole_html: str | None
-    # Each text once. The fields below give places in this list.
-    texts: list[Text]
+    whole_html: msgspec.Raw | None
+    # Each `Text` once. The fields below give places in this list.
+    texts: list[msgspec.Raw]
     sections: dict[str, int]
     searched: list[int]
 
@@ -60,9 +62,9 @@ def _entry_of(event: Event, body: Body, bodies: Bodies) -> bytes:
         row=event.row,
         spans=event.spans,
         row_html=render_row(event, bodies, body),
-        body_html=render_sections(event, body, sections),
-        whole_html=render_sections(event, body, sections, whole=True) if cuts_prose else None,
-        texts=_referring_to_lines(list(places), event, bodies),
+        body_html=set_apart(render_sections(event, body, sections)),
+        whole_html=set_apart(render_sections(event, body, sections, True)) if cuts_prose else None,
+        texts=list(map(set_apart, _referring_to_lines(list(places), event, bodies))),
         sections=copied,
         searched=sorted(searched),
     )
@@ -99,21 +101,30 @@ def _find(text: str, raw: bytes, event: Event) -> tuple[int, int] | None:
     return None
 
 
+class Written(NamedTuple):
+    """Where in the trace each block of a series ends, and the block of each row's entry."""
+
+    ends: list[int]
+    block_of_row: dict[int, int]
+
+
 def write_blocks(
-    run: Run, write: Callable[[bytes], None], progress: Progress
-) -> tuple[list[int], list[int]]:
-    """Write each block. Return where in the trace each ends, and the block of each row's entry."""
-    store, bodies, rows = run.source.store, run.bodies, run.timeline.rows.all
-    size, position, block = os.fstat(store.fileno()).st_size, 0, bytearray()
+    run: Run, write: Callable[[bytes], object], progress: Progress, shares: tuple[float, float]
+) -> Written:
+    """Write the blocks of the part of the trace that lies between two shares of its size."""
+    store, bodies, packer = run.source.store, run.bodies, Packer("block", write)
+    position, end = (int(share * os.fstat(store.fileno()).st_size) for share in shares)
+    rows = [event for event in run.timeline.rows.all if position < max(1, event.stop) <= end]
+    block = bytearray()
     ends: list[int] = []
-    block_of_row = [0] * len(rows)
+    block_of_row: dict[int, int] = {}
 
     def flush(at_least: int) -> None:
         if len(block) >= at_least:
             ends.append(position)
-            write(bytes(block))
+            packer.add(bytes(block))
             block.clear()
-            progress("Writing the page", position / (size or 1))
+            progress("Writing the page", position / (end or 1))
 
     def copy_until(stop: int) -> None:
         nonlocal position
@@ -128,6 +139,6 @@ def write_blocks(
             block.extend(_SEPARATOR + _entry_of(event, body, bodies) + _SEPARATOR)
             block_of_row[event.row] = len(ends)
             flush(BLOCK_BYTES)
-    copy_until(size)
-    flush(0)
-    return ends, block_of_row
+    copy_until(end)
+    flush(1)
+    return Written(ends, block_of_row)

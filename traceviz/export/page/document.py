@@ -12,7 +12,7 @@ import msgspec
 
 from traceviz.export.job import Job
 from traceviz.export.options import Progress, no_progress
-from traceviz.export.page.blocks import write_blocks
+from traceviz.export.page.blocks import Written, write_blocks
 from traceviz.export.page.packing import Packer, script
 from traceviz.export.page.viewer import frame, packed_viewer
 from traceviz.export.to_trace import open_trace
@@ -27,56 +27,68 @@ from traceviz.text import mend_all
 
 # Highlighting is the slowest step by far: this much takes most of a second.
 MAX_COLOURED_CHARS = 250_000
+# The share of the blocks that the first process writes: the second also has findings and reports.
+_OWN_SHARE = 0.8
 
 
-class Overview(NamedTuple):
-    """What a page says of the run as a whole: its reports' elements, and most of its index."""
+class Rest(NamedTuple):
+    """What follows a page's first blocks: the elements of the others and of the reports."""
 
-    parts: list[bytes]
+    elements: list[bytes]
+    blocks: Written
+    # The fields of the index, as JSON, but for those that say where the blocks lie.
     index_fields: dict[str, bytes]
 
 
 def write_page(run: Run, out: BinaryIO, progress: Progress) -> None:
     """Write the page for a run that is one trace file. One block is in memory at a time."""
-    _write(run, out, progress, lambda: _overview(run))
+    _write(run, out, progress, 1, lambda: _rest(run, 1))
 
 
 def write_page_in_parallel(source: Source, stale: bool, out: BinaryIO, progress: Progress) -> None:
-    """Write the page for a trace. If it is large, a second process works out the overview."""
-    with Job(partial(_read_overview, stale), source) as job:
+    """Write the page for a trace. If it is large, a second process makes the `Rest` meanwhile."""
+    with Job(partial(_read_rest, stale), source) as job:
         run = open_trace(source, stale, progress, diagnose=not job.is_started)
+        share = _OWN_SHARE if job.is_started else 1
         waiting = partial(progress, "Writing the page", 1)
-        _write(run, out, progress, lambda: job.result(waiting) or _overview(run))
+        _write(run, out, progress, share, lambda: job.result(waiting) or _rest(run, share))
 
 
-def _write(run: Run, out: BinaryIO, progress: Progress, overview: Callable[[], Overview]) -> None:
+def _write(
+    run: Run, out: BinaryIO, progress: Progress, share: float, get_rest: Callable[[], Rest]
+) -> None:
     start, end = frame(run.timeline.info.export)
     out.write(start)
     out.write(script("viewer", packed_viewer()))
     with colouring_at_most(MAX_COLOURED_CHARS):
-        ends, block_of_row = write_blocks(run, Packer("block", out.write).add, progress)
-    parts, encoded = overview()
-    for part in parts:
-        out.write(part)
-    index = {key: msgspec.Raw(value) for key, value in encoded.items()}
-    places = {"blockEnds": ends, "blockOfRow": block_of_row}
-    out.write(script("index", msgspec.json.encode(index | places)))
+        first = write_blocks(run, out.write, progress, (0, share))
+    elements, last, fields = get_rest()
+    for element in elements:
+        out.write(element)
+    block_of_row = first.block_of_row
+    block_of_row |= {row: len(first.ends) + block for row, block in last.block_of_row.items()}
+    index: dict[str, Any] = {key: msgspec.Raw(value) for key, value in fields.items()}
+    index["blockEnds"] = first.ends + last.ends
+    index["blockOfRow"] = [block_of_row[event.row] for event in run.timeline.rows.all]
+    out.write(script("index", msgspec.json.encode(index)))
     out.write(end)
 
 
-def _read_overview(stale: bool, source: Source) -> Overview:
-    return _overview(open_trace(source, stale, no_progress, diagnose=True))
+def _read_rest(stale: bool, source: Source) -> Rest:
+    return _rest(open_trace(source, stale, no_progress, diagnose=True), _OWN_SHARE)
 
 
-def _overview(run: Run) -> Overview:
-    parts: list[bytes] = []
-    packer, block_of_part = Packer("part", parts.append), {}
+def _rest(run: Run, share: float) -> Rest:
+    elements: list[bytes] = []
+    with colouring_at_most(0):  # The first blocks of a large run use all that there is.
+        blocks = write_blocks(run, elements.append, no_progress, (share, 1))
+    packer, block_of_part = Packer("part", elements.append), {}
     with colouring_at_most(MAX_COLOURED_CHARS):
         for key, html in all_parts(run):
             block_of_part[key] = packer.count
             packer.add(html.encode())
     index = _index(run) | {"blockOfPart": block_of_part}
-    return Overview(parts, {key: msgspec.json.encode(value) for key, value in index.items()})
+    return Rest(elements, blocks, {key: msgspec.json.encode(it) for key, it in index.items()})
 
 
 def _index(run: Run) -> dict[str, Any]:

@@ -14,7 +14,7 @@ import msgspec
 
 # What lies on either side of a text, in a trace's line, an entry or a report. Any cut is correct:
 # these make the pieces of two equal texts equal.
-_CUTS = (b'":"', b"\x1e", b'","', b"<pre", b"</pre>", b'<div class=\\"footer')
+_CUTS = (b"\t", b'":"', b"<pre", b"</pre>", b'<div class=\\"footer')
 _SHORTEST_SHARED = 300
 # To show one block, the browser unpacks no more than this many others.
 MAX_SOURCES = 12
@@ -25,6 +25,11 @@ def script(name: str, data: bytes) -> bytes:
     """Return an element of class `name` that holds the data, as gzip in base64."""
     packed = base64.b64encode(gzip.compress(data, compresslevel=6, mtime=0))
     return b'<script type="application/gzip" class="%b">%b</script>\n' % (name.encode(), packed)
+
+
+def set_apart(value: object) -> msgspec.Raw:
+    """Return a value's JSON between tabs, which mark it for a `Packer` as one that may recur."""
+    return msgspec.Raw(b"\t%b\t" % msgspec.json.encode(value))
 
 
 class Packer:
@@ -39,7 +44,7 @@ class Packer:
     def add(self, block: bytes) -> None:
         if len(self._places) > _REMEMBERED_TEXTS:
             self._places.clear()
-        # Each is the place among the own bytes to insert at, a block, a start in it, and a length.
+        # Each says where among the own bytes it goes, how many blocks back it is, where, how long.
         copies: list[tuple[int, int, int, int]] = []
         own: list[bytes] = []
         sources = {self.count}
@@ -49,7 +54,7 @@ class Packer:
             place = self._places.get(digest)
             if place and (place[0] in sources or len(sources) <= MAX_SOURCES):
                 sources.add(place[0])
-                copies.append((start - saved, *place, len(text)))
+                copies.append((start - saved, self.count - place[0], place[1], len(text)))
                 own.append(block[done:start])
                 done, saved = start + len(text), saved + len(text)
             else:
