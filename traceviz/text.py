@@ -9,6 +9,7 @@ ESCAPE = re.compile(
 )
 # Everything that a terminal obeys, except tab and newline; and overrides of text direction.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def mend(text: str) -> str:

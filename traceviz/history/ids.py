@@ -1,6 +1,5 @@
 """Finding a run by its id, or by the start of its id or of its session's."""
 
-import re
 from collections.abc import Iterable, Sequence
 from os.path import commonprefix
 from pathlib import Path
@@ -8,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from traceviz.errors import TracevizError
 from traceviz.history.entries import RunEntry
+from traceviz.text import UUID
 
 if TYPE_CHECKING:
     from traceviz.history.history import History
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _MOST_CANDIDATES = 10
 _SHORT_CHARS = 8
 
@@ -59,7 +58,7 @@ def begins_with(start: str, issue_id: str, session_id: str | None = None) -> boo
 
 def _from_uuid(issue_id: str) -> str:
     """Return the id without what comes before its first UUID."""
-    uuid = _UUID.search(issue_id)
+    uuid = UUID.search(issue_id)
     return issue_id[uuid.start() :] if uuid else issue_id
 
 
@@ -78,6 +77,6 @@ def short_ids(ids: Iterable[str]) -> dict[str, str]:
     for before, after, (tail, issue_id) in zip(tails, tails[2:], ordered, strict=False):
         # It is characters that are compared, and these are no paths.
         shared = max(len(commonprefix([tail, other])) for other in (before, after))  # noqa: RUF071
-        kept = max(_SHORT_CHARS, shared + 1) if _UUID.match(tail) else len(tail)
+        kept = max(_SHORT_CHARS, shared + 1) if UUID.match(tail) else len(tail)
         short[issue_id] = issue_id.removesuffix(tail) + tail[:kept]
     return short

@@ -4,7 +4,6 @@ A document has no such lines, and is read again whenever it changes.
 """
 
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -21,12 +20,12 @@ from traceviz.sources import documents
 from traceviz.sources.compression import decompressed
 from traceviz.sources.signature import Signature
 from traceviz.sources.stores import listing_around
+from traceviz.text import UUID
 
 _LINES_TO_RECOGNISE = 21
 _MAX_LINES = 20_000
 _MAX_BYTES = 4 * MAX_LINE_BYTES
 _MAX_REMEMBERED = 100_000
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Detected(NamedTuple):
@@ -55,7 +54,7 @@ class Detected(NamedTuple):
     def run_id(self, path: str) -> str:
         """Return the id in the file's name, if any: that in its first lines can be another's."""
         name = os.path.basename(path)
-        ids = _UUID.findall(name) if self.is_transcript else []
+        ids = UUID.findall(name) if self.is_transcript else []
         return "_".join(ids) or self.head.id or stem_of(name).removesuffix(DOCUMENT_SUFFIX)
 
     def session_id(self, path: str) -> str | None:

@@ -1,6 +1,5 @@
 """The lines that `records.py` makes of a trajectory, as updates."""
 
-import re
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -32,10 +31,9 @@ from traceviz.model.updates import (
     TurnEnded,
     TurnStarted,
 )
-from traceviz.text import one_line, plural
+from traceviz.text import UUID, one_line, plural
 
 _HEADLINE_CHARS = 200
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Before v1.7, Terminus marked a compaction only by these words.
 _SUMMARIZED = "Performed context summarization"
 # The model that Claude Code names for a message that it wrote itself.
@@ -284,4 +282,4 @@ class AtifDecoder(TranscriptDecoder[Object]):
 
 def _shortened(run_id: str | None) -> str | None:
     """Return the start of an id that is a UUID, and any other whole."""
-    return run_id[:13] if run_id and _UUID.fullmatch(run_id) else run_id
+    return run_id[:13] if run_id and UUID.fullmatch(run_id) else run_id

@@ -7,10 +7,10 @@ from traceviz.agents.copilot.tools import output_of
 from traceviz.agents.copilot.wire import Data, count, string
 from traceviz.agents.markup import tagged
 from traceviz.model.updates import At, Notice
+from traceviz.text import UUID
 
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # A session is named by its id, or by its title in quotes and then its id in brackets.
-_FORKED_FROM = re.compile(rf'Forked from (?:".*?" \()?({_UUID})', re.DOTALL)
+_FORKED_FROM = re.compile(rf'Forked from (?:".*?" \()?({UUID.pattern})', re.DOTALL)
 
 
 def fork_origin(data: Data) -> str | None:
