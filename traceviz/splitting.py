@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from traceviz.limits import MAX_LINE_BYTES, MIB
 
-# Small enough that the records of one batch stay in the processor's cache, and as large as the
-# piece that is read from a file, so that it is not copied.
-BATCH_BYTES = MIB // 2
+# Small enough that the records of one batch stay in the processor's cache.
+BATCH_BYTES = MIB // 8
 # Eight or more blank lines in a row. A byte order mark counts as blank.
 _BLANK_LINES = re.compile(rb"\n((?:[ \t\r\f\v\xef\xbb\xbf]*+\n){7}[\s\xef\xbb\xbf]*\n)")
 # They are looked for only where the average line is shorter than this.
