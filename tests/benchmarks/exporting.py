@@ -1,6 +1,5 @@
 """`traceviz export` to a page, as a whole process; the page's size; and opening it in Chromium."""
 
-import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -8,7 +7,14 @@ from statistics import median
 
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.harness import TRACEVIZ, Result, generated_trace, generated_transcript, run
+from tests.benchmarks.harness import (
+    TRACEVIZ,
+    Result,
+    baseline,
+    generated_trace,
+    generated_transcript,
+    run_with_workers,
+)
 from tests.benchmarks.opening import BROWSER_START_S
 from tests.benchmarks.reading import LINEAR_SLACK
 from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
@@ -19,6 +25,7 @@ from traceviz.run import Run
 ROUNDS = 3
 SMALL_S, SMALL_OPENS_S = 5, 1
 LARGE_MIB, LARGE_OPENS_S = 300, 3
+TRANSCRIPT_RATIO, TRANSCRIPT_PAGE_MB = 25, 15
 MAX_SHARE = 2 / 3
 
 
@@ -34,7 +41,7 @@ def measure():
 
         longest_s = 10 * small_s * LINEAR_SLACK
         yield _large("100 MB", generated_trace(100)[0], large, longest_s)
-        yield _large("100 MB Claude Code transcript", generated_transcript(100)[0], real, longest_s)
+        yield from _transcript(generated_transcript(100)[0], real)
         yield _real_sizes(folder / "page.html")
 
         if not find_chromium():
@@ -50,7 +57,7 @@ def measure():
 
 def _export(source, page):
     page.unlink(missing_ok=True)
-    return run([TRACEVIZ, "export", source, "-o", page], stderr=subprocess.DEVNULL)
+    return run_with_workers([TRACEVIZ, "export", source, "-o", page])
 
 
 def _size(page, source):
@@ -63,6 +70,18 @@ def _large(name, source, page, longest_s):
     measured = f"{done.seconds:.1f} s, {done.peak_mib:.0f} MiB, {_size(page, source)}"
     met = done.seconds <= longest_s and done.peak_mib <= LARGE_MIB
     return Result(f"`export` to a page, {name}", measured, f"linear, {LARGE_MIB} MiB", met)
+
+
+def _transcript(source, page):
+    done = _export(source, page)
+    ratio = done.seconds / median(baseline(source) for _ in range(ROUNDS))
+    work = "`export` to a page, 100 MB Claude Code transcript"
+    measured = f"{ratio:.0f}× ({done.seconds:.1f} s)"
+    yield Result(work, measured, f"{TRANSCRIPT_RATIO}×", ratio <= TRANSCRIPT_RATIO)
+    measured = f"{done.peak_mib:.0f} MiB in all, {_size(page, source)}"
+    met = done.peak_mib <= LARGE_MIB and page.stat().st_size <= TRANSCRIPT_PAGE_MB * 1e6
+    target = f"{LARGE_MIB} MiB, {TRANSCRIPT_PAGE_MB} MB"
+    yield Result("Its memory and its page", measured, target, met)
 
 
 def _real_sizes(page):

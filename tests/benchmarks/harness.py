@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,6 +64,25 @@ def run(command, allowed=(0,), **options):
             raise subprocess.CalledProcessError(int(status), command)
         stdout.seek(0)
         return Run(seconds, peak_bytes / 2**20, stdout.read())
+
+
+def run_with_workers(command, **options):
+    """Time a whole process, and sample the most memory that it and its workers hold at once."""
+    with tempfile.TemporaryFile() as stdout:
+        started, peak_mib = time.perf_counter(), 0
+        process = subprocess.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL, **options)
+        while process.poll() is None:
+            with suppress(OSError):  # One of them has just ended.
+                lists = Path(f"/proc/{process.pid}/task").glob("*/children")
+                workers = [pid for it in lists for pid in it.read_text().split()]
+                held = sum(usage_of(pid).resident_mib for pid in (process.pid, *workers))
+                peak_mib = max(peak_mib, held)
+            time.sleep(0.05)
+        seconds = time.perf_counter() - started
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        stdout.seek(0)
+        return Run(seconds, peak_mib, stdout.read())
 
 
 def baseline(*paths):

@@ -4,15 +4,22 @@ The larger history is ten times the real one, or without that ten times the gene
 """
 
 import json
-import subprocess
 import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
 from tests.benchmarks import histories
-from tests.benchmarks.harness import INPUTS, TRACEVIZ, Result, baseline, run, usage_of
+from tests.benchmarks.harness import (
+    INPUTS,
+    TRACEVIZ,
+    Result,
+    baseline,
+    run,
+    run_with_workers,
+    usage_of,
+)
 from tests.support.homes import private_environment
 from tests.support.processes import Server
 
@@ -67,24 +74,10 @@ def _seconds(command, environment):
 
 def _first_build(environment, count):
     """Return the seconds, and the most memory that the command and its workers held at once."""
-    command, peak_mib = [TRACEVIZ, "status", "--json"], 0
-    with tempfile.TemporaryFile() as stdout:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            command, stdout=stdout, stderr=subprocess.DEVNULL, env=environment
-        )
-        while process.poll() is None:
-            with suppress(OSError):  # One of them has just ended.
-                lists = Path(f"/proc/{process.pid}/task").glob("*/children")
-                workers = [pid for it in lists for pid in it.read_text().split()]
-                held = sum(usage_of(pid).resident_mib for pid in (process.pid, *workers))
-                peak_mib = max(peak_mib, held)
-            time.sleep(0.05)
-        seconds = time.perf_counter() - started
-        stdout.seek(0)
-        totals = json.load(stdout)["totals"]
+    done = run_with_workers([TRACEVIZ, "status", "--json"], env=environment)
+    totals = json.loads(done.stdout)["totals"]
     assert (totals["traces"], totals["unreadable"]) == (count, 0)
-    return seconds, peak_mib
+    return done.seconds, done.peak_mib
 
 
 def _against_ccusage(name, seconds, environment):
