@@ -23,8 +23,8 @@ _IMPORT_IDS = IDS | {"source", "forkedFrom"}
 _IS_WORD = re.compile(r"[a-z_][A-Za-z_/]{0,31}").fullmatch
 _IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
 # Ids and paths recur on many lines, and a run reads the same file or prints the same output again.
-_CACHED_CHARS, _CACHED_TEXTS = 4_000_000, 20_000
-_SEEN_TEXTS = 100_000
+_CACHED_CHARS, _CACHED_TEXTS = 2_000_000, 20_000
+_SEEN_TEXTS = 50_000
 _LONGEST_ARGUMENT = 4096
 
 

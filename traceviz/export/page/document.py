@@ -3,6 +3,7 @@
 Whatever comes from the trace is written as base64, so no text of it can end its element.
 """
 
+import gc
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
@@ -75,10 +76,17 @@ def _write(
 
 
 def _read_rest(stale: bool, source: Source) -> Rest:
-    return _rest(open_trace(source, stale, no_progress, diagnose=True), _OWN_SHARE)
+    run = open_trace(source, stale, no_progress, diagnose=True)
+    diagnosis = page_diagnosis(run.diagnosis())
+    # Two processes hold the run, so this one reuses the memory of what it has done with.
+    del run.analysis
+    run.timeline.recent = None
+    gc.collect()
+    return _rest(run, _OWN_SHARE, diagnosis)
 
 
-def _rest(run: Run, share: float) -> Rest:
+def _rest(run: Run, share: float, diagnosis: dict[str, Any] | None = None) -> Rest:
+    diagnosis = diagnosis or page_diagnosis(run.diagnosis())
     elements: list[bytes] = []
     with colouring_at_most(0):  # The first blocks of a large run use all that there is.
         blocks = write_blocks(run, elements.append, no_progress, (share, 1))
@@ -87,7 +95,7 @@ def _rest(run: Run, share: float) -> Rest:
         for key, html in all_parts(run):
             block_of_part[key] = packer.count
             packer.add(html.encode())
-    index = _index(run) | {"blockOfPart": block_of_part}
+    index = _index(run) | {"diagnosis": diagnosis, "blockOfPart": block_of_part}
     return Rest(elements, blocks, {key: msgspec.json.encode(it) for key, it in index.items()})
 
 
@@ -100,7 +108,6 @@ def _index(run: Run) -> dict[str, Any]:
         "rows": [_encoded(row_metadata(event)) for event in timeline.rows.all],
         "samples": ChartSamples(timeline).take(),
         "about": mend_all(msgspec.to_builtins(about)),
-        "diagnosis": page_diagnosis(run.diagnosis()),
         "budgets": {
             "usual": excerpts.USUAL._asdict(),
             "whole": excerpts.WHOLE._asdict(),

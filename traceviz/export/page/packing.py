@@ -18,7 +18,7 @@ _CUTS = (b"\t", b'":"', b"<pre", b"</pre>", b'<div class=\\"footer')
 _SHORTEST_SHARED = 300
 # To show one block, the browser unpacks no more than this many others.
 MAX_SOURCES = 12
-_REMEMBERED_TEXTS = 100_000
+_REMEMBERED_TEXTS = 20_000
 
 
 def script(name: str, data: bytes) -> bytes:
