@@ -84,7 +84,9 @@ def main() -> None:
     while piece := sys.stdin.buffer.read(MIB):
         copy.write(piece)
     copy.flush()
-    pickle.dump(work(Source("-", ByteStore(copy.file), None, None)), sys.stdout.buffer)
+    result = work(Source("-", ByteStore(copy.file), None, None))
+    gc.collect()  # Give back what the work took, before the parent needs room for the result.
+    pickle.dump(result, sys.stdout.buffer)
     sys.stdout.buffer.flush()
 
 

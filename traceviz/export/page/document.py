@@ -4,7 +4,7 @@ Whatever comes from the trace is written as base64, so no text of it can end its
 """
 
 import gc
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any, BinaryIO, NamedTuple
@@ -17,6 +17,7 @@ from traceviz.export.page.blocks import Written, write_blocks
 from traceviz.export.page.packing import Packer, script
 from traceviz.export.page.viewer import frame, packed_viewer
 from traceviz.export.to_trace import open_trace
+from traceviz.model.events import Event
 from traceviz.model.times import epoch_ms
 from traceviz.render import excerpts
 from traceviz.render.highlighting import colouring_at_most
@@ -105,7 +106,7 @@ def _index(run: Run) -> dict[str, Any]:
     about = about_trace(run, run.stats())
     about["takenAt"] = None if run.stale else epoch_ms(datetime.now(UTC))
     return {
-        "rows": [_encoded(row_metadata(event)) for event in timeline.rows.all],
+        "rows": _encoded_rows(timeline.rows.all),
         "samples": ChartSamples(timeline).take(),
         "about": mend_all(msgspec.to_builtins(about)),
         "budgets": {
@@ -116,9 +117,15 @@ def _index(run: Run) -> dict[str, Any]:
     }
 
 
-def _encoded(value: Any) -> msgspec.Raw:
-    """Encode a value at once, which takes far less memory than holding it."""
-    try:
-        return msgspec.Raw(msgspec.json.encode(value))
-    except UnicodeEncodeError:
-        return msgspec.Raw(msgspec.json.encode(mend_all(value)))
+def _encoded_rows(rows: Sequence[Event]) -> msgspec.Raw:
+    """Encode the rows' metadata one by one, which takes far less memory than holding it all."""
+    encoded = bytearray(b"[")
+    for event in rows:
+        metadata = row_metadata(event)
+        try:
+            encoded += msgspec.json.encode(metadata)
+        except UnicodeEncodeError:
+            encoded += msgspec.json.encode(mend_all(metadata))
+        encoded += b"," * (event is not rows[-1])
+    encoded += b"]"
+    return msgspec.Raw(encoded)
