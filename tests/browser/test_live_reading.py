@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.browser.runs import ran, rounds, steps, turn
 from tests.support.lines import append, call, done, encode, prompt, say, under
+from tests.support.processes import eventually
 
 TOPS = """(scroller) => [...scroller.querySelectorAll(".line, .work-line")]
   .map((it) => Math.round(it.getBoundingClientRect().top))
@@ -100,7 +101,12 @@ def test_a_finding_for_rows_on_the_screen_waits_until_the_reader_moves_on(serve_
     expect(marks).to_have_count(0)
     if shown == "conversation":
         assert tops(viewer) == before
-    viewer.press("G")
-    viewer.on_screen()
-    viewer.press("g")
+
+    def shows_after_leaving():
+        for key in "Gg":  # It is placed at the first drawing while the reader is away.
+            viewer.press(key)
+            viewer.on_screen()
+        return marks.count()
+
+    eventually(shows_after_leaving)
     expect(marks.first).to_contain_text("Loop")

@@ -31,7 +31,7 @@ class Client:
     """Keeps `events` as Lorenz's client does, and `rows` as our page does."""
 
     def __init__(self, library, issue_id):
-        self.feeds = EventsFeed(library, issue_id), RowsFeed(library, issue_id)
+        self.feeds = EventsFeed(library, issue_id, None), RowsFeed(library, issue_id)
         self.events, self.rows, self.rows_received = [], [], 0
 
     def note(self, issue_id, changed):

@@ -24,10 +24,18 @@ def test_it_finds_the_longest_word_at_each_place(words, noise):
 def test_it_takes_many_words_and_long_ones():
     chance = random.Random(0)
     words = [chance.randbytes(32) for _ in range(20_000)] + [chance.randbytes(100_000)]
-    assert len(list(WordSearch(words).spans(b" ".join(words)))) == len(words)
+    assert len(list(WordSearch(words).overlapping_spans(b" ".join(words)))) == len(words)
 
 
 def test_a_long_word_that_repeats_itself_is_not_searched_for_at_every_byte():
     spans = list(WordSearch([b"ab" * 500]).overlapping_spans(b"ab" * 50_000))
     assert len(spans) < 1000
     assert spans[-1][1] > 99_000
+
+
+def test_the_start_of_a_long_word_is_not_that_word():
+    start = bytes(range(256))
+    search = WordSearch([start + b"long", start + b"longer", start[:5]])
+    for rest, end in ((b"longer", 262), (b"longe", 260), (b"other", 5)):
+        assert list(search.overlapping_spans(start + rest)) == [(0, end)]
+    assert list(WordSearch([start + b"long"]).overlapping_spans(start + b"other")) == []

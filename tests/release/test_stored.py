@@ -38,6 +38,8 @@ def test_the_diagnosis_keeps_its_keys_and_findings(kept):
     """Its wording and scores may change, and it may find more."""
     [released] = read_lines(kept / "diagnose.jsonl")
     [today] = run_json("diagnose", kept / "trace.jsonl")
+    if kept.name == "export-slice":  # A correction: a slice's scores passed for the run's.
+        released["history"], released["trend"]["windows"] = [], []
     assert key_paths(released) - key_paths(today) == set()
     place = itemgetter("kind", "firstEvent", "lastEvent")
     assert set(map(place, released["findings"])) - set(map(place, today["findings"])) == set()

@@ -45,7 +45,7 @@ class RegisteredSecrets:
         return [Hit(kinds[data[start:end]], start, end) for start, end in found]
 
     def occur_in_json(self, encoded: bytes) -> bool:
-        return bool(self._forms and self._current().in_json.occurs_in(encoded))
+        return bool(self._forms and self._current().in_json.may_occur_in(encoded))
 
     def _current(self) -> _Searches:
         searches = self._searches
