@@ -80,7 +80,7 @@ def open_source(name: str | os.PathLike[str]) -> Source:
     if listing := listing_around(str(path)):
         made_from = {str(path): signature_of(path, follow_symlinks=True)}
         return _of_records(str(path), listing.records(str(path)), made_from)
-    if not path.name.endswith(".jsonl") and (listing := listing_of(str(path))):
+    if listing := listing_of(str(path)):
         source = _of_records(str(path), listing.records(), {})
         source.stored_sessions = len(listing.sessions)
         return source

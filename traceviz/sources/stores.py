@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from traceviz.agents.agent import Agent
+from traceviz.agents.files import SUFFIXES
 from traceviz.agents.registry import all_agents
 from traceviz.agents.store import Store, StoredSession
 from traceviz.errors import SourceError, StoreError
@@ -67,6 +68,8 @@ def listing_of(path: str) -> Listing | None:
 
 
 def _find(path: str) -> Listing | None:
+    if path.endswith(SUFFIXES):  # Asking would load every agent.
+        return None
     stores = ((agent, agent.store_at(path)) for agent in all_agents())
     return next((Listing(agent, store, {}) for agent, store in stores if store), None)
 
