@@ -4,6 +4,7 @@ import hmac
 import os
 import secrets
 import stat
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -35,7 +36,7 @@ def _private_key(path: Path) -> bytes | None:
     """Return the stored key, unless it is damaged or another user could have read or chosen it."""
     with suppress(FileNotFoundError):
         status = path.lstat()
-        is_private = os.name == "nt" or (
+        is_private = sys.platform == "win32" or (
             status.st_uid == os.getuid() and not status.st_mode & 0o077
         )
         if is_private and stat.S_ISREG(status.st_mode) and status.st_size == _KEY_BYTES:

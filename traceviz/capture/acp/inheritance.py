@@ -26,8 +26,9 @@ def original_environment() -> dict[str, str]:
 
 def restore_default_signals() -> None:
     """Stop ignoring the two signals that Python ignores. It keeps no record of how they were."""
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
 
 
 def is_open(fd: int) -> bool:

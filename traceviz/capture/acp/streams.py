@@ -49,7 +49,7 @@ def _outputs_are_joined() -> bool:
 
 def _output_like(fd: int) -> tuple[int, int]:
     """Return the reading and writing ends of a pipe, or of a terminal if `fd` is one."""
-    if not is_terminal(fd):
+    if sys.platform == "win32" or not os.isatty(fd):
         return os.pipe()
     import termios
     import tty
