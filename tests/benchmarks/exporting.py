@@ -13,6 +13,7 @@ from tests.benchmarks.harness import (
     baseline,
     generated_trace,
     generated_transcript,
+    real_transcript,
     run_with_workers,
 )
 from tests.benchmarks.opening import BROWSER_START_S
@@ -41,7 +42,9 @@ def measure():
 
         longest_s = 10 * small_s * LINEAR_SLACK
         yield _large("100 MB", generated_trace(100)[0], large, longest_s)
-        yield from _transcript(generated_transcript(100)[0], real)
+        yield from _transcript("generated", generated_transcript(100)[0], real)
+        if source := real_transcript():
+            yield from _transcript("real", source, real)
         yield _real_sizes(folder / "page.html")
 
         if not find_chromium():
@@ -72,10 +75,10 @@ def _large(name, source, page, longest_s):
     return Result(f"`export` to a page, {name}", measured, f"linear, {LARGE_MIB} MiB", met)
 
 
-def _transcript(source, page):
+def _transcript(origin, source, page):
     done = _export(source, page)
     ratio = done.seconds / median(baseline(source) for _ in range(ROUNDS))
-    work = "`export` to a page, 100 MB Claude Code transcript"
+    work = f"`export` to a page, 100 MB {origin} transcript"
     measured = f"{ratio:.0f}× ({done.seconds:.1f} s)"
     yield Result(work, measured, f"{TRANSCRIPT_RATIO}×", ratio <= TRANSCRIPT_RATIO)
     measured = f"{done.peak_mib:.0f} MiB in all, {_size(page, source)}"

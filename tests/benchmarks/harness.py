@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.benchmarks.generated_trace import ISSUE, write_trace
 from tests.benchmarks.generated_transcript import write_transcript
 from tests.support.homes import private_environment
-from tests.support.places import ROOT
+from tests.support.places import CORPUS, ROOT
 
 INPUTS = ROOT / "build" / "bench"
 TRACEVIZ = str(Path(sys.executable).with_name("traceviz"))
@@ -44,6 +44,17 @@ def generated_transcript(megabytes):
     """Return a Claude Code transcript of that size, kept between runs, and its true figures."""
     path = INPUTS / f"transcript-{megabytes}mb" / "claude.jsonl"
     return _kept(write_transcript, path, megabytes)
+
+
+def real_transcript():
+    """Return a real Claude Code transcript repeated to 100 MB, or None without the corpus."""
+    path = INPUTS / "real-transcript-100mb" / "claude.jsonl"
+    source = CORPUS / "claude-code" / "v1.0.98-inline-sidechains.jsonl"
+    if source.exists() and not path.exists():
+        grow, part = CORPUS.with_name("tools") / "grow_transcript.py", path.with_suffix(".part")
+        subprocess.run([sys.executable, grow, source, part], check=True, capture_output=True)
+        part.rename(path)
+    return path if path.exists() else None
 
 
 def _kept(write, path, megabytes):

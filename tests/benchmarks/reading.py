@@ -11,6 +11,7 @@ from tests.benchmarks.harness import (
     baseline,
     generated_trace,
     generated_transcript,
+    real_transcript,
     run,
 )
 
@@ -34,6 +35,10 @@ def measure():
     yield Result("`stats`, 1 GB", measured, "linear, 400 MiB", met)
 
     yield _transcript()
+    if path := real_transcript():
+        ratio, peak, _ = _timed_stats(path, rounds=7)
+        measured = f"{ratio:.2f}× baseline, {peak:.0f} MiB"
+        yield Result("`stats`, 100 MB real transcript", measured, "at most 1.5×", ratio <= 1.5)
     yield from map(_other_agent, OTHER_AGENTS)
 
 
