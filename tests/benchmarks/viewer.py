@@ -67,7 +67,7 @@ def _viewing(browser, path):
     """Gives the page once it shows rows, its server, and the seconds since the command began."""
     with tempfile.TemporaryDirectory() as home:
         private = private_environment(Path(home))
-        with opened(browser, [path], private, ".head") as viewed:
+        with opened(browser, [path], private, ".line .head") as viewed:
             yield viewed
 
 

@@ -4,6 +4,7 @@ import gzip
 import os
 import signal
 import socket
+import subprocess
 import sys
 from contextlib import suppress
 
@@ -52,6 +53,19 @@ def test_a_signal_ends_it_cleanly_even_with_a_client(start_server, number):
         client.recv()
         server.process.send_signal(number)
         assert (server.process.wait(20), server.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_straight_after_the_link_ends_it_cleanly(start_server, number):
+    server = start_server(SAMPLES / "SHOP-207")
+    server.process.send_signal(number)
+    assert (server.process.wait(20), server.stderr) == (0, "")
+
+
+def test_the_link_does_not_wait_for_the_server_s_code():
+    code = "import sys, traceviz.cli.view; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"uvicorn", "jinja2", "markdown_it", "traceviz.live.library"}.isdisjoint(loaded)
 
 
 def test_the_browser_is_opened_at_the_link(tmp_path, start_server):

@@ -1,31 +1,31 @@
-"""What `view` and `serve` share: their options, the port, the link and a clean end."""
+"""What `view` and `serve` share: their options, the port, the link and a clean end.
+
+The link is printed before the server's code is imported, so that the browser starts meanwhile.
+"""
 
 import errno
+import gc
 import secrets
 import signal
 import socket
+import sys
 import threading
-import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import click
-import uvicorn
 
 from traceviz.cli.output import log_to_stderr
 from traceviz.errors import TracevizError
-from traceviz.fleet.fleet import Fleet
-from traceviz.live.catalogs import FileCatalog
-from traceviz.live.library import Library
-from traceviz.render.fragments import warm_up
 from traceviz.sources.source import Source
 from traceviz.web.access import is_loopback
-from traceviz.web.app import app_for
-from traceviz.web.socket import MAX_MESSAGE_BYTES
 from traceviz.web.tokens import LaunchCode, lasting_token
+
+if TYPE_CHECKING:
+    from traceviz.fleet.fleet import Fleet
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -89,16 +89,6 @@ def _checked_token(_: click.Context, __: click.Parameter, token: str | None) -> 
     return token
 
 
-class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_listening: Callable[[], None]) -> None:
-        super().__init__(config)
-        self._on_listening = on_listening
-
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        self._on_listening()
-
-
 def access_for(address: str, port: int, options: ServerOptions) -> tuple[str | None, list[str]]:
     """Return the token to require, if any, and the host names to answer to.
 
@@ -110,8 +100,44 @@ def access_for(address: str, port: int, options: ServerOptions) -> tuple[str | N
     return options.token or secrets.token_urlsafe(24), [*hosts, options.host, socket.gethostname()]
 
 
-def run_server(fleet: Fleet, options: ServerOptions, fragment: str = "") -> None:
+class _Entrance(NamedTuple):
+    """A listening socket, and who may come in by it."""
+
+    listener: socket.socket
+    hosts: list[str]
+    token: str | None
+    launch_code: LaunchCode | None
+
+
+def run_server(fleet: "Fleet", options: ServerOptions) -> None:
     """Serve until Ctrl-C or SIGTERM."""
+    _serve(fleet, _open_entrance(options, ""))
+
+
+def serve_files(sources: dict[str, Source], options: ServerOptions, fragment: str) -> None:
+    """Serve only these runs, by id, and keep their events in memory throughout."""
+    entrance = _open_entrance(options, fragment)
+    from traceviz.fleet.fleet import Fleet
+    from traceviz.live.catalogs import FileCatalog
+    from traceviz.live.library import Library
+
+    library = Library(FileCatalog(sources), poll=options.poll)
+    with ExitStack() as held:
+        for issue_id in sources:
+            held.enter_context(library.viewing(issue_id))
+        _serve(Fleet(library), entrance)
+
+
+def serve_trace(
+    source: Source, issue_id: str, options: ServerOptions, event_id: str | None = None
+) -> None:
+    """Serve one run, with a link straight to it, or to one of its events."""
+    query = f"?event={quote(event_id, safe='')}" if event_id else ""
+    serve_files({issue_id: source}, options, f"#/trace/{quote(issue_id, safe='')}{query}")
+
+
+def _open_entrance(options: ServerOptions, fragment: str) -> _Entrance:
+    """Listen, print the link and start the browser. Requests wait until `_serve` takes them."""
     listener = _listen(options.host, options.port)
     address, port = listener.getsockname()[:2]
     token, hosts = access_for(address, port, options)
@@ -122,45 +148,27 @@ def run_server(fleet: Fleet, options: ServerOptions, fragment: str = "") -> None
     def link_with(secret: str | None) -> str:
         return root + (f"?token={secret}" if secret else "") + fragment
 
-    def on_listening() -> None:
-        print(link_with(token), flush=True)
-        threading.Thread(target=warm_up, daemon=True).start()
-        if not options.no_open:
-            link = link_with(launch_code.text if launch_code else None)
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
+    print(link_with(token), flush=True)
+    if not options.no_open:
+        import webbrowser
+
+        link = link_with(launch_code.text if launch_code else None)
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    gc.disable()  # The imports that follow leave no garbage.
+    return _Entrance(listener, hosts, token, launch_code)
+
+
+def _serve(fleet: "Fleet", entrance: _Entrance) -> None:
+    from traceviz.web.app import app_for
+    from traceviz.web.server import serve_app
 
     log_to_stderr()
-    config = uvicorn.Config(
-        app_for(fleet, hosts, token, launch_code),
-        workers=1,  # Or it reads WEB_CONCURRENCY, which is meant for other servers.
-        log_level="error",
-        access_log=False,
-        server_header=False,
-        ws_max_size=MAX_MESSAGE_BYTES,
-        ws_per_message_deflate=False,
-        timeout_graceful_shutdown=2,
-    )
-    # Once it has shut down, uvicorn raises the signal again; being asked to stop is no failure.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: None)
-    _Server(config, on_listening).run([listener])
-
-
-def serve_files(sources: dict[str, Source], options: ServerOptions, fragment: str) -> None:
-    """Serve only these runs, by id, and keep their events in memory throughout."""
-    library = Library(FileCatalog(sources), poll=options.poll)
-    with ExitStack() as held:
-        for issue_id in sources:
-            held.enter_context(library.viewing(issue_id))
-        run_server(Fleet(library), options, fragment)
-
-
-def serve_trace(
-    source: Source, issue_id: str, options: ServerOptions, event_id: str | None = None
-) -> None:
-    """Serve one run, with a link straight to it, or to one of its events."""
-    query = f"?event={quote(event_id, safe='')}" if event_id else ""
-    serve_files({issue_id: source}, options, f"#/trace/{quote(issue_id, safe='')}{query}")
+    app = app_for(fleet, entrance.hosts, entrance.token, entrance.launch_code)
+    gc.freeze()
+    gc.enable()
+    serve_app(app, entrance.listener)
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -9,9 +9,6 @@ from traceviz.cli.options import complete_files
 from traceviz.cli.run_names import named_or_last
 from traceviz.cli.serving import ServerOptions, run_server, serve_trace, server_options
 from traceviz.errors import TracevizError
-from traceviz.fleet.fleet import Fleet
-from traceviz.live.catalogs import FolderCatalog
-from traceviz.live.library import Library
 from traceviz.run import Run
 from traceviz.sources.source import open_source
 from traceviz.sources.stores import listing_of
@@ -42,6 +39,10 @@ def view(file: str | None, last: bool, event: str | None, **given: Any) -> None:
     if listing := listing_of(path):
         if listing.error:
             raise TracevizError(listing.error)
+        from traceviz.fleet.fleet import Fleet
+        from traceviz.live.catalogs import FolderCatalog
+        from traceviz.live.library import Library
+
         run_server(Fleet(Library(FolderCatalog(Path(path)), poll=options.poll)), options)
         return
     source = open_source(path)

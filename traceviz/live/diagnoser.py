@@ -19,11 +19,10 @@ _PASSES = 2
 
 
 class Diagnoser:
-    """Feeds a run's analysis in a thread. Made before the run is read, it spares a decoding."""
+    """Feeds a run's analysis in a thread. Kept up during the reading, it spares a decoding."""
 
     def __init__(self, run: Run, throttle: Throttle) -> None:
         self._run = run
-        self._analysis = run.analysis
         self._throttle = throttle
         self._lock = asyncio.Lock()
         self._pending: deque[Event] = deque()
@@ -47,7 +46,7 @@ class Diagnoser:
         try:
             await self._finish_step()
             if not self._pending:
-                self._pending.extend(self._analysis.collect(before))
+                self._pending.extend(self._run.analysis.collect(before))
             while self._pending:
                 loop = asyncio.get_running_loop()
                 self._step = loop.run_in_executor(None, self._digest_some, self._run.bodies)
@@ -57,7 +56,7 @@ class Diagnoser:
         except Exception:
             # It has missed events, so the next try begins again.
             del self._run.analysis
-            self._analysis, self._pending, self._step = self._run.analysis, deque(), None
+            self._pending, self._step = deque(), None
             raise
 
     async def _finish_step(self) -> None:
@@ -70,4 +69,4 @@ class Diagnoser:
         pending, until = self._pending, time.monotonic() + _STEP_S
         while pending and time.monotonic() < until:
             count = min(len(pending), _EVENTS_AT_ONCE)
-            self._analysis.digest([pending.popleft() for _ in range(count)], bodies)
+            self._run.analysis.digest([pending.popleft() for _ in range(count)], bodies)

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from pathlib import Path
 
 from traceviz.digests.copies import Copies
 from traceviz.index.index import Index
@@ -76,9 +77,7 @@ class Library(RunList[ListedRun]):
         work = [self._keep_scanning, self._keep_polling, *self.background_jobs]
         self._tasks = [asyncio.create_task(each()) for each in work]
         for folder in [] if self._poll else self.catalog.watched_folders:
-            below = self.catalog.watches_below(folder)
-            changes = notify_changes(folder, below, self._on_files_changed)
-            self._tasks.append(asyncio.create_task(changes))
+            self._tasks.append(asyncio.create_task(self._watch(folder)))
 
     async def stop(self) -> None:
         for listed in list(self._viewed):
@@ -280,6 +279,12 @@ class Library(RunList[ListedRun]):
         if is_behind := self._makes_digests and listed.may_be_behind(now_ms):
             self._wake(listed)
         return is_behind
+
+    async def _watch(self, folder: Path) -> None:
+        if not self.catalog.recursive:  # Polling covers the time that the first page takes.
+            await asyncio.sleep(POLL_S)
+            await self.throttle.wait_for_clients()
+        await notify_changes(folder, self.catalog.watches_below(folder), self._on_files_changed)
 
     def _on_files_changed(self, paths: set[str]) -> None:
         for path in paths:

@@ -7,16 +7,15 @@ meanwhile.
 import logging
 import os
 import time
+from typing import TYPE_CHECKING
 
 from traceviz.analysis.overview.feed import Entry, Tab
 from traceviz.analysis.overview.journal import Notes
 from traceviz.digests.digest import Digest, PackedHistory
 from traceviz.digests.session_parts import Source
-from traceviz.index.reading import encode
 from traceviz.index.records import DIGEST, FEEDS, Reading, Stamp
 from traceviz.live import indexing
 from traceviz.live.catalogs import Catalog
-from traceviz.live.digest_reader import DigestReader
 from traceviz.live.digested_run import DigestedRun
 from traceviz.live.live_run import LiveRun
 from traceviz.live.throttle import Throttle
@@ -25,6 +24,10 @@ from traceviz.run import Run
 from traceviz.sources.discovery import RunFile
 from traceviz.sources.signature import Signature
 from traceviz.sources.tail import CompressedTail, ConvertedTail
+
+# Making digests takes every rule, which a viewed file's first rows should not wait for.
+if TYPE_CHECKING:
+    from traceviz.live.digest_reader import DigestReader
 
 _log = logging.getLogger("traceviz")
 
@@ -94,6 +97,8 @@ class ListedRun(DigestedRun):
             return False
         self._failed_on = None
         if self.reader is None:
+            from traceviz.live.digest_reader import DigestReader
+
             self.reader = DigestReader(self.issue_id, self.make_tail, self._throttle)
         reader, before, is_first = self.reader, self.digest, not self.reader.is_loaded
         checksum = self.subagents_seen
@@ -132,6 +137,8 @@ class ListedRun(DigestedRun):
         # A subagent's file may be waiting for its call, which only a reader knows.
         is_unsure = reader.failed or (reader.is_transcript and self._is_running)
         if self.signature and not is_unsure and os.path.isabs(self.path):
+            from traceviz.index.reading import encode
+
             stamp = Stamp(self.issue_id, self.path, self.signature, self._subagents_read)
             blocks = {DIGEST: encode(digest), FEEDS: encode(self._packed)}
             indexing.save_soon(Reading(stamp, blocks))

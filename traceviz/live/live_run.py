@@ -17,6 +17,8 @@ from traceviz.sources.tail import PIECE_BYTES, PathTail
 from traceviz.timeline.liveness import standing_of
 
 _READ_BYTES = 8 * MIB
+# Enough for the first screen. The rest, and the analysis, wait while a page loads.
+_FIRST_BYTES = 2 * PIECE_BYTES
 
 
 class LiveRun(RunFollower):
@@ -98,12 +100,13 @@ class LiveRun(RunFollower):
                 resolve(waiters)
 
     async def _before_piece(self) -> None:
-        if self.run.position >= PIECE_BYTES * 2 and not self.is_loaded:
+        if self.run.position >= _FIRST_BYTES and not self.is_loaded:
             await self._throttle.wait_for_page_load()
 
     async def _after_piece(self) -> None:
         self._announce(self, self._take_changed())
-        await self._diagnoser.keep_up()
+        if self.run.position > _FIRST_BYTES:
+            await self._diagnoser.keep_up()
 
     async def _after_read(self, *, more: bool) -> None:
         self._publish(self._take_changed())

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[1]
@@ -35,18 +36,29 @@ _SERVED_ONLY = (
 )
 
 _IMPORT = re.compile(r'(?<=from ")[\w./-]+\.js(?=")')
+_IMPORT_STATEMENT = re.compile(r'^import (?:\* as )?(\w+|\{[\w\s,]*\}) from (".+");$', re.MULTILINE)
+_EXPORT = re.compile(r"^export ((?:async )?(?:function\*?|class|const) (\w+))", re.MULTILINE)
+
+
+def served_file(path: str) -> bytes | None:
+    """Return what is served at a path under `static/`, if anything.
+
+    Each request delays the served page's rows, so `css/served.css` is its stylesheets in one, and
+    `js/main.js` has within it all that it imports.
+    """
+    return _in_one_piece().get(path) or _static_files().get(path)
 
 
 @cache
-def static_files() -> dict[str, bytes]:
-    """Return the content of every static file, by its path under `static/`.
+def _in_one_piece() -> dict[str, bytes]:
+    style = "".join(static_text(f"css/{name}.css") for name in (*STYLESHEETS, *_SERVED_ONLY))
+    return {"css/served.css": style.encode(), "js/main.js": _joined("main.js").encode()}
 
-    `css/served.css` is the served page's stylesheets in one, since each request delays its rows.
-    """
-    paths = sorted(path for path in STATIC.rglob("*") if path.suffix in MEDIA_TYPES)
-    files = {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
-    sheets = (files[f"css/{name}.css"] for name in (*STYLESHEETS, *_SERVED_ONLY))
-    return files | {"css/served.css": b"".join(sheets)}
+
+@cache
+def _static_files() -> dict[str, bytes]:
+    paths = (path for path in STATIC.rglob("*") if path.suffix in MEDIA_TYPES)
+    return {path.relative_to(STATIC).as_posix(): path.read_bytes() for path in paths}
 
 
 def static_text(path: str) -> str:
@@ -54,6 +66,7 @@ def static_text(path: str) -> str:
     return (STATIC / path).read_text(encoding="utf-8")
 
 
+@cache
 def module_text(name: str) -> str:
     """Return a JavaScript module's text, with each import named by its path under `static/js/`."""
     folder = posixpath.dirname(name)
@@ -68,3 +81,18 @@ def modules_of(entry: str) -> list[str]:
     for name in names:
         names += sorted(set(_IMPORT.findall(module_text(name))) - set(names))
     return names
+
+
+def _joined(entry: str) -> str:
+    """Return a module and its imports as one. Each is a block, after the blocks that it needs.
+
+    The modules import by name or with `* as`, export declarations, and form no cycle.
+    """
+    texts = {name: module_text(name) for name in modules_of(entry)}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in texts.items()})
+    blocks = ["const $exports = {};\n"]
+    for name in order.static_order():
+        exported = ", ".join(found[2] for found in _EXPORT.finditer(texts[name]))
+        code = _EXPORT.sub(r"\1", _IMPORT_STATEMENT.sub(r"const \1 = $exports[\2];", texts[name]))
+        blocks.append(f'// {name}\n{{\n{code}$exports["{name}"] = {{ {exported} }};\n}}\n')
+    return "".join(blocks)

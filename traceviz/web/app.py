@@ -20,6 +20,7 @@ from traceviz.web.responses import HTTPError, error_response
 from traceviz.web.served_history import ServedHistory
 from traceviz.web.socket import socket_route
 from traceviz.web.tokens import LaunchCode
+from traceviz.web.warm_up import WarmUp
 
 
 def create_app(
@@ -64,5 +65,6 @@ def app_for(
     app.state.library, app.state.fleet = fleet.library, fleet
     app.state.broadcast = Broadcast(fleet)
     app.state.history = ServedHistory(fleet.library)
+    app.state.warm_up = WarmUp(fleet.library)
     app.state.exporting = asyncio.Lock()
     return app

@@ -13,7 +13,7 @@ from traceviz.analysis.compare.comparison import compare_runs
 from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.live.library import Library
 from traceviz.model.events import Event
-from traceviz.render.assets import MEDIA_TYPES, static_files
+from traceviz.render.assets import MEDIA_TYPES, served_file
 from traceviz.render.fragments import (
     render_body,
     render_comparison,
@@ -65,8 +65,11 @@ async def index(request: Request) -> Response:
 async def static_file(request: Request) -> Response:
     """Serve a file from memory: a trip to a thread for each would wait behind the reading."""
     name = request.path_params["name"]
-    if (content := static_files().get(name)) is None:
+    if (content := served_file(name)) is None:
         raise HTTPError(404, "File not found")
+    if name == "js/main.js":
+        library_of(request).throttle.note_page_load()
+        request.app.state.warm_up.page_is_starting()
     return Response(content, media_type=MEDIA_TYPES[PurePosixPath(name).suffix])
 
 

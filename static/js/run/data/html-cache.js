@@ -117,6 +117,7 @@ export class HtmlCache {
   async #fetchBody(cached, row, options) {
     cached.fetching = true;
     const asked = { row, version: row.version, form: cached.wanted };
+    await Promise.resolve(); // The rows go first, since a browser makes few requests at once.
     const html = await nullOnFailure(this.source.body(row.number, options));
     if (html !== null) Object.assign(cached, asked, { html });
     cached.failed = html === null;
