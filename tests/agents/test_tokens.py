@@ -1,4 +1,17 @@
-from tests.support.lines import done, exited, line, notify, prompt, say, started, tokens
+import pytest
+
+from tests.support.lines import (
+    call,
+    done,
+    exited,
+    line,
+    notify,
+    prompt,
+    say,
+    started,
+    tokens,
+    under,
+)
 from tests.support.parsing import parse
 
 
@@ -129,3 +142,37 @@ def test_a_total_with_no_parts_is_counted_and_the_parts_stay_unknown():
 def test_a_total_that_is_later_given_in_parts_is_counted_once():
     trace = parse(prompt(), reading({"totalTokens": 50}), done(usage=tokens(100, 10)))
     assert (trace.stats["tokenUsage"]["totalTokens"], trace.tokens) == (110, (100, 10))
+
+
+def report(*counts, **more):
+    return notify("token_usage", usage=tokens(*counts, **more), model="gpt-5")
+
+
+def running_total(*counts, **more):
+    return notify("usage_update", used=1, size=9, cumulativeUsage=tokens(*counts, **more))
+
+
+FIRST = report(100, 10, cachedReadTokens=60), running_total(100, 10, cachedReadTokens=60)
+SECOND = report(150, 5, cachedReadTokens=90), running_total(250, 15, cachedReadTokens=150)
+
+
+@pytest.mark.parametrize("order", [(0,), (1,), (0, 1), (1, 0)])
+@pytest.mark.parametrize("also_at_the_end", [False, True])
+def test_the_protocol_s_own_reports_count_once_whichever_are_sent(order, also_at_the_end):
+    old = {"response": {"usage": tokens(40, 10, cachedReadTokens=60)}, "usage": tokens(100, 10)}
+    trace = parse(
+        *(prompt(), *(FIRST[it] for it in order), done(**old if also_at_the_end else {})),
+        *(prompt(), *(SECOND[it] for it in order), done()),
+    )
+    assert by_turn(trace) == [(100, 10), (150, 5)]
+    assert trace.stats["tokenUsage"]["cachedReadTokens"] == 150
+    assert trace.of_kind("unknown") == []
+
+
+def test_a_reported_request_is_priced_by_its_model():
+    assert parse(prompt(), report(1_000_000, 0), done()).stats["costUsd"] > 0
+
+
+def test_a_subagent_s_running_total_is_part_of_its_session_s():
+    trace = parse(prompt(), call("c"), under("c", running_total(30, 3)), running_total(100, 10))
+    assert trace.tokens == (100, 10)

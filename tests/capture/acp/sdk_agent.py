@@ -47,7 +47,8 @@ class Agent:
             schema.ToolCallProgress, "tool_call_update", tool_call_id="c1", status="completed"
         )
         usage = schema.Usage(input_tokens=40, output_tokens=2, total_tokens=42)
-        return acp.PromptResponse(stop_reason="end_turn", usage=usage)
+        await send(schema.SessionUpdateTokenUsage, "token_usage", usage=usage)
+        return acp.PromptResponse(stop_reason="end_turn")
 
 
 asyncio.run(acp.run_agent(Agent()))

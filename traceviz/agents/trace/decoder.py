@@ -24,6 +24,7 @@ from traceviz.agents.trace.wire import (
     Extension,
     Line,
     Message,
+    RequestReport,
     SessionUpdate,
     read_lines,
 )
@@ -307,10 +308,17 @@ class TraceDecoder:
             # A subagent's context window and cost are not its session's.
             figures = (update.used, update.size, cost.amount, cost.currency)
             self._out.append(Context(*at, *figures) if parent is None else Info(*at))
+            total = update.cumulative_usage if parent is None else None
+            if total and (spent := speaker.tokens.count_cumulative(total)):
+                self._out.append(Spent(*at, spent, summed=True))
             return
         record = load_object(raw)
         plain = record["message"]["update"]
-        if kind in UPDATE_NOTICES:
+        if kind == "token_usage":
+            report = convert(plain, RequestReport)
+            usage = speaker.tokens.count_request(report.usage)
+            self._out.append(Spent(*at, usage, None, parent, report.model) if usage else Info(*at))
+        elif kind in UPDATE_NOTICES:
             notice = UPDATE_NOTICES[kind](plain)
             self._place(notice, at, parent)
             if notice.sort == "subagent" and notice.key:

@@ -6,6 +6,9 @@ by a `_meta` key:
 
 - `symphony/totalUsage` (Lorenz's Codex): `response.usage` covers the last model call only.
 - `symphony/callUsage` alone (Lorenz's Claude): `usage` counts the input once per content block.
+
+Newer agents send a `token_usage` update for each request, or a running `cumulativeUsage` that
+takes in their subagents, or both. Of all these reports, a session counts only its most exact kind.
 """
 
 from traceviz.agents.trace.wire import Meta, Response, Tokens
@@ -22,8 +25,29 @@ class TokenCounter:
         self._has_totals = False
         self._reading = _NOTHING
         self._this_turn: Usage | None = None
+        self._reports_requests = False
+        # The last rise in `cumulativeUsage`, if the session sends that.
+        self._last_rise: Usage | None = None
+
+    def count_request(self, tokens: Tokens) -> Usage | None:
+        usage, is_first = request_usage(tokens), not self._reports_requests
+        self._reports_requests = self._has_totals = True
+        is_counted = is_first and self._last_rise and self._last_rise.total == usage.total
+        return None if is_counted else usage
+
+    def count_cumulative(self, tokens: Tokens) -> Usage | None:
+        if self._reports_requests:
+            return None
+        spent = self._count_reading(tokens, Meta(total_usage=tokens))
+        if spent and spent.total:
+            self._last_rise = spent
+        return spent
 
     def count_line(self, tokens: Tokens, meta: Meta | None) -> Usage | None:
+        has_better = self._reports_requests or self._last_rise
+        return None if has_better else self._count_reading(tokens, meta)
+
+    def _count_reading(self, tokens: Tokens, meta: Meta | None) -> Usage | None:
         totals = meta.total_usage if meta else None
         self._has_totals |= totals is not None
         self._inflated |= meta is not None and meta.call_usage is not None
@@ -66,7 +90,7 @@ class TokenCounter:
 
 
 def request_usage(tokens: Tokens) -> Usage:
-    """Convert the `traceviz` key's report of a request, whose input includes the cache."""
+    """Convert the report of one request, whose input includes the cached tokens."""
     if tokens.input_tokens is None and tokens.output_tokens is None:
         return Usage(unsplit=tokens.total_tokens or 0)
     return Usage(

@@ -108,6 +108,14 @@ class SessionUpdate(Wire):
     used: Count | None = None
     size: Count | None = None
     cost: Cost | None = None
+    cumulative_usage: Tokens | None = None
+
+
+class RequestReport(Wire):
+    """A `token_usage` update."""
+
+    usage: Tokens
+    model: str | None = None
 
 
 class ModelUsage(Struct, gc=False):
