@@ -9,6 +9,7 @@ ESCAPE = re.compile(
 )
 # Everything that a terminal obeys, except tab and newline; and overrides of text direction.
 CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_ASCII_TEXT = b"\t\n" + bytes(range(0x20, 0x7F))
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -16,7 +17,11 @@ def mend(text: str) -> str:
     """Rejoin surrogate halves that arrived apart; one that stays alone becomes U+FFFD."""
     if text.isascii():
         return text
-    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return text
 
 
 def mend_all(value: Any) -> Any:
@@ -37,6 +42,8 @@ def as_typed(argument: str) -> str:
 
 def printable(text: str) -> str:
     """Drop terminal codes and control characters, keeping tabs and newlines."""
+    if text.isprintable() or (text.isascii() and not text.encode().translate(None, _ASCII_TEXT)):
+        return text
     return CONTROL.sub("", ESCAPE.sub("", mend(text)))
 
 

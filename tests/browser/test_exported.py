@@ -13,7 +13,7 @@ from tests.redaction.planted import PASSWORD
 from tests.support.corpus import in_corpus, in_fixtures
 from tests.support.lines import call, edit, encode, prompt, say
 from tests.support.processes import eventually, run, run_json
-from traceviz.export.page import blocks
+from traceviz.export.page import blocks, document
 
 BREAKOUT = "</script><!--<script>alert(1)</script><img src=x onerror=alert(1)>"
 FILLER = "".join(f"filler {n}\n" for n in range(1000))
@@ -77,6 +77,18 @@ def test_markup_stays_text_in_every_form(embed_trace):
     body.get_by_role("button", name="Raw lines").click()
     expect(body).to_contain_text(f'"issueId":"{BREAKOUT}"')
     expect(viewer.page.locator("img")).to_have_count(0)
+
+
+def test_plain_text_that_the_browser_draws_reads_as_the_server_s(open_trace, monkeypatch):
+    monkeypatch.setattr(document, "MAX_COLOURED_CHARS", 0)
+    output = f"\n10%\r100% <b>\u202e\n{FILLER}"
+    viewer = open_trace(turn(*ran("if make", output), edit("e", "a", None, "one\n\n<two>\n")))
+    body = viewer.open("if make")
+    expect(body.locator("pre")).to_have_count(3)
+    command, start, end = body.locator("pre").all_text_contents()
+    assert (command, start[:19], end[-10:]) == ("if make", "\n100% <b>\nfiller 0\n", "filler 999")
+    expect(body.locator(".cut")).to_contain_text("942 lines not shown")
+    expect(viewer.open("Edit").locator("pre ins")).to_have_text(["+one", "+", "+<two>"])
 
 
 def test_a_long_message_and_a_long_diff_keep_their_form_when_shown_whole(open_trace):

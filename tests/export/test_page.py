@@ -1,13 +1,12 @@
 """The exported page as a file. tests/browser/test_exported.py opens it."""
 
-import base64
-import gzip
 import json
 import re
 from io import BytesIO
 
 import pytest
 
+from tests.support.exports import restored, unpacked
 from tests.support.lines import call, done, encode, prompt, result, say
 from tests.support.places import ROOT, SAMPLES
 from traceviz.export.options import no_progress
@@ -23,23 +22,6 @@ def page_of(path, progress=no_progress):
     out = BytesIO()
     write_page(Run.open(path), out, progress)
     return out.getvalue()
-
-
-def unpacked(page, name=r"\w+"):
-    found = re.findall(f'<script type="application/gzip" class="{name}">(.*)<'.encode(), page)
-    return [gzip.decompress(base64.b64decode(text, validate=True)) for text in found]
-
-
-def restored(page, name="block"):
-    """Return the blocks with their copies made, as static/js/export/packing.js does."""
-    packed = [block.split(b"\n", 1) for block in unpacked(page, name)]
-    whole = []
-    for number, (copies, own) in enumerate(packed):
-        block = bytearray(own)
-        for at, back, start, length in reversed(json.loads(copies)):
-            block[at:at] = packed[number - back][1][start : start + length]
-        whole.append(bytes(block))
-    return whole
 
 
 @pytest.fixture
@@ -80,8 +62,8 @@ def test_highlighting_stops_at_the_cap_and_only_for_the_export(write, monkeypatc
     monkeypatch.setattr(document, "MAX_COLOURED_CHARS", 30)
     page = page_of(write(*(call(f"c{n}", f"if test {n}") for n in range(10))))
     entries = b"".join(b"".join(restored(page)).split(b"\x1e")[1::2])
-    assert entries.count(b"keyword") == 3
-    assert b"if test 9</pre>" in entries
+    assert entries.count(b"keyword") == 4  # The text that reaches the cap is coloured whole.
+    assert b"if test 9</pre>" not in entries  # The browser draws plain text.
     assert "keyword" in highlight("if true", "bash")
 
 

@@ -15,6 +15,7 @@ from tests.support.exports import export, exported_trace, readable, trace_of
 from tests.support.lines import call, done, edit, line, notify, prompt, result, say, think, under
 from tests.support.runs import sh, steps
 from traceviz.agents.trace.provenance import export_notes
+from traceviz.export.scrubber import Scrubber
 
 FORMATS = [
     *({"format": name} for name in ("html", "jsonl", "jsonl.gz", "md")),
@@ -258,3 +259,25 @@ def test_exporting_an_export_changes_nothing(tmp_path):
     once, _ = export(source)
     source.write_bytes(once)
     assert export(source)[0] == once
+
+
+def test_a_field_that_was_harmless_in_one_object_is_judged_again_in_another():
+    scrubber, text = Scrubber(), "correct-horse-9-battery"
+    harmless = [
+        {"name": "colour", "value": text},
+        {"data": text, "password": 1},
+        {"signature": "a"},
+    ]
+    assert scrubber.clean({"rawInput": harmless}) == {"rawInput": harmless}
+    risky = [
+        {"name": "DB_PASSWORD", "value": text},
+        {"type": "redacted_thinking", "data": text, "password": 48151623},
+        {"type": "thinking", "signature": "a"},
+    ]
+    assert scrubber.clean({"rawInput": risky})["rawInput"] == [
+        {"name": "DB_PASSWORD", "value": "[REDACTED:password]"},
+        {"type": "redacted_thinking", "password": "[REDACTED:password]"},
+        {"type": "thinking"},
+    ]
+    scrubber.add_secret(text)
+    assert text not in str(scrubber.clean({"rawInput": harmless}))

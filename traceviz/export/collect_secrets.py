@@ -17,6 +17,8 @@ from traceviz.sources.source import Source, open_source
 Spans = list[tuple[int, int]]
 
 _STEP = "Looking for secrets"
+# A longer line nearly always has a keyword, so looking for one first would only read it twice.
+_SHORT_LINE_BYTES = 700
 
 
 def collect_secrets(
@@ -82,8 +84,10 @@ def _scan(
 
 
 def _learn_line(line: bytes, scrubber: Scrubber, *, is_streamed: bool = False) -> None:
-    has_escapes = b"\\u" in line or b"\\/" in line
-    if (has_escapes or scrubber.texts.may_reveal(line)) and (record := record_of(line)):
+    is_worth_asking = len(line) <= _SHORT_LINE_BYTES and b"\\u" not in line and b"\\/" not in line
+    if is_worth_asking and not scrubber.texts.may_reveal(line):
+        return
+    if record := record_of(line):
         # A piece alone can look like a secret that the whole is not.
         for holder, key in slots_of(record) if is_streamed else ():
             holder[key] = ""

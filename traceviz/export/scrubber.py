@@ -7,13 +7,22 @@ still differ.
 import json
 import re
 from collections.abc import Callable, Iterable, Sequence
+from types import NoneType
 from typing import Any
 
 from traceviz.export.call_secrets import CallSecrets
 from traceviz.export.text_scrubber import SHORTEST_LEARNED, Removal, TextScrubber
 from traceviz.redaction import blobs
-from traceviz.redaction.json_values import IDS, NAME_KEYS, WORDS, JsonRedactor, is_kept
-from traceviz.redaction.names import secret_name
+from traceviz.redaction.json_values import (
+    IDS,
+    NAME_KEYS,
+    PAYLOADS,
+    STRUCTURE,
+    WORDS,
+    JsonRedactor,
+    is_kept,
+)
+from traceviz.redaction.names import SecretName, secret_name
 from traceviz.redaction.redactor import placeholder
 
 _WORDS = WORDS | {"sort", "severity", "origin", "reason"}
@@ -26,6 +35,9 @@ _IS_TIME = re.compile(r"[\d\sTWZtz:.,+-]{1,40}").fullmatch
 _CACHED_CHARS, _CACHED_TEXTS = 2_000_000, 20_000
 _SEEN_TEXTS = 50_000
 _LONGEST_ARGUMENT = 4096
+_LONGEST_REMEMBERED = 200
+
+_Field = tuple[str, str | type]
 
 
 class Cleaned(str):
@@ -58,10 +70,15 @@ class _SecretCollector(JsonRedactor):
         seen, plain_keys = self._seen, self._plain_keys
         for key, item in fields.items():
             if key in plain_keys:
-                if type(item) is str:
+                if (kind := type(item)) is str:
                     if len(item) < SHORTEST_LEARNED or hash((item, key)) in seen:
                         continue
-                elif item is None or type(item) is bool or (type(item) is int and not in_payload):
+                    if key in STRUCTURE and not in_payload:
+                        continue
+                elif kind is dict and key != "data":
+                    self.fields(item, in_payload or key in PAYLOADS)
+                    continue
+                elif item is None or kind is bool or (kind is int and not in_payload):
                     continue
             if not is_kept(fields, key, in_payload):
                 self.field(fields, key, in_payload)
@@ -90,17 +107,24 @@ class Scrubber(JsonRedactor):
         self._collector = _SecretCollector(self.texts)
         self._cache: dict[tuple[str, str], tuple[list[str], list[Removal]]] = {}
         self._cached_chars = 0
+        # The fields that came out as they went in, outside a tool's data and inside it. Each is a
+        # key with a short text, or with the type of any other value.
+        self._unchanged: tuple[set[_Field], set[_Field]] = set(), set()
         self._names: dict[str, str] = {}
         self._names_given: dict[str, int] = {}
 
     def learn(self, value: Any) -> None:
         """Remember a value's secrets and user names, to remove them wherever else they occur."""
-        self._cache.clear()
+        self._forget_results()
         self._collector.value(value)
 
     def add_secret(self, secret: str, kind: str = "secret") -> None:
-        self._cache.clear()
+        self._forget_results()
         self.texts.add_secret(secret, kind)
+
+    def _forget_results(self) -> None:
+        for results in (self._cache, *self._unchanged):
+            results.clear()
 
     def clean(self, value: Any) -> Any:
         return self.value(value)
@@ -121,21 +145,30 @@ class Scrubber(JsonRedactor):
         return self._told(*known)[0] if known[1] else text
 
     def fields(self, fields: dict[str, Any], in_payload: bool) -> dict[str, Any]:
-        is_media = blobs.is_media(fields)
+        """Copy an object. Most of its fields were met before, and are not looked at again."""
+        if fields.get("type") not in blobs.BLOCK_TYPES:
+            unchanged, is_media = self._unchanged[in_payload], False
+        else:
+            unchanged, is_media = set(), blobs.is_media(fields)
         if is_media and not self.texts.keep_images:
             self.tell(Removal("image", "content", ""))
             return {"type": "text", "text": placeholder("image")}
         copy = {}
         for key, item in fields.items():
-            if (is_media and key in ("data", "source")) or (
-                item is None and not in_payload and _IS_WORD(key)
-            ):
+            kind = type(item)
+            if (key, item if kind is str else kind) in unchanged:
+                if kind is dict:
+                    item = self.fields(item, in_payload or key in PAYLOADS)
+                copy[key] = item
+            elif is_media and key in ("data", "source"):
                 copy[key] = item
             elif blobs.is_opaque(fields, key):
                 self.tell(Removal("blob", key, ""))
             else:
                 safe_key = key if not in_payload and _IS_WORD(key) else self._name(key, "key")
-                copy[safe_key] = self.field(fields, key, in_payload)
+                cleaned = copy[safe_key] = self.field(fields, key, in_payload)
+                if safe_key == key and key not in NAME_KEYS:
+                    _note_unchanged(unchanged, key, item, cleaned)
         return copy
 
     def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
@@ -184,10 +217,26 @@ class SecretScrubber(Scrubber):
         return copy
 
 
+def _note_unchanged(unchanged: set[_Field], key: str, item: Any, cleaned: Any) -> None:
+    """Remember a field if the next of its like is sure to come out the same."""
+    if len(unchanged) >= _CACHED_TEXTS:
+        unchanged.clear()
+    if type(item) is str:
+        if cleaned is item and len(item) <= _LONGEST_REMEMBERED:
+            unchanged.add((key, item))
+    elif type(item) in (dict, bool, NoneType) or (type(item) is int and not _names_password(key)):
+        unchanged.add((key, type(item)))
+
+
 def _is_argument(item: Any) -> bool:
     return type(item) is str and len(item) <= _LONGEST_ARGUMENT and item.isprintable()
 
 
 def _is_secret_number(value: Any, key: str) -> bool:
-    name = secret_name(key[-80:]) if type(value) is int else None
-    return name is not None and name.kind == "password" and len(str(value)) >= name.shortest
+    name = _names_password(key) if type(value) is int else None
+    return name is not None and len(str(value)) >= name.shortest
+
+
+def _names_password(key: str) -> SecretName | None:
+    name = secret_name(key[-80:])
+    return name if name and name.kind == "password" else None

@@ -15,6 +15,7 @@ from traceviz.model.updates import Unreadable, Update
 from traceviz.run import Run
 from traceviz.sources.scratch import Scratch
 from traceviz.sources.source import ByteStore, Source
+from traceviz.splitting import BATCH_BYTES
 from traceviz.timeline.keep import Keep
 from traceviz.timeline.parser import Listener
 
@@ -31,6 +32,7 @@ class TempTrace(Scratch):
 
     def write_updates(self, named_after: Stats, updates: Iterable[Update]) -> None:
         names = named_after.issue_id, named_after.identifier
+        pending = bytearray()
         for _, own in by_source_line(updates):
             for line in lines_of(self._versions.put_in(own), "m"):
                 try:
@@ -38,7 +40,11 @@ class TempTrace(Scratch):
                 except UnwritableUpdate:
                     lost = dropped_update(1) | {"timestamp": line["timestamp"]}
                     encoded = encode_line(*names, lost, None)
-                self.write(encoded + b"\n")
+                pending += encoded + b"\n"
+            if len(pending) >= BATCH_BYTES:
+                self.write(bytes(pending))
+                pending.clear()
+        self.write(bytes(pending))
 
     def finish(self) -> Source:
         self.flush()

@@ -10,6 +10,8 @@ from traceviz.redaction.rule import Hit
 HINTS = (b"image", b"audio", b"base64", b"blob", b"signature", b"encrypted", b"redacted_thinking")
 
 _MEDIA = ("image", "input_image", "audio")
+# In a content block of any other type, whether a field is a blob depends on that field alone.
+BLOCK_TYPES = (*_MEDIA, "redacted_thinking", "thinking", "base64")
 _PAYLOAD_KEYS = ("data", "source", "file", "image_url")
 _ENCODED = re.compile(r"[\w+/=\r\n-]{16,}", re.ASCII)
 _DATA_URL = re.compile(r"data:(\w+)/[\w.+-]+(?:;[\w=-]+){0,3};base64,([A-Za-z0-9+/=]{40,})")

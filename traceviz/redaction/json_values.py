@@ -1,10 +1,11 @@
 """Redacts a JSON value. Only strings change, and never one that gives a line its structure."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 from traceviz.redaction.http import HEADER_NAMES
-from traceviz.redaction.names import LONGEST_NAME, is_secret_literal, secret_name
+from traceviz.redaction.names import LONGEST_NAME, SecretName, is_secret_literal, secret_name
 from traceviz.redaction.redactor import PLACEHOLDER, Redactor, replace_hits
 from traceviz.redaction.rule import Hit
 
@@ -15,9 +16,9 @@ IDS = frozenset(
     | {"parentCallId", "parentToolUseId", "planId", "terminalId", "terminal_id", "compactionId"}
     | {"senderSessionId", "recipientSessionId", "issueIdentifier"}
 )
-_STRUCTURE = WORDS | IDS | {"timestamp"}
+STRUCTURE = WORDS | IDS | {"timestamp"}
 # A tool's own data, where a key called `sessionId` is no part of the trace's structure.
-_PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
+PAYLOADS = frozenset({"rawInput", "rawOutput", "toolResponse"})
 NAME_KEYS = {"value": "name", "Value": "Name"}
 
 
@@ -55,14 +56,14 @@ class JsonRedactor:
         }
 
     def field(self, fields: dict[str, Any], key: str, in_payload: bool) -> Any:
-        return self.value(fields[key], _name_of(fields, key), in_payload or key in _PAYLOADS)
+        return self.value(fields[key], _name_of(fields, key), in_payload or key in PAYLOADS)
 
 
 def is_kept(fields: dict[str, Any], key: str, in_payload: bool) -> bool:
     if key == "data":
         # Base64 can spell a token by chance, and a placeholder would break the picture.
         return fields.get("type") in ("image", "audio") and "mimeType" in fields
-    return key in _STRUCTURE and not in_payload and isinstance(fields[key], str)
+    return key in STRUCTURE and not in_payload and isinstance(fields[key], str)
 
 
 def _name_of(fields: dict[str, Any], key: str) -> str:
@@ -80,15 +81,20 @@ def _flag(previous: object, item: object) -> str | None:
 
 def named_hits(text: str, name: str, redactor: Redactor) -> list[Hit]:
     """Return the secrets in a string that stands under `name`, which may make all of it one."""
-    name = name[-LONGEST_NAME:]
-    if header := next(filter(name.lower().endswith, HEADER_NAMES), None):
+    header, meaning = _meaning_of(name[-LONGEST_NAME:])
+    if header:
         # The rules know a header's value only after its name.
         shift, hits = len(f"{header}: "), redactor.find(f"{header}: {text}")
         return [Hit(kind, max(0, at - shift), end - shift) for kind, at, end in hits if end > shift]
     hits = redactor.find(text)
-    meaning = secret_name(name)
     if meaning is None or re.search(PLACEHOLDER, text):
         return hits
     if is_secret_literal(meaning, text.encode(errors="surrogatepass")):
         return [Hit(hits[0].kind if hits else meaning.kind, 0, len(text))]
     return hits
+
+
+@lru_cache(maxsize=4096)
+def _meaning_of(name: str) -> tuple[str | None, SecretName | None]:
+    """Return the HTTP header that a name ends in, and the kind of secret that it marks."""
+    return next(filter(name.lower().endswith, HEADER_NAMES), None), secret_name(name)

@@ -4,9 +4,9 @@ import base64
 import json
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import PureWindowsPath
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 from urllib.parse import quote
 
 import jinja2
@@ -21,7 +21,7 @@ from traceviz.model.updates import Image
 from traceviz.render import excerpts, overview_words
 from traceviz.render.assets import TEMPLATES, modules_of, static_text
 from traceviz.render.diffs import diff_html, resumed_hunk
-from traceviz.render.highlighting import highlight
+from traceviz.render.highlighting import has_colours_left, highlight
 from traceviz.render.markdown import inline_markdown, markdown, open_fence, typed_preview
 from traceviz.render.questions import answered_questions
 from traceviz.render.sections import Section, is_script, plan_of, raw_section, sections_of
@@ -126,8 +126,13 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
+@cache
+def _macro(template: str, name: str) -> Callable[..., Markup]:
+    return cast(Callable[..., Markup], getattr(_templates().get_template(template).module, name))
+
+
 def render_macro(template: str, name: str, *arguments: Any) -> str:
-    return mend(str(getattr(_templates().get_template(template).module, name)(*arguments)))
+    return mend(str(_macro(template, name)(*arguments)))
 
 
 def render_template(template: str, **values: Any) -> str:
@@ -178,19 +183,50 @@ def render_raw(event: Event, bodies: Bodies, whole: bool = False, find: str = ""
 
 
 def render_sections(
-    event: Event, body: Body, sections: list[Section], whole: bool = False, find: str = ""
+    event: Event,
+    body: Body,
+    sections: list[Section],
+    whole: bool = False,
+    find: str = "",
+    *,
+    fills_plain: bool = True,
 ) -> str:
-    shown = []
-    for section in sections:
-        text, usual = _text_and_budget(section)
-        pieces = excerpts.excerpt(text, excerpts.WHOLE if whole else usual, find)
-        if section.kind in ("markdown", "diff"):
-            pieces = _resumed(text, pieces, resumed_hunk if section.kind == "diff" else open_fence)
-        shown.append((section, pieces, excerpts.fits(text, excerpts.WHOLE)))
+    """Render an opened row. Without `fills_plain`, a plain section has only its caption."""
+    shown = [
+        _filled(section, whole, find)
+        if fills_plain or not _is_plain(section)
+        else _caption_only(section._replace(text=""))
+        for section in sections
+    ]
+    has_output = any(section.name in ("output", "raw") for section in sections)
     questions = answered_questions(body) if isinstance(event, ToolCall) else []
-    return render_macro(
-        "body.html", "body", event, shown, questions, body.steps, body.images, whole, find
-    )
+    return render_macro("body.html", "body", event, body, shown, has_output, questions, find)
+
+
+def _filled(section: Section, whole: bool, find: str) -> Markup:
+    if section.kind == "fields":
+        return _macro("body.html", "fields")(section.fields)
+    text, usual = _text_and_budget(section)
+    pieces = excerpts.excerpt(text, excerpts.WHOLE if whole else usual, find)
+    if section.kind in ("markdown", "diff"):
+        pieces = _resumed(text, pieces, resumed_hunk if section.kind == "diff" else open_fence)
+    more = None if whole else "Show all" if excerpts.fits(text, excerpts.WHOLE) else "Show more"
+    return _macro("body.html", "boxed")(section, pieces, more)
+
+
+@lru_cache(maxsize=256)
+def _caption_only(section: Section) -> Markup:
+    return _macro("body.html", "boxed")(section, [], None)
+
+
+def _is_plain(section: Section) -> bool:
+    """Return whether a section would be drawn with no colours, stresses or line numbers."""
+    text = section.text
+    if section.kind in ("markdown", "fields") or "\x1b" in text:
+        return False
+    if section.kind == "diff":
+        return not text.startswith(("-", "@@")) and "\n-" not in text
+    return section.kind == "terminal" or not (section.language and has_colours_left())
 
 
 def is_cut(section: Section) -> bool:

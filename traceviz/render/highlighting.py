@@ -43,14 +43,15 @@ def colouring_at_most(chars: int) -> Iterator[None]:
         _chars_left.reset(token)
 
 
+def has_colours_left() -> bool:
+    return (left := _chars_left.get()) is None or left > 0
+
+
 def may_colour(text: str) -> bool:
-    """Return whether the text fits under the cap, and if so count it against the cap."""
-    if (left := _chars_left.get()) is None:
-        return True
-    if len(text) > left:
-        return False
-    _chars_left.set(left - len(text))
-    return True
+    """Return whether the cap is not yet reached, and if so count the text against it."""
+    if (left := _chars_left.get()) is not None and left > 0:
+        _chars_left.set(left - len(text))
+    return left is None or left > 0
 
 
 def language_of(path: str) -> str:
@@ -70,7 +71,7 @@ def _lexer(language: str) -> Lexer | None:
 
 
 def highlight(text: str, language: str) -> Markup:
-    if (left := _chars_left.get()) is not None and len(text) > left:
+    if not has_colours_left():
         return escape(text)  # Finding a lexer takes time too.
     fits = len(text) <= MAX_CHARS and max(map(len, text.split("\n"))) <= MAX_LINE_CHARS
     if not (fits and language and (lexer := _lexer(language[:40])) and may_colour(text)):

@@ -47,7 +47,10 @@ RAW_SECTION = Section("raw", "Raw lines", "code", "", "json")
 
 
 def sections_of(event: Event, body: Body) -> list[Section]:
-    return [each._replace(text=mend(each.text)) for each in _sections(event, body)]
+    return [
+        each if each.text.isascii() else each._replace(text=mend(each.text))
+        for each in _sections(event, body)
+    ]
 
 
 def raw_section(event: Event, bodies: Bodies) -> Section:

@@ -17,11 +17,11 @@ class Patch(NamedTuple):
 
     @property
     def added(self) -> int:
-        return sum(line.startswith("+") for line in self.lines)
+        return [line[:1] for line in self.lines].count("+")
 
     @property
     def removed(self) -> int:
-        return sum(line.startswith("-") for line in self.lines)
+        return [line[:1] for line in self.lines].count("-")
 
 
 def patch_of(diff: Diff) -> Patch:
@@ -33,7 +33,7 @@ def patch_of(diff: Diff) -> Patch:
     before = old[max(0, same_start - _CONTEXT) : same_start]
     after = old[len(old) - same_end :][:_CONTEXT]
     old, new = old[same_start : len(old) - same_end], new[same_start : len(new) - same_end]
-    if len(old) * len(new) > MAX_COMPARISONS:
+    if not 0 < len(old) * len(new) <= MAX_COMPARISONS:
         middle = [f"-{line}" for line in old] + [f"+{line}" for line in new]
     else:
         hunks = list(difflib.unified_diff(old, new, n=_CONTEXT, lineterm=""))[3:]

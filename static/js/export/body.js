@@ -1,5 +1,6 @@
-// Renders an opened row of an export. The file holds its usual form. The other forms (raw lines,
-// all of a long text, a match in a part that was cut) are that one, refilled with plain text.
+// Renders an opened row of an export. The file holds its usual form, less the sections of plain
+// text. Those, and the other forms (raw lines, all of a long text, a match in a part that was cut),
+// are filled in from the row's texts.
 
 import { cloneTemplate, create, findAll, findRequired } from "../lib/dom.js";
 import { findText } from "../lib/find-text.js";
@@ -20,37 +21,59 @@ const HUNK_HEADER = /^@@ -(\d+)(?:,\d+)? \+(\d+)/;
  * @param {(section: string) => Promise<string>} textOf
  * @param {ExportIndex["budgets"]} budgets
  */
-export async function bodyHtml(entry, { raw, whole, find }, textOf, budgets) {
-  if (!raw && !whole && !find) return entry.bodyHtml;
+export async function bodyHtml(entry, options, textOf, budgets) {
+  const { raw, whole, find } = options;
   const body = create("div");
-  body.innerHTML = entry.bodyHtml;
+  /** @param {HTMLElement} section */
+  const plainTextOf = async (section) =>
+    (await textOf(required(section.dataset.section))).replace(CONTROL, "").trimEnd();
   /** @param {HTMLElement} element */
   const lacksMatch = (element) =>
     find &&
     ![...element.querySelectorAll(".content")].some((box) => includesText(box.textContent, find));
+  /** @param {string} html */
+  const show = async (html) => {
+    body.innerHTML = html;
+    for (const section of findAll(body, "section[data-section]:not(:has(> .content))")) {
+      fill(section, await plainTextOf(section), { ...options, find: "" }, budgets);
+    }
+  };
+  await show(entry.bodyHtml);
   if (raw) {
     body.replaceChildren(
       fromTemplate("section"),
       ...body.querySelectorAll(".still-running, .footer"),
     );
   } else if (entry.wholeHtml && (whole || lacksMatch(body))) {
-    body.innerHTML = entry.wholeHtml;
+    await show(entry.wholeHtml);
   }
-  for (const section of findAll(body, "section:has(> .cut)")) {
-    const text = (await textOf(required(section.dataset.section))).replace(CONTROL, "").trimEnd();
+  for (const section of raw || whole || find ? findAll(body, "section:has(> .cut)") : []) {
+    const text = await plainTextOf(section);
     const hidesMatch = lacksMatch(section) && includesText(text, find);
-    if (!(raw || hidesMatch || (whole && !section.matches(".markdown")))) continue;
-    const pieces = excerpt(text, whole ? budgets.whole : budgets.usual, find, budgets.aroundHit);
-    const more = whole ? null : fits(text, budgets.whole) ? "Show all" : "Show more";
-    /** @param {string | Extent} piece */
-    const draw = (piece) =>
-      typeof piece === "string" ? plainText(piece, section) : cutNotice(piece, more);
-    section.replaceChildren(findRequired(section, ".caption"), ...pieces.map(draw));
+    if (raw || hidesMatch || (whole && !section.matches(".markdown"))) {
+      fill(section, text, options, budgets);
+    }
   }
   if (find) findRequired(body, ".footer").before(fromTemplate(".hidden-match"));
   // The parser drops a newline that opens a `pre`, and writing HTML does not put it back.
   for (const box of body.querySelectorAll("pre.content")) box.prepend("\n");
   return body.innerHTML;
+}
+
+/**
+ * Replaces what a section shows with its plain text, cut to the budget.
+ * @param {HTMLElement} section
+ * @param {string} text
+ * @param {BodyOptions} options
+ * @param {ExportIndex["budgets"]} budgets
+ */
+function fill(section, text, { whole, find }, budgets) {
+  const pieces = excerpt(text, whole ? budgets.whole : budgets.usual, find, budgets.aroundHit);
+  const more = whole ? null : fits(text, budgets.whole) ? "Show all" : "Show more";
+  /** @param {string | Extent} piece */
+  const draw = (piece) =>
+    typeof piece === "string" ? plainText(piece, section) : cutNotice(piece, more);
+  section.replaceChildren(findRequired(section, ".caption"), ...pieces.map(draw));
 }
 
 /**

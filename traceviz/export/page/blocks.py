@@ -7,6 +7,7 @@ static/js/export/blocks.js reads them.
 
 import os
 from collections.abc import Callable
+from functools import partial
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -39,6 +40,7 @@ class Entry(msgspec.Struct, array_like=True):
     row: int
     spans: list[tuple[int, int]]
     row_html: str
+    # A section of plain text is left empty, for the browser to fill when its row is opened.
     body_html: msgspec.Raw
     # The browser can show a long section as plain text, but cannot draw Markdown.
     whole_html: msgspec.Raw | None
@@ -51,6 +53,7 @@ class Entry(msgspec.Struct, array_like=True):
 def _entry_of(event: Event, body: Body, bodies: Bodies) -> bytes:
     sections = sections_of(event, body)
     cuts_prose = any(each.kind == "markdown" and is_cut(each) for each in sections)
+    render = partial(render_sections, event, body, sections, fills_plain=False)
     places: dict[str, int] = {}
 
     def place(text: str) -> int:
@@ -62,8 +65,8 @@ def _entry_of(event: Event, body: Body, bodies: Bodies) -> bytes:
         row=event.row,
         spans=event.spans,
         row_html=render_row(event, bodies, body),
-        body_html=set_apart(render_sections(event, body, sections)),
-        whole_html=set_apart(render_sections(event, body, sections, True)) if cuts_prose else None,
+        body_html=set_apart(render(whole=False)),
+        whole_html=set_apart(render(whole=True)) if cuts_prose else None,
         texts=list(map(set_apart, _referring_to_lines(list(places), event, bodies))),
         sections=copied,
         searched=sorted(searched),
