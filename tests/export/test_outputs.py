@@ -75,6 +75,11 @@ def test_what_a_command_prints_is_the_secret(command, secret):
         ("aws secretsmanager get-secret-value", '{"Name": "a/db1", "SecretString": "{}"}'),
         ("vault read kv/db", 'Output:\n{"lease_id": "a/1b2c3d", "data": {"x": "{}"}}'),
         ("aws secretsmanager get-secret-value --output text", "arn:aws:a\t17.5\tdb\t{}"),
+        ("sqlite3 shop.db 'select id, token from hooks'", "1|{}"),
+        ("redis-cli get app:api_key", '"{}"'),
+        ("php artisan key:generate --show", "base64:{}"),
+        ("./bin/create-api-key --user ann", f"id: {SECRET[::-1]}\n{{}}"),
+        ("curl -s localhost:8000/api/token -d user=ann", '{"access":"{}"}'),
         ("gh auth token", "Warning: a new release of gh is out\n{}"),
     ],
 )
@@ -106,6 +111,8 @@ def test_a_kubernetes_secret_is_known_decoded_too():
         ('curl -H "X: $(gh auth token)" a.example', HEX),
         ("kubectl get secrets", "default-x7k2p9"),
         ("cat src/token.py", SECRET),
+        ("API_TOKEN=$T ./deploy --password-file p", SECRET),
+        ("git log --grep password --format=%H", HEX),
         ("git commit -m 'use gh auth token'", HEX),
     ],
 )

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.redaction.planted import noise
+from tests.redaction.planted import HEX, noise
 from tests.redaction.shapes import SHAPES
 from traceviz.export.text_scrubber import TextScrubber
 from traceviz.redaction.redactor import Redactor
@@ -76,11 +76,31 @@ def test_a_chosen_word_goes_where_syntax_makes_it_the_secret(shape):
         "auth/token.py,sha256=-§,377",
         'field_from_www_auth(response, "scope")',
         'password = config.get("database")',
+        'db.collection("orders").doc("§")',
+        'findById("§"); base64.b64decode("§"); assertEqual(name, "§")',
+        'Checkout("price_§"); Decimal("-3.217160342717258261933904529E-7")',
+        'names = sorted(["§", "other"])',
+        "https://docs.example/d/§/edit?state=§&cursor=§",
+        "BUILD_ID=§\nX-Request-Id: §",
+        "Enter the password:\nbuild: §",
+        '"SID": "S-1-5-21-5678901234-7891012345-6789123486-796"',
     ],
 )
 def test_a_value_that_is_named_as_something_else_stays(shape):
     text = shape.replace("§", noise(32))
     assert thorough.redact(text) == text
+
+
+def test_a_hexadecimal_key_goes_from_a_call_and_a_commit_stays():
+    assert noise(32, HEX) not in thorough.redact(f'search("APP", "{noise(32, HEX)}")')
+    commit = f'Checkout("{noise(40, HEX)}")'
+    assert thorough.redact(commit) == commit
+
+
+def test_a_secret_keeps_its_place_far_into_a_text():
+    lead = "    12\tnothing of note é\n" * 500
+    cleaned = thorough.redact(f"{lead}    13\tDB_PW={noise(32)}\n")
+    assert cleaned == f"{lead}    13\tDB_PW=[REDACTED:password]\n"
 
 
 def test_a_passphrase_among_variables_but_not_a_command():

@@ -6,6 +6,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random, reads_as_name
+from traceviz.redaction.review import is_unexplained
 
 
 class Look(IntEnum):
@@ -20,8 +21,10 @@ _WORD = re.compile(rb"[\w+/][\w+/.~!#$%^*-]{8,}[\w+/-](?:={1,2}(?![\w\"'$]))?")
 _IS_PLAIN = re.compile(rb"(?:[A-Z]?[a-z]{2,14}+|[A-Z]{2,14}+(?![a-z])|[_./-])++").fullmatch
 _NO_SECRET = re.compile(
     rb"(?:toolu|srvtoolu|msg|req|call|resp|chatcmpl|pk|sha\d+|agent|wf)[_-].*"  # Ids, checksums
+    rb"|(?:cus|price|prod|sub|pi|pm|ch|evt|acct|org|asst|thread)_[A-Za-z0-9]+"
     rb"|/[a-z]*/.*|.*\.[a-z]{1,5}|(?:.*/)?[a-z_.-]{3,}/[a-z_.-]{3,}(?:/.*)?"  # Paths
     rb"|.*\d{4}-\d\d-\d\d.*|v?\d+\.\d+.*|[\d_.,+/*-]+[a-zA-Z]{0,2}|[a-z_]\w{0,15}(?:\.[a-z_]\w*)+"
+    rb"|-?[\d.]+[eE][+-]?\d{1,4}|0[xX][\da-fA-F]{1,40}|S-1-[\d-]+"  # Numbers, Windows' SIDs
 )
 _HASH_OR_ID = re.compile(
     rb"[0-9a-f-]+|[0-9A-F-]+|.*[0-9a-f]{8}-[0-9a-f]{4}-.*|(?:[\w.]++-){3,}[0-9a-f]{32,}.*"
@@ -53,3 +56,10 @@ def look_of(word: bytes) -> Look:
     if not _UNBROKEN.search(word):
         return Look.DOUBTFUL if is_mixed else Look.ORDINARY
     return Look.RANDOM if len(word) >= (12 if is_mixed else 20) else Look.DOUBTFUL
+
+
+def is_unmistakable(word: bytes) -> bool:
+    """Tell whether a word is too random for a name or a hash, so that a faint sign is enough."""
+    word = word[:JUDGED_BYTES]
+    is_mixed = not word.islower() and not word.isupper()
+    return is_mixed and len(word) >= 20 and look_of(word) is Look.RANDOM and is_unexplained(word)

@@ -8,16 +8,19 @@ import re
 from collections.abc import Iterator
 
 from traceviz.redaction import cues, proximity
-from traceviz.redaction.candidates import Look, candidates_in
+from traceviz.redaction.candidates import Look, candidates_in, is_unmistakable
 from traceviz.redaction.cues import Cue, Strength, cue_of, names_other_thing, words_of
 from traceviz.redaction.http import CONNECTION_RULES, HTTP_RULES
 from traceviz.redaction.names import LONGEST_NAME, SecretName, is_secret_literal, secret_name
+from traceviz.redaction.places import PLACE_RULES
 from traceviz.redaction.plain_text import find_unescaped, find_unprefixed
 from traceviz.redaction.rule import Hit, Rule
 from traceviz.redaction.tables import LONGEST_HEADING, column_values, manifest_values
 
 # How far a value may stand after its cue, and before it.
 _REACH, _REACH_BACK = 240, 160
+# More than is ever read before a cue, even with a prefix on each line.
+_LEAD = 1500
 _MOST_NAMES_BETWEEN = 8
 _MOST_LINES = 5
 
@@ -69,6 +72,11 @@ _GOES_ON = re.compile(rb"(?:[=(\[{:\\]|\bis|<-|</key>|</name>)\Z")
 _ITEM = re.compile(rb"""(?:- )?(?:["'][^"']*["'],?|[\w.]+,|(?<=- )\S+)""")
 _ABOUT = re.compile(rb"""(?i)["']?(?:type|description|sensitive|version|\w*id)["']? *[:=]""")
 _NAMES_ENTRY = re.compile(rb"""(?i)\b(?:name|key)\b|\{\Z""")
+_NAME_LINE = re.compile(rb"""(?i)[ \t]*(?:\w+:)?(?:name|key) ?[:=]""")
+_OWN_VALUE = re.compile(rb"""["']? ?[=:] ?["']?[\w$\[]""")
+# Base64 spells a short cue now and then.
+_ENCODED = re.compile(rb"(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{40}")
+_SENTENCE_END = re.compile(rb"[a-z)][.;] |&&")
 _PASSWORD = SecretName("password", True, 6)
 
 
@@ -90,7 +98,12 @@ def _find(data: bytes) -> Iterator[Hit]:
 
 def _find_in_unescaped(data: bytes) -> list[Hit]:
     # Most text with a keyword has no cue, and taking off its prefixes would cost more than asking.
-    return find_unprefixed(data, _find_in_plain_text) if any(cues.cues_in(data)) else []
+    if (first := next(cues.cues_in(data), None)) is None:
+        return []
+    # Only a manifest's values can stand long before the first cue.
+    start = 0 if b"kind" in data else data.rfind(b"\n", 0, max(0, first[1] - _LEAD)) + 1
+    hits = find_unprefixed(data[start:], _find_in_plain_text)
+    return [Hit(kind, start + at, start + end) for kind, at, end in hits]
 
 
 def _find_in_plain_text(data: bytes) -> Iterator[Hit]:
@@ -109,12 +122,15 @@ def _find_in_plain_text(data: bytes) -> Iterator[Hit]:
                 column_values(data, line_start, line_end) if line_end > 0 else ([], end)
             )
             yield from hits
+        if _NAME_LINE.match(data, line_start, start):
+            line_start = data.rfind(b"\n", max(0, start - _REACH_BACK), max(0, line_start - 1)) + 1
         first = max(judged, line_start, start - _REACH_BACK)
         # A word that the reach cuts is read whole, so the next part starts after a space.
         judged = max(judged, data.rfind(b" ", end, end + _REACH), end)
         for look, at, stop in candidates_in(data, first, end + _REACH):
             judged = max(judged, stop)
-            if near := _cue_before(data, at, look) or _cue_after(data, stop, look):
+            near = _cue_before(data, at, look) or _cue_after(data, stop, look)
+            if near := near or _cue_around(data, at, stop):
                 yield Hit(near.kind, *_whole_literal(data, at, stop))
 
 
@@ -246,6 +262,33 @@ def _cue_after(data: bytes, end: int, look: Look) -> Cue | None:
     return None
 
 
+def _cue_around(data: bytes, start: int, end: int) -> Cue | None:
+    """Return a clear cue that has no value of its own, near an unmistakable value with no name.
+
+    No syntax need link them: it may come later in the line, or in a prompt or heading above.
+    """
+    if not is_unmistakable(data[start:end]):
+        return None
+    *above, own = data[max(0, start - 2 * _REACH) : start].split(b"\n")
+    label = _LABEL.search(own[-100:])
+    if label and not _NEUTRAL.fullmatch(words_of(label[label.lastindex or 0])):
+        return None
+    rest, _, below = data[end : end + _REACH_BACK].partition(b"\n")
+    places = [_SENTENCE_END.split(rest)[0]]
+    if label and _NAME_LINE.match(below):
+        places.append(below.partition(b"\n")[0])
+    if len(_NAME.findall(own)) <= 2 and not _NAME.search(rest):
+        places += [line for line in reversed(above) if line.strip()][: 3 if label else 2]
+    for place in places:
+        for cue, first, last in () if _PLACEHOLDER.search(place) else cues.cues_in(place):
+            is_by_chance = _ENCODED.search(place, max(0, first - 40), last + 40)
+            if cue.strength is Strength.CLEAR and not (
+                is_by_chance or _OWN_VALUE.match(place, last)
+            ):
+                return cue
+    return None
+
+
 def _whole_literal(data: bytes, start: int, end: int) -> tuple[int, int]:
     """Widen a word to the quotes around it, if only more of a password lies between."""
     head = re.search(rb"""(["'])[^\s"'=:/,]*\Z""", data[max(0, start - 40) : start])
@@ -268,4 +311,5 @@ CONTEXT_RULES = (
     *CONNECTION_RULES,
     _escaped((*HTTP_RULES, *CONNECTION_RULES), ("://", "u002f", "@")),
     Rule(cues.KEYWORDS, _find),
+    *PLACE_RULES,
 )

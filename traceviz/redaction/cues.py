@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from traceviz.redaction.names import HARMLESS_NAME, KEY_OWNERS, LONGEST_NAME
-from traceviz.redaction.words import WordSearch
+from traceviz.redaction.rule import compiled
 
 
 class Strength(IntEnum):
@@ -31,6 +31,7 @@ def _cues(kind: str, strength: Strength, words: str) -> dict[str, Cue]:
 
 _WORDS = {
     **_cues("password", Strength.CLEAR, "password passwords passwd passphrase passcode pw pwd"),
+    **_cues("password", Strength.CLEAR, "passwort kennwort senha securestring"),
     **_cues("secret", Strength.CLEAR, "secret secrets credential credentials cred creds psk"),
     **_cues("token", Strength.CLEAR, "token pat bearer"),
     **_cues("password", Strength.VAGUE, "pass login"),
@@ -48,6 +49,8 @@ _JOINED = re.compile(
     r"|(?:require|store|key|db|root|admin|user|ssh|smtp|ch)(pass|pw)|master(auth)"
 )
 _SPECIFIC_KEY = re.compile(rf"(?:{'|'.join(KEY_OWNERS)}|shared|hmac|subscription)_keys?(?:_|$)")
+# As in `API key`.
+_OWNER = re.compile(rb"(?i)\b(?:api|secret|access) \Z")
 # A name that ends so holds something else, even if it is about a secret: `TOKEN_URL`, `key_id`.
 _OTHER_THING = re.compile(
     r"(?:^|_)(?:id|ids|uuid|guid|name|names|username|url|uri|endpoint|path|file|dir|ref|arn|sha"
@@ -56,11 +59,11 @@ _OTHER_THING = re.compile(
     r"|(?:^|_)(?:public|pub|publishable|cache|primary|foreign|sort|partition|idempotency|object"
     r"|row|host|site|dedupe?|s3|recv)_?keys?(?:_|$)"
 )
-# These hold a short cue by chance, and are so common that it pays to pass them by in the search.
-_DECOYS = (b"path", b"patt", b"patch", b"side", b"assign")
 _NAME_BYTES = b"-_" + bytes(byte for byte in range(128) if chr(byte).isalnum())
 _REST_OF_NAME = re.compile(rb"[\w-]{0,%d}" % LONGEST_NAME)
 _SPOKEN = (*_WORDS, "sessionid")
+# A cue ends a word, so the search passes by `path`, `signal` and `passed`.
+_SEARCH = f"(?i:{'|'.join(sorted(_SPOKEN))})(?:[^a-z]|$)"
 
 KEYWORDS = (
     *(word for word in _SPOKEN if word not in ("pat", "sid")),
@@ -72,7 +75,8 @@ KEYWORDS = (
 @lru_cache(maxsize=8192)
 def words_of(name: bytes) -> str:
     """Return a name in lower case, with `_` between its words."""
-    parts = re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name.replace(b"OAuth", b"Oauth"))
+    name = name.replace(b"OAuth", b"Oauth").replace(b"SecureString", b"Securestring")
+    parts = re.findall(rb"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", name)
     return b"_".join(parts).decode().lower()
 
 
@@ -108,19 +112,13 @@ def cue_of(name: bytes) -> Cue | None:
 def cues_in(data: bytes) -> Iterator[tuple[Cue, int, int]]:
     """Yield each cue in a text, with the start and end of its name."""
     end = 0
-    lowered = data.lower()
-    for decoy in _DECOYS:
-        lowered = lowered.replace(decoy, decoy.upper())
-    for at, after in _search().spans(lowered):
-        if at >= end:
+    for match in compiled(_SEARCH).finditer(data):
+        if (at := match.start()) >= end:
             head = data[max(0, at - LONGEST_NAME) : at]
             start = at - len(head) + len(head.rstrip(_NAME_BYTES))
-            end = rest.end() if (rest := _REST_OF_NAME.match(data, after)) else after
+            end = rest.end() if (rest := _REST_OF_NAME.match(data, at)) else at
             cue = cue_of(data[start:end])
+            if cue == _WORDS["key"] and _OWNER.search(data[max(0, start - 12) : start]):
+                cue = Cue("key", Strength.CLEAR)
             if cue and (cue.strength > Strength.CALL or data[end : end + 1] == b"("):
                 yield cue, start, end
-
-
-@cache
-def _search() -> WordSearch:
-    return WordSearch([word.encode() for word in _SPOKEN])

@@ -8,6 +8,8 @@ from contextlib import suppress
 from enum import IntEnum
 from typing import Any
 
+from traceviz.redaction.candidates import candidates_in, is_unmistakable
+from traceviz.redaction.cues import names_other_thing
 from traceviz.redaction.heuristics import is_stand_in, looks_generated, looks_random
 from traceviz.redaction.names import secret_name
 from traceviz.redaction.review import is_unexplained, unexplained_words
@@ -18,14 +20,17 @@ class Reveals(IntEnum):
     """How much of an output is secret."""
 
     NOTHING = 0
+    # The command only speaks of a secret, so the output must be short and the value unmistakable.
+    PERHAPS = 1
     # Secrets among other things, so a value must look random.
-    SOME = 1
+    SOME = 2
     # Nothing but secrets and their labels, so a weak password counts too.
-    ALL = 2
+    ALL = 3
 
 
 _SHORTEST, _LONGEST = 6, 8192
 _JUDGED_CHARS = 256 * 1024
+_SHORT_OUTPUT = 2000
 
 _SECRET_FILE = re.compile(
     r"(?:^|/)(?:\.?pgpass(?:\.conf)?|[._]netrc|\.vault[-_](?:token|pass\w*)(?:\.txt)?|\.htpasswd"
@@ -50,6 +55,7 @@ _MESSAGE = re.compile(
 _FIELD = re.compile(r"""(?:export |- )?["']?([^\s"'=]{1,200}?)["']?(?: ?= ?|: +|\s{2,}|\t)(\S.*)""")
 _SETTING_NAME = re.compile(r"[A-Z_]+|[a-z_.-]+|.*[:_]\w+")
 _LABELLED = re.compile(r"(?i)(?:key|token|secret|password)(?: is)?[:=]? (\S+)$")
+_NAME_BEFORE = re.compile(rb"""([\w-]+)["']?(?: ?[:=] ?| )["']?\Z""")
 _JSON_START = re.compile(r"^ ?(?=[{\[])", re.MULTILINE)
 _PGPASS = re.compile(r"[^\s:]+:(?:\d+|\*):[^\s:]+:[^\s:]+:(.+)")
 _NETRC = re.compile(r"(?:^|\s)password\s+(\"[^\"\n]+\"|\S+)\s*(?:$|\s(?:login|account|machine)\s)")
@@ -79,11 +85,22 @@ def what_file_reveals(path: str) -> Reveals:
 
 def secrets_in(output: str, reveals: Reveals) -> set[str]:
     """Return an output's secrets. Error messages, labels and ordinary words are left out."""
+    if reveals is Reveals.PERHAPS:
+        return set(_unmistakable_in(output)) if len(output) <= _SHORT_OUTPUT else set()
     text = _LINE_NUMBER.sub("", _WRAPPER_TAG.sub("\n", ESCAPE.sub("", output[:_JUDGED_CHARS])))
     if text.startswith("#!"):
         return set()  # A script with a name such as `get-token`.
     found = {it for it in _in_text(text, reveals) if _SHORTEST <= len(it) <= _LONGEST}
     return found | {plain for it in found if (plain := _decoded(it))}
+
+
+def _unmistakable_in(output: str) -> Iterator[str]:
+    data = ESCAPE.sub("", output).encode(errors="ignore")
+    for _, start, end in candidates_in(data, 0, len(data)):
+        name = _NAME_BEFORE.search(data[max(0, start - 80) : start])
+        is_other = name and (names_other_thing(name[1]) or name[1].startswith(b"ssh-"))
+        if is_unmistakable(data[start:end]) and not is_other:
+            yield data[start:end].decode()
 
 
 def _in_text(text: str, reveals: Reveals) -> Iterator[str]:

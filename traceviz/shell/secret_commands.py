@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from traceviz.redaction.cues import Strength, cues_in
 from traceviz.redaction.names import secret_name
 from traceviz.redaction.outputs import Reveals, what_file_reveals
 
@@ -41,6 +42,7 @@ _ENVIRONMENT_READ = re.compile(
     r"""(?i)(?:environ(?:\.get)?|getenv|\benv(?:\.get|\.fetch)?|GetEnvironmentVariable)"""
     r"""(?:\.|[\[({]\s*\\?["']?)(\w+)"""
 )
+_MAKES = re.compile(r"(?i)generate|create|rotate")
 _GENERATOR = re.compile(r"token_(?:hex|urlsafe)\(|randomBytes\(|generate_key\(|random_secret_key\(")
 # Each is matched at the start of a step. Options may stand between its words.
 _MANAGERS = re.compile(
@@ -88,7 +90,23 @@ Step = list[str]
 def what_command_reveals(command: str) -> Reveals:
     """Judge a command line. Secrets that it pipes to another program or a file are not printed."""
     command = command[:_MAX_CHARS]
-    return _of_line(command, set(), 0) if _HINT.search(command) else Reveals.NOTHING
+    if not _HINT.search(command):
+        return Reveals.NOTHING
+    return _of_line(command, set(), 0) or _of_words(command.partition("<<")[0])
+
+
+def _of_words(command: str) -> Reveals:
+    """Judge an unknown command, such as a query or a script, by whether it speaks of a secret."""
+    if command.lstrip().partition(" ")[0] in _READERS:
+        return Reveals.NOTHING  # Its files have been judged by their names.
+    needed = Strength.VAGUE if _MAKES.search(command) else Strength.CLEAR
+    data = command.encode(errors="ignore")
+    for cue, start, end in cues_in(data):
+        # A secret that the command is given, as in `TOKEN=… make`, is not what it asks for.
+        is_given = data.endswith((b"$", b"${"), 0, start) or data.startswith((b"=", b": "), end)
+        if cue.strength >= needed and not is_given and not data.startswith(b"-", start):
+            return Reveals.PERHAPS
+    return Reveals.NOTHING
 
 
 def _of_line(line: str, holders: set[str], depth: int) -> Reveals:
