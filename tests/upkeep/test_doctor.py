@@ -82,6 +82,18 @@ def test_a_full_setup_is_all_ok_and_is_left_as_it_was(doctor, folder, private_ho
     assert {it.name for it in private_home.iterdir()} <= {".claude", ".codex", ".cache"}
 
 
+def test_a_user_who_records_nothing_needs_no_trace_folder(free_port, monkeypatch):
+    monkeypatch.delenv("TRACEVIZ_DIR", raising=False)
+
+    def report():
+        found = json.loads(run("doctor", "--json", "--port", free_port).stdout)
+        return found["status"], found["checks"][0]["status"]
+
+    assert report() == ("ok", "skipped")
+    install_hook()
+    assert report() == ("critical", "critical")
+
+
 def test_missing_evidence_is_never_ok(doctor, folder):
     unmeasured = dict.fromkeys(OF_TRACES, "warn")
     assert not_ok(doctor()) == unmeasured

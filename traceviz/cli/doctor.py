@@ -21,6 +21,7 @@ from traceviz.text import mend, one_line
 from traceviz.upkeep.checks import (
     EXIT_CODES,
     Check,
+    Result,
     Threshold,
     check,
     check_against,
@@ -83,11 +84,16 @@ def doctor(
       traceviz doctor
       traceviz doctor ~/traces --max-size 2GB --require hook --json
     """
+    is_chosen = bool(folder or os.environ.get("TRACEVIZ_DIR"))
     folder = resolve_trace_dir(folder).absolute()
+    hook = check_installation(required="hook" in required)
+    # Someone who only reads their agents' own files has no trace folder, and needs none.
+    is_unused = not (is_chosen or os.path.lexists(folder)) and hook.status == "skipped"
+    unused = Result("skipped", "nothing has been recorded") if is_unused else None
     checks = [
-        *folder_checks(folder),
-        *_trace_checks(folder, limits),
-        *_machine_checks(limits, required),
+        *folder_checks(folder, unused),
+        *_trace_checks(folder, limits, unused),
+        *_machine_checks(hook, limits, required),
     ]
     status = overall(checks)
     if as_json:
@@ -99,13 +105,14 @@ def doctor(
     click.get_current_context().exit(EXIT_CODES[status])
 
 
-def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
+def _trace_checks(folder: Path, limits: dict[str, Threshold], unused: Result | None) -> list[Check]:
     try:
         catalog = catalog_of(folder, lambda run: not (run.detected and run.detected.is_transcript))
         found = TraceChecks(trace_files_in(load_library(catalog)), clock_ms())
     except (TracevizError, OSError):
         problem = "cannot be read" if os.path.lexists(folder) else "does not exist"
-        found = TraceChecks([], clock_ms(), f"the folder {problem}")
+        missing = unused or Result("warn", f"not measured: the folder {problem}")
+        found = TraceChecks([], clock_ms(), missing)
     return [
         check_against("newestTrace", limits["newest_within"], "at most {} old", found.newest),
         check_against("unreadableLines", limits["warn_unreadable"], "below {}", found.unreadable),
@@ -115,8 +122,9 @@ def _trace_checks(folder: Path, limits: dict[str, Threshold]) -> list[Check]:
     ]
 
 
-def _machine_checks(limits: dict[str, Threshold], required: tuple[str, ...]) -> list[Check]:
-    hook = check_installation(required="hook" in required)
+def _machine_checks(
+    hook: Result, limits: dict[str, Threshold], required: tuple[str, ...]
+) -> list[Check]:
     checks = [
         check("hook", "installed for every event", hook),
         check_against(

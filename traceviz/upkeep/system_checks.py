@@ -23,10 +23,11 @@ _PATIENCE_S = 10
 _ANSWER_BYTES = 1024
 
 
-def folder_checks(folder: Path) -> list[Check]:
+def folder_checks(folder: Path, unused: Result | None) -> list[Check]:
+    """Check the trace folder. If it is not in use, `unused` is each check's result."""
     return [
-        check("writable", "a write succeeds", _writable(folder)),
-        check("private", "no access for other users", _private(folder)),
+        check("writable", "a write succeeds", unused or _writable(folder)),
+        check("private", "no access for other users", unused or _private(folder)),
     ]
 
 

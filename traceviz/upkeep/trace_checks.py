@@ -10,11 +10,11 @@ from traceviz.upkeep.trace_files import TraceFile, size_text
 class TraceChecks:
     """One method for each check, given its threshold. With no readable trace, none is ok."""
 
-    def __init__(self, traces: list[TraceFile], now_ms: int, problem: str | None = None) -> None:
+    def __init__(self, traces: list[TraceFile], now_ms: int, missing: Result | None = None) -> None:
         self._traces = traces
         self._readable = [it for it in traces if it.digest.stats.format and not it.digest.error]
         self._now_ms = now_ms
-        self._missing = Result("warn", f"not measured: {problem or 'no readable trace'}")
+        self._missing = missing or Result("warn", "not measured: no readable trace")
 
     def newest(self, limit_s: float) -> Result:
         if not self._readable:
