@@ -113,3 +113,24 @@ def test_the_user_s_answers_and_feedback(made):
     said = [(it["text"], it.get("origin")) for it in story.of_kind("message")]
     assert said[1:] == [("SQLite", "answer"), ("Too big", "refusal")]
     assert [bool(it.get("refused")) for it in story.calls] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("reason", "status"),
+    [
+        ("GOAL", "completed"),
+        ("ABORTED", "cancelled"),
+        *((it, "failed") for it in ("MAX_TURNS", "TIMEOUT", "ERROR_NO_COMPLETE_TASK_CALL")),
+    ],
+)
+def test_a_subagent_that_ends_early_fails_its_call(made, reason, status):
+    report = f"Subagent 'scout' finished.\nTermination Reason: {reason}\nResult:\nSo far"
+    told = made(call("invoke_agent", {"prompt": "Look"}, report), call("glob", {}, report))
+    assert [it["status"] for it in told.calls] == [status, "completed"]
+
+
+def test_a_subagent_s_last_warning_is_no_prompt(tell):
+    warning = "Time is up. You have one final chance to complete the task. Call `complete_task`."
+    told = tell(user("Look"), response("Seen"), user(warning), response("Seen"))
+    assert (told.prompts, told.stats["totalTurns"]) == (["Look"], 1)
+    assert told.notices == [("notice", "Gemini CLI told the subagent to finish")]

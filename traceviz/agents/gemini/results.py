@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from traceviz.agents.gemini.shell_output import split_output, unwrapped
-from traceviz.agents.gemini.tools import SHELL
+from traceviz.agents.gemini.tools import SHELL, SPAWNING_TOOLS
 from traceviz.agents.gemini.user_text import images_in
 from traceviz.agents.gemini.wire import FileDiff, Part, Response, ResultPart, ToolCall
 from traceviz.agents.json_lines import BadLine, check_nesting, load_object
@@ -23,6 +23,8 @@ _BLOCKED = re.compile(
 _DECLINED = ("Plan rejected.", "User cancelled the plan approval", "User dismissed ask_user")
 _PLAN_FEEDBACK = re.compile(r"Plan rejected\. User feedback: (.*?)(?:\n\nThe plan is |\Z)", re.S)
 _CUT_SHORT = ("Command was cancelled by user", "Command was automatically cancelled")
+# A subagent's call is a success however the subagent ended.
+_GAVE_UP = re.compile(r"Subagent '[^'\n]*' finished\.\nTermination Reason: (?!GOAL\b)(\w+)")
 _IN_BACKGROUND = ("Command is running in background", "Command moved to background")
 
 
@@ -45,6 +47,10 @@ def add_result(call: Call, recorded: ToolCall) -> None:
             call.status = "cancelled"
         elif call.exit_code is None:
             call.background = text.startswith(_IN_BACKGROUND)
+    elif recorded.agent_id or recorded.name in SPAWNING_TOOLS:
+        text = unwrapped(text)
+        if early := _GAVE_UP.match(text):
+            call.status = "cancelled" if early[1] == "ABORTED" else "failed"
     else:
         text = unwrapped(text)
         call.refused = recorded.name in ("exit_plan_mode", "ask_user") and text.startswith(

@@ -27,6 +27,8 @@ _INJECTED = (
 # The files that a prompt names with `@` follow this.
 _REFERENCES = "--- Content from referenced files ---"
 _HOOK_CONTEXT = "<hook_context>"
+# A subagent is told this, after the reason, when it has run out of time or turns, or has stopped.
+_LAST_CHANCE = ". You have one final chance to complete the task"
 
 
 class UserText(NamedTuple):
@@ -64,6 +66,8 @@ def _without_prompt(text: str) -> UserText | None:
         return UserText("summary", text)
     if text.startswith("System: Potential loop detected"):
         return UserText("notice", "Gemini CLI told the agent that it seems to be in a loop", text)
+    if _LAST_CHANCE in text[:200] and "`complete_task`" in text:
+        return UserText("notice", "Gemini CLI told the subagent to finish", text)
     if text.startswith("Background execution update:\n"):
         return UserText("notice", "A background command ended", tagged(text, "background_output"))
     if ran := _SHELL_COMMAND.match(text):
