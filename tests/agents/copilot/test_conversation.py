@@ -120,3 +120,22 @@ def test_a_rewind_leaves_only_its_notice(tell):
     told = tell(ASK, reply("12"), rewound, record("session.info", infoType="mcp", message="Up"))
     assert told.notices == [("notice", "Rewound the conversation.")]
     assert not told.of_kind("turn_started")[0].get("undone")
+
+
+def test_a_turn_ends_with_the_request_that_answers(tell):
+    ran = record("tool.user_requested", toolCallId="u1", arguments={"command": "ls"})
+    told = tell(ASK, reply("12"), ran)
+    assert [it["kind"] for it in told.events[-2:]] == ["turn_completed", "notification"]
+
+
+def test_an_answer_does_not_end_a_turn_that_background_work_takes_up_again(tell):
+    ended = {"type": "shell_completed", "shellId": "1", "exitCode": 0}
+    told = tell(
+        ASK,
+        call("c1", "bash", {"command": "make"}),
+        result("c1", "<command started in background with shellId: 1>"),
+        reply("It is building"),
+        record("system.notification", kind=ended),
+        reply("Built"),
+    )
+    assert (told.endings, told.events[-1]["kind"]) == (["completed"], "turn_completed")

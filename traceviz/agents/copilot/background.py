@@ -19,6 +19,10 @@ class BackgroundShells:
         self._calls: dict[str, str] = {}
         self._ended: set[str] = set()
 
+    @property
+    def is_any_running(self) -> bool:
+        return not self._ended.issuperset(self._calls.values())
+
     def note_result(self, result: Call, shell_id: str) -> None:
         """Mark a command's call if the command is still running. It may reuse a shell's id."""
         self._calls.pop(shell_id, None)

@@ -46,7 +46,12 @@ class CallDecoder(TranscriptDecoder[Record]):
         self._shells = BackgroundShells()
         # By a subagent's id, the key of the row that its work nests under.
         self._subagents: dict[str, str] = {}
-        self._background_agents: set[str] = set()
+        # By the call of each subagent in the background, whether that is still at work.
+        self._background_agents: dict[str, bool] = {}
+
+    @property
+    def _has_background_work(self) -> bool:
+        return self._shells.is_any_running or any(self._background_agents.values())
 
     def _note_requests(self, data: Data, at: At, parent: str | None) -> None:
         """Remember a message's calls. One whose arguments are invalid ends without starting."""
@@ -117,7 +122,7 @@ class CallDecoder(TranscriptDecoder[Record]):
         elif opened.name == tools.SPAWNING_TOOL:
             if output.startswith("Agent started in background"):
                 call.background = True
-                self._background_agents.add(call.call_id)
+                self._background_agents[call.call_id] = True
         elif (opened.name == "ask_user" or self._rereading) and (answer := _ANSWER.match(output)):
             self._say(at, "user", answer[1], opened.parent, (), call.call_id).origin = "answer"
 
@@ -180,6 +185,7 @@ class CallDecoder(TranscriptDecoder[Record]):
         """End a background subagent's call. Any other's call has a result of its own."""
         data, call_id = record.data, string(record.data.tool_call_id)
         if call_id in self._background_agents:
+            self._background_agents[call_id] = False
             ending = Call(*at, call_id, display=tools.output_of(data) or None, late=True)
             outcome: Status = "cancelled" if data.cancelled else "completed"
             ending.status = "failed" if record.type == "subagent.failed" else outcome

@@ -1,7 +1,8 @@
 """The records of a Copilot CLI session, as updates.
 
 What Copilot calls a turn is one request to the model. A turn here runs from prompt to prompt, and
-is complete when the agent has the last word. Subagents' records lie among the session's own.
+ends with the request in which the agent has the last word, unless work in the background may wake
+it again. Subagents' records lie among the session's own.
 """
 
 from collections.abc import Callable
@@ -237,7 +238,7 @@ class CopilotDecoder(CallDecoder):
         if record.type == "assistant.turn_start":
             self._replied = self._answered = self._ends_turn = False
             self._thought_hash = 0
-        elif self._ends_turn:
+        elif self._ends_turn or (self._answered and not self._has_background_work):
             self._end_turn((start, stop, record.timestamp, self.shared.session), "completed")
 
     def _read_task_complete(self, record: Record, at: At, parent: str | None) -> None:
