@@ -252,3 +252,10 @@ def test_a_field_of_another_type_costs_no_other_message(history, main, tmp_path,
         told = parse_both_ways("".join(json.dumps(it) + "\n" for it in records).encode())
         assert "Last" in told.prompts
         holder[key] = before
+
+
+def test_a_call_that_could_not_be_made_fails_under_the_name_that_was_asked_for(main, tell):
+    main.run("invalid", {"tool": "edit", "error": "Bad JSON"})
+    main.answer()
+    [call] = tell().calls
+    assert (call["toolName"], call["status"]) == ("edit", "failed")

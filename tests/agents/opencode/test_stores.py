@@ -11,7 +11,7 @@ import pytest
 from tests.support.corpus import in_corpus
 from tests.support.opencode import History, shop_history
 from tests.support.parsing import parse_file
-from tests.support.processes import run_json
+from tests.support.processes import run, run_json
 from traceviz.agents.opencode.agent import AGENT
 
 
@@ -179,3 +179,18 @@ def test_each_real_session_has_its_figures(path, tmp_path):
             stats = parse_file(f"{tmp_path}/{name}#{session_id}").stats
             usage = {key: stats["tokenUsage"][key] for key in expected["tokenUsage"]}
             assert {key: stats[key] for key in expected} | {"tokenUsage": usage} == expected
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_a_long_output_is_searched_where_it_was_saved(data_folder, tmp_path, is_linked):
+    (saved := data_folder / "tool-output/tool_1a").parent.mkdir()
+    (tmp_path / "whole" if is_linked else saved).write_text("start\nwombat\nend")
+    if is_linked:
+        saved.symlink_to(tmp_path / "whole")
+    session = (history := History()).session()
+    session.prompt("Go")
+    preview = f"...output truncated...\n\nFull output saved to: {saved}\n\nend"
+    session.run("bash", {"command": "make"}, preview)
+    history.to_database(data_folder / "opencode.db")
+    found = json.loads(run("search", "wombat", "--json").stdout)["runs"]
+    assert [it["issueId"] for it in found] == ([] if is_linked else ["ses_main"])

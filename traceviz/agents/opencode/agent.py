@@ -10,6 +10,8 @@ from traceviz.agents.agent import Agent, Decoder, Document, Head
 from traceviz.agents.store import Store
 from traceviz.model.updates import Info
 
+_SAVED_OUTPUT = re.compile(r"[/\\]tool-output[/\\](tool_\w{1,200})\n")
+
 
 class OpenCode(Agent):
     name = short_name = "opencode"
@@ -21,6 +23,7 @@ class OpenCode(Agent):
         "storage/session_diff",
     )
     changes_in_subfolders = False  # They hold whole checkouts, and the database lies at the top.
+    preview_mark = "...output truncated..."
     document_mark = re.compile(rb'\A(?=.*"info"\s*:\s*\{)(?=.*"id"\s*:\s*"(?:ses|msg|prt)_)', re.S)
 
     @property
@@ -66,6 +69,14 @@ class OpenCode(Agent):
         name = os.path.basename(path)
         is_named = name.endswith(".db") and self.may_be_store(name)
         return SqliteStore(path) if is_named or is_sqlite_store(path) else None
+
+    def saved_output(self, path: Path, preview: str) -> Path | None:
+        # Only the file's name is taken from the text, so it cannot lead out of the folder.
+        if (named := _SAVED_OUTPUT.search(preview, endpos=2000)) is None:
+            return None
+        file = path.parent / "tool-output" / named[1]
+        is_linked = any(map(os.path.islink, (file, file.parent)))
+        return file if os.path.isfile(file) and not is_linked else None
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["opencode", "--session", session_id]

@@ -23,6 +23,8 @@ from traceviz.agents.opencode.wire import Record
 
 # The whole of the message that OpenCode writes before a command that the person ran.
 _USER_COMMAND = "The following tool was executed by the user"
+# OpenCode runs this tool, with success, in place of one that is unknown or has bad arguments.
+_INVALID = "invalid"
 _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch", "agent")
 _USER_PARTS = ("text", "file", "compaction", "subtask")
 # The rest of a result's metadata repeats the output, or holds whole files.
@@ -149,6 +151,8 @@ def _call_records(part_id: str, part: Json) -> list[Record]:
     state, tool = fields(part.get("state")), text(part.get("tool"))
     status, given = state.get("status"), state.get("input")
     start = Record("call", time_of(state, "start"), part_id, name=tool, data=given)
+    if tool == _INVALID:
+        start.name = text(fields(given).get("tool")) or tool
     if status not in ("completed", "error"):
         return [start]
     end = Record("result", time_of(state, "end"), part_id, name=tool, failed=status == "error")
@@ -156,7 +160,9 @@ def _call_records(part_id: str, part: Json) -> list[Record]:
     said = (metadata.get("output"), state.get("error")) if end.failed else (state.get("output"),)
     end.text = "\n\n".join(filter(None, map(text, said)))
     end.images, end.metadata = _images(state.get("attachments")), _needed(metadata)
-    if kind_of(tool) == "edit" and (metadata.get("diff") or metadata.get("filepath")):
+    if tool == _INVALID:
+        end.name, end.failed = start.name, True
+    elif kind_of(tool) == "edit" and (metadata.get("diff") or metadata.get("filepath")):
         end.data = given
     return [start, end]
 
