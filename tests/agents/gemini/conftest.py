@@ -2,6 +2,8 @@ import pytest
 
 from tests.agents.gemini.records import header, write
 from tests.support.stories import story
+from traceviz.run import Run
+from traceviz.timeline.keep import Keep
 
 
 @pytest.fixture
@@ -12,4 +14,10 @@ def path(tmp_path):
 @pytest.fixture
 def tell(path):
     """Write a log, and read it in every way that must tell the same story."""
-    return lambda *records: story(write(path, [header(), *records]))
+
+    def read(*records):
+        write(path, [header(), *records])
+        assert Run.open(path, Keep.FIGURES).stats() == Run.open(path).stats()
+        return story(path)
+
+    return read

@@ -42,14 +42,24 @@ class GeminiDecoder(ResponseDecoder):
             if changed.session_id or changed.summary or changed.messages:
                 self._read_metadata(changed, raw, (start, stop, None, self.shared.session))
             return
+        kind = record.type
         at: At = start, stop, record.timestamp, self.shared.session
-        if record.type == "gemini" or record.tool_calls or record.tokens:
-            self._read_gemini(record, at)
-        elif record.type == "user":
-            self._read_user(record, raw, at)
-        elif record.type in ("info", "warning", "error"):
+        if kind == "gemini" or record.tool_calls or record.tokens:
+            if type(record.content) is list and not (record.model or record.tool_calls):
+                self._read_stand_in(record, at)
+                return
+            self._has_restarted = self._is_copying = False
+            if not self._has_begun:
+                self._begin(at)
+            self._read_response(record, at)
+        elif kind == "user":
+            content = record.content
+            # Most are a result that its call has too.
+            if not (type(content) is list and len(content) == 1 and content[0].function_response):
+                self._read_user(record, raw, at)
+        elif kind in ("info", "warning", "error"):
             self._read_notice(record, raw, at)
-        elif record.session_id and record.type is None:
+        elif record.session_id and kind is None:
             self._read_header(record, record.session_id, start, stop)
         elif record.rewind_to and (turns := self._prompts.turns_undone_by(record.rewind_to)):
             if self._parent is None:
@@ -57,7 +67,7 @@ class GeminiDecoder(ResponseDecoder):
         else:
             self._is_copying = False
             label = "$rewindTo" if record.rewind_to else "$patch" if record.patch else "unknown"
-            self._bookkeeping(at, record.type or label, raw, self._parent)
+            self._bookkeeping(at, kind or label, raw, self._parent)
 
     # The session.
 
@@ -78,8 +88,11 @@ class GeminiDecoder(ResponseDecoder):
             self._begin_session(at, project)
 
     def _read_metadata(self, changed: Metadata, raw: bytes, at: At) -> None:
-        self._bookkeeping(at, "$set", raw, self._parent)
-        if not self._is_subagent:  # A subagent's summary is its result.
+        if not (
+            self.shared.figures_only and self._has_begun
+        ):  # It has no time, so is in no figure.
+            self._bookkeeping(at, "$set", raw, self._parent)
+        if changed.summary and not self._is_subagent:  # A subagent's summary is its result.
             self._tell(at, session_title=changed.summary)
         if changed.session_id:
             self._has_restarted = True
@@ -88,9 +101,10 @@ class GeminiDecoder(ResponseDecoder):
 
     def _read_memory(self, messages: list[Message], at: At) -> None:
         """Find the working folder and a new compression among all that the model remembers."""
-        for message, following in zip(messages, [*messages[1:], None], strict=True):
+        for after, message in enumerate(messages, 1):
             if message.type != "user" or not self._is_new(message):
                 continue
+            following = messages[after] if after < len(messages) else None
             said, then = interpret(message), (at[0], at[1], message.timestamp, at[3])
             if said.meaning == "context":
                 self._begin(then, workspace_in(said.text))
@@ -115,22 +129,14 @@ class GeminiDecoder(ResponseDecoder):
         self._messages.setdefault(hash(message.id), 0)
         return len(self._messages) > count
 
-    def _read_gemini(self, record: Record, at: At) -> None:
-        if type(record.content) is list and not (record.model or record.tool_calls):
-            # The program wrote it: as a copy, or to stand for a response that was cut off.
-            self._is_copying |= record.thoughts is None
-            if record.tokens:
-                self._count(record.tokens, record, at)
-            return
-        self._has_restarted = self._is_copying = False
-        if not self._has_begun:
-            self._begin(at)
-        self._read_response(record, at)
+    def _read_stand_in(self, record: Record, at: At) -> None:
+        """Read a response that the program wrote: as a copy, or for one that was cut off."""
+        self._is_copying |= record.thoughts is None
+        if record.tokens:
+            self._count(record.tokens, record, at)
 
     def _read_user(self, record: Record, raw: bytes, at: At) -> None:
         content = record.content
-        if type(content) is list and len(content) == 1 and content[0].function_response:
-            return  # Most are this: a result that its call has too.
         if not self._is_new(record):
             return
         if self._rereading:
@@ -158,14 +164,15 @@ class GeminiDecoder(ResponseDecoder):
     def _read_said(self, record: Record, said: UserText, at: At) -> None:
         meaning, text, detail, images = said
         parent = self._parent
-        self._begin(at)
+        if not self._has_begun:
+            self._begin(at)
         if meaning == "summary":
             self._compact(at, text_of(record.content))
         elif meaning == "hint":
             self._say(at, "user", text, parent).origin = "queued"
         elif meaning == "command" or meaning == "notice":
             self._out.append(Notice(*at, meaning, text, detail=detail, parent=parent))
-        elif not self._is_nudge(text, at):
+        elif not (text == _NUDGE and self._is_nudge(at)):
             if parent is None:
                 self._cancelled = None
                 self._prompts.add(record.id, text_of(record.content))
@@ -175,8 +182,8 @@ class GeminiDecoder(ResponseDecoder):
                 added = Notice(*at, "hook", "Added to the prompt", detail=detail, parent=parent)
                 self._out.append(added)
 
-    def _is_nudge(self, text: str, at: At) -> bool:
-        if text != _NUDGE or self._rereading or not self._turn_open:
+    def _is_nudge(self, at: At) -> bool:
+        if self._rereading or not self._turn_open:
             return False
         return bool(at[2] and self._responded_at and at[2] - self._responded_at < _NUDGE_WITHIN)
 

@@ -12,7 +12,7 @@ from traceviz.agents.gemini.wire import FileDiff, Record, Thought, Tokens, ToolC
 from traceviz.agents.json_lines import check_nesting
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
-from traceviz.model.updates import At, Call, Context, Spent, Wait
+from traceviz.model.updates import At, Call, Context, Spent, Update, Wait
 
 # Calls that were made together are written within this time of each other.
 _ONE_BATCH = timedelta(milliseconds=100)
@@ -31,7 +31,8 @@ class ResponseDecoder(TranscriptDecoder[Record]):
         # By the hash of a call's id: the hash of its message's id, and of its last state.
         self._calls: dict[int, tuple[int, int]] = {}
         self._running: set[str] = set()
-        self._counted: tuple[str | None, Tokens | None] = None, None
+        self._counted_id: str | None = None
+        self._counted: Tokens | None = None
         self._model: str | None = None
         self._responded_at: datetime | None = None
         # When the latest calls to end together began, and ended.
@@ -39,23 +40,32 @@ class ResponseDecoder(TranscriptDecoder[Record]):
         # How the turn was cancelled, until the model responds again.
         self._cancelled: str | None = None
 
+    def decode(self, lines: list[bytes], position: int) -> list[Update]:
+        updates = super().decode(lines, position)
+        if self.shared.figures_only and self._parent is None:
+            # Stats need only the last size of the context in a batch of lines.
+            spent = (it for it in reversed(updates) if type(it) is Spent and it.usage.input)
+            if last := next(spent, None):
+                at = last.start, last.stop, last.time, last.session
+                updates.append(Context(*at, last.usage.input, None))
+        return updates
+
     def _read_response(self, record: Record, at: At) -> None:
         key = hash(record.id or at[0])
         done = 0 if self._rereading else self._messages.get(key, 0)
-        if record.thoughts and not done & _THOUGHTS:
-            done |= _THOUGHTS
+        if not done & _THOUGHTS and record.thoughts:
+            done = self._messages[key] = done | _THOUGHTS
             self._respond(at)
             self._think(record.thoughts, at)
-        if record.content and not done & _TEXT and (text := text_of(record.content)).strip():
-            done |= _TEXT
+        if not done & _TEXT and record.content and (text := text_of(record.content)).strip():
+            self._messages[key] = done | _TEXT
             self._respond(at)
             self._say(at, "agent", text, self._parent).more_follows = bool(record.tool_calls)
-        self._messages[key] = done
         if record.model != self._model and record.model:
             self._model = record.model
             self._tell(at, model=record.model)
-        if record.tokens and (record.id, record.tokens) != self._counted:
-            self._count(record.tokens, record, at)
+        if (tokens := record.tokens) and (record.id != self._counted_id or tokens != self._counted):
+            self._count(tokens, record, at)
         if record.tool_calls:
             for number, recorded in enumerate(record.tool_calls):
                 call_id = recorded.id or f"{record.id}#{number}#{recorded.timestamp}"
@@ -63,22 +73,22 @@ class ResponseDecoder(TranscriptDecoder[Record]):
 
     def _respond(self, at: At) -> None:
         self._responded_at, self._cancelled, self._prompts.is_answered = at[2], None, True
-        if self._parent is None:
+        if self._parent is None and not self._turn_open:
             self._work(at)
 
     def _think(self, thoughts: list[Thought], at: At) -> None:
-        paragraphs = [
-            text
-            for it in thoughts
-            for text in (it.subject and f"**{it.subject}**", it.description)
-            if text
-        ]
+        paragraphs = []
+        for thought in thoughts:
+            if thought.subject:
+                paragraphs.append(f"**{thought.subject}**")
+            if thought.description:
+                paragraphs.append(thought.description)
         if paragraphs:
             began = at[0], at[1], thoughts[0].timestamp or at[2], at[3]
             self._say(began, "thought", "\n\n".join(paragraphs), self._parent)
 
     def _count(self, tokens: Tokens, record: Record, at: At) -> None:
-        self._counted = record.id, tokens
+        self._counted_id, self._counted = record.id, tokens
         if tokens.has_lost_count:
             self._report_bad_count(at)
         usage = Usage(tokens.input + tokens.tool, tokens.output + tokens.thoughts, tokens.cached)
@@ -87,7 +97,7 @@ class ResponseDecoder(TranscriptDecoder[Record]):
             self._out.append(
                 Spent(start, stop, time, session, usage, record.id, self._parent, record.model)
             )
-            if self._parent is None:
+            if self._parent is None and not self.shared.figures_only:
                 self._out.append(Context(start, stop, time, session, usage.input, None))
 
     def _read_call(

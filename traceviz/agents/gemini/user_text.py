@@ -24,6 +24,11 @@ _INJECTED = (
     *("System: Please continue.", "[System: ", "[Function Response: "),
     *("Here is the user's editor context", "Here is a summary of changes in the user's editor"),
 )
+_CONTEXTS = ("<session_context>", "This is the Gemini CLI. We are setting up")
+_SUMMARIES = ("<state_snapshot>", "<scratchpad>")
+_LOOP, _BACKGROUND = "System: Potential loop detected", "Background execution update:\n"
+# Every way in which a message that is no prompt begins.
+_OPENINGS = (*_HINTS, *_INJECTED, *_CONTEXTS, *_SUMMARIES, _LOOP, _BACKGROUND, "I ran the ")
 # The files that a prompt names with `@` follow this.
 _REFERENCES = "--- Content from referenced files ---"
 _HOOK_CONTEXT = "<hook_context>"
@@ -44,6 +49,8 @@ _NOTHING = UserText("injected")
 
 def interpret(message: Message) -> UserText:
     parts = parts_of(message.content)
+    if len(parts) == 1 and (typed := _plain_prompt(parts[0])) and not message.display_content:
+        return UserText("prompt", typed)
     texts, has_results = [], False
     for part in parts:
         if part.function_response:
@@ -57,18 +64,27 @@ def interpret(message: Message) -> UserText:
     return _without_prompt(texts[0] if texts else "") or _prompt(message, parts, texts)
 
 
+def _plain_prompt(part: Part) -> str | None:
+    """Return the part's text if nothing in it needs a closer look, as is usual."""
+    text = part.text
+    if not text or part.function_response or part.inline_data or text.startswith(_OPENINGS):
+        return None
+    is_plain = _HOOK_CONTEXT not in text and _REFERENCES not in text and _LAST_CHANCE not in text
+    return text.strip() if is_plain else None
+
+
 def _without_prompt(text: str) -> UserText | None:
     if text.startswith(_INJECTED):
         return _NOTHING
-    if text.startswith(("<session_context>", "This is the Gemini CLI. We are setting up")):
+    if text.startswith(_CONTEXTS):
         return UserText("context", text)
-    if text.startswith(("<state_snapshot>", "<scratchpad>")) and "</state_snapshot>" in text:
+    if text.startswith(_SUMMARIES) and "</state_snapshot>" in text:
         return UserText("summary", text)
-    if text.startswith("System: Potential loop detected"):
+    if text.startswith(_LOOP):
         return UserText("notice", "Gemini CLI told the agent that it seems to be in a loop", text)
     if _LAST_CHANCE in text[:200] and "`complete_task`" in text:
         return UserText("notice", "Gemini CLI told the subagent to finish", text)
-    if text.startswith("Background execution update:\n"):
+    if text.startswith(_BACKGROUND):
         return UserText("notice", "A background command ended", tagged(text, "background_output"))
     if ran := _SHELL_COMMAND.match(text):
         return UserText("command", f"! {ran[1]}", ran[2])

@@ -142,6 +142,8 @@ def parts_of(content: str | list[Part] | Part | None) -> list[Part]:
 def text_of(content: str | list[Part] | Part | None) -> str:
     if isinstance(content, str):
         return content
+    if type(content) is list and len(content) == 1 and not content[0].thought:
+        return content[0].text or ""
     return "".join([part.text for part in parts_of(content) if part.text and not part.thought])
 
 

@@ -25,6 +25,8 @@ def text_and_images(content: str | list[Block] | None) -> tuple[str, Sequence[Im
 
 def split_prompt(text: str) -> tuple[str, list[tuple[str, str]]]:
     """Return what was typed, and a headline and text for each skill or file that pi put first."""
+    if not text.startswith("<"):
+        return text, []
     if skill := _SKILL.match(text):
         typed = f"/skill:{skill[1]} {text[skill.end() :]}".rstrip()
         return typed, [(f"Skill loaded: {skill[1]}", skill[2])]

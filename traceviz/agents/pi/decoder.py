@@ -39,14 +39,14 @@ class PiDecoder(MessageDecoder):
         self._result_at: datetime | None = None
 
     def _read(self, entry: Entry, raw: bytes, start: int, stop: int) -> None:
-        kind, message, tree = entry.type, entry.message, self._tree
+        kind, entry_id, message, tree = entry.type, entry.id, entry.message, self._tree
         time = entry.timestamp or (time_of(message) if message else None)
         at: At = start, stop, time, self.shared.session
         if kind == "session":
             self._read_header(entry, at)
             return
-        if entry.id is not None and not self._rereading:
-            if entry.id in tree.turn_of:
+        if entry_id is not None and not self._rereading:
+            if entry_id in tree.turn_of:
                 return  # It was written twice.
             if entry.parent_id != tree.leaf and entry.parent_id != "":
                 self._branch(entry.parent_id, at)
@@ -62,11 +62,11 @@ class PiDecoder(MessageDecoder):
             self._result_at = time
             self._read_result(message, at)
         elif message.role == "assistant":
-            self._read_assistant(message, entry.id, at)
+            self._read_assistant(message, entry_id, at)
         else:
             self._read_input(message, raw, at)
-        if entry.id is not None:
-            tree.leaf, tree.turn_of[entry.id] = entry.id, tree.turn
+        if entry_id is not None:
+            tree.leaf, tree.turn_of[entry_id] = entry_id, tree.turn
 
     def _start_turn(self, at: At, *, open_ended: bool = True) -> None:
         super()._start_turn(at)
@@ -115,7 +115,8 @@ class PiDecoder(MessageDecoder):
     # Messages.
 
     def _read_assistant(self, message: Message, entry_id: str | None, at: At) -> None:
-        self._work(at)
+        if not (self._turn_open and self._has_turn):
+            self._work(at)
         self._result_at = None
         if message.model != self._model:
             self._model = message.model
@@ -124,7 +125,8 @@ class PiDecoder(MessageDecoder):
         if message.usage:
             model = message.response_model or message.model
             self._spend(message.usage, at, entry_id, model, fills_context=True)
-        reason = message.stop_reason
+        if (reason := message.stop_reason) == "toolUse":
+            return
         if reason == "aborted" or (reason == "error" and message.error_message in _ABORTED):
             self._end_turn(at, "cancelled", None, "Interrupted by the user")
         elif reason == "error":

@@ -51,7 +51,7 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         """Put out a response's thoughts, words and calls, and return whether it has calls."""
         content = message.content
         blocks = content if type(content) is list else [Block(text=text_and_images(content)[0])]
-        has_calls = False
+        has_calls, goes_on = False, message.stop_reason != "stop"
         for number, block in enumerate(blocks):
             if block.type == "toolCall":
                 has_calls = True
@@ -66,8 +66,7 @@ class MessageDecoder(TranscriptDecoder[Entry]):
                     self._out.append(Wait(*at, call_id, "question"))
             elif (text := block.text or block.thinking) and not text.isspace():
                 role: Role = "agent" if block.text else "thought"
-                said = self._say(at, role, text, parent, (), f"{key}{number}")
-                said.more_follows = message.stop_reason != "stop"
+                self._say(at, role, text, parent, (), f"{key}{number}").more_follows = goes_on
         return has_calls
 
     def _read_result(
