@@ -109,7 +109,7 @@ def test_a_field_of_a_wrong_type_costs_at_most_its_own_step(tmp_path, wrong):
             holder = holder[key]
         holder[last] = wrong
         story = parse_file(write(tmp_path / "trajectory.json", document))
-        is_count = str(last).endswith("_tokens")
+        is_count = str(last).endswith(("_tokens", "_usd"))
         assert len(story.problems) <= is_count, (way, last)
         assert story.stats["toolCalls"] >= 5, (way, last)
 
@@ -119,3 +119,11 @@ def test_the_total_makes_up_for_a_step_s_lost_cost(tmp_path, lost):
     steps = [agent("On", metrics={"prompt_tokens": 9, "cost_usd": it}) for it in (0.25, lost)]
     story = parse(tmp_path, user("Go"), *steps, final_metrics={"total_cost_usd": 0.75})
     assert story.stats["costUsd"] == 0.75
+
+
+def test_a_cost_that_is_no_number_is_announced(tmp_path):
+    step = agent("On", metrics={"prompt_tokens": 9, "cost_usd": "n/a"})
+    story = parse(tmp_path, user("Go"), step)
+    [problem] = story.problems
+    assert problem.endswith("a cost is not an amount of dollars, and is left out")
+    assert story.tokens == (9, 0)

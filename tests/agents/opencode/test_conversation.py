@@ -259,3 +259,13 @@ def test_a_call_that_could_not_be_made_fails_under_the_name_that_was_asked_for(m
     main.answer()
     [call] = tell().calls
     assert (call["toolName"], call["status"]) == ("edit", "failed")
+
+
+@pytest.mark.parametrize(("of_step", "source"), [("n/a", "list"), (0.5, "recorded")])
+def test_a_cost_that_is_no_number_is_announced_unless_its_step_has_it(main, tell, of_step, source):
+    request = main.request()
+    request.part({"type": "step-finish", "tokens": tokens(), "cost": of_step})
+    request.finish("stop", cost="n/a")
+    told = tell()
+    assert [part["source"] for part in told.stats["costBreakdown"]] == [source]
+    assert ["a cost is not an amount" in it for it in told.problems] == [True] * (source == "list")

@@ -111,3 +111,10 @@ def test_the_output_of_json_mode(path):
     ]
     told = story(pi.write(path, [pi.header(), *events]))
     assert (told.replies, told.tokens, told.stats["toolCalls"]) == (["Done"], (200, 20), 1)
+
+
+@pytest.mark.parametrize("cost", [{"total": "n/a"}, {"total": -1}, "free", [0.5]])
+def test_a_cost_that_is_no_number_is_announced_and_the_tokens_are_estimated(tell, cost):
+    told = tell(user("Go"), assistant("Done", usage=tokens() | {"cost": cost}))
+    assert told.problems == ["line 3: a cost is not an amount of dollars, and is left out"]
+    assert (told.stats["costUsd"], told.stats["costIsEstimate"]) == (0.00045, True)

@@ -14,11 +14,12 @@ from traceviz.agents.atif.marks import (
     StepMarks,
     marks_of,
 )
-from traceviz.agents.atif.metrics import dollars_of, loses_count, usage_of
+from traceviz.agents.atif.metrics import loses_count, usage_of
 from traceviz.agents.atif.results import call_result, words_with_refusal
 from traceviz.agents.atif.tools import call_start
 from traceviz.agents.atif.user_text import is_abort, read_user_text
 from traceviz.agents.json_lines import RecordReader
+from traceviz.agents.recorded_cost import BAD_COST, dollars_in, is_bad_cost
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.updates import (
     At,
@@ -30,6 +31,7 @@ from traceviz.model.updates import (
     Spent,
     TurnEnded,
     TurnStarted,
+    Unreadable,
 )
 from traceviz.text import UUID, one_line, plural
 
@@ -233,13 +235,13 @@ class AtifDecoder(TranscriptDecoder[Object]):
 
     def _read_metrics(self, line: Object, at: At) -> None:
         metrics, parent = object_at(line, "metrics"), self._parent
-        requests = []
+        requests, usd = [], self._dollars(metrics.get("cost_usd"), at)
         if loses_count(metrics):
             self._report_bad_count(at)
         if marks := marks_of(metrics, MetricsMarks):
             requests = [exported.spent_of(at, request, parent) for request in marks.requests]
         elif (usage := usage_of(metrics)) and line.get("model") != _NO_MODEL:
-            self._lacks_cost |= not dollars_of(metrics.get("cost_usd"))
+            self._lacks_cost |= not usd
             summed = (count(line.get("requests")) or 1) > 1
             requests = [Spent(*at, usage, None, parent, string(line.get("model")) or None, summed)]
         for spent in requests:
@@ -247,7 +249,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._out.append(spent)
             if parent is None and not spent.summed:
                 self._out.append(Context(*at, spent.usage.input, None))
-        self._add_cost(at, dollars_of(metrics.get("cost_usd")))
+        self._add_cost(at, usd)
 
     def _read_totals(self, line: Object, at: At) -> None:
         """Take what no step has recorded from the totals, which include the steps' own."""
@@ -258,7 +260,12 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._out.append(Spent(*at, usage, summed=True))
         # With files missing, the total would also pay for tokens that are not counted.
         if not self._usd or (self._lacks_cost and not self._missing):
-            self._add_cost(at, max(0, dollars_of(totals.get("total_cost_usd")) - self._usd))
+            self._add_cost(at, max(0, self._dollars(totals.get("total_cost_usd"), at) - self._usd))
+
+    def _dollars(self, recorded: object, at: At) -> float:
+        if is_bad_cost(recorded) and not self._rereading:
+            self._out.append(Unreadable(at[0], at[1], None, None, BAD_COST))
+        return dollars_in(recorded) or 0.0
 
     def _add_cost(self, at: At, usd: float) -> None:
         if usd:

@@ -1,9 +1,7 @@
 """A step's metrics as tokens. `prompt_tokens` includes the cached ones."""
 
-from typing import Any
-
 from traceviz.agents.atif.fields import Object, count, object_at
-from traceviz.agents.json_lines import BadLine, convert, has_bad_count
+from traceviz.agents.json_lines import has_bad_count
 from traceviz.model.requests import Usage
 
 _COUNT_KEYS = ("prompt_tokens", "completion_tokens", "cached_tokens")
@@ -32,11 +30,3 @@ def usage_of(metrics: Object, prefix: str = "") -> Usage | None:
 def loses_count(metrics: Object, prefix: str = "") -> bool:
     """Return whether `usage_of` leaves out a count that is there."""
     return has_bad_count(*(metrics.get(prefix + name) for name in _COUNT_KEYS))
-
-
-def dollars_of(value: Any) -> float:
-    try:
-        usd = convert(value or 0, float)
-    except BadLine:
-        return 0.0
-    return usd if 0 <= usd < 2**53 else 0.0

@@ -17,9 +17,10 @@ from traceviz.agents.opencode.objects import (
     text,
     time_of,
 )
-from traceviz.agents.opencode.tokens import cost_of, loses_count, tokens_of
+from traceviz.agents.opencode.tokens import loses_count, tokens_of
 from traceviz.agents.opencode.tools import kind_of, stops_the_turn
 from traceviz.agents.opencode.wire import Record
+from traceviz.agents.recorded_cost import BAD_COST, dollars_in, is_bad_cost
 
 # The whole of the message that OpenCode writes before a command that the person ran.
 _USER_COMMAND = "The following tool was executed by the user"
@@ -115,14 +116,17 @@ def usage_records(message: Message, parts: dict[str, Json]) -> Iterator[Record]:
     # The message and its only step say the same, so either can stand in for the other.
     is_whole = tokens_of(message.tokens) and not loses_count(message.tokens)
     if not steps or (len(steps) == 1 and is_whole):
-        spent = [(message.tokens, message.cost)]
+        is_priced = not steps or dollars_in(message.cost) is not None or spent[0][1] is None
+        spent = [(message.tokens, message.cost if is_priced else spent[0][1])]
     if any(loses_count(recorded) for recorded, _ in spent):
         yield unreadable(message.id, BAD_COUNT)
+    if any(is_bad_cost(cost) for _, cost in spent):
+        yield unreadable(message.id, BAD_COST)
     for number, (recorded, cost) in enumerate(spent):
         if tokens := tokens_of(recorded):
             key = f"{message.id}/{number}" if number else message.id
             usage = Record(
-                "usage", None, key, name=message.model, tokens=tokens, cost=cost_of(cost)
+                "usage", None, key, name=message.model, tokens=tokens, cost=dollars_in(cost) or 0
             )
             usage.is_summary = message.is_summary
             yield usage

@@ -1,8 +1,8 @@
-"""The tokens and the cost that OpenCode records for a request."""
+"""The tokens that OpenCode records for a request."""
 
 from typing import Any
 
-from traceviz.agents.json_lines import BadLine, convert, has_bad_count, whole_number
+from traceviz.agents.json_lines import has_bad_count, whole_number
 from traceviz.agents.opencode.objects import fields
 from traceviz.agents.opencode.wire import Tokens
 
@@ -31,14 +31,6 @@ def loses_count(recorded: Any) -> bool:
     given, cache = fields(recorded), fields(fields(recorded).get("cache"))
     own = map(given.get, ("input", "output", "reasoning"))
     return has_bad_count(*own, cache.get("read"), cache.get("write"))
-
-
-def cost_of(recorded: Any) -> float:
-    try:
-        cost = convert(recorded, float)
-    except BadLine:
-        return 0
-    return cost if 0 < cost < _LARGEST else 0
 
 
 def _count(value: Any) -> int | None:

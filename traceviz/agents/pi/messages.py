@@ -16,10 +16,22 @@ from traceviz.agents.pi.wire import (
     Tokens,
     subagent_runs,
 )
+from traceviz.agents.recorded_cost import BAD_COST
 from traceviz.agents.tool_inputs import path_of
 from traceviz.agents.transcript import TranscriptDecoder
 from traceviz.model.requests import Usage
-from traceviz.model.updates import At, Call, Context, Notice, Role, Spent, Step, Update, Wait
+from traceviz.model.updates import (
+    At,
+    Call,
+    Context,
+    Notice,
+    Role,
+    Spent,
+    Step,
+    Unreadable,
+    Update,
+    Wait,
+)
 
 # A response that stops so is cut short, and none of its calls is run.
 _CUT_SHORT = ("aborted", "error")
@@ -135,6 +147,8 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         """Put out tokens and the cost so far. A cost of zero means that pi knows no price."""
         if tokens.has_lost_count:
             self._report_bad_count(at)
+        if tokens.has_lost_cost and not self._rereading:
+            self._out.append(Unreadable(at[0], at[1], None, None, BAD_COST))
         read, written = tokens.cache_read, tokens.cache_write
         prompt = (tokens.input or 0) + (read or 0) + (written or 0)
         hour = tokens.cache_write1h and min(tokens.cache_write1h, written or 0)

@@ -17,6 +17,7 @@ from traceviz.agents.json_lines import (
     has_bad_count,
     parse_time,
 )
+from traceviz.agents.recorded_cost import is_bad_cost
 
 _COUNT_KEYS = ("input", "output", "cacheRead", "cacheWrite")
 
@@ -49,8 +50,9 @@ class Tokens(Camel):
     cache_write: Count | None = None
     cache_write1h: Count | None = None
     cost: Cost | Amount | None = None
-    # Set by `_readable`, where it had to leave out a count.
+    # Set by `_readable`, where it had to leave out a count, or the cost.
     has_lost_count: bool = False
+    has_lost_cost: bool = False
 
 
 class Todo(Camel):
@@ -169,6 +171,8 @@ def _readable(plain: dict[str, Any], shape: type[Struct]) -> dict[str, Any]:
             kept[key] = value
     if shape is Tokens:
         kept["hasLostCount"] = has_bad_count(*map(plain.get, _COUNT_KEYS))
+        cost = plain.get("cost")
+        kept["hasLostCost"] = is_bad_cost(cost.get("total") if type(cost) is dict else cost)
     elif plain.get("usage") and "usage" not in kept:
         kept["usage"] = {"hasLostCount": True}
     return kept
