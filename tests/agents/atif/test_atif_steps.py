@@ -8,6 +8,7 @@ import pytest
 from tests.support.atif import agent, call, parse, result, system, user, write
 from tests.support.parsing import parse_both_ways, parse_file
 from tests.support.places import FIXTURES
+from traceviz.run import Run
 from traceviz.sources.source import open_source
 
 TRIAL = next((FIXTURES / "atif" / "home").rglob("trajectory.json"))
@@ -127,3 +128,31 @@ def test_a_cost_that_is_no_number_is_announced(tmp_path):
     [problem] = story.problems
     assert problem.endswith("a cost is not an amount of dollars, and is left out")
     assert story.tokens == (9, 0)
+
+
+def marked(part, **marks):
+    return part | {"extra": {"traceviz": marks}}
+
+
+def at(second):
+    return f"2026-03-02T09:00:{second:02}.000Z"
+
+
+def test_an_export_s_message_has_its_own_times(tmp_path):
+    step = agent("Done", reasoning_content="Easy", timestamp=at(1))
+    parse(tmp_path, marked(step, thoughtEnd=at(3), messageTime=at(4), messageEnd=at(6)))
+    events = Run.open(tmp_path / "trajectory.json").events
+    assert [(it.time.second, it.end.second) for it in events] == [(1, 3), (4, 6)]
+
+
+def test_an_export_s_result_follows_what_was_typed_while_its_call_ran(tmp_path):
+    calls = [marked(call(name, "Bash"), time=at(1)) for name in "ab"]
+    results = [marked(result("a", ""), time=at(2)), marked(result("b", ""), time=at(9))]
+    story = parse(
+        tmp_path,
+        marked(agent("", calls, results, timestamp=at(1))),
+        marked(user("Not that one", timestamp=at(5)), origin="queued"),
+    )
+    quick, slow, typed = Run.open(tmp_path / "trajectory.json").events
+    assert quick.stop < typed.stop < slow.stop
+    assert [it["status"] for it in story.calls] == ["completed"] * 2

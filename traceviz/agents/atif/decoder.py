@@ -156,13 +156,14 @@ class AtifDecoder(TranscriptDecoder[Object]):
             notice = exported.notice_of(at, key, step, marks.notice)
             notice.parent = parent
             self._out.append(notice)
-        elif source == "user":
-            self._say(at, "user", text, parent, images).origin = marks.origin
-        elif source == "agent":
-            if "reasoning_content" in step:
-                self._say(at, "thought", text_of(step["reasoning_content"]), parent)
-            if text or marks.blank:
-                self._say(at, "agent", text, parent, images)
+            return
+        if source == "agent" and "reasoning_content" in step:
+            thought = self._say(at, "thought", text_of(step["reasoning_content"]), parent)
+            thought.until = marks.thought_end or thought.until
+        if source == "user" or (source == "agent" and (text or marks.blank)):
+            began = exported.at_time(at, marks.message_time or at[2])
+            said = self._say(began, "user" if source == "user" else "agent", text, parent, images)
+            said.until, said.origin = marks.message_end or said.until, marks.origin
 
     def _read_end(self, line: Object, at: At) -> None:
         if self._parent is not None:

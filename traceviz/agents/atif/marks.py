@@ -65,6 +65,10 @@ class StepMarks(Marks):
     # Whether an agent step has a message, and that is empty.
     blank: bool = False
     images: tuple[ImageMarks, ...] = ()
+    # When its thought ended, and when its message began and ended, if later than the step began.
+    thought_end: Time | None = None
+    message_time: Time | None = None
+    message_end: Time | None = None
 
 
 class DiffMarks(Marks):

@@ -14,9 +14,9 @@ from msgspec import Struct, field
 
 from traceviz.agents.agent import Document
 from traceviz.agents.atif.endings import FINISHING_TOOLS, ends_turn
-from traceviz.agents.atif.fields import Object, object_at, objects, results_of, string
+from traceviz.agents.atif.fields import Object, object_at, objects, results_of, string, time_of
 from traceviz.agents.atif.identity import id_and_title
-from traceviz.agents.atif.marks import KEY
+from traceviz.agents.atif.marks import KEY, ResultMarks, marks_of
 from traceviz.agents.atif.subagents import id_of, match_calls, references_in, split_subagents
 
 _MAX_DEPTH = 32
@@ -44,6 +44,8 @@ class _Lane(Struct):
     # The calls with no result: the latest, and by id those that the agent has gone on from.
     open_calls: list[_Call] = field(default_factory=list)
     given_up: dict[str, _Call] = field(default_factory=dict)
+    # An export's results, until their place has come.
+    results: list[Object] = field(default_factory=list)
 
     def line(self, kind: str, timed: Object, **fields: Any) -> Object:
         """Return a line of this agent's, at the time of the step that is `timed`."""
@@ -100,8 +102,8 @@ class _Walk:
             started = match_calls(steps, list(self._unplaced.values()))
             for subagent in started.values():
                 self._place(subagent)
-            for step in steps:
-                yield from self._step(step, lane, started)
+            for step, after in zip_longest(steps, steps[1:]):
+                yield from self._step(step, after, lane, started)
             for subagent in subagents:
                 if id(subagent) in self._unplaced:
                     yield from self._in_own_row(self._place(subagent), lane, {}, aside=True)
@@ -114,7 +116,9 @@ class _Walk:
         if lane.parent is None and totals:
             yield lane.line("totals", {}, metrics=totals)
 
-    def _step(self, step: Object, lane: _Lane, started: dict[int, Object]) -> Iterator[Object]:
+    def _step(
+        self, step: Object, after: Object | None, lane: _Lane, started: dict[int, Object]
+    ) -> Iterator[Object]:
         is_export = KEY in object_at(step, "extra")
         calls, results = objects(step.get("tool_calls")), results_of(step)
         if step.get("source") == "assistant" or calls:
@@ -153,6 +157,7 @@ class _Walk:
                 if result.get("content"):
                     yield lane.line("observation", step, result=result)
                 yield from self._referenced(step, result, lane, None)
+        yield from _results_before(None if ends else after, lane)
         if ends:
             yield lane.line("end", step, step=own)
 
@@ -163,7 +168,7 @@ class _Walk:
         # In place of the agent's words, its converter writes how the command ended.
         is_openhands = lane.agent.get("name") == "openhands"
         # A step has one time, so that of a result is unknown.
-        yield lane.line(
+        line = lane.line(
             "result",
             {},
             key=call.key,
@@ -172,6 +177,10 @@ class _Walk:
             metadata=details.get("metadata") or details.get("tool_metadata"),
             message=step.get("message") if is_only_call and is_openhands else None,
         )
+        if KEY in object_at(step, "extra"):
+            lane.results.append(line)
+        else:
+            yield line
 
     def _give_up_on_calls(self, lane: _Lane, follower: str) -> Iterator[Object]:
         """Close the calls with no result, now that the agent's or the user's step follows them."""
@@ -249,6 +258,19 @@ class _Walk:
             key = f"{stated}#{self._keys[stated]}"
         self._keys[key] = 1
         return key
+
+
+def _results_before(step: Object | None, lane: _Lane) -> list[Object]:
+    """Take the results that precede a step: all but those of calls that the user typed during."""
+    is_aside = step and step.get("source") == "user" and object_at(step, "extra", KEY).get("origin")
+    typed_at = time_of(step) if step and is_aside else None
+    held, lane.results = lane.results, []
+    due: list[Object] = []
+    for line in held:
+        marks = marks_of(line["result"], ResultMarks) if typed_at else None
+        is_later = typed_at and marks and marks.time and marks.time > typed_at
+        (lane.results if is_later else due).append(line)
+    return due
 
 
 def _paired(

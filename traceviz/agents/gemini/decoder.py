@@ -88,9 +88,8 @@ class GeminiDecoder(ResponseDecoder):
             self._begin_session(at, project)
 
     def _read_metadata(self, changed: Metadata, raw: bytes, at: At) -> None:
-        if not (
-            self.shared.figures_only and self._has_begun
-        ):  # It has no time, so is in no figure.
+        # With no time, its row is in no figure.
+        if not (self.shared.figures_only and self._has_begun):
             self._bookkeeping(at, "$set", raw, self._parent)
         if changed.summary and not self._is_subagent:  # A subagent's summary is its result.
             self._tell(at, session_title=changed.summary)
