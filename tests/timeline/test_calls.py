@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.lines import call, done, edit, encode, exited, notify, prompt, result, say, under
 from tests.support.parsing import parse
+from traceviz.timeline import calls
 from traceviz.timeline.parser import Parser
 from traceviz.timeline.timeline import MAX_SUBAGENT_DEPTH
 
@@ -230,3 +231,20 @@ def test_a_subagent_known_only_by_its_id_nests_where_that_is_certain():
         for e in trace.events
     ]
     assert nested == [("first", ["a1"]), ("second", []), ("third", ["c1"]), ("Subagent b", ["b1"])]
+
+
+def test_a_failed_call_ends_all_the_work_below_it_and_looks_at_no_other(monkeypatch):
+    looked_at, goes_on = [], calls._goes_on
+    monkeypatch.setattr(calls, "_goes_on", lambda *it: looked_at.append(it) or goes_on(*it))
+    opened = (
+        it
+        for n in range(50)
+        for it in (call(f"a{n}"), under(f"a{n}", call(f"b{n}")), under(f"b{n}", call(f"c{n}")))
+    )
+    parser = Parser()
+    parser.stream.feed(
+        encode([prompt(), *opened, *(result(f"a{n}", status="failed") for n in range(49))])
+    )
+    counts = parser.timeline.calls.by_status
+    assert (counts["failed"], counts["unfinished"], counts["running"]) == (49, 98, 3)
+    assert len(looked_at) == 100 + 98

@@ -44,6 +44,8 @@ class Calls:
         if status == "running":
             if update.parent is None or _goes_on(session, call):
                 session.open_calls[key] = call
+                if update.parent is not None:
+                    session.open_under.setdefault(update.parent, {})[call] = None
             else:
                 status = "unfinished"
                 session.cut_off.setdefault(update.parent, []).append(call)
@@ -102,7 +104,7 @@ class Calls:
         for call in lost:
             call.result_lost = True
             self._mark(session, call, "unfinished")
-        return lost + self._cut_off(session) if lost else []
+        return lost + self._cut_off(session, lost)
 
     def abandon(self, session: Session, *, background_too: bool) -> list[ToolCall]:
         """Mark open calls unfinished, and give them back.
@@ -115,7 +117,7 @@ class Calls:
             self._mark(session, call, "unfinished")
         if background_too:
             session.cut_off.clear()
-        return abandoned + self._cut_off(session)
+        return abandoned + self._cut_off(session, abandoned)
 
     def follow(self, session: Session, parent: ToolCall) -> list[ToolCall]:
         """Bring a subagent's calls in line with the call above them; give back those changed.
@@ -123,7 +125,7 @@ class Calls:
         Its file may be read before or after that call's result, and must come out the same.
         """
         if parent.status not in _GOING_ON:
-            return self._cut_off(session)
+            return self._cut_off(session, [parent])
         changed = []
         for call in session.cut_off.pop(parent.key, ()):
             is_current = call.parent_id is not None and session.calls.get(call.key or "") is call
@@ -135,13 +137,15 @@ class Calls:
     def trim(self) -> None:
         self.all, self._forgets = [], True
 
-    def _cut_off(self, session: Session) -> list[ToolCall]:
+    def _cut_off(self, session: Session, stopped: list[ToolCall]) -> list[ToolCall]:
+        """Mark unfinished the open calls under those that have stopped, and return them."""
         ended = []
-        for call in list(session.open_calls.values()):
-            if call.parent_id is not None and not _goes_on(session, call):
-                self._mark(session, call, "unfinished")
-                session.cut_off.setdefault(call.parent_key, []).append(call)
-                ended.append(call)
+        for parent in stopped:
+            for call in list(session.open_under.get(parent.key, ())):
+                if call.parent_id is not None and not _goes_on(session, call):
+                    self._mark(session, call, "unfinished")
+                    session.cut_off.setdefault(call.parent_key, []).append(call)
+                    ended += [call, *self._cut_off(session, [call])]
         return ended
 
     def _mark(self, session: Session, call: ToolCall, status: Status) -> None:
@@ -151,8 +155,14 @@ class Calls:
         call.status = status
         if status == "running":
             session.open_calls[call.key or ""] = call
+            if call.parent_key is not None:
+                session.open_under.setdefault(call.parent_key, {})[call] = None
         else:
             session.open_calls.pop(call.key or "", None)
+            if (siblings := session.open_under.get(call.parent_key)) is not None:
+                siblings.pop(call, None)
+                if not siblings:
+                    del session.open_under[call.parent_key]
             if call.waits_for:
                 self.waiting.pop(call, None)
 

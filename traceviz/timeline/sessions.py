@@ -45,6 +45,8 @@ class Session(Struct, eq=False):
     lanes: dict[str, Lane] = field(default_factory=dict)
     calls: dict[str, ToolCall] = field(default_factory=dict)
     open_calls: dict[str, ToolCall] = field(default_factory=dict)
+    # Those of them that are a subagent's, by the id of the call above them.
+    open_under: dict[str | None, dict[ToolCall, None]] = field(default_factory=dict)
     # Calls that are unfinished only because the call above them is, by that call's id.
     cut_off: dict[str | None, list[ToolCall]] = field(default_factory=dict)
     # Calls that start a subagent or background work. A summary never forgets these.
