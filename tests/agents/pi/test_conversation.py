@@ -118,3 +118,24 @@ def test_a_cost_that_is_no_number_is_announced_and_the_tokens_are_estimated(tell
     told = tell(user("Go"), assistant("Done", usage=tokens() | {"cost": cost}))
     assert told.problems == ["line 3: a cost is not an amount of dollars, and is left out"]
     assert (told.stats["costUsd"], told.stats["costIsEstimate"]) == (0.00045, True)
+
+
+def test_the_output_of_json_mode_has_its_compactions_and_other_requests(path):
+    done = {"summary": "So far", "tokensBefore": 900, "usage": tokens(900, 9)}
+    warmed = {"type": "usage", "id": "w", "model": pi.MODEL, "usage": tokens(50, 1)}
+    events = [
+        *({"type": "message_end", "message": it["message"]} for it in pi.chained(WORK)),
+        {"type": "tool_execution_end", "result": {"usage": tokens()}},
+        {"type": "tool_execution_end", "result": "odd"},
+        {"type": "compaction_end", "aborted": True},
+        {"type": "compaction_end", "result": done},
+        {"type": "entry_appended", "entry": warmed},
+    ]
+    told = story(pi.write(path, [pi.header(), *events]))
+    assert told.notices == [("compaction", "Context compacted at 900 tokens")]
+    assert (told.tokens, told.problems) == ((1050, 20), [])
+
+
+def test_a_subagent_that_the_user_stopped_is_no_fault_of_the_agent_s(tell):
+    stopped = result("a", "subagent", "Agent toolUse: Error: Subagent was aborted\n\nSo far", True)
+    assert tell(user("Go"), assistant(call("a", "subagent")), stopped).calls[0]["refused"]

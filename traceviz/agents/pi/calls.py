@@ -23,6 +23,7 @@ _STEP_STATUSES: dict[str | None, Status] = {"ok": "completed", "error": "failed"
 _EXIT_CODE = re.compile(r"Command exited with code (-?\d{1,10})")
 # The last line of the result of a call that the user interrupted or typed over.
 _STOPPED = ("Command aborted", "Operation aborted", "Skipped due to queued user message.")
+_ABORTED = "Subagent was aborted"
 # pi asks no permission itself. An extension that blocks a call gives a reason in its own words.
 _BLOCKED = re.compile(
     r"Tool execution was blocked|(?:Blocked|Denied|Rejected) by (?:the )?user"
@@ -76,4 +77,7 @@ def _read_ending(call: Call, output: str) -> None:
         printed = output.removesuffix(last_line).removesuffix("\n\n")
         call.output = "" if printed == "(no output)" else printed
     elif call.status == "failed":
-        call.refused = last_line in _STOPPED or bool(_BLOCKED.match(output, 0, _LONGEST_REASON))
+        is_aborted = call.name == _SPAWNING_TOOL and _ABORTED in output[:_LONGEST_REASON]
+        call.refused = (
+            is_aborted or last_line in _STOPPED or bool(_BLOCKED.match(output, 0, _LONGEST_REASON))
+        )

@@ -7,6 +7,8 @@ that a fork begins with is left out, since its parent has it.
 import re
 from datetime import datetime, timedelta
 
+from msgspec.structs import asdict
+
 from traceviz.agents.json_lines import BadLine
 from traceviz.agents.pi.content import split_prompt, text_and_images
 from traceviz.agents.pi.messages import MessageDecoder, time_of
@@ -18,6 +20,7 @@ from traceviz.text import plural
 # The second is how `--mode json` gives a message that is complete.
 _MESSAGES = ("message", "message_end")
 _FRAGMENTS = ("message_start", "message_update", "tool_execution_update")
+_COMPACTED = ("compaction_end", "auto_compaction_end")
 _SESSION_FILE = re.compile(r"(?:\d{4}-[\dT-]+Z_)?([^/\\]+)\.jsonl")
 # Some providers report an interrupt as an error.
 _ABORTED = ("Request was aborted", "Request was aborted.", "This operation was aborted")
@@ -171,6 +174,7 @@ class PiDecoder(MessageDecoder):
     # Everything else.
 
     def _read_other(self, entry: Entry, raw: bytes, at: At) -> None:
+        entry = _entry_in(entry)
         kind = entry.type
         if kind == "compaction":
             size = "" if entry.tokens_before is None else f" at {entry.tokens_before:,} tokens"
@@ -198,3 +202,12 @@ class PiDecoder(MessageDecoder):
     def _note(self, at: At, text: str, detail: str | None, key: str) -> None:
         """Put out a notice. `key` tells it from others on the same line."""
         self._out.append(Notice(*at, "notice", text, key, None, detail, begins=True))
+
+
+def _entry_in(event: Entry) -> Entry:
+    """Return the compaction or the usage that an event of `--mode json` tells of, or the event."""
+    if event.result and event.type in _COMPACTED:
+        return Entry("compaction", **asdict(event.result))
+    if event.entry and event.entry.type in ("compaction", "usage"):
+        return Entry(**asdict(event.entry))
+    return event

@@ -117,6 +117,22 @@ class SubagentRun(Camel):
     model: str | None = None
 
 
+class Compaction(Camel):
+    """The `result` of an event of `--mode json`. That of a tool is not read."""
+
+    summary: str | None = None
+    tokens_before: Count | None = None
+    usage: Tokens | None = None
+
+
+class Appended(Compaction):
+    """An entry that an event of `--mode json` passes on."""
+
+    type: str | None = None
+    id: str | None = None
+    model: str | None = None
+
+
 class Entry(Camel):
     type: str
     id: str | None = None
@@ -140,6 +156,8 @@ class Entry(Camel):
     custom_type: str | None = None
     content: str | list[Block] | None = None
     display: bool | None = None
+    result: Compaction | None = None
+    entry: Appended | None = None
 
 
 def subagent_runs(details: Details | None) -> list[SubagentRun]:
