@@ -194,3 +194,40 @@ def test_a_long_output_is_searched_where_it_was_saved(data_folder, tmp_path, is_
     history.to_database(data_folder / "opencode.db")
     found = json.loads(run("search", "wombat", "--json").stdout)["runs"]
     assert [it["issueId"] for it in found] == ([] if is_linked else ["ses_main"])
+
+
+def with_late_writes():
+    """A text is written after its call has begun, and tokens after another agent has gone on."""
+    history = History()
+    main = history.session()
+    main.prompt("Look")
+    request = main.request()
+    said = request.part({"type": "text", "text": "", "time": {"start": history.now}})
+    calls = [request.call("task", {"prompt": it}, sessionId=f"ses_{it}") for it in "ab"]
+    first = history.session("ses_a", parentID="ses_main").request()
+    request.part(said | {"text": "Asking.", "time": said["time"] | {"end": history.now}})
+    second = history.session("ses_b", parentID="ses_main").request()
+    first.say("Seen")
+    second.say("Not seen")
+    first.finish("stop")
+    second.finish("stop")
+    request.end(calls[0]).end(calls[1]).finish()
+    main.answer()
+    return history
+
+
+def test_what_is_written_late_does_not_come_before_what_was_read(write, monkeypatch):
+    history, records = with_late_writes(), []
+    for number, (_, now, _) in enumerate(history.writes):
+        monkeypatch.setattr("traceviz.agents.opencode.records.time_ns", lambda at=now: at * 10**6)
+        store = AGENT.store_at(str(write(history, number, number + 1)))
+        earlier, records = records, list(store.records("ses_main"))
+        assert records[: len(earlier)] == earlier
+    assert [it["opencode"] for it in records[2:5]] == ["text", "call", "call"]
+    assert [it["opencode"] for it in records].count("usage") == 4
+
+
+def test_nothing_stays_held_back_if_opencode_was_killed(write):
+    history = with_late_writes()
+    asked = next(n for n, it in enumerate(history.writes) if it[2].get("text") == "Asking.")
+    assert len(parse_file(f"{write(history, 0, asked)}#ses_main").calls) == 2

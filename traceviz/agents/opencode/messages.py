@@ -88,6 +88,12 @@ def user_records(message: Message, parts: dict[str, Json], *, queued: bool) -> I
         yield Record("note", at, text="\n\n".join(added))
 
 
+def is_being_said(part: Json) -> bool:
+    """Return whether it is a text or a thought whose words OpenCode has yet to write."""
+    is_open = time_of(part, "start") and not time_of(part, "end")
+    return bool(is_open) and part.get("type") in ("text", "reasoning") and not part.get("text")
+
+
 def part_records(message: Message, part_id: str, part: Json, *, is_over: bool) -> list[Record]:
     """Return the records of one of the agent's parts. `is_over` if its message is."""
     kind = part.get("type")

@@ -1,13 +1,16 @@
 """A session and its subagents, as one series of records.
 
 Each record is placed at the time when OpenCode had written it. So the series only grows at its
-end while the session runs, also with subagents working side by side.
+end while the session runs, also with subagents working side by side. What is about to get a record
+before it is held back, though only briefly, since OpenCode may have been killed just then.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
+from time import time_ns
 from typing import NamedTuple
 
 from msgspec import to_builtins
@@ -24,6 +27,7 @@ AuthorAt = Callable[[int], str | None]
 
 # The longest pause between two requests of one turn.
 _BETWEEN_REQUESTS_MS = 500
+_LONGEST_HOLD_MS = 10_000
 
 
 class _Placed(NamedTuple):
@@ -109,14 +113,22 @@ class _Merger:
         self._call_ids: set[str] = set()
         # The prompts that stand for a command that the person ran.
         self._commands: set[str] = set()
+        self._now = time_ns() // 1_000_000
+        self._held_from: float = inf
 
     def merge(self, placed: list[_Placed], parts_of: PartsOf) -> Iterator[Record]:
         for each, parts in zip(placed, parts_of([it.message for it in placed]), strict=True):
-            while self._waiting and self._waiting[0][0] <= each.time:
-                yield heappop(self._waiting)[2]
+            yield from self._due(each.time)
             self._add(each, parts)
-        while self._waiting:
+        yield from self._due(inf)
+
+    def _due(self, time: float) -> Iterator[Record]:
+        while self._waiting and self._waiting[0][0] <= min(time, self._held_from - 1):
             yield heappop(self._waiting)[2]
+
+    def _is_under_way(self, placed: _Placed, time: int) -> bool:
+        """Return whether OpenCode is still writing a message that it added to at that time."""
+        return not placed.is_over and 0 <= self._now - time < _LONGEST_HOLD_MS
 
     def _add(self, placed: _Placed, given: list[Part]) -> None:
         message = placed.message
@@ -145,7 +157,9 @@ class _Merger:
         timed: list[tuple[int, Record]] = []
         # The time of the last part's start, and of the last thing to end.
         latest = last_end = placed.time
+        awaits_text = False
         for part_id, part in parts.items():
+            awaits_text |= of_message.is_being_said(part)
             own = of_message.part_records(message, part_id, part, is_over=placed.is_over)
             if not own:
                 continue
@@ -156,6 +170,8 @@ class _Merger:
                 self._subagents.note_call(message.session_id, first, part, latest)
                 # A text can be closed only after the call that follows it has begun.
                 timed = [(min(at, latest) if it.until else at, it) for at, it in timed]
+                if awaits_text and self._is_under_way(placed, latest):
+                    self._held_from = min(self._held_from, latest)
             for record in own:
                 record.at = record.at or (latest if message.created else None)
                 time = max(latest, record.until or record.at or 0)
@@ -163,12 +179,13 @@ class _Merger:
                 last_end = max(last_end, time)
         if by_user:
             return timed
-        closing = list(of_message.usage_records(message, parts))
+        is_early = self._is_under_way(placed, last_end)
+        closing = [] if is_early else list(of_message.usage_records(message, parts))
         if end := of_message.ending(message, [it for _, it in timed], goes_on=placed.is_mid_turn):
             closing.append(end)
         for record in closing:
             record.at = record.at or (last_end if message.created else None)
-            timed.append((max(last_end, record.at or 0), record))
+            timed.append((max(last_end, record.at or 0, message.completed or 0), record))
         return timed
 
     def _name_call(self, records: list[Record], part: Json, *, by_user: bool) -> None:
