@@ -3,17 +3,16 @@
 import { pushAddress, queryInAddress, queryOf } from "../lib/address.js";
 import { copyText } from "../lib/clipboard.js";
 import { Connection } from "../lib/connection.js";
-import { closest, findAll, findRequired, partsOf, setText, targetOf } from "../lib/dom.js";
+import { closest, findAll, findRequired, partsOf, targetOf } from "../lib/dom.js";
 import { setAttentionCount, setPageName } from "../lib/tab-title.js";
+import { showToast } from "../lib/toast.js";
 import { Answer } from "./answer.js";
 import { FilterBar, NO_FILTERS } from "./filter-bar.js";
 
 const WIDE = "(min-width: 641px)";
-const TOAST_MS = 2000;
 
 export class ReportPage {
   #closed = new AbortController();
-  #toastTimer = 0;
   /** @type {ReportView} */
   #view = { ...NO_FILTERS };
   /** @type {ReportView} */
@@ -86,8 +85,6 @@ export class ReportPage {
       () => "Copied",
       (error) => `Not copied: ${error.message}`,
     );
-    setText(toast, outcome);
-    clearTimeout(this.#toastTimer);
-    this.#toastTimer = setTimeout(() => setText(toast, ""), TOAST_MS);
+    showToast(toast, outcome);
   }
 }

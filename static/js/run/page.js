@@ -1,14 +1,16 @@
-// The page of one run. It holds the user's state, and redraws its parts when anything changes.
+// The page of one run. It holds the parts, and redraws them when anything changes.
 
-import { find, focusWithoutRing, partsOf, setText } from "../lib/dom.js";
+import { focusWithoutRing, partsOf } from "../lib/dom.js";
 import * as format from "../lib/format.js";
 import { Memo } from "../lib/memo.js";
 import { containsSelection } from "../lib/selection.js";
+import { showToast } from "../lib/toast.js";
 import { handleCommands } from "./controls/commands.js";
 import { Navigation } from "./controls/navigation.js";
 import { Replay } from "./controls/replay.js";
 import { Tabs } from "./controls/tabs.js";
 import { Toolbar } from "./controls/toolbar.js";
+import { ViewChanges } from "./controls/view-changes.js";
 import { Conversation } from "./conversation/conversation.js";
 import { HtmlCache } from "./data/html-cache.js";
 import { RunModel } from "./data/model.js";
@@ -22,15 +24,15 @@ import { Panels } from "./summary/panels.js";
 import { Strip } from "./summary/strip.js";
 import { drawRow, fitNameColumn } from "./timeline/draw-row.js";
 import { drawEmptyState } from "./timeline/empty-state.js";
+import { Folding } from "./timeline/folding.js";
 import { Layout } from "./timeline/layout.js";
 import { Loops } from "./timeline/loops.js";
 import { PlacedFindings } from "./timeline/placed-findings.js";
 import { handleRowClicks } from "./timeline/row-actions.js";
 import { Scrollbar } from "./timeline/scrollbar.js";
 import { Viewport } from "./timeline/viewport.js";
-import { addressOf, differOnlyInSelection, isFiltered } from "./view.js";
+import { isFiltered } from "./view.js";
 
-const TOAST_MS = 1800;
 const CLOCK_MS = 1000;
 // While data streams in, drawing takes at most 1 / DRAWING_SHARE of the time.
 const DRAWING_SHARE = 4;
@@ -43,17 +45,13 @@ export class RunPage {
   isDrawn = false;
   /** Whether the user has yet to press, click or scroll. */
   isUntouched = true;
-  /** @type {Map<string, BodyForm>} How each opened row is shown, by id. */
-  opened = new Map();
-  /** @type {Set<string>} The ids of collapsed turns and subagents. */
-  folded = new Set();
+  /** Whether the model has changed since it was last drawn. */
+  isBehind = false;
   #closed = new AbortController();
-  #needsRecompute = false;
-  /** Whether the address names an event that is yet to be shown. */
-  #seeking = false;
+  #viewChanges;
   /** @type {Memo<Totals>} */
   #totals = new Memo();
-  /** @type {{clock?: number, toast?: number, redraw?: number}} */
+  /** @type {{clock?: number, redraw?: number}} */
   #timers = {};
   #nextDrawAt = 0;
   #hasSelection = false;
@@ -70,9 +68,11 @@ export class RunPage {
     this.source = source;
     this.view = view;
     this.parts = parts;
+    this.#viewChanges = new ViewChanges(this);
+    this.folding = new Folding(this);
     this.totals = new Totals(this.model, null);
     this.layout = new Layout(this.model, view, {
-      folded: this.folded,
+      folded: this.folding.folded,
       hits: new Set(),
       time: null,
     });
@@ -107,7 +107,6 @@ export class RunPage {
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw, { signal });
     document.addEventListener("selectionchange", () => this.#textSelected(), { signal });
     this.#timers.clock = setInterval(() => this.#tick(), CLOCK_MS);
-    this.#seeking = view.event !== "";
     if (view.newest) this.viewport.pinned = "start";
     focusWithoutRing(parts.scroller);
     source.open((message) => this.live.receive(message));
@@ -142,34 +141,18 @@ export class RunPage {
     return state === "searching" || (state === "done" && text !== "" && !this.model.about?.loaded);
   }
 
-  get hasFoldedTurns() {
-    return [...this.folded].some((id) => this.model.byId.get(id)?.isTurn);
-  }
-
   /** Whether a filter leaves out rows between those that are shown. */
   get hidesRows() {
     return isFiltered({ ...this.view, from: null, to: null, session: "" });
   }
 
   /**
-   * Changes the view and the URL. With `push`, Back undoes the change and goes to `returnTo`.
-   * The row with the id `anchor`, or else the selected one, keeps its place on the screen.
+   * Changes the view and the URL.
    * @param {Partial<View>} changes
-   * @param {{push?: boolean, anchor?: string | null, relayout?: boolean,
-   *   returnTo?: SavedPosition | null}} [options]
+   * @param {import("./controls/view-changes.js").ChangeOptions} [options]
    */
-  change(changes, { push = true, anchor = null, relayout = false, returnTo = null } = {}) {
-    const before = this.view;
-    this.view = { ...before, ...changes };
-    this.#writeAddress(push, returnTo);
-    this.#seeking = false;
-    if (relayout || this.#needsRecompute || !differOnlyInSelection(before, this.view)) {
-      this.#apply(before, anchor);
-    } else {
-      this.viewport.show(this.layout, anchor);
-      this.toolbar.drawHits();
-      this.findings.markSelected();
-    }
+  change(changes, options) {
+    this.#viewChanges.change(changes, options);
   }
 
   /**
@@ -177,78 +160,7 @@ export class RunPage {
    * @param {View} view
    */
   restore(view) {
-    const before = this.view;
-    const returnTo = this.isDrawn ? history.state?.returnTo : null;
-    this.view = view;
-    this.#seeking = view.event !== "" && !returnTo;
-    if (before.event && !view.event) this.viewport.pinned = "start";
-    const isCurrent = this.isDrawn && !this.#needsRecompute;
-    if (this.#seeking && isCurrent && differOnlyInSelection(before, view)) this.#seek();
-    else this.#apply(before, null);
-    if (returnTo) this.navigation.returnTo(returnTo);
-  }
-
-  /**
-   * @param {Row} row
-   * @param {Partial<BodyForm> | null} how
-   */
-  setOpen(row, how) {
-    if (how) this.opened.set(row.id, { raw: false, ...how });
-    else this.closeRow(row.id);
-    this.navigation.keepOpenState(row);
-    this.viewport.pinned = null;
-    this.viewport.show(this.layout, row.id);
-    // Closing a long body from its foot would leave the user far below the row.
-    if (!this.viewport.isOnScreen(row)) this.viewport.reveal(row);
-  }
-
-  /** @param {string} id */
-  closeRow(id) {
-    const row = this.model.byId.get(id);
-    this.opened.delete(id);
-    if (!(row && this.layout.showsWhole(row))) this.htmlCache.forgetBody(id);
-  }
-
-  /**
-   * Opens the work and the loops that hide a row, and says whether there were any.
-   * @param {Row} row
-   */
-  unfold(row) {
-    if (this.layout.foldsWork && row.standsOut && !row.work?.isOpen) return false;
-    const opensWork = this.layout.isConversation && this.conversation.reveal(row);
-    return this.loops.reveal(row) || opensWork;
-  }
-
-  /**
-   * @param {Row[]} rows
-   * @param {boolean} folded
-   */
-  setFolded(rows, folded) {
-    for (const { id } of rows) this.folded[folded ? "add" : "delete"](id);
-    this.viewport.pinned = null;
-    this.redraw(rows.length === 1 ? rows[0].id : null);
-  }
-
-  /**
-   * Folds or opens a loop. Its heading is selected, and keeps its place if it is on the screen.
-   * @param {Loop} loop
-   * @param {boolean} folded
-   */
-  setLoopFolded(loop, folded) {
-    const heads = [...this.layout.loopHeads].flatMap(([row, each]) => (each === loop ? row : []));
-    // In a conversation it has a heading in each stretch of work that it runs through.
-    const head = heads.find((row) => row.work === this.selected?.work) ?? heads[0];
-    this.#refold(head, ".loop .head", () => loop.setFolded(folded));
-  }
-
-  /**
-   * Opens or folds a stretch of work, whose line is treated as a loop's heading is.
-   * @param {Work} work
-   * @param {boolean} isOpen
-   */
-  setWorkOpen(work, isOpen) {
-    const [head] = [...this.layout.workHeads].find(([, each]) => each === work) ?? [];
-    this.#refold(head, ".work-line .head", () => this.conversation.setOpen(work, isOpen));
+    this.#viewChanges.restore(view);
   }
 
   followEnd() {
@@ -258,9 +170,7 @@ export class RunPage {
 
   /** @param {string} text */
   toast(text) {
-    setText(this.parts.toast, text);
-    clearTimeout(this.#timers.toast);
-    this.#timers.toast = setTimeout(() => setText(this.parts.toast, ""), TOAST_MS);
+    showToast(this.parts.toast, text);
   }
 
   /**
@@ -276,7 +186,7 @@ export class RunPage {
   }
 
   modelChanged() {
-    this.#needsRecompute = true;
+    this.isBehind = true;
     this.redrawSoon();
   }
 
@@ -297,60 +207,14 @@ export class RunPage {
   }
 
   /**
-   * @param {Row | undefined} head The row that carries the heading.
-   * @param {string} heading The selector of that heading.
-   * @param {() => void} change
-   */
-  #refold(head, heading, change) {
-    if (!head) return;
-    this.change({ event: head.id }, { push: false, anchor: head.id });
-    change();
-    this.viewport.pinned = null;
-    this.placedFindings.release();
-    this.redraw(head.id);
-    if (!this.viewport.isOnScreen(head)) this.viewport.reveal(head);
-    const item = this.viewport.elements.get(head.id);
-    if (item) find(item, heading)?.focus({ preventScroll: true });
-  }
-
-  /**
-   * @param {boolean} push
-   * @param {SavedPosition | null} returnTo
-   */
-  #writeAddress(push, returnTo) {
-    const address = addressOf(this.view);
-    if (address === location.hash) return;
-    if (push) history.replaceState({ returnTo: returnTo ?? this.navigation.savedPosition }, "");
-    history[push ? "pushState" : "replaceState"](null, "", address);
-  }
-
-  /**
-   * @param {View} before
-   * @param {string | null} anchor
-   */
-  #apply(before, anchor) {
-    const { view, viewport, selected } = this;
-    if (view.q !== before.q) {
-      this.navigation.forgetAwaitedHit();
-      this.search.start(view.q);
-    }
-    const isSeen = selected && viewport.isOnScreen(selected);
-    // Clearing a filter must not fold away the row that the user is on.
-    if (isSeen && !this.layout.foldsLoops) this.loops.reveal(selected);
-    if (isSeen && isFiltered(before) && this.layout.isConversation) this.unfold(selected);
-    this.placedFindings.release();
-    if (view.newest !== before.newest) viewport.pinned = isSeen ? null : "start";
-    this.redraw(anchor ?? (isSeen ? selected.id : null));
-  }
-
-  /**
    * @param {About} about
    * @param {string | null} anchor
    */
   #draw(about, anchor) {
-    const { model, view, folded, time } = this;
-    if (this.#needsRecompute) model.recompute();
-    this.#needsRecompute = false;
+    const { model, view, time } = this;
+    const { folded } = this.folding;
+    if (this.isBehind) model.recompute();
+    this.isBehind = false;
     const isConversation = this.#updateConversation(about);
     this.placedFindings.update();
     this.loops.update();
@@ -372,7 +236,7 @@ export class RunPage {
     this.scrollbar.draw();
     this.panels.draw();
     this.reports.draw();
-    if (this.#seeking) this.#seek();
+    this.#viewChanges.seek();
     this.navigation.searchChanged();
   }
 
@@ -388,23 +252,6 @@ export class RunPage {
     // A large run can turn out to have several turns only after a link's event has been shown.
     if (selected && !layout.isConversation && !view.tab) conversation.reveal(selected);
     return true;
-  }
-
-  /** Shows the event that the address names, once it has been read and passes the filters. */
-  #seek() {
-    const { selected, model } = this;
-    if (this.reports.isShown) return;
-    const passes = selected && (this.layout.shows(selected) || this.layout.passes(selected));
-    if (passes) this.navigation.goTo(selected, { open: true, push: false });
-    else if (model.about?.loaded && this.search.state !== "searching") {
-      this.#seeking = false;
-      this.viewport.show();
-      this.toast(
-        selected
-          ? "The filters hide the selected event"
-          : `This trace has no event ${this.view.event}`,
-      );
-    }
   }
 
   /** Redraws the rows once a selection ends: a row keeps its old HTML while text is selected. */

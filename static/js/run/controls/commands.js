@@ -18,7 +18,7 @@ function actOnSelected(page, action) {
   if (layout.showsFoldedWork(selected)) return runRowAction(page, selected, "work");
   if (layout.showsFoldedLoop(selected)) return runRowAction(page, selected, "loop");
   runRowAction(page, selected, action);
-  if (page.opened.has(selected.id)) navigation.showBody(selected);
+  if (page.folding.opened.has(selected.id)) navigation.showBody(selected);
 }
 
 /**
@@ -68,9 +68,9 @@ const COMMANDS = {
   narrowTo: (page) => narrowAtSelected(page, "to"),
 
   foldAll(page) {
-    page.setFolded(
+    page.folding.setFolded(
       page.model.topRows.filter((row) => row.isTurn),
-      !page.hasFoldedTurns,
+      !page.folding.hasFoldedTurns,
     );
   },
 

@@ -41,10 +41,11 @@ export class Navigation {
     if (!row) return;
     const { page } = this;
     this.#awaitedHit = 0;
-    for (let outer = row.container; outer; outer = outer.container) page.folded.delete(outer.id);
+    for (let outer = row.container; outer; outer = outer.container)
+      page.folding.folded.delete(outer.id);
     const { layout } = page;
     const isOnLine = layout.showsFoldedLoop(row) || layout.showsFoldedWork(row);
-    const unfolds = (open || !isOnLine) && page.unfold(row);
+    const unfolds = (open || !isOnLine) && page.folding.unfold(row);
     const returnTo = push ? this.savedPosition : null;
     if (open) this.#autoOpen(row);
     page.viewport.pinned = null;
@@ -117,7 +118,7 @@ export class Navigation {
     if (focus && !document.activeElement?.matches("input, select"))
       head.focus({ preventScroll: true });
     this.#pendingReveal.focus = false;
-    if (open && !htmlCache.hasBody(id) && this.page.opened.has(id)) return;
+    if (open && !htmlCache.hasBody(id) && this.page.folding.opened.has(id)) return;
     // Another row's body may yet come in above this one, and must not push it off the screen.
     this.#pendingReveal = htmlCache.awaitsBody ? { id, focus: false, open: false } : null;
     if (!open) return;
@@ -224,27 +225,27 @@ export class Navigation {
     if (!selected) return;
     const { loop, work } = selected;
     const isWork = work !== null && page.layout.foldsWork;
-    if (isWork && !work.isOpen && !folded) return page.setWorkOpen(work, true);
+    if (isWork && !work.isOpen && !folded) return page.folding.setWorkOpen(work, true);
     if (loop && page.layout.showsFoldedLoop(selected) && !folded)
-      return page.setLoopFolded(loop, false);
+      return page.folding.setLoopFolded(loop, false);
     const isInLog = !page.layout.foldsWork || work?.isOpen;
     const hasRows = selected.children && (isInLog || selected.isTurn);
-    const isOwn = hasRows && !(folded && page.folded.has(selected.id));
+    const isOwn = hasRows && !(folded && page.folding.folded.has(selected.id));
     const isInOpenLoop = isInLog && page.layout.foldsLoops && loop && !loop.hides(selected);
-    if (folded && isInOpenLoop && !isOwn) return page.setLoopFolded(loop, true);
+    if (folded && isInOpenLoop && !isOwn) return page.folding.setLoopFolded(loop, true);
     if (folded && isWork && work.isOpen && !isOwn && !selected.parent)
-      return page.setWorkOpen(work, false);
+      return page.folding.setWorkOpen(work, false);
     const row = isOwn || !folded ? selected : selected.container;
     if (!row?.children) return;
-    page.setFolded([row], folded);
+    page.folding.setFolded([row], folded);
     this.goTo(row, { push: false });
   }
 
   /** @param {Row | undefined} row */
   #autoOpen(row) {
-    const { opened } = this.page;
+    const { opened } = this.page.folding;
     if (this.#autoOpened === row?.id) return;
-    if (this.#autoOpened !== null) this.page.closeRow(this.#autoOpened);
+    if (this.#autoOpened !== null) this.page.folding.closeRow(this.#autoOpened);
     this.#autoOpened = !row || row.isTurn || opened.has(row.id) ? null : row.id;
     if (this.#autoOpened) opened.set(this.#autoOpened, { raw: false });
   }

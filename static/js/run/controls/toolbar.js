@@ -77,7 +77,7 @@ export class Toolbar {
       if (select.value !== value) select.value = value;
     }
     const folds = root.querySelector('[data-command="foldAll"]');
-    setText(folds, this.page.hasFoldedTurns ? "Expand turns" : "Collapse turns");
+    setText(folds, this.page.folding.hasFoldedTurns ? "Expand turns" : "Collapse turns");
     if (this.#typing === undefined && parts.query.value !== view.q) parts.query.value = view.q;
     this.drawHits();
     this.#drawNarrowing();

@@ -72,7 +72,7 @@ export function drawRow(page, row, item) {
   const [loop, work] = [layout.loopHeads.get(row), layout.workHeads.get(row)];
   const isFoldedAway = loop?.isFolded || layout.showsFoldedWork(row);
   const isSaid = layout.showsWhole(row) && !isFoldedAway;
-  const chosenForm = isFoldedAway ? undefined : page.opened.get(row.id);
+  const chosenForm = isFoldedAway ? undefined : page.folding.opened.get(row.id);
   const opened = chosenForm ?? (isSaid ? { raw: false } : undefined);
   const find = search.hits.has(row.number) ? view.q : "";
 
@@ -88,7 +88,7 @@ export function drawRow(page, row, item) {
   item.classList.toggle("undone", row.isUndone);
   item.classList.toggle("hit", find !== "");
   item.classList.toggle("open", opened !== undefined);
-  item.classList.toggle("folded", page.folded.has(row.id));
+  item.classList.toggle("folded", page.folding.folded.has(row.id));
   item.classList.toggle("in-loop", layout.foldsLoops && row.loop !== null && isInLog(layout, row));
   item.classList.toggle("said", isSaid);
   item.classList.toggle("detailed", chosenForm !== undefined);
@@ -238,7 +238,7 @@ function drawHead(page, row, line) {
     setAttribute(
       control,
       "aria-expanded",
-      folds ? !page.folded.has(row.id) : page.opened.has(row.id),
+      folds ? !page.folding.folded.has(row.id) : page.folding.opened.has(row.id),
     );
     setAttribute(control, "tabindex", isSelected ? 0 : -1);
   }
@@ -253,7 +253,8 @@ function drawHead(page, row, line) {
     hasWaited ? `waited ${format.duration(waitedMs)} for you` : "",
   );
   // A turn's one line of work gives its figures.
-  const isToldBelow = page.layout.foldsWork && row.workLines === 1 && !page.folded.has(row.id);
+  const isToldBelow =
+    page.layout.foldsWork && row.workLines === 1 && !page.folding.folded.has(row.id);
   setText(head.querySelector(".took"), isToldBelow ? "" : durationText(page, row, state));
   if (row.turnInfo && model.sessions.size > 1) {
     setText(head.querySelector(".session"), model.sessionLabel(row.turnInfo.session));
@@ -286,7 +287,7 @@ function totalsText(page, row) {
   }
   const { calls, errors, tokens } = page.totals.of(row);
   const cost = costOf(page, row);
-  if (row.isTurn && page.layout.foldsWork && !page.folded.has(row.id)) return cost ?? "";
+  if (row.isTurn && page.layout.foldsWork && !page.folding.folded.has(row.id)) return cost ?? "";
   return format.join(
     tokens !== null && format.plural(tokens, "token"),
     cost,

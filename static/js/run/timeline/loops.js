@@ -88,8 +88,8 @@ export class Loops {
   }
 
   #rowsBeingRead() {
-    const { viewport, model, opened, view, isUntouched } = this.page;
-    const ids = [view.event, ...opened.keys()];
+    const { viewport, model, folding, view, isUntouched } = this.page;
+    const ids = [view.event, ...folding.opened.keys()];
     for (const [id, item] of viewport.elements) if (containsSelection(item)) ids.push(id);
     // Until the user has moved, loops may fold on a page that has just opened.
     if (this.#spans || !isUntouched) ids.push(...viewport.visibleRows.map((row) => row.id));

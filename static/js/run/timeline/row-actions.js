@@ -8,26 +8,26 @@ import { addressOf, DEFAULT_VIEW } from "../view.js";
 
 /** @type {Record<string, (page: RunPage, row: Row, section: string) => void | Promise<void>>} */
 const ACTIONS = {
-  open: (page, row) => page.setOpen(row, page.opened.has(row.id) ? null : {}),
-  fold: (page, row) => page.setFolded([row], !page.folded.has(row.id)),
+  open: (page, row) => page.folding.setOpen(row, page.folding.opened.has(row.id) ? null : {}),
+  fold: (page, row) => page.folding.setFolded([row], !page.folding.folded.has(row.id)),
 
   loop(page, { loop }) {
-    if (loop) page.setLoopFolded(loop, !loop.isFolded);
+    if (loop) page.folding.setLoopFolded(loop, !loop.isFolded);
   },
 
   work(page, { work }) {
-    if (work) page.setWorkOpen(work, !work.isOpen);
+    if (work) page.folding.setWorkOpen(work, !work.isOpen);
   },
 
   whole(page, row) {
     releaseSelection();
-    page.setOpen(row, { ...page.opened.get(row.id), whole: true });
+    page.folding.setOpen(row, { ...page.folding.opened.get(row.id), whole: true });
   },
 
   raw(page, row) {
     releaseSelection();
-    const isRaw = page.opened.get(row.id)?.raw;
-    page.setOpen(row, isRaw && row.isTurn ? null : { raw: !isRaw });
+    const isRaw = page.folding.opened.get(row.id)?.raw;
+    page.folding.setOpen(row, isRaw && row.isTurn ? null : { raw: !isRaw });
   },
 
   async copy(page, row, section) {
