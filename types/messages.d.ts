@@ -136,6 +136,8 @@ interface About {
 interface Diagnosis {
   level: string | null;
   findings: Finding[];
+  /** How many more there are, beyond the most that a page is given. */
+  leftOut: number;
   history: [event: string, score: number][];
   /** Whether programs ran, which may have changed files that no call names. */
   ranPrograms: boolean;

@@ -72,6 +72,7 @@ interface RunParts {
   notes: HTMLElement;
   options: HTMLElement;
   optionsButton: HTMLButtonElement;
+  toolbar: HTMLElement;
   origin: HTMLElement;
   panelFindings: HTMLElement;
   panels: HTMLElement;

@@ -21,12 +21,14 @@ FIRST_ROWS_S = 0.8
 MAX_ELEMENTS = 5000
 RESPONSE_MS = 100
 INDEXING_MS = 600_000
+# After a jump, the rows beyond the edges of the screen come within this time.
+MARGINS_MS = 300
 # Out of order, so that no jump lands among rows that are already fetched.
 PLACES = (0.5, 0.1, 0.9, 0.3, 0.7, 0.02, 0.98, 0.4, 0.8, 0.2, 0.6)
 
 # The rows beyond the edges of the screen have been added too.
 SETTLED = """() =>
-  document.querySelectorAll(".item").length > 60 && !document.querySelector(".loading")"""
+  document.querySelectorAll(".item").length > 40 && !document.querySelector(".loading")"""
 # Milliseconds from the next input, or change of address, to the frame that shows its result.
 STOPWATCH = """([trigger, wanted]) => {
   window.stopwatch = new Promise((resolve) => {
@@ -56,8 +58,11 @@ def measure():
             yield _responsiveness(page, server)
             page.locator("[data-part=progress]").wait_for(state="hidden", timeout=INDEXING_MS)
             events = server.get(f"/api/v1/tickets/{path.parent.name}/stats").json()["totalEvents"]
+            findings = page.locator(".findings:not([aria-busy]) > summary")
+            findings.wait_for(timeout=INDEXING_MS)
+            yield _elements(page, "conversation", events)
             page.get_by_role("button", name="Log", exact=True).click()
-            yield _elements(page, events)
+            yield _elements(page, "log", events)
             yield from _responses(page, server, events)
         browser.close()
 
@@ -100,7 +105,7 @@ def _responsiveness(page, server):
     return _timed("The server's answer while it indexes 1 GB", times)
 
 
-def _elements(page, events):
+def _elements(page, view, events):
     bar = page.get_by_role("scrollbar").bounding_box()
     counts = []
     page.mouse.move(bar["x"] + 5, bar["y"] + 5)
@@ -108,12 +113,16 @@ def _elements(page, events):
     for place in (0, *PLACES, 1):
         page.mouse.move(bar["x"] + 5, bar["y"] + place * bar["height"])
         page.wait_for_function(SETTLED)
+        page.wait_for_timeout(MARGINS_MS)
+        page.wait_for_function(SETTLED)
         counts.append(page.evaluate("document.querySelectorAll('*').length"))
     page.mouse.up()
-    last = page.locator(f'.item[data-id="{events - 1}"]')
-    reached = last.count() == 1 and last.bounding_box()["y"] < LAPTOP["height"]
+    last = page.locator(".item").last
+    # A conversation ends in the reply, and leaves out the row after it that ends the turn.
+    is_last = int(last.get_attribute("data-id")) >= events - (1 if view == "log" else 2)
+    reached = is_last and last.bounding_box()["y"] < LAPTOP["height"]
     return Result(
-        f"Elements in the page, at {len(counts)} positions of 1 GB",
+        f"Elements in the {view}, at {len(counts)} positions of 1 GB",
         f"at most {max(counts):,}; last event {'reached' if reached else 'NOT REACHED'}",
         f"under {MAX_ELEMENTS:,}",
         reached and max(counts) < MAX_ELEMENTS,

@@ -78,6 +78,7 @@ def test_markup_in_a_finding_stays_text(open_trace):
     markup = "<img src=x onerror=alert(1)>"
     viewer = open_trace(turn(*rounds(0, 5, f"make '{markup}' `id`", f"Error: {markup}")))
     expect(viewer.findings.first.locator("code").first).to_have_text(f"make '{markup}' 'id'")
+    viewer.findings.first.locator("summary").press("Enter")
     expect(viewer.findings.first.locator("pre")).to_contain_text(f"Error: {markup}")
     expect(viewer.loops).to_contain_text(markup)
     expect(viewer.page.locator("img")).to_have_count(0)
@@ -93,6 +94,10 @@ def test_hundreds_of_findings_are_bounded(open_trace):
     expect(viewer.findings).to_have_count(MAX_FINDINGS + 1)
     expect(viewer.findings.last).to_contain_text(re.compile(r"And \d+ more"))
     assert len(viewer.on_screen()) >= 15
+    expect(viewer.findings.locator("pre, p")).to_have_count(0)
+    total = int(viewer.headline.locator("b").inner_text().split()[0])
+    viewer.panels.get_by_role("button", name=f"{total - 3} more").click()
+    expect(viewer.panels).to_contain_text(f"And {total - MAX_FINDINGS} more")
 
 
 def test_findings_update_as_lines_arrive_and_stay_open(serve_trace):

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.runs import ran, turn
-from tests.support.lines import done, edit, encode, line, notify, prompt, say, think
+from tests.support.lines import START, done, edit, encode, line, notify, prompt, say, think
 
 MARKUP = "<img src=x onerror=alert(1)></script><!--<script>"
 
@@ -29,7 +29,8 @@ def test_markup_in_any_field_stays_text(open_trace):
         view=f"runtime=1&q={quote(MARKUP)}",
         issue=MARKUP,
     )
-    expect(viewer.page.locator(".names")).to_have_text(f"{MARKUP} {MARKUP} {MARKUP}")
+    names = f"{MARKUP} {MARKUP} {START:%Y-%m-%d} · {MARKUP}"
+    expect(viewer.page.locator(".names")).to_have_text(names)
     rows = viewer.rows.filter(has_text=MARKUP)
     expect(rows).to_have_count(8)
     for row in rows.all():

@@ -4,8 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.chromium import PHONE
 from tests.browser.runs import stuck, turn
 from tests.support.lines import done, edit, prompt
+from tests.support.places import SAMPLES
 from tests.support.spending import request
 
 
@@ -40,3 +42,19 @@ def test_the_cost_names_the_costliest_turns(open_trace):
     expect(viewer.selected).to_contain_text("Turn 2")
     viewer.button("What filled the context").click()
     expect(viewer.page.get_by_role("heading", name="Size of the context")).to_be_visible()
+
+
+def test_a_correction_leads_to_the_words_that_it_quotes(open_trace):
+    viewer = open_trace(SAMPLES / "SHOP-231/trace.jsonl")
+    entry = viewer.panels.get_by_role("button", name=re.compile("^Correction"))
+    expect(entry).to_contain_text("turn 2")
+    entry.click()
+    expect(viewer.selected).to_have_attribute("data-id", "16")
+    expect(viewer.selected).to_contain_text("The user corrected the agent")
+
+
+def test_it_gives_way_when_the_window_becomes_narrow(serve_trace):
+    viewer = serve_trace(stuck())
+    expect(viewer.panels).to_be_visible()
+    viewer.page.set_viewport_size(PHONE)
+    expect(viewer.panels).to_be_hidden()

@@ -70,3 +70,13 @@ def test_an_mcp_tool_is_named_before_its_server(open_trace):
     expect(viewer.panels).to_contain_text("list_issue_labels (company-issue-tracker)")
     viewer.choose("Tool", "list_issue_labels (company-issue-tracker)")
     expect(viewer.commands).to_have_text(["open"])
+
+
+def test_collapsed_turns_say_what_was_asked(open_trace):
+    first, second = prompt("Fix the **cart**"), prompt("Now <b>ship</b> it")
+    viewer = open_trace([first, *ran("ls"), done(), 600, second, say("Done"), done()])
+    viewer.press("c")
+    expect(viewer.rows.locator(".what")).to_have_text(["Fix the cart", "Now <b>ship</b> it"])
+    expect(viewer.page.locator(".item .gap")).to_have_count(0)
+    viewer.press("c")
+    expect(viewer.row("Turn 1").locator(".what")).to_be_empty()

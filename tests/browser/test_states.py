@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from tests.browser.runs import turn
 from tests.support import claude
-from tests.support.lines import call, encode, line, prompt, result, say
+from tests.support.lines import START, call, encode, line, prompt, result, say
 
 
 def marked(update, **extension):
@@ -86,7 +86,9 @@ def test_the_header_has_the_repository_the_branch_and_a_link_to_the_earlier_run(
     (folder / "BEFORE%231").mkdir()
     (folder / "BEFORE%231" / "trace.jsonl").write_bytes(encode([prompt("At first")], "BEFORE#1"))
     viewer = serve_trace(forked("BEFORE#1"))
-    expect(viewer.page.locator("[data-part=origin]")).to_have_text("shop · branch till")
+    expect(viewer.page.locator("[data-part=origin]")).to_have_text(
+        f"{START:%Y-%m-%d} · shop · branch till"
+    )
     viewer.page.get_by_role("link", name="Continues BEFORE#1").click()
     expect(viewer.row("At first")).to_be_visible()
 

@@ -44,7 +44,7 @@ def _trace_row(cells: words.Cells, findings: FindingCounts | None, *more: str | 
 
 
 def render_awaited(awaited: str) -> str:
-    return render_macro("activity.html", "awaited", awaited)
+    return render_macro("activity.html", "awaited", words.with_tool_label(awaited))
 
 
 def render_entries(items: list[FeedItem], tab: Tab) -> str:

@@ -1,5 +1,6 @@
 """The overview's wording, shared by the page, `status` and its board so that they agree."""
 
+import re
 from typing import NamedTuple
 
 from traceviz.digests.digest import FindingCounts
@@ -7,6 +8,7 @@ from traceviz.fleet.fleet import FeedItem
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Totals
 from traceviz.text import duration, one_line, plural, roughly
+from traceviz.timeline.tool_names import tool_and_server
 
 NOT_RECORDED = "not recorded"
 TAB_NAMES = {"all": "All", "failures": "Tool failures", "subagents": "Subagents"}
@@ -18,6 +20,8 @@ NO_ENTRIES = {
 
 _NEEDS = {"waiting": "waiting", "loop": "looping", "silent": "silent"}
 _SUBAGENT = {"subagent_started": "Subagent started", "subagent_stopped": "Subagent stopped"}
+# What follows a colon or a backtick is quoted from the trace.
+_NAMED_MCP_TOOL = re.compile(r"^([^:`]*?)\b(mcp[_.][^\s:`]*\w)")
 
 
 class Cells(NamedTuple):
@@ -59,6 +63,17 @@ class FindingsCell(NamedTuple):
     detail: str = ""
 
 
+def tool_label(name: str) -> str:
+    """Put an MCP tool before its server, so that a name that is cut short still tells it."""
+    tool, server = tool_and_server(name)
+    return f"{tool} ({server})" if server else tool
+
+
+def with_tool_label(text: str) -> str:
+    """Return a description such as `running TOOL` on one line, with its tool's label."""
+    return _NAMED_MCP_TOOL.sub(lambda found: found[1] + tool_label(found[2]), one_line(text))
+
+
 def findings_cell(found: FindingCounts | None) -> FindingsCell:
     if found is None or not found.kinds:
         return FindingsCell("" if found is None else "no findings")
@@ -88,7 +103,7 @@ def cells_of(row: Row) -> Cells:
         tokens=tokens,
         errors=errors,
         health=health,
-        activity=one_line(need.reason if need else row.activity or ""),
+        activity=with_tool_label(need.reason if need else row.activity or ""),
     )
 
 
@@ -118,7 +133,7 @@ def still_reading(totals: Totals) -> str:
 
 def entry_text(item: FeedItem) -> str:
     what = _SUBAGENT.get(item.kind)
-    return one_line(f"{what}: {item.text}".removesuffix(": ") if what else item.text)
+    return with_tool_label(f"{what}: {item.text}".removesuffix(": ") if what else item.text)
 
 
 def entry_outcome(item: FeedItem) -> str:

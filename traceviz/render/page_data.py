@@ -23,21 +23,22 @@ def page_diagnosis(diagnosis: Diagnosis | None) -> dict[str, Any]:
     if diagnosis is None:
         blank = dict.fromkeys(("list", "scores", "work"), "")
         html = blank | {"headline": render_macro(_TEMPLATE, "failure")}
-        return {"level": None, "findings": [], "history": [], "html": html, "ranPrograms": False}
+        nothing = {"findings": [], "leftOut": 0, "history": [], "ranPrograms": False}
+        return {"level": None, "html": html, **nothing}
     shown = diagnosis.findings[:MAX_FINDINGS]
+    left_out = len(diagnosis.findings) - len(shown)
     counts = Counter(finding.severity for finding in diagnosis.findings)
     by_severity = [(severity, counts[severity]) for severity in SEVERITIES if counts[severity]]
     return {
         "level": diagnosis.level,
         "heading": diagnosis.heading,
         "findings": list(map(_place, shown)),
+        "leftOut": left_out,
         "history": [(point.event, point.score) for point in diagnosis.history],
         "ranPrograms": diagnosis.work.may_be_incomplete,
         "html": {
             "headline": render_macro(_TEMPLATE, "headline", diagnosis, by_severity),
-            "list": render_macro(
-                _TEMPLATE, "findings", shown, len(diagnosis.findings) - len(shown)
-            ),
+            "list": render_macro(_TEMPLATE, "findings", shown, left_out),
             "scores": render_macro(_TEMPLATE, "scores", diagnosis),
             "work": render_macro(_TEMPLATE, "work", diagnosis.work),
         },

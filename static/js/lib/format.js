@@ -63,6 +63,15 @@ export function dayAndClock(ms) {
   return `${DAY.format(ms)} ${clock(ms).slice(0, 5)}`;
 }
 
+/**
+ * Formats a local day as the overview does, such as 2026-01-27.
+ * @param {number} ms
+ */
+export function day(ms) {
+  const date = new Date(ms);
+  return `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
+}
+
 /** @param {number} ms */
 export function fullDay(ms) {
   return FULL_DAY.format(ms);

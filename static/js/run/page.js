@@ -93,7 +93,7 @@ export class RunPage {
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this, parts.strip);
     this.scrollbar = new Scrollbar(this, parts.scrollbar);
-    this.panels = new Panels(this);
+    this.panels = new Panels(this, this.#closed.signal);
     this.reports = new Reports(this);
 
     const { signal } = this.#closed;

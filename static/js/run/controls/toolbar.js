@@ -2,6 +2,7 @@
 
 import { findAll, findRequired, focusWithoutRing, setAttribute, setText } from "../../lib/dom.js";
 import * as format from "../../lib/format.js";
+import { Memo } from "../../lib/memo.js";
 import { required } from "../../lib/required.js";
 import { toolLabel } from "../../lib/tool-name.js";
 import { fieldNamed, isFiltered } from "../view.js";
@@ -16,6 +17,8 @@ const listed = new WeakMap();
 export class Toolbar {
   /** @type {number | undefined} */
   #typing;
+  /** @type {Memo<void>} */
+  #fitted = new Memo();
 
   /** @param {RunPage} page */
   constructor(page) {
@@ -47,6 +50,7 @@ export class Toolbar {
       focusWithoutRing(parts.scroller);
       if (page.isDrawn && page.view.q) page.navigation.toHit(event.shiftKey ? -1 : 1);
     });
+    this.#fit();
   }
 
   close() {
@@ -81,6 +85,21 @@ export class Toolbar {
     if (this.#typing === undefined && parts.query.value !== view.q) parts.query.value = view.q;
     this.drawHits();
     this.#drawNarrowing();
+    this.#fitted.get([innerWidth, tools.length, sessionFilter.hidden], () => this.#fit());
+  }
+
+  /** Tucks away as little as keeps the toolbar to one line: nothing, the switches, or all options. */
+  #fit() {
+    const { toolbar, optionsButton, panelsButton } = this.page.parts;
+    const [[first], help] = [this.tabs, findRequired(toolbar, '[data-command="help"]')];
+    /** @param {HTMLElement} button */
+    const hasWrapped = (button) =>
+      button.getBoundingClientRect().top >= first.getBoundingClientRect().bottom;
+    for (const tucked of ["nothing", "switches", "options"]) {
+      toolbar.dataset.tucked = tucked;
+      setText(optionsButton, tucked === "switches" ? "More" : "Filters");
+      if (![panelsButton, help].some(hasWrapped)) return;
+    }
   }
 
   #search() {

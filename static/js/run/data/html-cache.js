@@ -17,7 +17,7 @@ const RETRY_MS = 1000;
 export class HtmlCache {
   /** Whether fetching is paused, as it is while the run's file is missing. */
   paused = false;
-  /** @type {Map<string, {html: string, row: Row, version: number}>} */
+  /** @type {Map<string, {html: string, row: Row, version: number, text?: string}>} */
   #rows = new Map();
   /** @type {Map<string, CachedBody>} */
   #bodies = new Map();
@@ -45,6 +45,20 @@ export class HtmlCache {
       if (!this.#fetchingRows) this.#fetchRows();
     }
     return cached?.html;
+  }
+
+  /**
+   * Returns the words of a row, or nothing until it has been fetched.
+   * @param {Row | undefined} row
+   */
+  textOf(row) {
+    const cached = row && this.row(row) ? this.#rows.get(row.id) : null;
+    if (cached && cached.text === undefined) {
+      const template = document.createElement("template");
+      template.innerHTML = cached.html;
+      cached.text = template.content.querySelector(".what")?.textContent?.trim() ?? "";
+    }
+    return cached?.text ?? "";
   }
 
   /**

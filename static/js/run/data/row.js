@@ -101,4 +101,9 @@ export class Row {
     if (this.status === "unfinished") return this.turn?.until ?? this.when;
     return this.until ?? this.when;
   }
+
+  /** The message that a turn begins with. */
+  get prompt() {
+    return this.children?.find((child) => child.kind === "message");
+  }
 }

@@ -27,7 +27,10 @@ export class Findings {
     // The timeline has a new height.
     findings.addEventListener("toggle", () => page.redrawSoon(), { capture: true });
     findings.addEventListener("click", (event) => {
-      if (targetOf(event).closest("summary")) findingList.style.height = "";
+      const summary = targetOf(event).closest("summary");
+      if (!summary) return;
+      findingList.style.height = "";
+      unpackEvidence(summary);
     });
     findingList.addEventListener("click", (event) => followLink(page, event));
     // An empty list that was left open would push the timeline down once it had a finding.
@@ -101,7 +104,15 @@ function replaceContent(element, html) {
     setAttribute(link, "href", addressOf({ ...DEFAULT_VIEW, event: required(link.dataset.event) }));
   }
   for (const control of findAll(element, "[data-key]")) {
-    if (opened.includes(control.dataset.key)) setAttribute(control.parentElement, "open", "");
+    if (opened.includes(control.dataset.key)) {
+      unpackEvidence(control);
+      setAttribute(control.parentElement, "open", "");
+    }
     if (control.dataset.key === focused) control.focus({ preventScroll: true });
   }
+}
+
+/** @param {Element} summary */
+function unpackEvidence({ nextElementSibling: next }) {
+  if (next instanceof HTMLTemplateElement) next.replaceWith(next.content);
 }

@@ -46,15 +46,16 @@ export function drawHeader(page, about) {
 }
 
 /**
- * Says who ran it and where, and which run it came from. An export has no other run to link to.
+ * Says when, where and by whom it was run, and which run it came from. An export has no other run to link to.
  * @param {RunPage} page
  * @param {Stats} stats
  */
-function drawOrigin({ parts: { origin, fork } }, stats) {
+function drawOrigin({ parts: { origin, fork }, model: run }, stats) {
   const { agent, model, project, workspace, branch, forkedFrom } = stats;
   const rest = format.join(branch && `branch ${branch}`, agent, model);
-  const text = format.join(project, rest);
-  setText(origin, format.join(project?.replace(/^.*[/\\](?=.)/, "") ?? null, rest));
+  const day = run.timed && run.rows.length > 0 && format.day(run.start);
+  const text = format.join(day, project, rest);
+  setText(origin, format.join(day, project?.replace(/^.*[/\\](?=.)/, "") ?? null, rest));
   setAttribute(origin, "title", format.join(text, workspace !== project && `in ${workspace}`));
   fork.hidden = !forkedFrom;
   if (!forkedFrom) return;

@@ -38,16 +38,20 @@ export class PanelList {
    * @param {T[]} items
    * @param {string} none What to say if there are no items.
    * @param {(item: T) => PanelEntry} describe
+   * @param {{count: number, where: string}} [beyond] Further items, and where they are listed.
    */
-  draw(items, none, describe) {
+  draw(items, none, describe, beyond = { count: 0, where: "" }) {
     const isCut = !this.#isExpanded && items.length > this.listed + 1;
     const entries = (isCut ? items.slice(0, this.listed) : items).map(describe);
     if (isCut) {
       const onClick = () => {
         this.#isExpanded = true;
-        this.draw(items, none, describe);
+        this.draw(items, none, describe, beyond);
       };
-      entries.push({ label: `${format.number(items.length - this.listed)} more`, onClick });
+      const rest = items.length - this.listed + beyond.count;
+      entries.push({ label: `${format.number(rest)} more`, onClick });
+    } else if (beyond.count > 0) {
+      entries.push({ label: `And ${format.number(beyond.count)} more`, note: beyond.where });
     }
     if (none && entries.length === 0) entries.push({ label: none });
     // Items are reused, so that the focus and a click in progress survive a redraw.

@@ -7,6 +7,7 @@ import { required } from "../../lib/required.js";
 import { toolLabel } from "../../lib/tool-name.js";
 import { callStats, sumOfLines } from "../data/call-stats.js";
 import { scopeFilter } from "../data/filters.js";
+import { placeOf } from "../timeline/placed-findings.js";
 import { drawCharts, drawHealth } from "./charts.js";
 import { cost, costDetail } from "./header.js";
 import { drawEntry, PanelList } from "./panel-list.js";
@@ -25,8 +26,11 @@ export class Panels {
   #diagnosis = new Memo();
   #lists;
 
-  /** @param {RunPage} page */
-  constructor(page) {
+  /**
+   * @param {RunPage} page
+   * @param {AbortSignal} signal
+   */
+  constructor(page, signal) {
     this.page = page;
     const { parts } = page;
     this.#lists = {
@@ -38,6 +42,7 @@ export class Panels {
     };
     parts.toContext.addEventListener("click", () => this.#showTab("context"));
     this.setShown(matchMedia("(min-width: 1100px)").matches);
+    matchMedia("(max-width: 720px)").addEventListener("change", () => this.#makeWay(), { signal });
   }
 
   get shown() {
@@ -75,17 +80,17 @@ export class Panels {
 
   /** Lists the costliest turns and slowest calls, whose labels come with their rows' HTML. */
   drawEventLists() {
+    const { htmlCache } = this.page;
     this.#lists.costliest.draw(this.#costliest, "", ({ row, of }) => {
-      const prompt = row.children?.find((child) => child.kind === "message");
       return {
-        label: format.join(`Turn ${row.turnInfo?.number}`, this.#textOf(prompt)),
+        label: format.join(`Turn ${row.turnInfo?.number}`, htmlCache.textOf(row.prompt)),
         figure: format.cost(...of),
         share: of[0] / (this.#costliest[0].of[0] || 1),
         onClick: () => this.#showEvent(row.id),
       };
     });
     this.#lists.slowest.draw(this.#slowest, "No timed calls", ({ row, ms, status }) => ({
-      label: this.#textOf(row) || toolLabel(row.name),
+      label: htmlCache.textOf(row) || toolLabel(row.name),
       figure: format.join(status !== "completed" && status, format.duration(ms)),
       share: ms / (this.#slowest[0].ms || 1),
       onClick: () => this.#showEvent(row.id),
@@ -93,20 +98,23 @@ export class Panels {
   }
 
   #drawFindings() {
-    const { diagnosis, byId } = this.page.model;
+    const { diagnosis, findingSpans } = this.page.model;
     const none = diagnosis?.heading ?? "Not worked out yet";
-    this.#lists.findings.draw(diagnosis?.findings ?? [], none, (finding) => {
-      const row = byId.get(finding.first);
-      const turn = (row?.isTurn ? row : row?.turn)?.turnInfo;
+    /** @param {RunModel["findingSpans"][number]} span */
+    const describe = (span) => {
+      const [{ finding }, row] = [span, placeOf(span)];
+      const turn = (row.isTurn ? row : row.turn)?.turnInfo;
       return {
         label: finding.name,
         hint: finding.summary,
         severity: finding.severity,
         figure: format.join(finding.severity, turn ? `turn ${turn.number}` : null),
         note: finding.summary,
-        onClick: () => this.#showEvent(finding.first),
+        onClick: () => this.#showEvent(row.id),
       };
-    });
+    };
+    const beyond = { count: diagnosis?.leftOut ?? 0, where: "traceviz diagnose lists them all." };
+    this.#lists.findings.draw(findingSpans, none, describe, beyond);
   }
 
   /** @param {import("../data/call-stats.js").ChangedFile[]} files */
@@ -152,13 +160,6 @@ export class Panels {
       })
       .sort((a, b) => b.of[0] - a.of[0]);
     this.#costliest = turns.length > 1 ? turns.slice(0, COSTLIEST) : [];
-  }
-
-  /** @param {Row | undefined} row */
-  #textOf(row) {
-    const template = document.createElement("template");
-    template.innerHTML = (row && this.page.htmlCache.row(row)) ?? "";
-    return template.content.querySelector(".what")?.textContent?.trim() ?? "";
   }
 
   /** @param {ReturnType<typeof callStats>["tools"]} tools */

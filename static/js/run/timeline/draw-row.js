@@ -135,13 +135,14 @@ function isInLog(layout, row) {
  * @param {RunPage} page
  * @param {Row} row
  */
-function gapText({ model, layout, hidesRows }, row) {
+function gapText({ model, layout, hidesRows, folding }, row) {
   const above = layout.rows[layout.positionFor(row) - 1];
   // The first row has a date if any other will.
   const others = above ? [above.when] : [model.start, model.end];
   const isNewDay = model.timed && others.some((when) => !format.isSameDay(when, row.when));
   const isInWork = isInLog(layout, row) && !layout.workHeads.has(row);
-  const hasWaited = row.gapAbove > 0 && !hidesRows && (isInWork || row.isTurn);
+  const isInOutline = row.isTurn && folding.folded.has(row.id);
+  const hasWaited = row.gapAbove > 0 && !hidesRows && !isInOutline && (isInWork || row.isTurn);
   return format.join(
     isNewDay && format.fullDay(row.when),
     hasWaited && `${format.duration(row.gapAbove)} with no activity`,
@@ -256,8 +257,11 @@ function drawHead(page, row, line) {
   const isToldBelow =
     page.layout.foldsWork && row.workLines === 1 && !page.folding.folded.has(row.id);
   setText(head.querySelector(".took"), isToldBelow ? "" : durationText(page, row, state));
-  if (row.turnInfo && model.sessions.size > 1) {
-    setText(head.querySelector(".session"), model.sessionLabel(row.turnInfo.session));
+  if (row.turnInfo) {
+    // Collapsed turns are an outline of the run.
+    const asked = page.folding.folded.has(row.id) && page.htmlCache.textOf(row.prompt);
+    const session = model.sessions.size > 1 && model.sessionLabel(row.turnInfo.session);
+    setText(head.querySelector(".session"), format.join(session, asked));
   }
   if (row.isTurn || row.children) {
     setText(head.querySelector(".totals"), isToldBelow ? "" : totalsText(page, row));
@@ -270,7 +274,7 @@ function drawHead(page, row, line) {
  * @param {string} state
  */
 function durationText({ model, time, now }, row, state) {
-  if (row.start === null || !state) return "";
+  if (row.start === null || !state || (row.activity === "refused" && state === "failed")) return "";
   if (state === "waiting") return format.duration((time ?? now) - row.start);
   const ms = model.timeTaken(row, time, state === "running" ? now : model.end);
   return ms === null ? "" : `${state === "unfinished" ? "≥ " : ""}${format.duration(ms)}`;

@@ -9,13 +9,14 @@ import { required } from "../../lib/required.js";
 import { containsSelection } from "../../lib/selection.js";
 
 const ROW_HEIGHT = 24;
-// Rows kept beyond each edge of the screen.
+// Rows kept beyond each edge of the screen. A conversation's rows are taller, and cost more.
 const MARGIN = 60;
+const CONVERSATION_MARGIN = 30;
 // After a jump the screen is filled first, and the margins a moment later.
 const JUMP_MARGIN = 2;
 const RESTORE_MARGINS_MS = 200;
 // Sliding cuts a smooth scroll short, so it waits for a rest unless very few rows are left.
-const SLIDE_AT_REST = 45;
+const SLIDE_AT_REST_SHARE = 0.75;
 const SLIDE_AT_ONCE = 10;
 const END_SLACK_PX = 4;
 
@@ -36,7 +37,7 @@ export class Viewport {
   layout = null;
   #first = 0;
   #expectedTop = 0;
-  #margin = MARGIN;
+  #hasJumped = false;
   #restoreMargins = 0;
 
   /**
@@ -51,7 +52,7 @@ export class Viewport {
     this.draw = draw;
     this.onMove = onMove;
     scroller.addEventListener("scroll", () => this.#scrolled(), { passive: true });
-    scroller.addEventListener("scrollend", () => this.#slide(SLIDE_AT_REST));
+    scroller.addEventListener("scrollend", () => this.#slide(this.#slideAtRest));
   }
 
   close() {
@@ -129,7 +130,7 @@ export class Viewport {
     if (this.rows[now]?.id !== anchorId) return this.#render(this.#standInFor(anchorId), 0);
     // Keeping the window's start spares the scroll position, which the user may be moving.
     const spare = above - rowsIn(offset);
-    this.#render(now, offset, spare >= SLIDE_AT_REST ? above : undefined);
+    this.#render(now, offset, spare >= this.#slideAtRest ? above : undefined);
   }
 
   /** @param {ScrollAnchor} anchor */
@@ -238,11 +239,24 @@ export class Viewport {
     this.onMove();
   }
 
+  get #fullMargin() {
+    return this.layout?.foldsWork ? CONVERSATION_MARGIN : MARGIN;
+  }
+
+  get #margin() {
+    return this.#hasJumped ? JUMP_MARGIN : this.#fullMargin;
+  }
+
+  /** At rest, the window slides if fewer rows than this are left beyond an edge. */
+  get #slideAtRest() {
+    return SLIDE_AT_REST_SHARE * this.#fullMargin;
+  }
+
   #shrinkMargins() {
-    this.#margin = JUMP_MARGIN;
+    this.#hasJumped = true;
     clearTimeout(this.#restoreMargins);
     this.#restoreMargins = setTimeout(() => {
-      this.#margin = MARGIN;
+      this.#hasJumped = false;
       this.show();
     }, RESTORE_MARGINS_MS);
   }
@@ -251,7 +265,7 @@ export class Viewport {
   #noticeScroll() {
     if (Math.abs(this.scroller.scrollTop - this.#expectedTop) < 1) return;
     this.#expectedTop = this.scroller.scrollTop;
-    this.#margin = MARGIN;
+    this.#hasJumped = false;
     if (this.pinned && !this.isAt(this.pinned)) this.pinned = null;
   }
 
@@ -265,7 +279,7 @@ export class Viewport {
    * @param {number} least
    */
   #slide(least) {
-    if (this.#margin < MARGIN) return false;
+    if (this.#hasJumped) return false;
     const [first, last] = this.onScreen;
     const stop = this.#first + this.elements.size;
     const nearTop = this.#first > 0 && first - this.#first < least;
