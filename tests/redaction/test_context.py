@@ -91,9 +91,11 @@ def test_a_value_that_is_named_as_something_else_stays(shape):
     assert thorough.redact(text) == text
 
 
-def test_a_hexadecimal_key_goes_from_a_call_and_a_commit_stays():
-    assert noise(32, HEX) not in thorough.redact(f'search("APP", "{noise(32, HEX)}")')
-    commit = f'Checkout("{noise(40, HEX)}")'
+@pytest.mark.parametrize("shape", ['Search("§")', "MAPS=§", "API key\n\n§", "sqlcmd -P § -Q q"])
+def test_a_key_in_one_case_goes_and_a_commit_stays(shape):
+    for key in (noise(32, HEX), noise(32).lower()):
+        assert key not in thorough.redact(shape.replace("§", key))
+    commit = shape.replace("§", noise(40, HEX))
     assert thorough.redact(commit) == commit
 
 

@@ -59,7 +59,11 @@ def look_of(word: bytes) -> Look:
 
 
 def is_unmistakable(word: bytes) -> bool:
-    """Tell whether a word is too random for a name or a hash, so that a faint sign is enough."""
+    """Tell whether a word is so like a key that a faint sign is enough.
+
+    Of hashes only MD5 has 32 hexadecimal digits, and far more keys do.
+    """
     word = word[:JUDGED_BYTES]
-    is_mixed = not word.islower() and not word.isupper()
-    return is_mixed and len(word) >= 20 and look_of(word) is Look.RANDOM and is_unexplained(word)
+    if len(word) < 20 or look_of(word) is not Look.RANDOM:
+        return False
+    return is_unexplained(word) or (len(word) == 32 and bool(_HASH_OR_ID.fullmatch(word)))

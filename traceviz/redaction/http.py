@@ -121,11 +121,4 @@ CONNECTION_RULES = (
         r"""\s(?:-[uUa]|--user|--proxy-user|--auth)[ =]\\*["']?[\w.@-]*:([^\s"'`\\]{10,})""",
         looks_random,
     ),
-    # The short flags with which many programs take a password.
-    pattern_rule(
-        "password",
-        "-p -w -n -u netuser",
-        r"""\s(?:-[pPwN] ?|-U \w+%|user \w+ )\\*["']?([A-Za-z0-9]{16,})(?:[\s"'\\]|$)""",
-        lambda value: not (value.islower() or value.isupper()) and looks_random(value),
-    ),
 )

@@ -1,19 +1,18 @@
 """Finds random values that nothing names as a secret, in the places where programs take one.
 
-Those are a call's arguments, a URL, a variable and a header. There the value must look plainly
-random, and what it is given to must not say that it is an id, a hash or data.
+Those are a call's arguments, a URL, a variable, a header and a short flag. The value must look
+plainly random, and what it is given to must not say that it is an id, a hash or data.
 """
 
 import re
 import string
 from collections.abc import Iterator
 
-from traceviz.redaction.candidates import Look, is_unmistakable, look_of
+from traceviz.redaction.candidates import is_unmistakable, look_of
 from traceviz.redaction.cues import cue_of, names_other_thing, words_of
-from traceviz.redaction.heuristics import JUDGED_BYTES
+from traceviz.redaction.heuristics import JUDGED_BYTES, looks_random
 from traceviz.redaction.plain_text import find_unescaped, find_unprefixed
-from traceviz.redaction.review import is_unexplained
-from traceviz.redaction.rule import Hit, Rule, compiled
+from traceviz.redaction.rule import Hit, Rule, compiled, pattern_rule
 
 _REACH = 300
 _WORD = r"[\w+.-]{20,}"
@@ -28,7 +27,7 @@ _IN_CODE = (
 )
 _IN_PATH = r"/[\w-]{20,}"
 _WORD_BYTES = (string.ascii_letters + string.digits + "_+.-").encode()
-_HEX_KEY = re.compile(rb"[0-9a-f]{32}|[0-9a-f]{64}")
+_LONG_HEX_KEY = re.compile(rb"[0-9a-f]{64}")
 _BRACKET = re.compile(rb"[()\[\]{}]")
 _CALLEE = re.compile(rb"(?:(\w+)(?:<[\w, ]*>|!)?|require\([^()]*\))\Z")
 _OPENS_ARGUMENT = re.compile(rb"""[(,]\s*[@bru]?["'`](?:[A-Z][a-z]+ )?\Z""")
@@ -76,8 +75,7 @@ def _rule(keywords: tuple[str, ...], pattern: str) -> Rule:
 
 
 def _could_be_key(value: bytes) -> bool:
-    is_random = look_of(value) is Look.RANDOM
-    return is_random and (is_unexplained(value) or bool(_HEX_KEY.fullmatch(value)))
+    return is_unmistakable(value) or bool(_LONG_HEX_KEY.fullmatch(value) and look_of(value))
 
 
 def _judged(data: bytes, start: int, end: int) -> Hit | None:
@@ -92,7 +90,8 @@ def _judged(data: bytes, start: int, end: int) -> Hit | None:
 def _is_secret_in_url(before: bytes, value: bytes, after: bytes) -> bool:
     if parameter := _PARAMETER.search(before):
         return not _names_data(parameter[1])
-    return bool(_SECRET_PATH.search(before)) and (is_unmistakable(value) or after[:1] != b"/")
+    is_id = value.islower() and after.startswith(b"/")
+    return bool(_SECRET_PATH.search(before)) and not is_id
 
 
 def _is_setting(before: bytes, value: bytes) -> bool:
@@ -125,4 +124,19 @@ def _callee(before: bytes) -> bytes | None:
     return None
 
 
-PLACE_RULES = (_rule(("(", "=", "x-", "seds/", "sed-"), _IN_CODE), _rule(("://",), _IN_PATH))
+def _is_password_after_flag(value: bytes) -> bool:
+    is_mixed = value.isalnum() and not (value.islower() or value.isupper())
+    return looks_random(value) if is_mixed else is_unmistakable(value)
+
+
+PLACE_RULES = (
+    _rule(("(", "=", "x-", "seds/", "sed-"), _IN_CODE),
+    _rule(("://",), _IN_PATH),
+    # The short flags with which many programs take a password.
+    pattern_rule(
+        "password",
+        "-p -w -n -u netuser",
+        r"""\s(?:-[pPwN] ?|-U \w+%|user \w+ )\\*["']?([A-Za-z0-9][\w-]{15,})(?:[\s"'\\]|$)""",
+        _is_password_after_flag,
+    ),
+)
