@@ -236,7 +236,10 @@ def test_the_command_prints_ids_facts_and_how_to_open_a_hit(session):
     assert (hit["issueId"], hit["title"], hit["hits"]) == (id_of(1), "Never use --no-verify", 1)
     assert hit["matches"][0]["eventId"] == "1"
     missed = run("search", "absent")
-    assert (missed.returncode, missed.stderr) == (0, b"traceviz: no run holds 'absent', of 1\n")
+    assert (missed.returncode, missed.stderr) == (
+        0,
+        b"traceviz: no run holds 'absent' (1 searched)\n",
+    )
 
 
 def test_an_empty_history_says_where_it_looked(private_home):

@@ -166,6 +166,7 @@ def test_an_empty_history_has_spent_nothing():
     finished = run("usage", "--json")
     assert json.loads(finished.stdout)["totals"]["totalTokens"] == 0
     assert run("usage").stdout == b"No request was found.\n"
+    assert run("usage", "--since", "7d").stdout == b"No request passes the filters.\n"
 
 
 @pytest.mark.skipif(not TEAM.exists(), reason="the team's history is not beside the project")

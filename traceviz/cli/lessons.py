@@ -52,7 +52,7 @@ def lessons(history: History, filters: Filters, limit: int, markdown: bool, as_j
     if as_json:
         print_json(found)
     elif not found.lessons:
-        warn(f"no mistake recurs in two runs, of {found.runs:,}")
+        warn(f"no mistake recurs in two runs ({found.runs:,} read)")
     elif markdown:
         for advice in dict.fromkeys(lesson.advice for lesson in found.lessons):
             print(f"- {sentence(advice)}")

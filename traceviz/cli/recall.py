@@ -71,7 +71,7 @@ def recall(
     elif recalled.observations:
         print("\n".join(map(_line, recalled.observations)))
     else:
-        warn(f"no observation matches, of {recalled.scanned:,}")
+        warn(f"no observation matches ({recalled.scanned:,} searched)")
 
 
 def _catalog(folder: Path | None, query: RecallQuery) -> FolderCatalog:

@@ -66,9 +66,9 @@ def search(
     elif result.runs:
         print("\n".join(_lines(result, history)))
     elif result.searched:
-        warn(f"no run holds {text[:80]!r}, of {result.searched:,}")
+        warn(f"no run holds {text[:80]!r} ({result.searched:,} searched)")
     elif count := len(history.runs()):
-        warn(f"no run passes the filters, of {count:,}")
+        warn(f"no run passes the filters ({count:,} tried)")
 
 
 def _lines(result: SearchResult, history: History) -> Iterator[str]:

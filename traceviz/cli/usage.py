@@ -40,4 +40,4 @@ def usage(history: History, filters: Filters, by: str, as_json: bool) -> None:
     else:
         from traceviz.cli.usage_text import print_usage  # Only text needs it.
 
-        print_usage(result)
+        print_usage(result, is_filtered=filters != Filters())

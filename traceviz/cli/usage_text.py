@@ -18,11 +18,11 @@ _MOST_TITLE = 50
 _MODELS_NAMED = 5
 
 
-def print_usage(report: UsageReport) -> None:
+def print_usage(report: UsageReport, *, is_filtered: bool) -> None:
     if report.rows:
         _print_table(report)
     else:
-        print("No request was found.")
+        print("No request passes the filters." if is_filtered else "No request was found.")
     if notes := _notes(report):
         print("", *notes, sep="\n")
 
