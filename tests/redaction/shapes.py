@@ -82,7 +82,10 @@ SHAPES = [
     "## API key\n\n```\n§\n```",
     "token = <<~TEXT\n  §\nTEXT",
     'ConvertTo-SecureString "§" -AsPlainText',
+    "Error: Invalid API key provided: §",
+    "kubectl create secret generic shop --from-literal=db=§",
     # Nothing names it.
+    "Mailer::Api.new '§'",
     'const stripe = Stripe("§");',
     "require('stripe')('§')",
     "new PDO('mysql:host=db', 'shop', '§');",

@@ -76,6 +76,7 @@ _NAME_LINE = re.compile(rb"""(?i)[ \t]*(?:\w+:)?(?:name|key) ?[:=]""")
 _OWN_VALUE = re.compile(rb"""["']? ?[=:] ?["']?[\w$\[]""")
 # Base64 spells a short cue now and then.
 _ENCODED = re.compile(rb"(?=[A-Za-z+/]*\d)[A-Za-z0-9+/]{40}")
+_ENDING_PHRASE = re.compile(rb"""\b(?:[A-Za-z]{1,15} ){1,5}[a-z]{1,15}: ["'`]?\Z""")
 _SENTENCE_END = re.compile(rb"[a-z)][.;] |&&")
 _PASSWORD = SecretName("password", True, 6)
 
@@ -271,16 +272,23 @@ def _cue_around(data: bytes, start: int, end: int) -> Cue | None:
         return None
     *above, own = data[max(0, start - 2 * _REACH) : start].split(b"\n")
     label = _LABEL.search(own[-100:])
-    if label and not _NEUTRAL.fullmatch(words_of(label[label.lastindex or 0])):
-        return None
+    if label and not _NEUTRAL.fullmatch(words_of(name := label[label.lastindex or 0])):
+        # The label may end a phrase, as in `Invalid API key provided: …`.
+        phrase = None if names_other_thing(name) else _ENDING_PHRASE.search(own[-100:])
+        return _unanswered_cue(phrase[0]) if phrase else None
     rest, _, below = data[end : end + _REACH_BACK].partition(b"\n")
     places = [_SENTENCE_END.split(rest)[0]]
     if label and _NAME_LINE.match(below):
         places.append(below.partition(b"\n")[0])
     if len(_NAME.findall(own)) <= 2 and not _NAME.search(rest):
         places += [line for line in reversed(above) if line.strip()][: 3 if label else 2]
-    for place in places:
-        for cue, first, last in () if _PLACEHOLDER.search(place) else cues.cues_in(place):
+    return next(filter(None, map(_unanswered_cue, places)), None)
+
+
+def _unanswered_cue(place: bytes) -> Cue | None:
+    """Return a clear cue in the text, unless the text also holds its value."""
+    if not _PLACEHOLDER.search(place):
+        for cue, first, last in cues.cues_in(place):
             is_by_chance = _ENCODED.search(place, max(0, first - 40), last + 40)
             if cue.strength is Strength.CLEAR and not (
                 is_by_chance or _OWN_VALUE.match(place, last)

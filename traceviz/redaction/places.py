@@ -19,7 +19,7 @@ _WORD = r"[\w+.-]{20,}"
 # Arguments can be on lines of their own, after a file's name, a number or a diff's mark.
 _GAP = r"(?:\s|\\+[nrt]|(?:[\w./\\-]+[:-])?\d+(?:[\t:-]|\\+t|\xe2\x86\x92)|[+-])*"
 # A scheme may lead the value, as in `"Bot …"`.
-_BEFORE_ARGUMENT = rf"""[(,]{_GAP}[@bru]?\\*["'`](?:[A-Z][a-z]+ )?"""
+_BEFORE_ARGUMENT = rf"""(?:[(,]|\.new ){_GAP}[@bru]?\\*["'`](?:[A-Z][a-z]+ )?"""
 # What opens a value, and the value. They have no groups, which make RE2 far slower.
 _IN_CODE = (
     rf"""(?:["' ]s\\*/[<{{$]*[\w-]+[>}}\\]*/|=[ \\"']*|\b[Xx]-[\w-]+[\\"']*: [\\"']*){_WORD}"""
@@ -58,7 +58,7 @@ def _rule(keywords: tuple[str, ...], pattern: str) -> Rule:
         for match in compiled(pattern).finditer(data):
             text = data[match.start() : (end := match.end())]
             # A slash is a part of the value only in an argument.
-            alphabet = _WORD_BYTES + b"/=" if text[0] in b"(," else _WORD_BYTES
+            alphabet = _WORD_BYTES + b"/=" if text[0] in b"(,." else _WORD_BYTES
             value = text[len(text.rstrip(alphabet)) :]
             if len(value) <= JUDGED_BYTES and _could_be_key(value):
                 yield end - len(value), end
@@ -107,6 +107,8 @@ def _names_data(name: bytes) -> bool:
 
 def _is_argument(before: bytes, after: bytes) -> bool:
     """Tell whether the value is a whole argument, of a call that may take a secret."""
+    if before.endswith((b".new '", b'.new "')):  # Ruby needs no brackets.
+        return True
     is_whole = _ENDS_ARGUMENT.match(after) and _OPENS_ARGUMENT.search(before)
     if not is_whole or (callee := _callee(before)) is None:
         return False
@@ -130,8 +132,14 @@ def _is_password_after_flag(value: bytes) -> bool:
 
 
 PLACE_RULES = (
-    _rule(("(", "=", "x-", "seds/", "sed-"), _IN_CODE),
+    _rule(("(", ".new", "=", "x-", "seds/", "sed-"), _IN_CODE),
     _rule(("://",), _IN_PATH),
+    pattern_rule(
+        "secret",
+        "--from-literal",
+        r"""--from-literal[ =][\\"']*[\w.-]+=[\\"']*([^\s"'`\\]+)""",
+        is_unmistakable,
+    ),
     # The short flags with which many programs take a password.
     pattern_rule(
         "password",
