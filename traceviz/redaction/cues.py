@@ -62,8 +62,8 @@ _OTHER_THING = re.compile(
 _NAME_BYTES = b"-_" + bytes(byte for byte in range(128) if chr(byte).isalnum())
 _REST_OF_NAME = re.compile(rb"[\w-]{0,%d}" % LONGEST_NAME)
 _SPOKEN = (*_WORDS, "sessionid")
-# A cue ends a word, so the search passes by `path`, `signal` and `passed`.
-_SEARCH = f"(?i:{'|'.join(sorted(_SPOKEN))})(?:[^a-z]|$)"
+# A cue ends a word, so the search passes by `path`, `signal` and `passed`. `sessionId` is no cue.
+_SEARCH = f"(?:(?i:{'|'.join(sorted(_WORDS))})|[Ss]essionid|SESSIONID)(?:[^a-z]|$)"
 
 KEYWORDS = (
     *(word for word in _SPOKEN if word not in ("pat", "sid")),

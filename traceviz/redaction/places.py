@@ -22,7 +22,8 @@ _GAP = r"(?:\s|\\+[nrt]|(?:[\w./\\-]+[:-])?\d+(?:[\t:-]|\\+t|\xe2\x86\x92)|[+-])
 _BEFORE_ARGUMENT = rf"""(?:[(,]|\.new ){_GAP}[@bru]?\\*["'`](?:[A-Z][a-z]+ )?"""
 # What opens a value, and the value. They have no groups, which make RE2 far slower.
 _IN_CODE = (
-    rf"""(?:["' ]s\\*/[<{{$]*[\w-]+[>}}\\]*/|=[ \\"']*|\b[Xx]-[\w-]+[\\"']*: [\\"']*){_WORD}"""
+    rf"""(?:["' ]s\\*/[<{{$]*[\w-]+[>}}\\]*/|=(?: ?[\\"']+)?|[A-Z]{{3}} = """
+    rf"""|\b[Xx]-[\w-]+[\\"']*: [\\"']*){_WORD}"""
     rf"|{_BEFORE_ARGUMENT}[\w+/.-]{{20,}}=?=?"
 )
 _IN_PATH = r"/[\w-]{20,}"
