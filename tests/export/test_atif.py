@@ -105,3 +105,12 @@ def test_the_output_s_name_picks_it(tmp_path):
     assert run("export", TRIAL, "-o", tmp_path / "run.atif.json.zip").returncode == 0
     packed = zipfile.ZipFile(tmp_path / "run.atif.json.zip").read("run.atif.json")
     assert packed == run("export", TRIAL, "--format", "atif", "-o", "-").stdout
+
+
+@pytest.mark.parametrize("path", RUNS)
+def test_messages_and_thoughts_keep_their_times(path, tmp_path):
+    def times(opened):
+        said = (it for it in with_nested(opened.events) if it.kind in ("message", "thought"))
+        return sorted(f"{it.name} {it.time} {it.end}" for it in said)
+
+    assert times(exported(path, tmp_path)) == times(as_trace(path, tmp_path))

@@ -49,10 +49,14 @@ def step_object(
             _add_call(event, body, nested, calls, results)
         elif event.kind == "thought":
             thought = body.text
+            marks.thought_end = None if event.end == event.time else event.end
         else:
             message, marks.origin, marks.images = body.text, event.origin, _images(body.images)
             marks.blank = step.source == "agent" and not message
-            if event.kind in ("notification", "unknown"):
+            if event.kind == "message":
+                marks.message_time = event.time if first and event.time != first.time else None
+                marks.message_end = None if event.end == event.time else event.end
+            elif event.kind in ("notification", "unknown"):
                 marks.notice = _notice(event, body, aside=step.aside)
                 message = message or ("" if event.kind == "notification" else event.name or "")
                 context = _COMPACTION if marks.notice.sort == "compaction" else None
