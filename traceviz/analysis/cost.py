@@ -46,12 +46,11 @@ def with_losses(findings: list[Finding], timeline: Timeline) -> list[Finding]:
         first, last = rows.find(finding.first_event), rows.find(finding.last_event)
         if not (finding.time_lost_ms and first.time and (stop := last.end or last.time)):
             return finding
-        tokens, usd, unpriced = totals_of(first.session).between(first.time, stop)
+        tokens, usd, unpriced, is_estimate = totals_of(first.session).between(first.time, stop)
         if tokens <= 0:
             return finding
         if unpriced:
             return replace(finding, tokens_lost=tokens)
-        is_estimate = first.session not in timeline.requests.spending.charges
         return replace(
             finding, tokens_lost=tokens, cost_usd=rounded(usd), cost_is_estimate=is_estimate
         )
@@ -76,14 +75,16 @@ class _RunningTotals:
         self._tokens = list(accumulate(tokens, initial=0))
         self._usd = list(accumulate((usd or 0.0 for usd in costs), initial=0.0))
         self._unpriced = list(accumulate(unpriced, initial=0))
+        self._estimates = list(accumulate((it not in shares for it in requests), initial=0))
 
-    def between(self, start: datetime, stop: datetime) -> tuple[int, float, int]:
-        """Return the tokens, the dollars, and the tokens that have no price."""
+    def between(self, start: datetime, stop: datetime) -> tuple[int, float, int, bool]:
+        """Return the tokens, the dollars, the tokens with no price, and if it is an estimate."""
         first, last = bisect_left(self._times, start), bisect_right(self._times, stop)
         return (
             self._tokens[last] - self._tokens[first],
             self._usd[last] - self._usd[first],
             self._unpriced[last] - self._unpriced[first],
+            self._estimates[last] > self._estimates[first],
         )
 
 

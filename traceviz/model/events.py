@@ -122,6 +122,9 @@ class Turn(Event):
     estimated_usd: float | None = None
     unestimated_tokens: int = 0
     recorded_usd: float | None = None
+    # The first two again, of only the requests that the recorded cost leaves out.
+    unrecorded_usd: float = 0.0
+    unrecorded_tokens: int = 0
     session_number: int = 1
     attempt: int = 1
     # Whether another session's turn was open when it began.
@@ -139,16 +142,19 @@ class Turn(Event):
 
     @property
     def cost_usd(self) -> float | None:
-        usd = self.estimated_usd if self.recorded_usd is None else self.recorded_usd
+        recorded = self.recorded_usd
+        usd = self.estimated_usd if recorded is None else recorded + self.unrecorded_usd
         return usd and round(max(0.0, usd), 8)
 
     @property
     def cost_is_estimate(self) -> bool:
-        return self.recorded_usd is None and self.estimated_usd is not None
+        if self.recorded_usd is None:
+            return self.estimated_usd is not None
+        return self.unrecorded_usd > 0
 
     @property
     def unpriced_tokens(self) -> int:
-        return self.unestimated_tokens if self.recorded_usd is None else 0
+        return self.unestimated_tokens if self.recorded_usd is None else self.unrecorded_tokens
 
 
 class ToolCall(Event):

@@ -68,6 +68,7 @@ class Request(Struct, eq=False, gc=False):
     session: str | None = None
     # Its cost in dollars at list prices, if its model has any.
     list_usd: float | None = None
+    lacks_cost: bool = False
 
 
 class ContextReading(Struct, frozen=True, gc=False):

@@ -192,6 +192,8 @@ class Spent(Update):
     model: str | None = None
     # Whether they may be the tokens of several requests, so that the size of none is known.
     summed: bool = False
+    # Whether the cost that its session records leaves them out, so that they need an estimate.
+    lacks_cost: bool = False
 
 
 class Context(Update):

@@ -6,7 +6,7 @@ from traceviz.model.events import Turn
 from traceviz.model.requests import Request, Usage
 from traceviz.model.stats import CostPart
 from traceviz.model.updates import Spent
-from traceviz.pricing.costs import priced_parts
+from traceviz.pricing.costs import priced_parts, unpriced_in
 from traceviz.pricing.list_prices import list_prices
 from traceviz.pricing.rates import cost_of
 from traceviz.pricing.user_prices import usable_user_prices
@@ -59,10 +59,11 @@ class Requests:
             self._revise(known, spent, turn)
             return True
         # Where no request is listed, a price is wanted only for a session with no recorded cost.
-        is_priced = self._lists or not self.spending.is_recorded(spent.session)
+        is_priced = self._lists or spent.lacks_cost or not self.spending.is_recorded(spent.session)
         schedule = list_prices(model) if is_priced else ()
         usd = cost_of(schedule, usage, spent.time, spent.summed) if schedule else None
         request = Request(self._count, key, spent.time, model, usage, owner_row, spent.session, usd)
+        request.lacks_cost = spent.lacks_cost
         self._count += 1
         self.all.append(request)
         if key is not None:
@@ -70,7 +71,7 @@ class Requests:
             if self._forgets_ids and len(self._by_id) > _RECENT_REQUESTS:
                 del self._by_id[next(iter(self._by_id))]
         if turn is not None:
-            self._add_to_turn(turn, model, usage, usd)
+            self._add_to_turn(turn, request, usage, usd)
         if not self._lists and len(self.all) == _RECENT_REQUESTS:
             self._let_go()
         return True
@@ -89,16 +90,19 @@ class Requests:
         request.usage, request.list_usd = spent.usage, usd
         if self._total is not None and request.number < self._summed:
             self._total += rise
-            self.spending.add(request.session, request.model, rise, rise_usd)
+            self.spending.add(request, rise, rise_usd)
         if self._lists:
             self.revised.append(request)
         if turn is not None:
-            self._add_to_turn(turn, request.model, rise, rise_usd)
+            self._add_to_turn(turn, request, rise, rise_usd)
 
-    def _add_to_turn(self, turn: Turn, model: str | None, usage: Usage, usd: float | None) -> None:
+    def _add_to_turn(self, turn: Turn, request: Request, usage: Usage, usd: float | None) -> None:
         turn.usage = usage if turn.usage is None else turn.usage + usage
-        if rates := self.prices[model]:
+        if rates := self.prices[request.model]:
             usd = rates.cost(usage)
+        if request.lacks_cost:
+            turn.unrecorded_usd += usd or 0.0
+            turn.unrecorded_tokens += unpriced_in(usage, usd)
         if usd is None:
             turn.unestimated_tokens += usage.total
         elif usage.unsplit:
@@ -109,13 +113,13 @@ class Requests:
     def _sum(self) -> None:
         if not (new := self._count - self._summed):
             return
-        groups: dict[tuple[str | None, str | None], list[Request]] = defaultdict(list)
+        groups: dict[tuple[str | None, str | None, bool], list[Request]] = defaultdict(list)
         for request in self.all[-new:]:
-            groups[request.session, request.model].append(request)
-        for (session, model), own in groups.items():
+            groups[request.session, request.model, request.lacks_cost].append(request)
+        for own in groups.values():
             usage = Usage.sum([it.usage for it in own])
             usd = [it.list_usd for it in own if it.list_usd is not None]
-            self.spending.add(session, model, usage, sum(usd) if usd else None)
+            self.spending.add(own[0], usage, sum(usd) if usd else None)
             self._total = usage if self._total is None else self._total + usage
         self._summed = self._count
 

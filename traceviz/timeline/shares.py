@@ -17,7 +17,7 @@ def recorded_shares(timeline: Timeline) -> dict[Request, float]:
     charges = timeline.requests.spending.charges
     by_session: dict[str | None, list[Request]] = {session: [] for session in charges}
     for request in timeline.requests.all if charges else ():
-        if request.session in charges:
+        if request.session in charges and not request.lacks_cost:
             by_session[request.session].append(request)
     shares: dict[Request, float] = {}
     for session, requests in by_session.items():

@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from traceviz.model.events import Turn
-from traceviz.model.requests import Usage
+from traceviz.model.requests import Request, Usage
 from traceviz.model.stats import CostPart
 from traceviz.model.updates import Context
 from traceviz.pricing.costs import rounded
@@ -53,10 +53,12 @@ class Spending:
         self._unrecorded = _Tally()
         self._by_session: dict[str | None, _Tally] = defaultdict(_Tally)
 
-    def add(
-        self, session: str | None, model: str | None, usage: Usage, list_usd: float | None
-    ) -> None:
-        if session not in self._latest_usd:
+    def add(self, request: Request, usage: Usage, list_usd: float | None) -> None:
+        """Add tokens of the request, or of several that are alike."""
+        session, model = request.session, request.model
+        if request.lacks_cost:
+            self._unrecorded.add(model, usage, list_usd)
+        elif session not in self._latest_usd:
             self._unrecorded.add(model, usage, list_usd)
             self._by_session[session].add(model, usage, list_usd)
 

@@ -50,7 +50,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
     def __init__(self, *, rereading: bool = False) -> None:
         super().__init__(rereading=rereading)
         self._usd = 0.0
-        self._has_tokens = False
+        self._has_tokens = self._has_total_cost = False
         # Whether some step has tokens and no cost that can be read.
         self._lacks_cost = False
         self._missing: list[str] = []
@@ -71,6 +71,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
 
     def _read_header(self, line: Object, at: At) -> None:
         marks = marks_of(line, RunMarks) or RunMarks()
+        self._has_total_cost = line.get("has_total_cost") is True
         self._out.append(
             Info(*at, issue_id=at[3], identifier=_shortened(at[3]), export=marks.export)
         )
@@ -245,6 +246,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._lacks_cost |= not usd
             summed = (count(line.get("requests")) or 1) > 1
             requests = [Spent(*at, usage, None, parent, string(line.get("model")) or None, summed)]
+            requests[0].lacks_cost = not (usd or self._has_total_cost)
         for spent in requests:
             self._has_tokens = True
             self._out.append(spent)

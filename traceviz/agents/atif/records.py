@@ -18,6 +18,7 @@ from traceviz.agents.atif.fields import Object, object_at, objects, results_of, 
 from traceviz.agents.atif.identity import id_and_title
 from traceviz.agents.atif.marks import KEY, ResultMarks, marks_of
 from traceviz.agents.atif.subagents import id_of, match_calls, references_in, split_subagents
+from traceviz.agents.recorded_cost import dollars_in
 
 _MAX_DEPTH = 32
 _OWN_LINES = ("tool_calls", "observation", "metrics")
@@ -64,6 +65,7 @@ def _header(document: Document) -> Object:
     extra, first = object_at(agent, "extra"), steps[0] if steps else {}
     folders = (string(object_at(step, "extra").get("cwd")) for step in steps)
     run_id, title = id_and_title(document)
+    total = object_at(content, "final_metrics").get("total_cost_usd")
     return {
         "atif": "trajectory",
         "timestamp": first.get("timestamp"),
@@ -74,6 +76,8 @@ def _header(document: Document) -> Object:
         "model": agent.get("model_name"),
         # `cwds` is sorted, so its first need not be where the run began.
         "project": extra.get("cwd") or next(filter(None, folders), _first(extra.get("cwds"))),
+        # A continuation may have the total.
+        "has_total_cost": bool(dollars_in(total) or content.get("continued_trajectory_ref")),
         "branch": _first(extra.get("git_branches")),
         "extra": {KEY: object_at(content, "extra").get(KEY)},
     }

@@ -154,7 +154,8 @@ class OpenCodeDecoder(TranscriptDecoder[Record]):
         is_main = record.parent is None and not record.is_summary
         if is_main:
             self._tell(at, model=record.name)
-        self._out.append(Spent(*at, usage, record.id, record.parent, record.name or None))
+        model, is_free = record.name or None, not record.cost
+        self._out.append(Spent(*at, usage, record.id, record.parent, model, lacks_cost=is_free))
         # A subscription or an unknown model is recorded as free, which leaves room for an estimate.
         self._cost += record.cost
         cost = (self._cost, "USD") if record.cost else (None, None)

@@ -154,10 +154,10 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         hour = tokens.cache_write1h and min(tokens.cache_write1h, written or 0)
         usage = Usage(prompt, tokens.output or 0, read, written, 0, hour or 0)
         start, stop, time, session = at
-        self._out.append(
-            Spent(start, stop, time, session, usage, request_id, parent, model, summed)
-        )
         cost = tokens.cost.total if isinstance(tokens.cost, Cost) else tokens.cost
+        self._out.append(
+            Spent(start, stop, time, session, usage, request_id, parent, model, summed, not cost)
+        )
         self._cost += cost or 0
         if cost or fills_context:
             used, total = prompt if fills_context else None, self._cost if cost else None

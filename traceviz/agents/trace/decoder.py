@@ -201,7 +201,9 @@ class TraceDecoder:
             self._out.append(Info(*at, **facts))
         if tokens := extension.usage:
             usage, summed = request_usage(tokens), bool(tokens.summed)
-            self._out.append(Spent(*at, usage, tokens.request_id, parent, tokens.model, summed))
+            spent = Spent(*at, usage, tokens.request_id, parent, tokens.model, summed)
+            spent.lacks_cost = bool(tokens.lacks_cost)
+            self._out.append(spent)
         if wait := extension.wait:
             self._out.append(Wait(*at, wait.call_id, wait.reason, wait.tool, wait.ran_ms))
         if extension.undo or extension.restored:

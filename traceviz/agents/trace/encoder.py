@@ -207,6 +207,7 @@ def _usage(spent: u.Spent) -> dict[str, Any]:
         cachedWriteTokens=spent.usage.cached_write,
         cachedWrite1hTokens=spent.usage.cached_write_1h or None,
         summed=spent.summed or None,
+        lacksCost=spent.lacks_cost or None,
     )
 
 

@@ -55,6 +55,7 @@ class Tokens(Wire):
     model: str | None = None
     cached_write_1h_tokens: Count | None = field(default=None, name="cachedWrite1hTokens")
     summed: bool | None = None
+    lacks_cost: bool | None = None
 
 
 class ClaudeMeta(Wire):
