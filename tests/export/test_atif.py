@@ -7,7 +7,8 @@ import pytest
 
 from tests.support import atif
 from tests.support.corpus import RUNS, in_corpus
-from tests.support.exports import export
+from tests.support.exports import export, trace_of
+from tests.support.lines import done, notify, prompt, say
 from tests.support.places import FIXTURES
 from tests.support.processes import run
 from traceviz.model.events import with_nested
@@ -114,3 +115,11 @@ def test_messages_and_thoughts_keep_their_times(path, tmp_path):
         return sorted(f"{it.name} {it.time} {it.end}" for it in said)
 
     assert times(exported(path, tmp_path)) == times(as_trace(path, tmp_path))
+
+
+def test_a_full_context_window_is_still_a_finding(tmp_path):
+    usage = {"requestId": "r", "inputTokens": 950, "outputTokens": 5}
+    full = notify("usage_update", envelope={"traceviz": {"usage": usage}}, used=950, size=1000)
+    source = trace_of(tmp_path, [prompt(), say("On it"), full, done()])
+    [finding] = exported(source, tmp_path).diagnosis().findings
+    assert finding.summary == "The context window grew 95% full."

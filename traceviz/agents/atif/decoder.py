@@ -50,6 +50,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
     def __init__(self, *, rereading: bool = False) -> None:
         super().__init__(rereading=rereading)
         self._usd = 0.0
+        self._context_size: int | None = None
         self._has_tokens = self._has_total_cost = False
         # Whether some step has tokens and no cost that can be read.
         self._lacks_cost = False
@@ -71,6 +72,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
 
     def _read_header(self, line: Object, at: At) -> None:
         marks = marks_of(line, RunMarks) or RunMarks()
+        self._context_size = marks.context_size
         self._has_total_cost = line.get("has_total_cost") is True
         self._out.append(
             Info(*at, issue_id=at[3], identifier=_shortened(at[3]), export=marks.export)
@@ -251,7 +253,7 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._has_tokens = True
             self._out.append(spent)
             if parent is None and not spent.summed:
-                self._out.append(Context(*at, spent.usage.input, None))
+                self._out.append(Context(*at, spent.usage.input, self._context_size))
         self._add_cost(at, usd)
 
     def _read_totals(self, line: Object, at: At) -> None:

@@ -26,6 +26,8 @@ class RunMarks(Marks):
     title: str | None = None
     forked_from: str | None = None
     export: Provenance | None = None
+    # The size of the context window, if the run recorded one and it never changed.
+    context_size: Count | None = None
 
 
 class TurnStart(Marks):

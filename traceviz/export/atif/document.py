@@ -41,7 +41,9 @@ class _Writer:
         summaries = [
             f"Finding {it.number}: {it.text.summary}" for it in provenance.findings if it.text
         ]
-        marks = RunMarks(stats.title, stats.forked_from, provenance)
+        sizes = {it.size for it in self._run.timeline.context.readings if it.size}
+        context_size = sizes.pop() if len(sizes) == 1 else None
+        marks = RunMarks(stats.title, stats.forked_from, provenance, context_size)
         fields = known(
             agent=self._agent(stats.model) | known(extra=place or None),
             notes=" ".join(["Exported by traceviz.", *export_notes(provenance), *summaries]),
