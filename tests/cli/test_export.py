@@ -9,7 +9,7 @@ import pytest
 from tests.redaction.planted import GITHUB_TOKEN
 from tests.support import claude
 from tests.support.exports import readable, trace_of
-from tests.support.lines import done, line, prompt
+from tests.support.lines import done, line, prompt, say
 from tests.support.processes import run, run_json
 from tests.support.runs import sh
 from traceviz.cli import output as cli_output
@@ -92,6 +92,12 @@ def test_a_dry_run_lists_each_hit_and_writes_nothing(source, tmp_path):
     ]
     assert os.listdir(tmp_path) == [source.name]
     assert run_json("export", source, "--dry-run")[0]["hits"][0]["event"] == "2"
+
+
+def test_a_dry_run_lists_secrets_before_personal_details(tmp_path):
+    source = trace_of(tmp_path, [prompt("In /home/maria/shop"), say("Use DB_PASSWORD=hunter2x9Q")])
+    first, second, *_ = run("export", source, "--dry-run").stdout.decode().splitlines()
+    assert ("password" in first, "home-folder" in second) == (True, True)
 
 
 def test_it_never_writes_over_an_input(source, tmp_path):

@@ -17,6 +17,7 @@ from traceviz.export import otlp
 from traceviz.export.dry_run import (
     RemovalSite,
     ReviewItem,
+    is_personal,
     list_for_review,
     list_removals,
     review_note,
@@ -157,7 +158,7 @@ def _list_hits(file: str, options: Options, as_json: bool) -> None:
         prepared = _prepare(file, options, progress)
         places = list(list_removals(prepared))
     review = list(list_for_review(prepared))
-    for place in () if as_json else places:
+    for place in () if as_json else sorted(places, key=is_personal):
         times = f" ({place.count} times)" if place.count > 1 else ""
         print(f"{_where(place)}, {place.field}: {place.kind}{times}  {place.context}".rstrip())
     if review and not as_json:

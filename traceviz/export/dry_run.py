@@ -12,6 +12,7 @@ from msgspec import Struct
 from traceviz.export.prepare import PreparedTrace
 from traceviz.export.text_scrubber import Removal
 from traceviz.model.events import Event, ToolCall
+from traceviz.redaction.personal import HOME
 from traceviz.text import one_line, plural
 
 
@@ -50,6 +51,11 @@ def list_removals(prepared: PreparedTrace) -> Iterator[RemovalSite]:
         yield RemovalSite(
             kind, _id_of(event), _name_of(event), one_line(field), one_line(context), count
         )
+
+
+def is_personal(site: RemovalSite) -> bool:
+    """Return whether it is a home folder, user name or address, which a run has by the hundred."""
+    return site.kind in (HOME, "user", "email")
 
 
 def list_for_review(prepared: PreparedTrace) -> Iterator[ReviewItem]:

@@ -49,14 +49,15 @@ def _about_full_run(export: Provenance, run: FullRun) -> list[str]:
 
 
 def _renumbered(noun: str, numbering: Numbering) -> str | None:
-    if all(here == there for here, there, _ in numbering):
-        return None
     stretches = [
         f"{here} is {there}"
         if count == 1
         else f"{here} to {here + count - 1} are {there} to {there + count - 1}"
         for here, there, count in numbering
+        if here != there
     ]
+    if not stretches:
+        return None
     listed = _listed(stretches, _STRETCHES_TOLD)
     return f"{noun.capitalize()} numbers, here and in the full run: {listed}."
 
