@@ -12,7 +12,8 @@ from tests.support.parsing import bodies_of, feed, parse_bytes
 from tests.support.places import SAMPLES
 from traceviz.agents.trace.encoder import lines_of
 from traceviz.analysis.analysis import Analysis
-from traceviz.render.fragments import render_body, render_row
+from traceviz.render.opened_rows import render_body
+from traceviz.render.rows import render_row
 from traceviz.timeline.parser import Parser
 
 ODD_VALUES = [None, True, -1, 1e300, 10**30, "", "x\ud83d", [], [1], [[]], [{}], {}, {"a": []}]

@@ -22,7 +22,7 @@ from traceviz.model.diagnosis import Severity
 from traceviz.model.events import Kind
 from traceviz.model.updates import Status
 from traceviz.render.assets import STATIC
-from traceviz.render.fragments import render_page
+from traceviz.render.pages import render_page
 from traceviz.run import Run
 
 TYPES = "".join(path.read_text("utf-8") for path in (STATIC.parent / "types").glob("*.d.ts"))

@@ -24,7 +24,8 @@ from traceviz.digests.digest_builder import DigestBuilder
 from traceviz.export.scrubber import Scrubber
 from traceviz.redaction.json_values import redact_value
 from traceviz.redaction.redactor import Redactor
-from traceviz.render.fragments import render_body, render_raw, render_row
+from traceviz.render.opened_rows import render_body, render_raw
+from traceviz.render.rows import render_row
 from traceviz.run import Run
 from traceviz.sources.tail import PathTail
 from traceviz.timeline.parser import NotATrace, Parser

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from traceviz.analysis.net_diff.compose import NetDiffs
 from traceviz.analysis.net_diff.prompts import Prompts
 from traceviz.render.change_chunks import Chunk, ShownFile, shown_files
-from traceviz.render.fragments import render_macro
+from traceviz.render.templates import render_macro
 from traceviz.run import Run
 
 _PART = re.compile(r"|turn:(\d{1,9})|lines:(\d{1,9}):(\w+):(\d{1,9})")

@@ -10,7 +10,7 @@ from itertools import pairwise
 from traceviz.analysis.context_contents import Estimator
 from traceviz.analysis.context_sizes import Stretch, stretches_of
 from traceviz.render.context_chart import context_chart
-from traceviz.render.fragments import render_macro
+from traceviz.render.templates import render_macro
 from traceviz.run import Run
 
 # Only the fullest stretches get a part, and only so many compactions are listed.

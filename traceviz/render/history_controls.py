@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from traceviz.history.entries import RunEntry
 from traceviz.history.lessons.weeks import day_of
 from traceviz.model.times import epoch_ms_in
-from traceviz.render.fragments import render_macro
+from traceviz.render.templates import render_macro
 
 _MOST_SUGGESTED, _MOST_NAMED = 200, 50
 _PERIODS = ("today", "yesterday", "7d", "30d", "90d")

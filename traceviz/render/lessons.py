@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from traceviz.history.lessons.records import Example, Lesson, LessonReport, Week
 from traceviz.render.bar_chart import BarChart, bar_chart
-from traceviz.render.fragments import render_macro
 from traceviz.render.history_controls import local_day, render_blank
+from traceviz.render.templates import render_macro
 from traceviz.text import duration, plural
 
 # Each has room for its count below it.

@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from traceviz.history.search.results import FoundRun, Match, SearchResult
-from traceviz.render.fragments import folder_name, render_macro
 from traceviz.render.history_controls import local_day
 from traceviz.render.overview_words import tool_label
+from traceviz.render.templates import folder_name, render_macro
 from traceviz.text import dollars, plural
 
 

@@ -12,8 +12,8 @@ from traceviz.fleet.fleet import FeedItem
 from traceviz.fleet.rows import Row
 from traceviz.fleet.snapshot import Totals
 from traceviz.render import overview_words as words
-from traceviz.render.fragments import render_macro
 from traceviz.render.history_controls import local_day
+from traceviz.render.templates import render_macro
 from traceviz.text import dollars
 
 _KEPT = 1024

@@ -9,7 +9,7 @@ from traceviz.model.events import Event, ToolCall, Turn
 from traceviz.model.stats import Stats
 from traceviz.model.times import epoch_ms
 from traceviz.render.activity import activity_of
-from traceviz.render.fragments import render_macro
+from traceviz.render.templates import render_macro
 from traceviz.run import Run
 from traceviz.text import mend, one_line
 from traceviz.timeline.timeline import Timeline

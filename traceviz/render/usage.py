@@ -7,8 +7,8 @@ from urllib.parse import quote, urlencode
 
 from traceviz.history.usage.report import NO_DATE, UsageReport, UsageRow, UsageTotals
 from traceviz.render.bar_chart import bar_chart
-from traceviz.render.fragments import render_macro
 from traceviz.render.history_controls import render_blank
+from traceviz.render.templates import render_macro
 from traceviz.text import dollars, mend, plural
 
 # What the chart's bars, and those in the table, stand for.

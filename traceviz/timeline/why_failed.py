@@ -30,16 +30,19 @@ _ANSWERS = [
         ("git config", "The setting is not set"),
     )
 ]
+# An agent's own words to its model, which say no more than "refused".
+_STOCK_REFUSAL = "The user doesn't want to "
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 
 
 def why_failed(event: Event, body: Body) -> str | None:
-    """Return one line on why an event failed. Only a notice, which says so itself, may get none."""
+    """Return one line on why an event failed. Only a notice or a refusal may get none."""
     output = body.output or ""
-    line = telling_line(output)
+    is_refused = isinstance(event, ToolCall) and event.refused
+    line = None if is_refused and output.startswith(_STOCK_REFUSAL) else telling_line(output)
     if line or not isinstance(event, ToolCall):
         return line
-    if event.refused:
+    if is_refused:
         return None
     if re.search(r"^FAIL$", output, re.MULTILINE):
         return "Tests failed, in a part of the output that was not recorded"

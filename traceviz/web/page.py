@@ -14,15 +14,10 @@ from traceviz.analysis.compare.runs import ComparedRun
 from traceviz.live.library import Library
 from traceviz.model.events import Event
 from traceviz.render.assets import MEDIA_TYPES, served_file
-from traceviz.render.fragments import (
-    render_body,
-    render_comparison,
-    render_page,
-    render_raw,
-    render_refusal,
-    render_row,
-)
+from traceviz.render.opened_rows import render_body, render_raw
+from traceviz.render.pages import render_comparison, render_page, render_refusal
 from traceviz.render.reports import report_named
+from traceviz.render.rows import render_row
 from traceviz.render.sections import section_text
 from traceviz.run import Run
 from traceviz.timeline.search import BadQuery, Query

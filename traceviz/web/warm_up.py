@@ -3,7 +3,8 @@
 import asyncio
 
 from traceviz.live.library import Library
-from traceviz.render.fragments import render_template, warm_up
+from traceviz.render.highlighting import highlight
+from traceviz.render.templates import render_template
 
 # Time for a page whose script has started to get its first rows.
 _FIRST_ROWS_S = 0.3
@@ -24,4 +25,10 @@ class WarmUp:
             await asyncio.to_thread(render_template, template)
         await asyncio.sleep(_FIRST_ROWS_S)
         await self._library.throttle.wait_for_clients()
-        await asyncio.to_thread(warm_up)
+        await asyncio.to_thread(_load_the_rest)
+
+
+def _load_the_rest() -> None:
+    render_template("diagnosis.html")
+    for language in ("json", "bash", "file.py"):
+        highlight("", language)

@@ -17,7 +17,8 @@ from traceviz.export.options import Progress
 from traceviz.export.page.packing import Packer, set_apart
 from traceviz.limits import MIB
 from traceviz.model.events import Event
-from traceviz.render.fragments import is_cut, render_row, render_sections
+from traceviz.render.opened_rows import is_cut, render_sections
+from traceviz.render.rows import render_row
 from traceviz.render.sections import sections_of, whole_text
 from traceviz.run import Run
 from traceviz.text import ESCAPE, mend

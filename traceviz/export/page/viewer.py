@@ -10,8 +10,8 @@ from traceviz.agents.trace.provenance import export_notes
 from traceviz.model.provenance import Provenance
 from traceviz.render.assets import STYLESHEETS, module_text, modules_of, static_text
 from traceviz.render.excerpts import Gap
-from traceviz.render.fragments import render_template
 from traceviz.render.sections import RAW_SECTION
+from traceviz.render.templates import render_template
 
 # Indentation, and comments that have their lines to themselves, as most types do.
 _UNNEEDED = re.compile(r"^ *(?://[^\n]*\n|/\*(?:[^*]|\*(?!/))*\*/\n|\n)|^ +", re.MULTILINE)

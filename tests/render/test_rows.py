@@ -2,8 +2,9 @@ import pytest
 
 from tests.support.lines import call, encode, notify, result, say
 from tests.support.parsing import bodies_of, feed
-from traceviz.render import fragments
-from traceviz.render.fragments import render_body, render_row
+from traceviz.render import templates
+from traceviz.render.opened_rows import render_body
+from traceviz.render.rows import render_row
 from traceviz.render.sections import sections_of
 
 
@@ -33,7 +34,7 @@ def test_an_unsafe_or_broken_image_is_announced(mime_type, data):
 
 
 def test_an_image_past_the_limit_is_announced(monkeypatch):
-    monkeypatch.setattr(fragments, "MAX_IMAGE_BYTES", 2)
+    monkeypatch.setattr(templates, "MAX_IMAGE_BYTES", 2)
     assert "is not shown" in image_html("image/png", "AAAA")
 
 
@@ -77,3 +78,9 @@ def test_a_refusals_reason_is_in_its_row_only_if_no_person_was_asked(waited, is_
     refusal = result("a", "Not allowed", "failed") | {"traceviz": {"refused": True}}
     html = render_row(*last_event(call("a"), *[asking] * waited, refusal))
     assert ("Not allowed" in html) == is_shown
+
+
+def test_a_refusal_in_the_agent_s_stock_words_is_only_marked():
+    stock = result("a", "The user doesn't want to proceed with this tool use.", "failed")
+    html = render_row(*last_event(call("a"), stock | {"traceviz": {"refused": True}}))
+    assert (">refused<" in html, 'class="error' in html) == (True, False)
