@@ -1,7 +1,6 @@
 """Validates an update and builds the line that holds it: nine keys in order, then `traceviz`."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Annotated, Any
 
@@ -115,9 +114,11 @@ def ignored_keys_warning(keys: Iterable[object]) -> str:
 
 def _timestamp(given: object) -> str | None:
     if isinstance(given, str):
-        with suppress(ValueError):
+        try:
             datetime.fromisoformat(given)
             return given
+        except ValueError:
+            pass
     elif given is None:
         return None
     elif given is UNSET or isinstance(given, datetime):

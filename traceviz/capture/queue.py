@@ -120,9 +120,8 @@ class WriteQueue:
 
     def put(self, issue_id: str, identifier: str, line: bytes) -> None:
         with self._lock:
-            while self.blocks and self._is_full():
+            while (is_full := self._is_full()) and self.blocks:
                 self._changed.wait()
-            is_full = self._is_full()
             if not is_full:
                 self._batch(issue_id, identifier, for_line=True).lines.append(line)
                 self._next.size += len(line)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
+from traceviz.agents.trace.agent import TraceFormat
 from traceviz.errors import SourceError
 from traceviz.export.job import Job
 from traceviz.export.options import Progress, no_progress
@@ -13,6 +14,7 @@ from traceviz.export.trace_lines import lines_of, record_of
 from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.sources.source import Source, open_source
+from traceviz.timeline.keep import Keep
 
 Spans = list[tuple[int, int]]
 
@@ -58,9 +60,13 @@ def revealing_lines(transcript: Source) -> Spans:
 
 def learn_run(source: Source, scrubber: Scrubber) -> None:
     """Read a run as its files are, and show the scrubber all of it."""
-    run = Run.open(source, listener=scrubber.calls.listen)
+    # Only a trace has texts that are streamed over several lines, which its events tell.
+    is_trace = Run.peek(source).format == TraceFormat.name
+    run = Run.open(
+        source, Keep.EVENTS if is_trace else Keep.SUMMARY, listener=scrubber.calls.listen
+    )
     scrubber.calls.finish()
-    rows = () if run.parser.reads_transcript else run.timeline.rows.all
+    rows = run.timeline.rows.all if is_trace else ()
     _scan(run.source, run.tail.position, rows, scrubber, no_progress)
     _scan_subagents(run, scrubber, no_progress)
 

@@ -1,9 +1,12 @@
 """Case folding for a search, in any script, and the way back to the text as it was written."""
 
+import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 
 _ASCII = bytes(range(128))
+# Only these accents can join an ASCII letter.
+_ACCENT_OR_DOTLESS_I = re.compile("[\u0300-\u036f\u0131]")
 
 
 def fold(text: str) -> str:
@@ -16,8 +19,10 @@ def needs_folding(data: bytes) -> bool:
     """Return whether `fold` may do more to this UTF-8 than `bytes.lower`, which is far quicker."""
     if data.isascii():
         return False
-    others = data.translate(None, _ASCII).decode()
-    return fold(others) != others or any(map(unicodedata.combining, set(others)))
+    others = data.translate(None, _ASCII).decode(errors="replace")
+    if others.casefold() != others or not unicodedata.is_normalized("NFC", others):
+        return True
+    return _ACCENT_OR_DOTLESS_I.search(others) is not None
 
 
 def span_of(folded: str, text: str) -> tuple[int, int]:

@@ -52,8 +52,10 @@ class Query:
 
     def _reads_in(self, prose: str, is_typed: bool) -> bool:
         """Match Markdown as it reads. Parsing is slow, so its letters must match first."""
+        if not (self._letters or self._numbers):
+            return False
         data = _folded(prose)
-        if not (self._letters or self._numbers) or not all(it in data for it in self._numbers):
+        if not all(map(data.__contains__, self._numbers)):
             return False
         spellings = (data, _UNSHOWN.sub(b"", data))
         if not any(self._letters in it.translate(None, _NOT_LETTERS) for it in spellings):
@@ -93,7 +95,7 @@ class Query:
         return self._verbatim in raw.lower() or b"\\u" in raw or self._is_in_folded(raw)
 
     def _is_in_folded(self, raw: bytes) -> bool:
-        return not raw.isascii() and self._verbatim in _folded(raw.decode(errors="replace"))
+        return needs_folding(raw) and self._verbatim in fold(raw.decode(errors="replace")).encode()
 
 
 def _folded(text: str) -> bytes:
