@@ -17,6 +17,7 @@ from tests.benchmarks.harness import (
     baseline,
     generated_transcript,
     private_home,
+    real_transcript,
     run,
 )
 
@@ -66,7 +67,7 @@ JOBS = {
 
 def main():
     _install()
-    transcript = generated_transcript(100)[0]
+    transcript = real_transcript() or generated_transcript(100)[0]
     print("| Tool | What it does | Time | Memory | Page |\n|---|---|---|---|---|")
     for name, job in JOBS.items():
         rounds = [(*_run(job, transcript), baseline(transcript)) for _ in range(job.rounds)]
