@@ -29,6 +29,7 @@ def decoded(monkeypatch):
         lambda self, lines, at: sizes.extend(map(len, lines)) or decode(self, lines, at),
     )
     monkeypatch.setattr(tail, "PIECE_BYTES", 2000)
+    monkeypatch.setattr("traceviz.live.live_run._FIRST_BYTES", 4000)
     monkeypatch.setattr(run_module, "_ANALYSIS_LAG_BYTES", 8000)
     monkeypatch.setattr(recent_updates, "MAX_BYTES", 20_000)
     return sizes

@@ -10,6 +10,7 @@ from traceviz.model.diagnosis import Diagnosis
 from traceviz.model.events import Event
 from traceviz.run import Run
 from traceviz.timeline.bodies import Bodies
+from traceviz.timeline.recent_updates import RecentUpdates
 
 # A request for rows shares the interpreter with the step that is under way.
 _STEP_S = 0.004
@@ -23,6 +24,8 @@ class Diagnoser:
 
     def __init__(self, run: Run, throttle: Throttle) -> None:
         self._run = run
+        # The analysis is slow to import, so it is made later. What it needs is held from now on.
+        run.timeline.recent = run.timeline.recent or RecentUpdates()
         self._throttle = throttle
         self._lock = asyncio.Lock()
         self._pending: deque[Event] = deque()
