@@ -68,6 +68,12 @@ def test_the_link_does_not_wait_for_the_server_s_code():
     assert {"uvicorn", "jinja2", "markdown_it", "traceviz.live.library"}.isdisjoint(loaded)
 
 
+def test_the_server_starts_without_the_rules():
+    code = "import sys, traceviz.web.app; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"traceviz.analysis.rules", "rich"}.isdisjoint(loaded)
+
+
 def test_the_browser_is_opened_at_the_link(tmp_path, start_server):
     browser = tmp_path / "browser"
     browser.write_text(

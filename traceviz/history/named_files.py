@@ -12,7 +12,6 @@ from traceviz.history.entries import RunEntry
 from traceviz.history.filters import Filters
 from traceviz.history.history import History, entry_of
 from traceviz.index.parts import PARTS
-from traceviz.index.reading import facts_of
 from traceviz.run import Run
 from traceviz.sources.signature import Signature, signature_of
 from traceviz.sources.source import Source
@@ -63,6 +62,9 @@ class NamedFiles:
         signature = signature_of(source.path, follow_symlinks=True) if source.path else None
         if (known := self._files.get(issue_id)) and known.signature == signature:
             return known
+        # It loads every rule, which a viewed file's first rows should not wait for.
+        from traceviz.index.reading import facts_of
+
         run = Run.open(source.path or source, diagnose=True, progress=progress)
         run.diagnosis()  # The facts and the parts need the analysis to be complete.
         parts = {name: import_module(module).extract(run) for name, module in PARTS.items()}
