@@ -16,7 +16,7 @@ from tests.browser.chromium import LAPTOP, MISSING, find_chromium, launch
 from tests.support.homes import private_environment
 
 SIZES = {1: "1 MB", 100: "100 MB", 1000: "1 GB"}
-ROUNDS = 3
+ROUNDS = 7
 FIRST_ROWS_S = 0.8
 MAX_ELEMENTS = 5000
 RESPONSE_MS = 100
