@@ -63,3 +63,12 @@ def test_a_link_goes_far_into_a_trace_and_says_when_it_cannot(open_trace):
     follow(viewer, "event=7&tool=Nothing")
     expect(viewer.toast).to_have_text("The filters hide the selected event")
     expect(viewer.page.get_by_label("Tool", exact=True)).to_have_value("Nothing")
+
+
+def test_a_run_that_is_being_left_does_not_write_over_the_next_address(open_trace):
+    viewer = open_trace(RETRIED)
+    # As just after Back: the address has changed, and the page has yet to hear of it.
+    viewer.page.evaluate("history.pushState({kept: true}, '', '#/?q=lint')")
+    viewer.press("j")
+    expect(viewer.selected).to_have_count(1)
+    assert viewer.page.evaluate("[location.hash, history.state]") == ["#/?q=lint", {"kept": True}]

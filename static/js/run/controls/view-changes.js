@@ -1,6 +1,6 @@
 // Carries out changes of the view, and keeps the address and the browser's history in step.
 
-import { addressOf, differOnlyInSelection, isFiltered } from "../view.js";
+import { addressOf, differOnlyInSelection, isFiltered, parseAddress } from "../view.js";
 
 /**
  * With `push`, Back undoes the change and goes to `returnTo`. The row with the id `anchor`, or
@@ -12,6 +12,7 @@ import { addressOf, differOnlyInSelection, isFiltered } from "../view.js";
 export class ViewChanges {
   /** Whether the address names an event that is yet to be shown. */
   #seeking;
+  #issueId = parseAddress(location.hash).issueId;
 
   /** @param {RunPage} page */
   constructor(page) {
@@ -44,6 +45,7 @@ export class ViewChanges {
     const before = page.view;
     const returnTo = page.isDrawn ? history.state?.returnTo : null;
     page.view = view;
+    this.#issueId = parseAddress(location.hash).issueId;
     this.#seeking = view.event !== "" && !returnTo;
     if (before.event && !view.event) page.viewport.pinned = "start";
     const isCurrent = page.isDrawn && !page.isBehind;
@@ -75,7 +77,8 @@ export class ViewChanges {
   #writeAddress(push, returnTo) {
     const { view, navigation } = this.page;
     const address = addressOf(view);
-    if (address === location.hash) return;
+    // After Back, the address is another page's for a moment before this one is closed.
+    if (address === location.hash || parseAddress(address).issueId !== this.#issueId) return;
     if (push) history.replaceState({ returnTo: returnTo ?? navigation.savedPosition }, "");
     history[push ? "pushState" : "replaceState"](null, "", address);
   }
