@@ -31,7 +31,8 @@ def test_a_gap_is_narrow_and_labelled_and_a_click_lands_in_the_work(open_trace):
     viewer = open_trace(with_a_night())
     gap = viewer.page.locator(".gaps > *")
     expect(gap).to_have_text(["20 h"])
-    assert gap.bounding_box()["width"] < 60
+    # In one step, since a redraw replaces the element.
+    assert 0 < viewer.page.evaluate("document.querySelector('.gaps > *').offsetWidth") < 60
     labels = viewer.page.locator(".axis > *").all_text_contents()
     assert (labels[0], labels[-1]) == ("Mar 2 09:00", "05:03:21")
     assert "Mar 3 05:01" in labels

@@ -30,7 +30,10 @@ _Changes = set[tuple[Change, str]]
 
 
 async def notify_changes(folder: Path, recursive: bool, tell: Callable[[set[str]], None]) -> None:
-    """Call `tell` with changed paths until cancelled, whether or not the folder exists yet."""
+    """Call `tell` with changed paths until cancelled, whether or not the folder exists yet.
+
+    Each new watch also tells the folder itself, for whatever changed before it was set.
+    """
     with suppress(OSError):
         if recursive and len(os.listdir(folder)) > _CROWDED:
             await asyncio.sleep(_CROWDED_WAIT_S)
@@ -39,10 +42,12 @@ async def notify_changes(folder: Path, recursive: bool, tell: Callable[[set[str]
         if (identity := _identity(folder)) is not None:
             try:
                 async with aclosing(_changes(folder, recursive)) as batches:
+                    unwatched = {str(folder)}
                     async for changes in batches:
                         failures = 0
-                        if changes:
-                            tell({path for _, path in changes})
+                        if changes or unwatched:
+                            tell({path for _, path in changes} | unwatched)
+                            unwatched = set()
                         # A folder made anew can get the old one's inode, so its event counts too.
                         if _identity(folder) != identity or _is_replaced(folder, changes):
                             break
