@@ -116,10 +116,10 @@ class TranscriptDecoder(ABC, Generic[R]):
         content = load_object(raw) if self._rereading else None
         self._out.append(Runtime(start, stop, time, session, label, content, parent))
 
-    def _report_bad_count(self, at: At) -> None:
-        """Announce that tokens were lost. The rest of their line still stands."""
+    def _report_bad_count(self, at: At, cause: str = BAD_COUNT) -> None:
+        """Announce that tokens or a cost were lost. The rest of their line still stands."""
         if not self._rereading:
-            self._out.append(Unreadable(at[0], at[1], None, None, BAD_COUNT))
+            self._out.append(Unreadable(at[0], at[1], None, None, cause))
 
     def _say(
         self,

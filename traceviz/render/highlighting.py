@@ -49,9 +49,11 @@ def has_colours_left() -> bool:
 
 def may_colour(text: str) -> bool:
     """Return whether the cap is not yet reached, and if so count the text against it."""
-    if (left := _chars_left.get()) is not None and left > 0:
+    if not has_colours_left():
+        return False
+    if (left := _chars_left.get()) is not None:
         _chars_left.set(left - len(text))
-    return left is None or left > 0
+    return True
 
 
 def language_of(path: str) -> str:

@@ -31,7 +31,6 @@ from traceviz.model.updates import (
     Spent,
     TurnEnded,
     TurnStarted,
-    Unreadable,
 )
 from traceviz.text import UUID, one_line, plural
 
@@ -268,8 +267,8 @@ class AtifDecoder(TranscriptDecoder[Object]):
             self._add_cost(at, max(0, self._dollars(totals.get("total_cost_usd"), at) - self._usd))
 
     def _dollars(self, recorded: object, at: At) -> float:
-        if is_bad_cost(recorded) and not self._rereading:
-            self._out.append(Unreadable(at[0], at[1], None, None, BAD_COST))
+        if is_bad_cost(recorded):
+            self._report_bad_count(at, BAD_COST)
         return dollars_in(recorded) or 0.0
 
     def _add_cost(self, at: At, usd: float) -> None:

@@ -14,6 +14,7 @@ from traceviz.agents.claude.blocks import text_of
 from traceviz.agents.claude.wire import CONVERSATION, Record, relax, string_in
 from traceviz.agents.files import files_in, stem_of
 from traceviz.agents.json_lines import convert, parse_time
+from traceviz.agents.saved_outputs import saved_output_in
 from traceviz.model.updates import Info
 
 # Bookkeeping that can open a file, and the key that each has.
@@ -105,12 +106,7 @@ class ClaudeCode(Agent):
         return None
 
     def saved_output(self, path: Path, preview: str) -> Path | None:
-        # Only the file's name is taken from the text, so it cannot lead out of the folder.
-        if (named := _SAVED_OUTPUT.search(preview, endpos=2000)) is None:
-            return None
-        file = path.parent / stem_of(path) / "tool-results" / named[1]
-        is_linked = any(map(os.path.islink, (file, *file.parents[:2])))
-        return file if os.path.isfile(file) and not is_linked else None
+        return saved_output_in(path, Path(stem_of(path), "tool-results"), _SAVED_OUTPUT, preview)
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["claude", "--resume", session_id]

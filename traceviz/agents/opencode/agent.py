@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from traceviz.agents.agent import Agent, Decoder, Document, Head
+from traceviz.agents.saved_outputs import saved_output_in
 from traceviz.agents.store import Store
 from traceviz.model.updates import Info
 
@@ -71,12 +72,7 @@ class OpenCode(Agent):
         return SqliteStore(path) if is_named or is_sqlite_store(path) else None
 
     def saved_output(self, path: Path, preview: str) -> Path | None:
-        # Only the file's name is taken from the text, so it cannot lead out of the folder.
-        if (named := _SAVED_OUTPUT.search(preview, endpos=2000)) is None:
-            return None
-        file = path.parent / "tool-output" / named[1]
-        is_linked = any(map(os.path.islink, (file, file.parent)))
-        return file if os.path.isfile(file) and not is_linked else None
+        return saved_output_in(path, Path("tool-output"), _SAVED_OUTPUT, preview)
 
     def resume_command(self, session_id: str) -> list[str]:
         return ["opencode", "--session", session_id]

@@ -28,7 +28,6 @@ from traceviz.model.updates import (
     Role,
     Spent,
     Step,
-    Unreadable,
     Update,
     Wait,
 )
@@ -147,8 +146,8 @@ class MessageDecoder(TranscriptDecoder[Entry]):
         """Put out tokens and the cost so far. A cost of zero means that pi knows no price."""
         if tokens.has_lost_count:
             self._report_bad_count(at)
-        if tokens.has_lost_cost and not self._rereading:
-            self._out.append(Unreadable(at[0], at[1], None, None, BAD_COST))
+        if tokens.has_lost_cost:
+            self._report_bad_count(at, BAD_COST)
         read, written = tokens.cache_read, tokens.cache_write
         prompt = (tokens.input or 0) + (read or 0) + (written or 0)
         hour = tokens.cache_write1h and min(tokens.cache_write1h, written or 0)
